@@ -1,0 +1,59 @@
+/* What the commands of `passlens` share. */
+#pragma once
+
+#include "app/passlens.h"
+
+#include <cJSON.h>
+
+typedef enum { STATUS_DONE = 0, STATUS_DIFFERS = 1, STATUS_BAD_INPUT = 2, STATUS_UNDECIDED = 3 } Status;
+
+typedef struct {
+  char **files; /* the arguments that are not options */
+  guint n_files;
+  const char *out;            /* -o */
+  gboolean json;              /* --json */
+  PlOptions *options;         /* --passes and its kin, with the command's default passes filled in */
+  const PlProgress *progress; /* shows long work on a terminal */
+} Call;
+
+typedef struct {
+  const char *name;
+  const char *arguments; /* "FILE -o OUT" */
+  const char *summary;
+  const char *examples; /* lines of a command and a "# comment" */
+  guint min_files, max_files;
+  const char *out;            /* the help for -o, which is then required; NULL if there is none */
+  const char *default_passes; /* NULL if it takes no pipeline options */
+  gboolean has_json;
+  /* Its own options, and any that it shares with another command. Take text as G_OPTION_ARG_FILENAME, which passes
+   * bytes through whatever the locale. */
+  const GOptionEntry *entries[2];
+  /* On setting `error`, it may return anything: the status follows from the error, which is printed. */
+  Status (*run) (const Call *call, GError **error);
+} Command;
+
+#define COMMAND extern const Command __attribute__ ((weak))
+COMMAND command_open, __attribute__ ((weak)) command_info, __attribute__ ((weak)) command_passes,
+    __attribute__ ((weak)) command_optimize, __attribute__ ((weak)) command_why, __attribute__ ((weak)) command_draw,
+    __attribute__ ((weak)) command_run, __attribute__ ((weak)) command_verify, __attribute__ ((weak)) command_diff,
+    __attribute__ ((weak)) command_extract, __attribute__ ((weak)) command_report;
+
+/* Reads `path` into a session under the call's options, without running it. */
+PlSession *cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error);
+/* Runs a session's pipeline; errors name its file. */
+gboolean cli_run (const Call *call, PlSession *session, GError **error);
+/* Both. */
+PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
+
+/* To standard output and standard error, made safe for a terminal: names from a model need no care. */
+void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
+void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* A JSON string that is valid UTF-8 whatever `text` holds, or null. */
+cJSON *cli_json_text (const char *text);
+void cli_json_add (cJSON *object, const char *key, const char *text);
+/* Prints `json` and frees it. */
+void cli_print_json (cJSON *json);
+
+/* Progress on standard error, if that is a terminal and the work lasts. Printing clears it. */
+const PlProgress *cli_progress (void);

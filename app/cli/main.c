@@ -1,0 +1,124 @@
+/* passlens COMMAND ...: finds the command and parses its arguments. */
+#include "app/cli/cli.h"
+
+#include "config.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Command *const commands[] = {
+  &command_open, &command_info,   &command_passes, &command_optimize, &command_why,    &command_draw,
+  &command_run,  &command_verify, &command_diff,   &command_extract,  &command_report,
+};
+
+static void
+print_overview (FILE *stream)
+{
+  fputs ("Usage: passlens COMMAND [ARGUMENT…]\n\nA debugger for neural-network graph optimisers.\n\nCommands:\n",
+         stream);
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (commands[i] != NULL)
+      fprintf (stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+  fputs ("\nExamples:\n"
+         "  passlens open model.onnx                           # step through the passes in a window\n"
+         "  passlens optimize model.onnx -o out.onnx --verify  # optimise, and check the numbers\n"
+         "  passlens why model.onnx --passes default           # what stays, and why\n"
+         "\n`passlens COMMAND --help` gives a command's options.\n"
+         "Exit status: 0 done, or the same; 1 they differ; 2 bad call or input; 3 cannot be run or decided.\n",
+         stream);
+}
+
+static const Command *
+find_command (const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
+    if (commands[i] == NULL)
+      continue;
+    if (strcmp (commands[i]->name, name) == 0)
+      return commands[i];
+    g_ptr_array_add (names, (gpointer) commands[i]->name);
+  }
+  g_autofree char *suggestion = pl_text_suggest (name, names);
+  pl_fail (error, PL_ERROR_INVALID, "there is no command %s%s", name,
+           *suggestion != '\0' ? suggestion : "; see passlens --help");
+  return NULL;
+}
+
+static Status
+run_command (const Command *command, char **args, GError **error)
+{
+  g_autoptr (PlOptions) options = pl_options_new ();
+  g_autoptr (GOptionContext) context = g_option_context_new (command->arguments);
+  g_autofree char *program = g_strconcat ("passlens ", command->name, NULL);
+  g_autofree char *examples = g_strconcat ("Examples:\n", command->examples, NULL), *out = NULL;
+  g_auto (GStrv) files = NULL, arguments = g_strdupv (args);
+  Call call = { .options = options, .progress = cli_progress () };
+
+  g_set_prgname (program);
+  g_option_context_set_summary (context, command->summary);
+  g_option_context_set_description (context, examples);
+  g_option_context_set_main_group (context, command->default_passes != NULL
+                                                ? pl_options_group (options)
+                                                : g_option_group_new (NULL, NULL, NULL, NULL, NULL));
+  if (command->out != NULL)
+    g_option_context_add_main_entries (
+        context, (GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &out, command->out, "OUT" }, { NULL } },
+        NULL);
+  if (command->has_json)
+    g_option_context_add_main_entries (
+        context,
+        (GOptionEntry[]){ { "json", 0, 0, G_OPTION_ARG_NONE, &call.json, "Print JSON, for scripts" }, { NULL } }, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (command->entries) && command->entries[i] != NULL; i++)
+    g_option_context_add_main_entries (context, command->entries[i], NULL);
+  g_option_context_add_main_entries (
+      context, (GOptionEntry[]){ { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files }, { NULL } }, NULL);
+  if (!g_option_context_parse_strv (context, &arguments, error))
+    return STATUS_BAD_INPUT;
+
+  call.files = files;
+  call.n_files = files != NULL ? g_strv_length (files) : 0;
+  call.out = out;
+  if (call.n_files < command->min_files || call.n_files > command->max_files || (command->out != NULL && out == NULL)) {
+    pl_fail (error, PL_ERROR_INVALID, "usage: %s %s; see %s --help", program, command->arguments, program);
+    return STATUS_BAD_INPUT;
+  }
+  if (options->passes == NULL && command->default_passes != NULL)
+    pl_options_append (&options->passes, command->default_passes);
+  return command->run (&call, error);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* Only the character set: numbers are read and written the same everywhere. */
+  setlocale (LC_CTYPE, "");
+  /* A file-size limit is then an error like a full disk. */
+  signal (SIGXFSZ, SIG_IGN);
+  if (argc < 2 || strcmp (argv[1], "--help") == 0 || strcmp (argv[1], "-h") == 0 || strcmp (argv[1], "help") == 0) {
+    print_overview (argc < 2 ? stderr : stdout);
+    return argc < 2 ? STATUS_BAD_INPUT : STATUS_DONE;
+  }
+  if (strcmp (argv[1], "--version") == 0) {
+    puts ("passlens " PL_VERSION);
+    return STATUS_DONE;
+  }
+
+  pl_init ();
+  const Command *command = find_command (argv[1], &error);
+  Status status = command != NULL ? run_command (command, argv + 1, &error) : STATUS_BAD_INPUT;
+  if (error == NULL && fflush (stdout) != 0)
+    pl_fail (&error, PL_ERROR_INVALID, "cannot write to standard output: %s", g_strerror (errno));
+  if (error == NULL)
+    return status;
+
+  cli_warn ("%s", error->message);
+  gboolean undecided =
+      g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) || g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED);
+  return undecided ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
+}

@@ -1,0 +1,15 @@
+/* libpasslens. Programs and plug-ins include this one header. */
+#pragma once
+
+#include "core/eval/executor.h"
+#include "core/eval/infer.h"
+#include "core/formats/file.h"
+#include "core/formats/notation.h"
+#include "core/graph/check.h"
+#include "core/graph/copy.h"
+#include "core/graph/text.h"
+#include "core/graph/walk.h"
+#include "core/rewrite/explain.h"
+
+/* Registers the built-in operators and passes. Call it first; later calls do nothing. */
+void pl_init (void);

@@ -1,0 +1,229 @@
+#include "core/eval/call-private.h"
+
+#include <string.h>
+
+void
+pl_call_space_init (PlCallSpace *space, const PlNode *node, const PlCall *caller)
+{
+  gsize ports = (gsize) node->n_inputs + node->n_outputs;
+  PlTensor **results = space->usual_results;
+
+  space->heap = NULL;
+  space->inputs = space->usual_inputs;
+  space->input_facts = space->usual_facts;
+  if (ports > PL_USUAL_PORTS) {
+    space->input_facts = space->heap = g_malloc (ports * (sizeof (PlFacts) + sizeof (gpointer)));
+    space->inputs = (const PlFacts **) (space->input_facts + ports);
+    results = (PlTensor **) (space->inputs + node->n_inputs);
+  }
+  space->call = (PlCall){ .node = node,
+                          .op = pl_node_op (node),
+                          .opset = node->graph->opset,
+                          .n_inputs = node->n_inputs,
+                          .n_outputs = node->n_outputs,
+                          .inputs = space->inputs,
+                          .outputs = space->input_facts + node->n_inputs,
+                          .results = results,
+                          .caller = caller };
+  for (guint i = 0; i < node->n_inputs; i++)
+    space->inputs[i] = NULL;
+  for (guint i = 0; i < node->n_outputs; i++) {
+    space->call.outputs[i] = (PlFacts){ .type = PL_TYPE_UNKNOWN };
+    results[i] = NULL;
+  }
+}
+
+void
+pl_call_space_clear (PlCallSpace *space)
+{
+  for (guint i = 0; i < space->call.n_outputs; i++)
+    pl_tensor_unref (space->call.results[i]);
+  g_clear_error (&space->call.error);
+  g_free (space->heap);
+}
+
+gboolean
+pl_call_fail (PlCall *call, PlError code, const char *format, ...)
+{
+  if (call->error == NULL) {
+    va_list args;
+    va_start (args, format);
+    call->error = g_error_new_valist (PL_ERROR, code, format, args);
+    va_end (args);
+  }
+  return FALSE;
+}
+
+static gboolean
+can_hold_sizes (const PlType *type, int most)
+{
+  return (pl_elem_is_integer (type->elem) || type->elem == PL_BOOL) && pl_type_bytes (type) >= 0
+         && pl_type_count (type) <= most;
+}
+
+int
+pl_call_sizes (const PlCall *call, guint index, PlDim *sizes, int most)
+{
+  const PlType *type = pl_call_type (call, index);
+  if (type == NULL || !can_hold_sizes (type, most))
+    return -1;
+
+  const PlFacts *facts = call->inputs[index];
+  int count = (int) pl_type_count (type);
+  for (int i = 0; i < count; i++) {
+    if (facts->tensor != NULL) {
+      gint64 number = pl_tensor_get_int (facts->tensor, i);
+      sizes[i] = type->elem == PL_U64 && number < 0 ? PL_DIM_UNKNOWN : pl_dim_from_integer (number);
+    } else {
+      sizes[i] = facts->sizes != NULL ? pl_tensor_get_int (facts->sizes, i) : PL_DIM_UNKNOWN;
+    }
+  }
+  return count;
+}
+
+void
+pl_call_set_sizes (PlCall *call, guint index, const PlDim *sizes)
+{
+  PlType type = call->outputs[index].type;
+  if (call->inference == NULL || !can_hold_sizes (&type, PL_MAX_TRACKED))
+    return;
+
+  type.elem = PL_I64;
+  g_autoptr (PlTensor) tensor = pl_tensor_new (&type);
+  memcpy (pl_tensor_fill (tensor), sizes, tensor->size);
+  call->outputs[index].sizes = pl_model_hold_tensor (call->node->graph->model, tensor);
+}
+
+static const PlAttr *
+resolve_attr (const PlCall *call, const char *name)
+{
+  const PlAttr *attr = pl_node_attr (call->node, name);
+  if (attr == NULL || attr->reference == NULL)
+    return attr;
+  if (call->caller == NULL)
+    return NULL;
+
+  const PlAttr *given = resolve_attr (call->caller, attr->reference);
+  const PlFunction *function = pl_node_function (call->caller->node);
+  for (guint i = 0; given == NULL && i < function->n_defaults; i++)
+    if (function->defaults[i].reference == NULL && strcmp (function->defaults[i].name, attr->reference) == 0)
+      given = &function->defaults[i];
+  return given;
+}
+
+const PlAttr *
+pl_call_attr (PlCall *call, const char *name, PlAttrKind kind)
+{
+  const PlAttr *attr = resolve_attr (call, name);
+  if (attr == NULL || attr->kind == kind)
+    return attr;
+  pl_call_fail (call, PL_ERROR_INVALID, "the attribute %s is of the wrong kind", name);
+  return NULL;
+}
+
+gint64
+pl_call_int (PlCall *call, const char *name, gint64 fallback)
+{
+  const PlAttr *attr = pl_call_attr (call, name, PL_ATTR_INT);
+  return attr != NULL ? attr->i : fallback;
+}
+
+float
+pl_call_float (PlCall *call, const char *name, float fallback)
+{
+  const PlAttr *attr = pl_call_attr (call, name, PL_ATTR_FLOAT);
+  return attr != NULL ? attr->f : fallback;
+}
+
+const char *
+pl_call_string (PlCall *call, const char *name, const char *fallback)
+{
+  const PlAttr *attr = pl_call_attr (call, name, PL_ATTR_STRING);
+  return attr != NULL ? attr->s : fallback;
+}
+
+void *
+pl_call_output (PlCall *call, guint index)
+{
+  const PlType *type = &call->outputs[index].type;
+
+  pl_tensor_unref (call->results[index]);
+  call->results[index] = pl_tensor_new (type);
+  if (call->results[index] != NULL)
+    return pl_tensor_fill (call->results[index]);
+
+  g_autofree char *text = pl_type_to_string (type);
+  g_autofree char *limit = g_format_size_full (PL_MAX_TENSOR_BYTES, G_FORMAT_SIZE_IEC_UNITS);
+  if (!pl_elem_is_plain (type->elem) || !pl_type_is_static (type))
+    pl_call_fail (call, PL_ERROR_UNSUPPORTED, "cannot compute a result of type %s", text);
+  else
+    pl_call_fail (call, PL_ERROR_UNSUPPORTED,
+                  "a result of type %s passes the free memory or the limit of %s for a tensor", text, limit);
+  return NULL;
+}
+
+static gboolean
+check_results (PlCall *call)
+{
+  for (guint i = 0; i < call->n_outputs; i++) {
+    const PlValue *value = call->node->outputs[i];
+    const PlTensor *result = call->results[i];
+    if (value == NULL)
+      continue;
+    /* A Switch gives nothing on the branch that is not taken. */
+    if (result == NULL && value->n_uses > 0 && !pl_node_is (call->node, "Switch"))
+      return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave no tensor for output %u, %s, which is read", i,
+                           value->name);
+    if (result != NULL && pl_type_conflicts (&result->type, &call->outputs[i].type)) {
+      g_autofree char *got = pl_type_to_string (&result->type), *promised = pl_type_to_string (&call->outputs[i].type);
+      return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave %s for output %u, and its shape rule %s", got, i,
+                           promised);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+run (PlCall *call)
+{
+  gboolean infers = call->op->infer != NULL && !(call->op->traits & PL_OP_RUNS_BODIES);
+
+  for (guint i = 0; i < call->n_inputs; i++) {
+    const PlType *type = pl_call_type (call, i);
+    if (type != NULL && !pl_elem_is_plain (type->elem))
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
+                           pl_elem_name (type->elem));
+    if (type == NULL && call->node->inputs[i] != NULL && call->node->inputs[i]->producer->kind != PL_NODE_INPUT)
+      return pl_call_fail (call, PL_ERROR_INVALID, "its input %s has no value", call->node->inputs[i]->name);
+    if (type == NULL && (i < call->op->min_inputs || (call->op->max_inputs == PL_VARIADIC && infers)))
+      return pl_call_fail (call, PL_ERROR_INVALID, "its input %u has no value", i);
+  }
+  if ((infers && !call->op->infer (call)) || call->error != NULL || !call->op->run (call) || call->error != NULL)
+    return pl_call_fail (call, PL_ERROR_FAULT, "its kernel failed and gave no reason");
+  return check_results (call);
+}
+
+gboolean
+pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **results, const PlCall *caller,
+                  PlFrame *frame, GError **error)
+{
+  PlCallSpace space;
+  PlCall *call = &space.call;
+
+  pl_call_space_init (&space, node, caller);
+  call->frame = frame;
+  for (guint i = 0; i < node->n_inputs; i++) {
+    if (inputs[i] != NULL) {
+      space.input_facts[i] = (PlFacts){ .type = inputs[i]->type, .tensor = inputs[i] };
+      space.inputs[i] = &space.input_facts[i];
+    }
+  }
+
+  gboolean done = pl_node_can_run (node, &call->error) && run (call);
+  for (guint i = 0; i < node->n_outputs; i++)
+    results[i] = done ? g_steal_pointer (&call->results[i]) : NULL;
+  if (!done)
+    g_propagate_prefixed_error (error, g_steal_pointer (&call->error), "node %s (%s): ", node->name, node->op);
+  pl_call_space_clear (&space);
+  return done;
+}

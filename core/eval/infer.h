@@ -1,0 +1,25 @@
+/* Shape inference: types with symbolic sizes, and the content of small tensors.
+ *
+ * It starts from the types of the inputs. A type that the file declares for any other value may be stale or true only
+ * of the traced example, so it is believed only where there is no shape rule. */
+#pragma once
+
+#include "core/eval/call.h"
+
+/* Sets the facts of every value in the main graph and its bodies. */
+void pl_infer (PlModel *model);
+
+/* Works out the facts of one node's outputs, and of the values in its bodies, and hands each to `update` to store. */
+typedef void (*PlFactsFunc) (PlValue *value, const PlFacts *facts, gpointer data);
+void pl_infer_node (const PlNode *node, PlFactsFunc update, gpointer data);
+
+/* For the shape rule of an operator with bodies, or of a function call: infers `body` with `inputs`, one per Input and
+ * NULL where nothing is known, and fills `outputs`, one per Output. Sizes that mean something only inside come back
+ * unknown. */
+void pl_call_infer_body (PlCall *call, const PlGraph *body, const PlFacts *const *inputs, PlFacts *outputs);
+
+/* The elements of a small integer or bool value as sizes; see pl_call_sizes (). Accepts NULL. */
+int pl_value_sizes (const PlValue *value, PlDim *sizes, int most);
+
+/* The multiply-adds of one run of `graph`, with each body counted once; `complete` is cleared if some are not known. */
+PlDim pl_graph_cost (const PlGraph *graph, gboolean *complete);

@@ -1,0 +1,5 @@
+library_sources += files(
+  'call.c',
+  'infer.c',
+  'op.c',
+)

@@ -1,0 +1,352 @@
+#include "core/graph/model.h"
+
+#include <string.h>
+
+enum { BLOCK_SIZE = 256 << 10 };
+
+static void
+clear_graph (gpointer data)
+{
+  PlGraph *graph = data;
+  g_ptr_array_unref (graph->inputs);
+  g_ptr_array_unref (graph->outputs);
+}
+
+static void
+clear_node (gpointer node)
+{
+  pl_tensor_unref (((PlNode *) node)->tensor);
+}
+
+PlModel *
+pl_model_new (int opset)
+{
+  PlModel *model = g_new0 (PlModel, 1);
+  model->opsets = g_array_new (FALSE, FALSE, sizeof (PlOpset));
+  model->functions = g_array_new (FALSE, FALSE, sizeof (PlFunction));
+  model->weight_files = g_ptr_array_new_with_free_func (g_free);
+  model->nodes = g_ptr_array_new_with_free_func (clear_node);
+  model->values = g_ptr_array_new ();
+  model->graphs = g_ptr_array_new_with_free_func (clear_graph);
+  model->blocks = g_ptr_array_new_with_free_func (g_free);
+  model->held_tensors = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+  model->held_bytes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
+  model->own_domain = g_intern_static_string ("");
+  model->graph = pl_model_add_graph (model, NULL);
+  model->graph->opset = opset;
+  return model;
+}
+
+void
+pl_model_free (PlModel *model)
+{
+  g_array_unref (model->opsets);
+  g_array_unref (model->functions);
+  g_ptr_array_unref (model->weight_files);
+  g_ptr_array_unref (model->nodes);
+  g_ptr_array_unref (model->values);
+  g_ptr_array_unref (model->graphs);
+  g_ptr_array_unref (model->held_tensors);
+  g_ptr_array_unref (model->held_bytes);
+  g_ptr_array_unref (model->blocks);
+  g_free (model);
+}
+
+void
+pl_model_import_opset (PlModel *model, const char *domain, gint64 version)
+{
+  PlOpset opset = { g_intern_string (domain), version };
+  for (guint i = 0; i < model->opsets->len; i++)
+    if (g_array_index (model->opsets, PlOpset, i).domain == opset.domain)
+      return;
+  g_array_append_val (model->opsets, opset);
+}
+
+static gpointer
+allocate (PlModel *model, gsize size)
+{
+  size = (size + 7) & ~(gsize) 7;
+  if (size > model->free_size || model->free_space == NULL) {
+    model->free_size = MAX (size, BLOCK_SIZE);
+    model->free_space = g_malloc (model->free_size);
+    g_ptr_array_add (model->blocks, model->free_space);
+  }
+  model->free_size -= size;
+  model->free_space += size;
+  return model->free_space - size;
+}
+
+gpointer
+pl_model_copy_memory (PlModel *model, gconstpointer memory, gsize size)
+{
+  return memory == NULL ? NULL : memcpy (allocate (model, size), memory, size);
+}
+
+const char *
+pl_model_copy_string (PlModel *model, const char *text)
+{
+  return text == NULL ? NULL : pl_model_copy_memory (model, text, strlen (text) + 1);
+}
+
+const PlTensor *
+pl_model_hold_tensor (PlModel *model, const PlTensor *tensor)
+{
+  if (tensor != NULL)
+    g_ptr_array_add (model->held_tensors, pl_tensor_ref (tensor));
+  return tensor;
+}
+
+GBytes *
+pl_model_hold_bytes (PlModel *model, GBytes *bytes)
+{
+  if (bytes != NULL)
+    g_ptr_array_add (model->held_bytes, g_bytes_ref (bytes));
+  return bytes;
+}
+
+static void
+copy_content (PlModel *model, PlAttr *attr)
+{
+  const char **strings;
+  switch (attr->kind) {
+  case PL_ATTR_STRING: attr->s = pl_model_copy_string (model, attr->s); break;
+  case PL_ATTR_TENSOR: pl_model_hold_tensor (model, attr->tensor); break;
+  case PL_ATTR_FLOATS: attr->floats = pl_model_copy_memory (model, attr->floats, attr->count * sizeof (float)); break;
+  case PL_ATTR_INTS: attr->ints = pl_model_copy_memory (model, attr->ints, attr->count * sizeof (gint64)); break;
+  case PL_ATTR_GRAPHS:
+    attr->graphs = pl_model_copy_memory (model, attr->graphs, attr->count * sizeof (PlGraph *));
+    break;
+  case PL_ATTR_STRINGS:
+    strings = allocate (model, attr->count * sizeof (char *));
+    for (guint i = 0; i < attr->count; i++)
+      strings[i] = pl_model_copy_string (model, attr->strings[i]);
+    attr->strings = strings;
+    break;
+  default: break;
+  }
+}
+
+const PlAttr *
+pl_model_copy_attrs (PlModel *model, const PlAttr *attrs, guint count)
+{
+  PlAttr *copies = pl_model_copy_memory (model, attrs, count * sizeof (PlAttr));
+  for (guint i = 0; copies != NULL && i < count; i++) {
+    copies[i].name = pl_model_copy_string (model, attrs[i].name);
+    copies[i].reference = pl_model_copy_string (model, attrs[i].reference);
+    pl_model_hold_bytes (model, attrs[i].extra);
+    if (attrs[i].reference == NULL)
+      copy_content (model, &copies[i]);
+  }
+  return copies;
+}
+
+PlGraph *
+pl_model_add_graph (PlModel *model, const char *name)
+{
+  PlGraph *graph = allocate (model, sizeof (PlGraph));
+  *graph = (PlGraph){ .id = model->graphs->len,
+                      .model = model,
+                      .name = pl_model_copy_string (model, name),
+                      .opset = model->graph != NULL ? model->graph->opset : 0,
+                      .inputs = g_ptr_array_new (),
+                      .outputs = g_ptr_array_new () };
+  g_ptr_array_add (model->graphs, graph);
+  return graph;
+}
+
+PlValue *
+pl_model_add_value (PlModel *model, const char *name)
+{
+  PlValue *value = allocate (model, sizeof (PlValue));
+  *value =
+      (PlValue){ .id = model->values->len, .name = pl_model_copy_string (model, name), .facts.type = PL_TYPE_UNKNOWN };
+  g_ptr_array_add (model->values, value);
+  return value;
+}
+
+static void
+link_use (PlUse *use, PlUse **list, PlNode *node, guint index)
+{
+  *use = (PlUse){ .node = node, .index = index, .next = *list, .link = list };
+  if (use->next != NULL)
+    use->next->link = &use->next;
+  *list = use;
+}
+
+static void
+unlink_use (const PlUse *use)
+{
+  *use->link = use->next;
+  if (use->next != NULL)
+    use->next->link = use->link;
+}
+
+static void
+take_out (PlNode *node)
+{
+  for (guint i = 0; i < node->n_inputs; i++) {
+    if (node->inputs[i] != NULL) {
+      unlink_use (&node->slots[i]);
+      node->inputs[i]->n_uses--;
+    }
+  }
+  for (guint i = 0; i < node->n_after; i++)
+    unlink_use (&node->slots[node->n_inputs + i]);
+  for (guint i = 0; i < node->n_outputs; i++)
+    if (node->outputs[i] != NULL && node->outputs[i]->producer == node)
+      node->outputs[i]->producer = NULL;
+
+  *node->link = node->next;
+  if (node->next != NULL)
+    node->next->link = node->link;
+  node->graph->n_nodes--;
+  if (node->kind == PL_NODE_CONST)
+    node->graph->model->weight_bytes -= (gint64) node->tensor->size;
+}
+
+static void
+put_in (PlNode *node)
+{
+  PlGraph *graph = node->graph;
+
+  if (node->n_slots < node->n_inputs + node->n_after) {
+    node->n_slots = node->n_inputs + node->n_after;
+    node->slots = allocate (graph->model, node->n_slots * sizeof (PlUse));
+  }
+  for (guint i = 0; i < node->n_inputs; i++) {
+    if (node->inputs[i] != NULL) {
+      link_use (&node->slots[i], &node->inputs[i]->uses, node, i);
+      node->inputs[i]->n_uses++;
+    }
+  }
+  for (guint i = 0; i < node->n_after; i++)
+    link_use (&node->slots[node->n_inputs + i], &node->after[i]->followers, node, i);
+  for (guint i = 0; i < node->n_outputs; i++) {
+    if (node->outputs[i] != NULL) {
+      node->outputs[i]->producer = node;
+      node->outputs[i]->port = i;
+    }
+  }
+  PL_FOR_EACH_BODY (body, node)
+    body->owner = node;
+
+  node->next = graph->nodes;
+  node->link = &graph->nodes;
+  if (node->next != NULL)
+    node->next->link = &node->next;
+  graph->nodes = node;
+  graph->n_nodes++;
+  if (node->kind == PL_NODE_CONST)
+    graph->model->weight_bytes += (gint64) node->tensor->size;
+}
+
+void
+pl_node_restore (PlNode *node, const PlNode *record)
+{
+  PlNode state = *record;
+  PlTensor *old_tensor = node->tensor;
+
+  if (node->graph != NULL)
+    take_out (node);
+  state.id = node->id;
+  state.followers = node->followers;
+  state.slots = node->slots;
+  state.n_slots = node->n_slots;
+  /* A node that is out gives its weight back. */
+  state.tensor = state.graph != NULL && state.tensor != NULL ? pl_tensor_ref (state.tensor) : NULL;
+  *node = state;
+  if (node->graph != NULL)
+    put_in (node);
+  pl_tensor_unref (old_tensor);
+}
+
+void
+pl_model_edit (PlModel *model, PlNode *node, const PlNode *draft)
+{
+  PlNode state = *draft;
+
+  if (state.name != node->name) {
+    const PlValue *first = pl_node_output (draft, 0);
+    state.name = first != NULL && first->name == state.name ? state.name : pl_model_copy_string (model, state.name);
+  }
+  if (state.op != node->op)
+    state.op = g_intern_string (state.op);
+  if (state.domain != node->domain)
+    state.domain = state.domain[0] == '\0' ? model->own_domain : g_intern_string (state.domain);
+  if (state.scope != node->scope)
+    state.scope = pl_model_copy_string (model, state.scope);
+  if (state.inputs != node->inputs)
+    state.inputs = pl_model_copy_memory (model, state.inputs, state.n_inputs * sizeof (PlValue *));
+  if (state.outputs != node->outputs)
+    state.outputs = pl_model_copy_memory (model, state.outputs, state.n_outputs * sizeof (PlValue *));
+  if (state.after != node->after)
+    state.after = pl_model_copy_memory (model, state.after, state.n_after * sizeof (PlNode *));
+  if (state.attrs != node->attrs)
+    state.attrs = pl_model_copy_attrs (model, state.attrs, state.n_attrs);
+  if (state.declared != node->declared)
+    state.declared = pl_model_copy_memory (model, state.declared, sizeof (PlType));
+  if (state.extra != node->extra)
+    pl_model_hold_bytes (model, state.extra);
+  state.resolved = false;
+  pl_node_restore (node, &state);
+}
+
+PlNode *
+pl_graph_add (PlGraph *graph, const PlNode *draft)
+{
+  static const char *const ops[] = {
+    [PL_NODE_INPUT] = "Input", [PL_NODE_CONST] = "Const", [PL_NODE_OUTPUT] = "Output"
+  };
+  PlModel *model = graph->model;
+  PlNode *node = allocate (model, sizeof (PlNode));
+  PlNode state = *draft;
+
+  *node = (PlNode){ .id = model->nodes->len };
+  g_ptr_array_add (model->nodes, node);
+  state.graph = graph;
+  state.position = node->id;
+  state.op = state.kind == PL_NODE_OPERATOR ? state.op : ops[state.kind];
+  state.domain = state.domain != NULL ? state.domain : "";
+  for (guint i = 0; state.name == NULL && i <= state.n_outputs; i++) {
+    state.name = i == state.n_outputs ? state.op : state.outputs[i] != NULL ? state.outputs[i]->name : NULL;
+    state.unnamed = true;
+  }
+  pl_model_edit (model, node, &state);
+  if (node->kind == PL_NODE_INPUT || node->kind == PL_NODE_OUTPUT)
+    g_ptr_array_add (node->kind == PL_NODE_INPUT ? graph->inputs : graph->outputs, node);
+  return node;
+}
+
+const PlFunction *
+pl_node_function (const PlNode *node)
+{
+  const GArray *functions = node->graph->model->functions;
+  for (guint i = 0; i < functions->len; i++) {
+    const PlFunction *function = &g_array_index (functions, PlFunction, i);
+    if (function->name == node->op && function->domain == node->domain)
+      return function;
+  }
+  return NULL;
+}
+
+PlGraph *
+pl_graph_parent (const PlGraph *graph)
+{
+  return graph->owner != NULL ? graph->owner->graph : NULL;
+}
+
+gboolean
+pl_graph_encloses (const PlGraph *outer, const PlGraph *inner)
+{
+  while (inner != NULL && inner != outer)
+    inner = pl_graph_parent (inner);
+  return inner != NULL;
+}
+
+PlNode *
+pl_graph_representative (const PlGraph *graph, const PlNode *node)
+{
+  while (node != NULL && node->graph != graph)
+    node = node->graph != NULL ? node->graph->owner : NULL;
+  return (PlNode *) node;
+}

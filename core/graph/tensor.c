@@ -1,0 +1,298 @@
+#include "core/graph/tensor.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { INLINE_BYTES = 512, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, HASHED_BYTES = 128 };
+
+static PlTensor *
+create (const PlType *type, gsize size, gsize inline_size)
+{
+  PlTensor *tensor = g_malloc (sizeof (PlTensor) + inline_size);
+  *tensor =
+      (PlTensor){ .type = *type, .count = pl_type_count (type), .size = size, .raw = tensor + 1, .references = 1 };
+  return tensor;
+}
+
+/* Faulting in small pages costs more than the arithmetic on a new weight. */
+static void *
+allocate (gsize size)
+{
+  void *memory;
+  if (posix_memalign (&memory, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size) != 0)
+    return NULL;
+  if (size >= HUGE_PAGE)
+    madvise (memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+PlTensor *
+pl_tensor_new (const PlType *type)
+{
+  gint64 size = pl_type_bytes (type);
+  if (!pl_elem_is_plain (type->elem) || size < 0 || size > PL_MAX_TENSOR_BYTES)
+    return NULL;
+  if (size <= INLINE_BYTES)
+    return create (type, size, size);
+
+  void *memory = allocate (size);
+  if (memory == NULL)
+    return NULL;
+  PlTensor *tensor = create (type, size, 0);
+  tensor->raw = tensor->aligned = memory;
+  return tensor;
+}
+
+PlTensor *
+pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes)
+{
+  gsize size;
+  const void *raw = g_bytes_get_data (bytes, &size);
+  g_assert (!pl_elem_is_plain (type->elem) || (gint64) size == pl_type_bytes (type));
+
+  PlTensor *tensor = create (type, size, 0);
+  tensor->storage = g_bytes_ref (bytes);
+  if (size > 0)
+    tensor->raw = raw;
+  return tensor;
+}
+
+PlTensor *
+pl_tensor_new_ints (const gint64 *numbers, int count)
+{
+  gsize size = (count < 0 ? 1 : count) * sizeof (gint64);
+  PlTensor *tensor = create (&(PlType){ PL_I64, count >= 0, { MAX (count, 0) } }, size, size);
+  if (size > 0)
+    memcpy (tensor + 1, numbers, size);
+  return tensor;
+}
+
+PlTensor *
+pl_tensor_view (const PlTensor *tensor, const PlType *type)
+{
+  g_assert ((gint64) tensor->size == pl_type_bytes (type));
+  PlTensor *view = create (type, tensor->size, 0);
+  view->parent = pl_tensor_ref (tensor->parent != NULL ? tensor->parent : tensor);
+  view->raw = tensor->raw;
+  return view;
+}
+
+PlTensor *
+pl_tensor_ref (const PlTensor *tensor)
+{
+  PlTensor *counted = (PlTensor *) tensor;
+  g_atomic_int_inc (&counted->references);
+  return counted;
+}
+
+void
+pl_tensor_unref (PlTensor *tensor)
+{
+  if (tensor == NULL || !g_atomic_int_dec_and_test (&tensor->references))
+    return;
+  g_bytes_unref (tensor->extra);
+  g_bytes_unref (tensor->storage);
+  pl_tensor_unref (tensor->parent);
+  free (tensor->aligned);
+  g_free (tensor);
+}
+
+const void *
+pl_tensor_data (const PlTensor *tensor)
+{
+  if (GPOINTER_TO_SIZE (tensor->raw) % MAX (pl_elem_size (tensor->type.elem), 1) == 0)
+    return tensor->raw;
+
+  PlTensor *owner = tensor->parent != NULL ? tensor->parent : (PlTensor *) tensor;
+  if (g_atomic_pointer_get (&owner->aligned) == NULL) {
+    void *copy = allocate (owner->size);
+    if (copy == NULL)
+      g_error ("no memory for a tensor of %" G_GSIZE_FORMAT " bytes", owner->size);
+    memcpy (copy, owner->raw, owner->size);
+    if (!g_atomic_pointer_compare_and_exchange (&owner->aligned, NULL, copy))
+      free (copy);
+  }
+  return g_atomic_pointer_get (&owner->aligned);
+}
+
+void *
+pl_tensor_fill (PlTensor *tensor)
+{
+  return (void *) tensor->raw;
+}
+
+/* One element, read or written at any alignment. */
+typedef union {
+  guint8 u8;
+  gint8 i8;
+  guint16 u16;
+  gint16 i16;
+  guint32 u32;
+  gint32 i32;
+  guint64 u64;
+  gint64 i64;
+  float f32;
+  double f64;
+} Element;
+
+static Element
+load (const PlTensor *tensor, gsize index)
+{
+  Element element = { .u64 = 0 };
+  const char *raw = tensor->raw;
+  switch (pl_elem_size (tensor->type.elem)) {
+  case 8: memcpy (&element, raw + 8 * index, 8); break;
+  case 4: memcpy (&element, raw + 4 * index, 4); break;
+  case 2: memcpy (&element, raw + 2 * index, 2); break;
+  case 1: memcpy (&element, raw + index, 1); break;
+  default: break;
+  }
+  return element;
+}
+
+static void
+store (PlTensor *tensor, gsize index, Element element)
+{
+  gsize size = pl_elem_size (tensor->type.elem);
+  memcpy ((char *) pl_tensor_fill (tensor) + size * index, &element, size);
+}
+
+static gint64
+saturate (double number)
+{
+  return isnan (number) ? 0 : number >= 0x1p63 ? G_MAXINT64 : number <= -0x1p63 ? G_MININT64 : (gint64) number;
+}
+
+double
+pl_tensor_get (const PlTensor *tensor, gsize index)
+{
+  switch (tensor->type.elem) {
+  case PL_F16: return pl_half_to_float (load (tensor, index).u16);
+  case PL_F32: return load (tensor, index).f32;
+  case PL_F64: return load (tensor, index).f64;
+  case PL_U64: return (double) load (tensor, index).u64;
+  default: return (double) pl_tensor_get_int (tensor, index);
+  }
+}
+
+gint64
+pl_tensor_get_int (const PlTensor *tensor, gsize index)
+{
+  Element element = load (tensor, index);
+  switch (tensor->type.elem) {
+  case PL_F16:
+  case PL_F32:
+  case PL_F64: return saturate (pl_tensor_get (tensor, index));
+  case PL_BOOL: return element.u8 != 0;
+  case PL_I8: return element.i8;
+  case PL_I16: return element.i16;
+  case PL_I32: return element.i32;
+  default: return element.i64;
+  }
+}
+
+void
+pl_tensor_set (PlTensor *tensor, gsize index, double number)
+{
+  switch (tensor->type.elem) {
+  case PL_F16: store (tensor, index, (Element){ .u16 = pl_half_from_double (number) }); break;
+  case PL_F32: store (tensor, index, (Element){ .f32 = (float) number }); break;
+  case PL_F64: store (tensor, index, (Element){ .f64 = number }); break;
+  case PL_BOOL: store (tensor, index, (Element){ .u8 = number != 0 }); break;
+  default: store (tensor, index, (Element){ .i64 = saturate (number) }); break;
+  }
+}
+
+void
+pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number)
+{
+  if (pl_elem_is_integer (tensor->type.elem))
+    store (tensor, index, (Element){ .i64 = number });
+  else
+    pl_tensor_set (tensor, index, (double) number);
+}
+
+gboolean
+pl_tensor_equal (const PlTensor *a, const PlTensor *b)
+{
+  return pl_type_identical (&a->type, &b->type) && a->size == b->size
+         && (a->raw == b->raw || memcmp (a->raw, b->raw, a->size) == 0);
+}
+
+guint
+pl_tensor_hash (const PlTensor *tensor)
+{
+  const guint8 *raw = tensor->raw;
+  guint hash = tensor->type.elem;
+  for (int i = 0; i < tensor->type.rank; i++)
+    hash = hash * 31 + (guint) tensor->type.dims[i];
+  for (gsize i = 0; i < MIN (tensor->size, HASHED_BYTES); i++)
+    hash = (hash ^ raw[i]) * 16777619;
+  return hash;
+}
+
+gboolean
+pl_tensor_is_all (const PlTensor *tensor, double number)
+{
+  if (!pl_elem_is_plain (tensor->type.elem))
+    return FALSE;
+  for (gsize i = 0; i < tensor->count; i++)
+    if (pl_tensor_get (tensor, i) != number)
+      return FALSE;
+  return TRUE;
+}
+
+static void
+print_element (const PlTensor *tensor, gsize index, GString *text)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  if (pl_elem_is_float (tensor->type.elem))
+    g_string_append (text, g_ascii_formatd (digits, sizeof digits, "%.6g", pl_tensor_get (tensor, index)));
+  else if (tensor->type.elem == PL_BOOL)
+    g_string_append (text, pl_tensor_get_int (tensor, index) ? "true" : "false");
+  else if (tensor->type.elem == PL_U64)
+    g_string_append_printf (text, "%" G_GUINT64_FORMAT, load (tensor, index).u64);
+  else
+    g_string_append_printf (text, "%" G_GINT64_FORMAT, pl_tensor_get_int (tensor, index));
+}
+
+void
+pl_tensor_print (const PlTensor *tensor, gsize most, GString *text)
+{
+  gsize shown = pl_elem_is_plain (tensor->type.elem) ? MIN (tensor->count, most) : 0;
+  g_string_append (text, tensor->type.rank > 0 ? "[" : "");
+  for (gsize i = 0; i < shown; i++) {
+    print_element (tensor, i, text);
+    g_string_append (text, i + 1 < tensor->count ? ", " : "");
+  }
+  g_string_append (text, shown < tensor->count ? "…" : "");
+  g_string_append (text, tensor->type.rank > 0 ? "]" : "");
+}
+
+float
+pl_half_to_float (guint16 half)
+{
+  guint32 exponent = (half >> 10) & 0x1f, fraction = half & 0x3ff;
+  Element magnitude = { .u32 = (exponent == 0x1f ? 0xff : exponent + 112) << 23 | fraction << 13 };
+  if (exponent == 0)
+    magnitude.f32 = (float) fraction * 0x1p-24F;
+  magnitude.u32 |= (guint32) (half & 0x8000) << 16;
+  return magnitude.f32;
+}
+
+guint16
+pl_half_from_double (double number)
+{
+  guint sign = signbit (number) ? 0x8000 : 0;
+  double magnitude = fabs (number);
+  if (isnan (number))
+    return sign | 0x7e00;
+  if (magnitude >= 65520)
+    return sign | 0x7c00;
+
+  /* Count units in the last place; a count of 2048 carries into the exponent by itself. */
+  int exponent = magnitude < 0x1p-14 ? -14 : ilogb (magnitude);
+  return sign | (((exponent + 14) << 10) + (guint) rint (ldexp (magnitude, 10 - exponent)));
+}

@@ -1,0 +1,63 @@
+/* Tensors: immutable once shared, reference-counted across threads, and never copied to be passed on. */
+#pragma once
+
+#include "core/graph/type.h"
+
+/* The most that one computed tensor may take. */
+#define PL_MAX_TENSOR_BYTES (G_GINT64_CONSTANT (16) << 30)
+
+typedef struct PlTensor PlTensor;
+
+struct PlTensor {
+  PlType type;     /* static */
+  gsize count;     /* elements */
+  gsize size;      /* bytes */
+  const void *raw; /* little-endian, row-major and maybe unaligned: for memcpy and memcmp; else see pl_tensor_data () */
+  GBytes *extra;   /* owned, may be NULL: what the file said of it that Passlens does not interpret */
+
+  /*< private >*/
+  int references;
+  GBytes *storage;
+  PlTensor *parent;
+  void *aligned;
+};
+
+/* Uninitialised, to be filled through pl_tensor_fill (). NULL if `type` is not static and plain, passes
+ * PL_MAX_TENSOR_BYTES, or finds no memory. */
+PlTensor *pl_tensor_new (const PlType *type);
+/* Shares `bytes`, which for a plain type must have exactly its size. */
+PlTensor *pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes);
+/* A vector of `count` i64, or one scalar where `count` is negative. */
+PlTensor *pl_tensor_new_ints (const gint64 *numbers, int count);
+/* The same bytes under another type of the same size. */
+PlTensor *pl_tensor_view (const PlTensor *tensor, const PlType *type);
+
+PlTensor *pl_tensor_ref (const PlTensor *tensor);
+/* Accepts NULL. */
+void pl_tensor_unref (PlTensor *tensor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTensor, pl_tensor_unref)
+
+/* The elements, aligned. The first call on an unaligned slice of a file copies it. */
+const void *pl_tensor_data (const PlTensor *tensor);
+/* The elements of a tensor that the caller has made and not yet shared. */
+void *pl_tensor_fill (PlTensor *tensor);
+
+/* One element of a plain tensor, converted. Floats saturate when they become integers. For tight loops use the data. */
+double pl_tensor_get (const PlTensor *tensor, gsize index);
+gint64 pl_tensor_get_int (const PlTensor *tensor, gsize index);
+void pl_tensor_set (PlTensor *tensor, gsize index, double number);
+void pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number);
+
+/* The same type and bits. */
+gboolean pl_tensor_equal (const PlTensor *a, const PlTensor *b);
+/* Goes with pl_tensor_equal (). It reads only the first bytes of a large tensor. */
+guint pl_tensor_hash (const PlTensor *tensor);
+/* Whether the tensor is plain and each element equals `number`. */
+gboolean pl_tensor_is_all (const PlTensor *tensor, double number);
+
+/* Appends "2.5" for a scalar, else "[1, 2, …]" with at most `most` elements. */
+void pl_tensor_print (const PlTensor *tensor, gsize most, GString *text);
+
+float pl_half_to_float (guint16 half);
+/* Rounds to nearest, ties to even. */
+guint16 pl_half_from_double (double number);

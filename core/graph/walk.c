@@ -1,0 +1,187 @@
+#include "core/graph/walk.h"
+
+#include "core/graph/error.h"
+#include "core/graph/text.h"
+
+#include <string.h>
+
+static gint
+compare_nodes (gconstpointer a, gconstpointer b)
+{
+  const PlNode *left = *(PlNode *const *) a, *right = *(PlNode *const *) b;
+  return left == right ? 0 : pl_node_precedes (left, right) ? -1 : 1;
+}
+
+static GPtrArray *
+by_position (const PlGraph *graph)
+{
+  GPtrArray *nodes = g_ptr_array_sized_new (graph->n_nodes);
+  PL_FOR_EACH_NODE (node, graph)
+    g_ptr_array_add (nodes, node);
+  g_ptr_array_sort (nodes, compare_nodes);
+  return nodes;
+}
+
+static void
+collect_captures (const PlNode *owner, const PlGraph *outside, GHashTable *seen, GPtrArray *values)
+{
+  PL_FOR_EACH_BODY (body, owner) {
+    g_autoptr (GPtrArray) nodes = by_position (body);
+    for (guint n = 0; n < nodes->len; n++) {
+      const PlNode *node = nodes->pdata[n];
+      for (guint i = 0; i < node->n_inputs; i++) {
+        PlValue *value = node->inputs[i];
+        if (value != NULL && value->producer != NULL && pl_graph_encloses (value->producer->graph, outside)
+            && g_hash_table_add (seen, value))
+          g_ptr_array_add (values, value);
+      }
+      collect_captures (node, outside, seen, values);
+    }
+  }
+}
+
+void
+pl_node_captures (const PlNode *node, GPtrArray *values)
+{
+  if (pl_node_body (node, 0) == NULL)
+    return;
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  collect_captures (node, node->graph, seen, values);
+}
+
+void
+pl_node_predecessors (const PlNode *node, GPtrArray *nodes)
+{
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && node->inputs[i]->producer != NULL)
+      g_ptr_array_add (nodes, node->inputs[i]->producer);
+
+  guint first = nodes->len;
+  pl_node_captures (node, nodes);
+  for (guint i = first; i < nodes->len; i++)
+    nodes->pdata[i] = ((PlValue *) nodes->pdata[i])->producer;
+  for (guint i = 0; i < node->n_after; i++)
+    g_ptr_array_add (nodes, node->after[i]);
+}
+
+typedef enum { UNSEEN, OPEN, DONE } Mark;
+
+/* Depth first, with our own stack: a NULL on it means that the node below has all its predecessors placed. */
+static void
+place (PlNode *start, guint8 *marks, GPtrArray *stack, GPtrArray *sorted, const PlNode **in_cycle)
+{
+  g_ptr_array_add (stack, start);
+  while (stack->len > 0) {
+    PlNode *node = stack->pdata[--stack->len];
+    if (node == NULL) {
+      node = stack->pdata[--stack->len];
+      marks[node->id] = DONE;
+      g_ptr_array_add (sorted, node);
+    } else if (marks[node->id] == OPEN && *in_cycle == NULL) {
+      *in_cycle = node;
+    } else if (marks[node->id] == UNSEEN && node->graph == start->graph) {
+      marks[node->id] = OPEN;
+      g_ptr_array_add (stack, node);
+      g_ptr_array_add (stack, NULL);
+      guint first = stack->len;
+      pl_node_predecessors (node, stack);
+      for (guint i = first, j = stack->len - 1; i < j; i++, j--) {
+        gpointer swapped = stack->pdata[i];
+        stack->pdata[i] = stack->pdata[j];
+        stack->pdata[j] = swapped;
+      }
+    }
+  }
+}
+
+static GPtrArray *
+sort (const PlGraph *graph, guint8 *marks, const PlNode **in_cycle)
+{
+  g_autoptr (GPtrArray) nodes = by_position (graph), stack = g_ptr_array_new ();
+  GPtrArray *sorted = g_ptr_array_sized_new (nodes->len);
+  const PlNode *cyclic = NULL;
+
+  for (guint i = 0; i < nodes->len; i++)
+    place (nodes->pdata[i], marks, stack, sorted, &cyclic);
+  if (in_cycle != NULL)
+    *in_cycle = cyclic;
+  return sorted;
+}
+
+GPtrArray *
+pl_graph_sort (const PlGraph *graph, const PlNode **in_cycle)
+{
+  g_autofree guint8 *marks = g_malloc0 (graph->model->nodes->len + 1);
+  return sort (graph, marks, in_cycle);
+}
+
+static void
+sort_deep (const PlGraph *graph, guint8 *marks, GPtrArray *all)
+{
+  g_autoptr (GPtrArray) sorted = sort (graph, marks, NULL);
+  for (guint i = 0; i < sorted->len; i++) {
+    PL_FOR_EACH_BODY (body, sorted->pdata[i])
+      sort_deep (body, marks, all);
+    g_ptr_array_add (all, sorted->pdata[i]);
+  }
+}
+
+GPtrArray *
+pl_graph_sort_deep (const PlGraph *graph)
+{
+  g_autofree guint8 *marks = g_malloc0 (graph->model->nodes->len + 1);
+  GPtrArray *all = g_ptr_array_sized_new (graph->n_nodes);
+  sort_deep (graph, marks, all);
+  return all;
+}
+
+/* How well `name` fits `node`: 0 is not at all. */
+static int
+fit (const PlNode *node, const char *name)
+{
+  if (strcmp (node->name, name) == 0)
+    return node->kind == PL_NODE_OUTPUT ? 2 : 3;
+  for (guint i = 0; i < node->n_outputs; i++)
+    if (node->outputs[i] != NULL && strcmp (node->outputs[i]->name, name) == 0)
+      return 1;
+  return 0;
+}
+
+PlNode *
+pl_model_find_node (const PlModel *model, const char *name, GError **error)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  PlNode *found = NULL;
+  int best = 0;
+
+  for (guint id = 0; id < model->nodes->len; id++) {
+    PlNode *node = model->nodes->pdata[id];
+    if (!pl_graph_encloses (model->graph, node->graph))
+      continue;
+    g_ptr_array_add (names, (gpointer) node->name);
+    if (fit (node, name) > best) {
+      best = fit (node, name);
+      found = node;
+    }
+  }
+  if (found == NULL && error != NULL) {
+    g_autofree char *suggestion = pl_text_suggest (name, names);
+    pl_fail (error, PL_ERROR_INVALID, "there is no node named %s%s", name, suggestion);
+  }
+  return found;
+}
+
+guint
+pl_graph_count_operators (const PlGraph *graph)
+{
+  guint count = 0;
+  PL_FOR_EACH_NODE (node, graph) {
+    count += node->kind == PL_NODE_OPERATOR
+             || (node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (node, node->inputs[0]));
+    if (!pl_node_is (node, "Subgraph")) {
+      PL_FOR_EACH_BODY (body, node)
+        count += pl_graph_count_operators (body);
+    }
+  }
+  return count;
+}

@@ -1,0 +1,38 @@
+/* The journal: every rewrite, as the edits that make and unmake it. Steps, diffs, history and blame are read from it.
+ */
+#pragma once
+
+#include "core/rewrite/pass.h"
+
+/* A node before and after a rewrite. A side whose `graph` is NULL did not exist: the node was added, or removed. The
+ * records answer the pl_node_* getters and hold their own tensors, but the values that they point to are the live ones,
+ * which describe the current step. */
+typedef struct {
+  PlNode *node;
+  PlNode before, after;
+} PlNodeEdit;
+
+/* A value whose name, declared type or facts changed. */
+typedef struct {
+  PlValue *value;
+  PlValue before, after;
+} PlValueEdit;
+
+typedef struct {
+  guint index; /* from 1: the step that it leads to */
+  guint run;   /* shared by the rewrites of one run of a pass, and rising */
+  const PlPass *pass;
+  PlNode *root;
+  const char *root_name; /* as it was */
+  char *message;         /* a sentence; holds names from the model */
+  guint n_nodes, n_values;
+  PlNodeEdit *nodes; /* each node at most once */
+  PlValueEdit *values;
+} PlRewrite;
+
+/* Whether the edit did more than point the node at values that stand for its old inputs. */
+gboolean pl_edit_is_substantial (const PlNodeEdit *edit);
+
+void pl_rewrite_undo (const PlRewrite *rewrite);
+void pl_rewrite_redo (const PlRewrite *rewrite);
+void pl_rewrite_free (PlRewrite *rewrite);

@@ -1,0 +1,45 @@
+/* What steers a pipeline. The command line, the window and remedies all speak through this. */
+#pragma once
+
+#include <glib.h>
+
+/* `passes` and `then` are lists of stages, with commas between. A stage is
+ *
+ *   NAME        a pass, or the pipeline default, kernels or none, until it no longer fires
+ *   (A,B,C)     these passes in turn, over and over, until none fires
+ *   STAGE:N     either of those, for at most N rewrites
+ *   PASS@NODE   one rewrite, at that node; a backslash makes the next character part of the name
+ *
+ * Every list is owned and may be NULL. */
+typedef struct {
+  GStrv passes;
+  GStrv skip;        /* passes to leave out of `passes` */
+  gint64 stop_after; /* rewrites that `passes` may make; negative for no limit */
+  GStrv then;        /* stages that follow, whatever `skip` and `stop_after` say */
+  GStrv keep;        /* globs for the names of nodes to leave alone */
+  GStrv release;     /* globs for nodes that are not kept after all, whatever `keep` or the file says */
+  GStrv dims;        /* "batch=1" */
+  gint64 fold_limit; /* bytes; negative for the default */
+  GStrv rules;       /* paths of rule files */
+  GStrv plugins;     /* paths of shared libraries */
+} PlOptions;
+
+/* With no passes and no limits. */
+PlOptions *pl_options_new (void);
+PlOptions *pl_options_copy (const PlOptions *options);
+void pl_options_free (PlOptions *options);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlOptions, pl_options_free)
+
+/* Appends a copy of `item` to one of the lists. */
+void pl_options_append (GStrv *list, const char *item);
+/* A glob that matches `name` alone, or a PASS@NODE stage's way to write it. Free it. */
+char *pl_options_escape (const char *name);
+
+/* The command-line options that add to `options`, which must outlive the group. */
+GOptionGroup *pl_options_group (PlOptions *options);
+/* Adds what `args` say, such as a remedy's. */
+gboolean pl_options_parse (PlOptions *options, const char *const *args, GError **error);
+/* The arguments that say `options`. Free them. */
+GStrv pl_options_to_args (const PlOptions *options);
+/* "passlens COMMAND FILE -o OUT ...", quoted for a POSIX shell. `out` may be NULL. Free it. */
+char *pl_options_to_command (const PlOptions *options, const char *command, const char *file, const char *out);

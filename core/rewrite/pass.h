@@ -1,0 +1,53 @@
+/* Passes and their registry. Built-in ones and a plug-in's come through the same call. */
+#pragma once
+
+#include "core/graph/model.h"
+
+typedef struct PlMatch PlMatch;
+
+typedef enum {
+  PL_PIPELINE_NONE,    /* runs only when named */
+  PL_PIPELINE_DEFAULT, /* gives plain ONNX; in `default` and `kernels` */
+  PL_PIPELINE_KERNELS, /* in `kernels`, after all of `default` */
+} PlPipeline;
+
+typedef struct {
+  const char *code; /* "shared" */
+  const char *text; /* "The product has another reader." */
+} PlReason;
+
+/* A small graph in the notation of core/formats/notation.h, and a node of it. */
+typedef struct {
+  const char *graph;
+  const char *node;
+  const char *code; /* why the pass declines there; NULL where it fires */
+} PlExample;
+
+typedef struct {
+  const char *name;
+  const char *summary; /* one line */
+  const char *ops;     /* the operators that it starts from, with spaces between; NULL for every node */
+  PlPipeline pipeline;
+
+  /* Tests the conditions at `node`, through match.h, and if they hold makes one rewrite, through rewriter.h. Returning
+   * FALSE undoes any edits. The same function answers `why`, so there is nothing else to keep in step with it. */
+  gboolean (*rewrite) (PlMatch *match, const PlNode *node);
+  gconstpointer data; /* for that function, as pl_match_pass (match)->data */
+
+  /* The manual, the command line and the window all document a pass from these. Any may be left out. */
+  const char *identity;    /* the algebra that it relies on; may have several lines */
+  const char *description; /* a paragraph */
+  gboolean rounds;         /* results agree within rounding, rather than exactly */
+  const PlReason *reasons; /* its conditions, by the code that it declines with; ends with a NULL code */
+  PlExample fires, declines;
+} PlPass;
+
+/* Registers a pass, which must stay alive, in place of any with its name. Pipelines run in the order of registration.
+ */
+void pl_pass_register (const PlPass *pass);
+/* All registered passes, in that order. Free the array. */
+GPtrArray *pl_passes_list (void);
+/* The pass of this name among `passes`; else NULL, with an error that names the nearest. */
+const PlPass *pl_passes_find (const GPtrArray *passes, const char *name, GError **error);
+/* Whether `node` is of an operator that `pass` starts from. */
+gboolean pl_pass_concerns (const PlPass *pass, const PlNode *node);

@@ -1,0 +1,60 @@
+/* A model under a pipeline: runs the passes, and steps back and forth through what they did.
+ *
+ * Step 0 is the model as loaded, with axes pinned and nodes kept; step N follows the Nth rewrite. The model always
+ * shows the current step, facts included. A session belongs to one thread at a time. */
+#pragma once
+
+#include "core/graph/error.h"
+#include "core/rewrite/journal.h"
+#include "core/rewrite/options.h"
+
+typedef struct PlSession PlSession;
+
+typedef enum {
+  PL_SESSION_FORWARD = 0,      /* keeps counts only, and lets go of each weight that it replaces */
+  PL_SESSION_JOURNAL = 1 << 0, /* keeps every rewrite, for seeking, history and remedies */
+  PL_SESSION_CHECKED = 1 << 1, /* checks the model's invariants after every rewrite; slow, for tests */
+} PlSessionFlags;
+
+/* Takes `model`, even on failure. Loads the rules and plug-ins that `options` name, infers shapes, pins axes and keeps
+ * nodes, and runs nothing yet. `options` may be NULL. */
+PlSession *pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, GError **error);
+void pl_session_free (PlSession *session);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSession, pl_session_free)
+
+/* Goes back to the model as loaded, forgets the journal, and starts over under `options`, reading rule files again. The
+ * loaded nodes keep their ids. Options that are refused leave the session as it was. Needs the journal. */
+gboolean pl_session_configure (PlSession *session, const PlOptions *options, GError **error);
+
+PlModel *pl_session_model (const PlSession *session);
+const PlOptions *pl_session_options (const PlSession *session);
+/* Of PlPass: the registered passes, then the rules. They last as long as the session, even once it is configured anew.
+ */
+const GPtrArray *pl_session_passes (const PlSession *session);
+/* Of PlPass: those that the stages name, once each and in order. Free the array. */
+GPtrArray *pl_session_pipeline (const PlSession *session);
+
+/* Called after each rewrite of pl_session_run (), with the model just past it. It may undo and redo that rewrite.
+ * FALSE, with an error, ends the run. Setting one makes messages even without the journal. */
+typedef gboolean (*PlRewriteFunc) (const PlRewrite *rewrite, gpointer data, GError **error);
+void pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data);
+
+/* Runs the stages, once per configuration, and ends at the last step. After an error or a cancel, the rewrites made so
+ * far stand. */
+gboolean pl_session_run (PlSession *session, const PlProgress *progress, GError **error);
+
+guint pl_session_n_rewrites (const PlSession *session);
+/* How many of them `pass` made. */
+guint pl_session_count (const PlSession *session, const PlPass *pass);
+
+/* These need the journal. */
+guint pl_session_step (const PlSession *session);
+/* The rewrite that leads to step `index`, from 1. */
+const PlRewrite *pl_session_rewrite (const PlSession *session, guint index);
+/* Takes time in proportion to the edits passed. */
+void pl_session_seek (PlSession *session, guint step);
+/* The end of the run of a pass that goes on after `step`, and the start of the one that leads to it. */
+guint pl_session_next_pass (const PlSession *session, guint step);
+guint pl_session_previous_pass (const PlSession *session, guint step);
+/* Options whose run ends at the current step. Append to their `then` to go on from here another way. Free them. */
+PlOptions *pl_session_options_so_far (const PlSession *session);

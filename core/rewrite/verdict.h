@@ -1,0 +1,36 @@
+/* Why a pass does or does not fire at a node. A verdict owns all that it points to, so it may cross threads. Its texts
+ * hold names from the model. */
+#pragma once
+
+#include <glib.h>
+
+#define PL_NO_NODE G_MAXUINT
+
+typedef struct {
+  char *text;  /* what is needed */
+  char *found; /* what was found */
+  gboolean ok;
+} PlCheck;
+
+/* Something that was tried, and made the pass fire. */
+typedef struct {
+  GStrv args; /* options to add to the command line; pl_options_parse () takes them */
+  char *message;
+} PlRemedy;
+
+typedef struct {
+  guint node_id;
+  char *node, *op, *pass;
+  gboolean fires;
+  char *code; /* why not; NULL if it fires. "not-a-candidate" is no near miss, and "removed" means the node is gone */
+  guint blame_id; /* the node at fault, traced to the root; PL_NO_NODE if it fires */
+  char *blame;
+  char *cause;         /* may be NULL: the root cause in a few words, such as "axis batch" */
+  char *message;       /* a sentence: the reason, or what the rewrite would do */
+  GArray *checks;      /* of PlCheck, in the order tested; only the last can have failed */
+  GArray *matched;     /* of guint: ids of the nodes that the match got through */
+  GPtrArray *remedies; /* of PlRemedy */
+} PlVerdict;
+
+void pl_verdict_free (PlVerdict *verdict);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerdict, pl_verdict_free)

@@ -1,0 +1,2 @@
+subdir('samples')
+subdir('lessons')

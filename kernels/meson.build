@@ -1,0 +1,3 @@
+subdir('tensor')
+subdir('nn')
+subdir('control')

@@ -1,0 +1,52 @@
+project(
+  'passlens', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'b_lundef=false'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="passlens"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter', '-Wno-missing-field-initializers',
+    '-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-Wformat-security',
+    '-fno-math-errno', '-fno-semantic-interposition',
+  ),
+  language: 'c',
+)
+add_project_link_arguments('-Wl,--unresolved-symbols=ignore-all', '-Wl,-z,lazy', language: 'c')
+
+root = include_directories('.')
+gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
+gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
+cjson = dependency('libcjson', include_type: 'system')
+libm = cc.find_library('m')
+
+data_dir = get_option('datadir') / 'passlens'
+helper_dir = get_option('libdir') / 'passlens'
+library_to_prefix = []
+foreach _ : get_option('libdir').split('/')
+  library_to_prefix += '..'
+endforeach
+configure_file(output: 'config.h', configuration: {
+  'PL_VERSION': '"@0@"'.format(meson.project_version()),
+  'PL_DATA_FROM_LIBRARY': '"@0@"'.format('/'.join(library_to_prefix) / data_dir),
+})
+
+# Each folder adds its part of libpasslens to these.
+library_sources = []
+library_deps = [gio, gmodule, cjson, libm]
+
+subdir('core')
+subdir('kernels')
+subdir('passes')
+subdir('data')
+subdir('ui')
+subdir('app')
+subdir('tests')

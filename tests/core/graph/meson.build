@@ -1,0 +1,4 @@
+tests += {
+  'dim': {'sources': files('dim.c')},
+  'graph': {'sources': files('graph.c')},
+}

@@ -1,0 +1,44 @@
+test_support = declare_dependency(
+  link_with: static_library('support', 'support/support.c', dependencies: passlens),
+  dependencies: passlens,
+)
+
+# Each folder adds test programs: 'name': {'sources': files(...)}, with 'dependencies' and 'depends' if need be, and
+# 'wrapper', a program that runs it.
+tests = {}
+
+subdir('core/graph')
+subdir('core/eval')
+subdir('core/rewrite')
+subdir('core/formats')
+subdir('core/compare')
+subdir('core/diagram')
+subdir('core/report')
+subdir('kernels/tensor')
+subdir('kernels/nn')
+subdir('kernels/control')
+subdir('passes')
+subdir('ui')
+subdir('app')
+subdir('bench')
+subdir('fuzz')
+
+test_env = {
+  'G_TEST_SRCDIR': meson.project_source_root(),
+  'G_TEST_BUILDDIR': meson.project_build_root(),
+}
+foreach name, spec : tests
+  program = executable(
+    'test-' + name, spec['sources'],
+    dependencies: [test_support, spec.get('dependencies', [])],
+    build_by_default: false,
+  )
+  test(
+    name, spec.get('wrapper', program),
+    args: 'wrapper' in spec ? [program] : [],
+    depends: [programs, spec.get('depends', [])],
+    env: test_env,
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach

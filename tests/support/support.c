@@ -1,0 +1,97 @@
+#include "tests/support/support.h"
+
+#include <string.h>
+#include <sys/wait.h>
+
+void
+test_init (int *argc, char ***argv)
+{
+  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  pl_init ();
+}
+
+PlModel *
+test_model (const char *notation)
+{
+  g_autoptr (GError) error = NULL;
+  PlModel *model = pl_notation_parse (notation, &error);
+  g_assert_no_error (error);
+  pl_infer (model);
+  return model;
+}
+
+PlNode *
+test_node (const PlModel *model, const char *name)
+{
+  g_autoptr (GError) error = NULL;
+  PlNode *node = pl_model_find_node (model, name, &error);
+  g_assert_no_error (error);
+  return node;
+}
+
+PlTensor *
+test_tensor (const char *notation)
+{
+  g_autofree char *text = g_strconcat ("t = Const ", notation, NULL);
+  g_autoptr (PlModel) model = test_model (text);
+  return pl_tensor_ref (test_node (model, "t")->tensor);
+}
+
+static const char *
+until_the_end (char *text)
+{
+  g_test_queue_free (text);
+  return text;
+}
+
+const char *
+test_source (const char *path)
+{
+  return g_test_get_filename (G_TEST_DIST, path, NULL);
+}
+
+const char *
+test_scratch (const char *name)
+{
+  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "scratch", NULL);
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  return until_the_end (g_build_filename (folder, name, NULL));
+}
+
+const char *
+test_file (const char *name, const char *text)
+{
+  const char *path = test_scratch (name);
+  g_assert_true (g_file_set_contents (path, text, -1, NULL));
+  return path;
+}
+
+TestRun
+test_cli (const char *argument, ...)
+{
+  g_autoptr (GPtrArray) argv = g_ptr_array_new ();
+  g_autoptr (GError) error = NULL;
+  char *out, *err;
+  int status;
+  va_list args;
+
+  g_ptr_array_add (argv, (gpointer) g_test_get_filename (G_TEST_BUILT, "app", "passlens", NULL));
+  va_start (args, argument);
+  for (; argument != NULL; argument = va_arg (args, const char *))
+    g_ptr_array_add (argv, (gpointer) argument);
+  va_end (args);
+  g_ptr_array_add (argv, NULL);
+
+  g_spawn_sync (NULL, (char **) argv->pdata, NULL, G_SPAWN_DEFAULT, NULL, NULL, &out, &err, &status, &error);
+  g_assert_no_error (error);
+  if (!WIFEXITED (status) || WEXITSTATUS (status) > 3)
+    g_error ("passlens crashed: %s", err);
+  return (TestRun){ WEXITSTATUS (status), until_the_end (out), until_the_end (err) };
+}
+
+void
+test_assert_contains (const char *text, const char *part, const char *place)
+{
+  if (text == NULL || strstr (text, part) == NULL)
+    g_error ("%s: \"%s\" is not in \"%s\"", place, part, text);
+}
