@@ -1,0 +1,18 @@
+/* What a picture needs of one graph at one step. It is taken on the thread that owns the model; after that it is
+ * immutable, owes the model nothing, and may cross threads. */
+#pragma once
+
+#include "core/graph/model.h"
+
+typedef struct PlSnapshot PlSnapshot;
+
+/* Of the main graph or a body. A node with bodies is one node, which reads what they read from outside. In a body's
+ * snapshot, each node that it reads from outside stands as a source, under its own id. */
+PlSnapshot *pl_snapshot_new (const PlGraph *graph);
+PlSnapshot *pl_snapshot_ref (PlSnapshot *snapshot);
+/* Accepts NULL. */
+void pl_snapshot_unref (PlSnapshot *snapshot);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSnapshot, pl_snapshot_unref)
+
+/* The path of the name scope that holds a node, as "encoder/layer.3"; "" at the top, NULL if there is no such node. */
+const char *pl_snapshot_scope_of (const PlSnapshot *snapshot, guint node_id);
