@@ -1,0 +1,6 @@
+#include "kernels/builtin.h"
+
+void
+pl_kernels_register_nn (void)
+{
+}
