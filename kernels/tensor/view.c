@@ -1,0 +1,273 @@
+#include "kernels/tensor/view.h"
+
+#include "kernels/nn/parallel.h"
+#include "kernels/tensor/convert.h"
+#include "kernels/tensor/simd.h"
+
+/* A transposition goes in squares that fit the cache, and those in blocks that fit the registers. */
+enum { SQUARE = 128, BLOCK = 16 };
+
+void
+pl_view_init (PlView *view, const PlType *type)
+{
+  gint64 stride = 1;
+
+  view->rank = type->rank;
+  view->offset = 0;
+  for (int i = 0; i < type->rank; i++)
+    stride = type->dims[i] == 0 ? 0 : stride;
+  for (int i = type->rank - 1; i >= 0; i--) {
+    view->sizes[i] = type->dims[i];
+    view->strides[i] = stride;
+    stride *= type->dims[i];
+  }
+}
+
+void
+pl_view_init_broadcast (PlView *view, const PlType *type, const PlType *shape)
+{
+  pl_view_init (view, type);
+  view->rank = shape->rank;
+  for (int i = shape->rank - 1, own = type->rank - 1; i >= 0; i--, own--) {
+    view->strides[i] = own >= 0 && type->dims[own] != 1 ? view->strides[own] : 0;
+    view->sizes[i] = shape->dims[i];
+  }
+}
+
+void
+pl_view_permute (PlView *view, const gint64 *order)
+{
+  PlView old = *view;
+  for (int i = 0; i < view->rank; i++) {
+    view->sizes[i] = old.sizes[order[i]];
+    view->strides[i] = old.strides[order[i]];
+  }
+}
+
+void
+pl_view_simplify (PlView *view)
+{
+  gboolean empty = FALSE;
+  int rank = 0;
+
+  for (int i = 0; i < view->rank; i++)
+    empty |= view->sizes[i] == 0;
+  for (int i = 0; i < view->rank && !empty; i++) {
+    gint64 size = view->sizes[i], stride = view->strides[i];
+    if (size == 1)
+      continue;
+    if (rank > 0 && view->strides[rank - 1] == size * stride)
+      size *= view->sizes[--rank];
+    view->sizes[rank] = size;
+    view->strides[rank++] = stride;
+  }
+  if (rank == 0) {
+    view->sizes[0] = !empty;
+    view->strides[0] = 1;
+  }
+  view->rank = MAX (rank, 1);
+}
+
+gint64
+pl_view_locate (const PlView *view, gint64 index)
+{
+  gint64 offset = view->offset;
+  for (int i = view->rank - 1; i >= 0 && index > 0; i--) {
+    offset += index % view->sizes[i] * view->strides[i];
+    index /= view->sizes[i];
+  }
+  return offset;
+}
+
+PL_INLINE void
+copy_run (gsize size, char *restrict target, const char *restrict source, gint64 stride, gint64 count)
+{
+  if (stride == 1 && count > 4) {
+    memcpy (target, source, count * size);
+  } else if (stride == 0) {
+    for (gint64 i = 0; i < count; i++)
+      memcpy (target + i * size, source, size);
+  } else {
+    for (gint64 i = 0; i < count; i++)
+      memcpy (target + i * size, source + i * stride * (gint64) size, size);
+  }
+}
+
+PL_VECTORIZED void
+pl_view_read (const PlView *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
+{
+  gint64 place[2 * PL_MAX_RANK] = { 0 }, offset = view->offset;
+  int last = view->rank - 1;
+
+  for (int i = last; i >= 0 && first > 0; i--) {
+    place[i] = first % view->sizes[i];
+    offset += place[i] * view->strides[i];
+    first /= view->sizes[i];
+  }
+  for (char *to = target; count > 0;) {
+    gint64 run = MIN (count, view->sizes[last] - place[last]), stride = view->strides[last];
+    const char *from = (const char *) source + offset * (gint64) size;
+    switch (size) {
+    case 1: copy_run (1, to, from, stride, run); break;
+    case 2: copy_run (2, to, from, stride, run); break;
+    case 4: copy_run (4, to, from, stride, run); break;
+    default: copy_run (8, to, from, stride, run); break;
+    }
+    to += run * size;
+    count -= run;
+    offset -= place[last] * stride;
+    place[last] = 0;
+    for (int i = last - 1; i >= 0; i--) {
+      offset += view->strides[i];
+      if (++place[i] < view->sizes[i])
+        break;
+      offset -= place[i] * view->strides[i];
+      place[i] = 0;
+    }
+  }
+}
+
+/* Interleaving the two halves of a block rotates the bits of each index by one; four times swaps row and column. */
+#define DEFINE_TRANSPOSE(T)                                                                                            \
+  PL_VECTORIZED static void transpose_##T (char *target, gint64 target_pitch, const char *source, gint64 source_pitch) \
+  {                                                                                                                    \
+    T stages[5][BLOCK * BLOCK];                                                                                        \
+    for (int i = 0; i < BLOCK; i++)                                                                                    \
+      memcpy (&stages[0][i * BLOCK], source + i * source_pitch, BLOCK * sizeof (T));                                   \
+    for (int stage = 0; stage < 4; stage++) {                                                                          \
+      for (int i = 0; i < BLOCK * BLOCK / 2; i++) {                                                                    \
+        stages[stage + 1][2 * i] = stages[stage][i];                                                                   \
+        stages[stage + 1][2 * i + 1] = stages[stage][i + BLOCK * BLOCK / 2];                                           \
+      }                                                                                                                \
+    }                                                                                                                  \
+    for (int i = 0; i < BLOCK; i++)                                                                                    \
+      memcpy (target + i * target_pitch, &stages[4][i * BLOCK], BLOCK * sizeof (T));                                   \
+  }
+
+DEFINE_TRANSPOSE (guint8)
+DEFINE_TRANSPOSE (guint16)
+DEFINE_TRANSPOSE (guint32)
+DEFINE_TRANSPOSE (guint64)
+
+typedef struct {
+  PlView from;
+  gint64 size;
+  const char *source;
+  char *target;
+
+  /* For a transposition, `from` and `to` locate its squares, and the rest describes one matrix of the target. */
+  PlView to;
+  gint64 rows, columns, source_pitch, target_pitch;
+} Copy;
+
+static void
+copy_elements (gsize first, gsize end, gpointer data)
+{
+  const Copy *copy = data;
+  pl_view_read (&copy->from, copy->size, copy->source, first, end - first, copy->target + first * copy->size);
+}
+
+static void
+transpose_squares (gsize first, gsize end, gpointer data)
+{
+  static void (*const transpose[]) (char *, gint64, const char *, gint64) = {
+    [1] = transpose_guint8, [2] = transpose_guint16, [4] = transpose_guint32, [8] = transpose_guint64
+  };
+  const Copy *copy = data;
+  gint64 across = copy->to.sizes[copy->to.rank - 1], down = copy->to.sizes[copy->to.rank - 2], size = copy->size;
+
+  for (gint64 square = first; square < (gint64) end; square++) {
+    const char *source = copy->source + pl_view_locate (&copy->from, square) * size;
+    char *target = copy->target + pl_view_locate (&copy->to, square) * size;
+    gint64 rows = copy->rows - square / across % down * SQUARE, columns = copy->columns - square % across * SQUARE;
+    /* The last square takes in the remainder, and its last block overlaps the one before. */
+    rows = rows < 2 * SQUARE ? rows : SQUARE;
+    columns = columns < 2 * SQUARE ? columns : SQUARE;
+    for (gint64 c = 0; c < columns; c += BLOCK) {
+      for (gint64 r = 0; r < rows; r += BLOCK) {
+        gint64 row = MIN (r, rows - BLOCK), column = MIN (c, columns - BLOCK);
+        transpose[size](target + row * copy->target_pitch + column * size, copy->target_pitch,
+                        source + column * copy->source_pitch + row * size, copy->source_pitch);
+      }
+    }
+  }
+}
+
+/* Makes axis `row` and the last one the last two, each counted in squares. */
+static void
+cut_into_squares (PlView *view, int row)
+{
+  gint64 order[2 * PL_MAX_RANK];
+  for (int i = 0; i < view->rank; i++)
+    order[i] = i < row || i == view->rank - 1 ? i : i == view->rank - 2 ? row : i + 1;
+  pl_view_permute (view, order);
+  for (int i = view->rank - 2; i < view->rank; i++) {
+    view->sizes[i] = MAX (view->sizes[i] / SQUARE, 1);
+    view->strides[i] *= SQUARE;
+  }
+}
+
+void
+pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
+{
+  Copy copy = { *view, size, source, target };
+  pl_view_simplify (&copy.from);
+
+  int last = copy.from.rank - 1, row = -1;
+  gint64 count = 1, squares = 1;
+  copy.to.rank = copy.from.rank;
+  for (int i = last; i >= 0; i--) {
+    copy.to.sizes[i] = copy.from.sizes[i];
+    copy.to.strides[i] = count;
+    count *= copy.from.sizes[i];
+    row = i < last && copy.from.strides[i] == 1 && copy.from.sizes[i] >= BLOCK ? i : row;
+  }
+  if (row < 0 || copy.from.sizes[last] < BLOCK || copy.from.strides[last] <= 1) {
+    pl_parallel_for (count, 1, copy_elements, &copy);
+    return;
+  }
+
+  copy.rows = copy.from.sizes[row];
+  copy.columns = copy.from.sizes[last];
+  copy.source_pitch = copy.from.strides[last] * copy.size;
+  copy.target_pitch = copy.to.strides[row] * copy.size;
+  cut_into_squares (&copy.from, row);
+  cut_into_squares (&copy.to, row);
+  for (int i = 0; i <= last; i++)
+    squares *= copy.to.sizes[i];
+  pl_parallel_for (squares, count / squares, transpose_squares, &copy);
+}
+
+PlTensor *
+pl_call_transpose (PlCall *call, const PlTensor *tensor, const gint64 *order)
+{
+  PlType type = tensor->type;
+  PlView view;
+
+  pl_view_init (&view, &type);
+  pl_view_permute (&view, order);
+  memcpy (type.dims, view.sizes, type.rank * sizeof (PlDim));
+  PlTensor *result = pl_call_scratch (call, &type);
+  if (result != NULL)
+    pl_view_copy (&view, pl_elem_size (type.elem), tensor->raw, pl_tensor_fill (result));
+  return result;
+}
+
+gboolean
+pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const PlView *view)
+{
+  const PlType *type = &call->outputs[index].type;
+
+  if (pl_type_bytes (type) == (gint64) source->size) {
+    PlView simple = *view;
+    pl_view_simplify (&simple);
+    if (simple.rank == 1 && simple.strides[0] == 1) {
+      call->results[index] = pl_tensor_view (source, type);
+      return TRUE;
+    }
+  }
+  void *target = pl_call_output (call, index);
+  if (target != NULL)
+    pl_view_copy (view, pl_elem_size (type->elem), source->raw, target);
+  return target != NULL;
+}
