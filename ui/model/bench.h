@@ -1,0 +1,77 @@
+/* What was opened, and the sessions that show each of its steps. One file makes a step of each rewrite; several files
+ * are a step each. Every thread works on a bench of its own, and all benches of a source number their nodes alike. */
+#pragma once
+
+#include "core/compare/diff.h"
+#include "core/diagram/layout.h"
+#include "core/rewrite/explain.h"
+
+/* As a step: the last, however many there are. */
+#define PL_LAST_STEP G_MAXUINT
+
+/* The steps before and after what is shown. They are equal where nothing is compared. */
+typedef struct {
+  guint from, to;
+} PlRange;
+
+typedef struct {
+  guint file;
+  guint id; /* or PL_NO_NODE */
+} PlNodeRef;
+
+#define PL_NO_NODE_REF ((PlNodeRef){ 0, PL_NO_NODE })
+
+/* Never changed once it is shared: benches work on copies of the models. */
+typedef struct {
+  GStrv paths;       /* NULL for a graph that has no file */
+  GPtrArray *titles; /* fit to show */
+  GPtrArray *models;
+} PlSource;
+
+PlSource *pl_source_read (const char *const *paths, const PlProgress *progress, GError **error);
+PlSource *pl_source_parse (const char *title, const char *notation, GError **error);
+PlSource *pl_source_ref (PlSource *source);
+void pl_source_unref (PlSource *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSource, pl_source_unref)
+
+static inline gboolean
+pl_source_is_series (const PlSource *source)
+{
+  return source->models->len > 1;
+}
+
+/* Any thread may read `source` and `options`. */
+typedef struct {
+  PlSource *source;
+  PlOptions *options;
+  gboolean is_preview; /* it runs no pass */
+  GPtrArray *sessions; /* by file; NULL until it is prepared */
+  GPtrArray *diffs;    /* in a series: of PlDiff, between each file and the next */
+  GError *problem;     /* may be NULL: what ended the pipeline early */
+  struct {
+    guint step, graph;
+    PlSnapshot *snapshot;
+  } recent[2];
+} PlBench;
+
+/* Does no work yet. */
+PlBench *pl_bench_new (PlSource *source, const PlOptions *options);
+PlBench *pl_bench_ref (PlBench *bench);
+void pl_bench_unref (PlBench *bench);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlBench, pl_bench_unref)
+
+/* Makes the sessions and runs them, unless that is done. The rewrites made before a pass failed stand. After a cancel
+ * it starts over the next time. The functions below need it. */
+gboolean pl_bench_prepare (PlBench *bench, const PlProgress *progress, GError **error);
+
+guint pl_bench_last_step (const PlBench *bench);
+/* The file that a step shows. */
+guint pl_source_file_of (const PlSource *source, guint step);
+/* The session that shows `step`, until the next seek. */
+PlSession *pl_bench_seek (PlBench *bench, guint step);
+/* The same node in `file`; its id is PL_NO_NODE if it has no partner there. */
+PlNodeRef pl_bench_translate (PlBench *bench, PlNodeRef node, guint file);
+/* Seeks to `step` and returns the node, which may be out of the graph; NULL if that model never had it. */
+PlNode *pl_bench_node (PlBench *bench, guint step, PlNodeRef node);
+/* Of a graph of the model at `step`, which must be the step last sought. Unref it. */
+PlSnapshot *pl_bench_snapshot (PlBench *bench, guint step, const PlGraph *graph);

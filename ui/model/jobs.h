@@ -1,0 +1,61 @@
+/* Work off the main thread. A job gets all that it needs when it starts and hands back what it made when it finishes,
+ * so the threads share nothing that changes. Call these functions on the main thread. */
+#pragma once
+
+#include "ui/model/bench.h"
+
+typedef enum {
+  PL_LANE_VIEW,   /* one job at a time, in order: quick ones, on the bench that is shown */
+  PL_LANE_ADVICE, /* likewise: slow questions, on a bench that they share */
+  PL_LANE_FREE,   /* a thread for each job, and a bench of its own */
+  PL_N_LANES,
+} PlLane;
+
+typedef struct PlJobs PlJobs;
+typedef struct PlJob PlJob;
+
+typedef struct {
+  PlLane lane;
+  const char *activity; /* what to show beside its progress, with a way to cancel; NULL for a quiet job */
+  /* An errand is seen through even if the window closes. Any other job gives way to the next of its type. */
+  gboolean is_errand;
+  gboolean (*run) (PlJob *job, GError **error); /* on its thread, with its bench prepared */
+  void (*finish) (PlJob *job, gpointer owner);  /* on the main thread, unless it was dropped */
+  GDestroyNotify free_input, free_output;
+} PlJobType;
+
+struct PlJob {
+  const PlJobType *type;
+  PlBench *bench; /* may be NULL */
+  PlRange range;
+  PlNodeRef node;
+  gpointer input, output;
+  GError *error;
+  PlProgress progress;
+
+  /*< private >*/
+  PlJobs *jobs; /* NULL once it is dropped */
+  gint64 started;
+  int permille; /* atomic; negative where the end is not known */
+};
+
+/* `settled` follows each job's `finish`. */
+PlJobs *pl_jobs_new (gpointer owner, void (*settled) (gpointer owner));
+/* Drops every job, without waiting. */
+void pl_jobs_free (PlJobs *jobs);
+
+/* Starts a job like `draft`, taking its input and a new reference to its bench. */
+void pl_jobs_start (PlJobs *jobs, const PlJob *draft);
+/* The oldest unfinished job of this type, or of any if that is NULL. */
+const PlJob *pl_jobs_find (const PlJobs *jobs, const PlJobType *type);
+/* The oldest one with an activity. */
+const PlJob *pl_jobs_find_visible (const PlJobs *jobs);
+/* Cancels and forgets the jobs of this type, or of any if that is NULL. Errands go on. */
+void pl_jobs_drop (PlJobs *jobs, const PlJobType *type);
+
+double pl_job_fraction (const PlJob *job);
+/* In milliseconds. */
+gint64 pl_job_age (const PlJob *job);
+
+/* Runs the main loop until the threads have ended all jobs, dropped ones too. */
+void pl_jobs_wait (void);
