@@ -10,6 +10,7 @@
 typedef struct {
   PlNode *node;
   PlNode before, after;
+  gboolean substantial; /* see pl_edit_is_substantial () */
 } PlNodeEdit;
 
 /* A value whose name, declared type or facts changed. */

@@ -173,28 +173,29 @@ pl_options_to_args (const PlOptions *options)
   return g_strv_builder_end (args);
 }
 
-static void
-append_word (GString *line, const char *word)
+char *
+pl_options_quote (const char *const *args)
 {
-  gboolean plain = *word != '\0' && word[strspn (word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./,:=@+")] == '\0';
-  g_autofree char *quoted = plain ? NULL : g_shell_quote (word);
-  g_string_append_printf (line, " %s", plain ? word : quoted);
+  GString *line = g_string_new (NULL);
+
+  for (; *args != NULL; args++) {
+    gboolean plain =
+        **args != '\0' && (*args)[strspn (*args, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-./,:=@+")] == '\0';
+    g_autofree char *quoted = plain ? NULL : g_shell_quote (*args);
+    g_string_append_printf (line, "%s%s", line->len > 0 ? " " : "", plain ? *args : quoted);
+  }
+  return g_string_free (line, FALSE);
 }
 
 char *
 pl_options_to_command (const PlOptions *options, const char *command, const char *file, const char *out)
 {
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) args = pl_options_to_args (options);
   g_autofree char *path = g_strconcat (file[0] == '-' ? "./" : "", file, NULL);
-  GString *line = g_string_new ("passlens");
 
-  append_word (line, command);
-  append_word (line, path);
-  if (out != NULL) {
-    append_word (line, "-o");
-    append_word (line, out);
-  }
-  for (guint i = 0; args[i] != NULL; i++)
-    append_word (line, args[i]);
-  return g_string_free (line, FALSE);
+  g_strv_builder_add_many (builder, "passlens", command, path, out != NULL ? "-o" : NULL, out, NULL);
+  g_strv_builder_addv (builder, (const char **) args);
+  g_auto (GStrv) words = g_strv_builder_end (builder);
+  return pl_options_quote ((const char *const *) words);
 }

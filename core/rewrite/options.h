@@ -41,5 +41,7 @@ GOptionGroup *pl_options_group (PlOptions *options);
 gboolean pl_options_parse (PlOptions *options, const char *const *args, GError **error);
 /* The arguments that say `options`. Free them. */
 GStrv pl_options_to_args (const PlOptions *options);
+/* `args` as one line for a POSIX shell. Free it. */
+char *pl_options_quote (const char *const *args);
 /* "passlens COMMAND FILE -o OUT ...", quoted for a POSIX shell. `out` may be NULL. Free it. */
 char *pl_options_to_command (const PlOptions *options, const char *command, const char *file, const char *out);

@@ -14,6 +14,7 @@ typedef enum {
 typedef struct {
   const char *code; /* "shared" */
   const char *text; /* "The product has another reader." */
+  gboolean plain;   /* the ordinary state of a node, which is no missed chance */
 } PlReason;
 
 /* A small graph in the notation of core/formats/notation.h, and a node of it. */
@@ -25,8 +26,9 @@ typedef struct {
 
 typedef struct {
   const char *name;
-  const char *summary; /* one line */
-  const char *ops;     /* the operators that it starts from, with spaces between; NULL for every node */
+  const char *summary;   /* one line */
+  const char *ops;       /* the operators that it starts from, with spaces between; NULL for every node */
+  gboolean reads_opaque; /* it also takes nodes of those names that are not as ONNX defines them */
   PlPipeline pipeline;
 
   /* Tests the conditions at `node`, through match.h, and if they hold makes one rewrite, through rewriter.h. Returning

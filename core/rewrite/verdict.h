@@ -8,7 +8,7 @@
 
 typedef struct {
   char *text;  /* what is needed */
-  char *found; /* what was found */
+  char *found; /* what was found; may be empty where the condition holds */
   gboolean ok;
 } PlCheck;
 
@@ -22,9 +22,11 @@ typedef struct {
   guint node_id;
   char *node, *op, *pass;
   gboolean fires;
-  char *code; /* why not; NULL if it fires. "not-a-candidate" is no near miss, and "removed" means the node is gone */
-  guint blame_id; /* the node at fault, traced to the root; PL_NO_NODE if it fires */
+  gboolean near_miss; /* it does not fire, and that is not just the ordinary state of such a node */
+  char *code;         /* why not; NULL if it fires. "removed" means that the node is gone */
+  guint blame_id;     /* the node at fault, traced to the root; PL_NO_NODE if it fires */
   char *blame;
+  char *reason;        /* may be NULL: what the pass's documentation says of that code */
   char *cause;         /* may be NULL: the root cause in a few words, such as "axis batch" */
   char *message;       /* a sentence: the reason, or what the rewrite would do */
   GArray *checks;      /* of PlCheck, in the order tested; only the last can have failed */

@@ -1,0 +1,172 @@
+/* Follows an uncertainty upstream to where it starts. */
+#include "core/rewrite/match-private.h"
+
+/* Bounds a walk that could go round a cycle. */
+static guint
+longest_path (const PlValue *value)
+{
+  return value->producer->graph->model->nodes->len;
+}
+
+static PlSource
+source_at (const PlNode *node, char *because, char *cause)
+{
+  return (PlSource){ node, because, cause };
+}
+
+static PlSource
+unknown_type (const PlNode *node)
+{
+  if (node->kind == PL_NODE_INPUT)
+    return source_at (node, pl_sentence ("input %N leaves its shape open", node),
+                      pl_sentence ("the open shape of input %N", node));
+  if (pl_node_op (node) == NULL)
+    return source_at (
+        node, pl_sentence ("%N is the unknown operator %s, and the file does not give its shape", node, node->op),
+        pl_sentence ("the unknown operator %s", node->op));
+  return source_at (node, pl_sentence ("the shape that %N (%s) gives is known only when it runs", node, node->op),
+                    pl_sentence ("shapes that %s finds at run time", node->op));
+}
+
+static PlSource
+trace_rank (const PlValue *value)
+{
+  for (guint steps = longest_path (value); steps > 0; steps--) {
+    const PlNode *node = value->producer;
+    const PlValue *vague = NULL;
+    for (guint i = 0; vague == NULL && pl_node_op (node) != NULL && i < node->n_inputs; i++)
+      vague = node->inputs[i] != NULL && node->inputs[i]->facts.type.rank < 0 ? node->inputs[i] : NULL;
+    if (vague == NULL)
+      break;
+    value = vague;
+  }
+  return unknown_type (value->producer);
+}
+
+/* Picks the symbol to blame: anonymous before named, then by name. */
+static PlDim
+note_symbol (PlDim symbol, gpointer data)
+{
+  PlDim *chosen = data;
+  if (*chosen == PL_DIM_UNKNOWN || g_strcmp0 (pl_dim_symbol_name (symbol), pl_dim_symbol_name (*chosen)) < 0)
+    *chosen = symbol;
+  return symbol;
+}
+
+static gboolean
+declares (const PlValue *value, PlDim axis)
+{
+  for (int i = 0; value->producer != NULL && value->declared != NULL && i < value->declared->rank; i++)
+    if (value->declared->dims[i] == axis)
+      return value->producer->kind == PL_NODE_INPUT || pl_node_op (value->producer) == NULL;
+  return FALSE;
+}
+
+static PlSource
+trace_axis (const PlValue *value, PlDim axis)
+{
+  const PlModel *model = value->producer->graph->model;
+  const GPtrArray *inputs = model->graph->inputs;
+  const PlValue *origin = NULL;
+
+  for (guint i = 0; origin == NULL && i < inputs->len + model->values->len; i++) {
+    const PlValue *candidate =
+        i < inputs->len ? ((const PlNode *) inputs->pdata[i])->outputs[0] : model->values->pdata[i - inputs->len];
+    origin = declares (candidate, axis) ? candidate : NULL;
+  }
+  const PlNode *node = (origin != NULL ? origin : value)->producer;
+  return source_at (
+      node, pl_sentence ("%s%N has the symbolic axis %D", node->kind == PL_NODE_INPUT ? "input " : "", node, axis),
+      pl_sentence ("axis %D", axis));
+}
+
+PlSource
+pl_trace_size (const PlValue *value, PlDim size)
+{
+  PlDim symbol = PL_DIM_UNKNOWN;
+  guint id;
+
+  pl_dim_substitute (size, note_symbol, &symbol);
+  if (symbol == PL_DIM_UNKNOWN)
+    return trace_rank (value);
+  if (!pl_dim_is_anonymous (symbol, &id, NULL))
+    return trace_axis (value, symbol);
+
+  const PlValue *origin = value->producer->graph->model->values->pdata[id];
+  const PlNode *node = origin->producer != NULL ? origin->producer : value->producer;
+  const PlValue *data = pl_node_input (node, 0);
+  return data != NULL && data->facts.type.rank < 0 && pl_node_op (node) != NULL ? trace_rank (data)
+                                                                                : unknown_type (node);
+}
+
+/* The input through which `node` varies, if its kernel is not itself the reason. */
+static const PlValue *
+varying_input (const PlNode *node)
+{
+  const PlValue *unfolded = NULL;
+
+  if (!pl_node_is_pure (node) || pl_node_is (node, "Shape") || pl_node_is (node, "Size"))
+    return NULL;
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlValue *input = node->inputs[i];
+    if (input == NULL || pl_value_constant (input) != NULL)
+      continue;
+    if (input->facts.tensor == NULL && input->facts.sizes == NULL)
+      return input;
+    unfolded = unfolded == NULL || unfolded->facts.tensor != NULL ? input : unfolded;
+  }
+  return unfolded;
+}
+
+static const PlNode *
+find_source (PlMatch *match, const PlValue *value)
+{
+  g_autoptr (GPtrArray) path = g_ptr_array_new ();
+  const PlNode *source;
+
+  if (match->sources == NULL)
+    match->sources = g_hash_table_new (NULL, NULL);
+  while ((source = g_hash_table_lookup (match->sources, value)) == NULL) {
+    const PlValue *next = varying_input (value->producer);
+    g_hash_table_insert (match->sources, (gpointer) value, value->producer);
+    g_ptr_array_add (path, (gpointer) value);
+    value = next != NULL ? next : value;
+  }
+  for (guint i = 0; i < path->len; i++)
+    g_hash_table_insert (match->sources, path->pdata[i], (gpointer) source);
+  return source;
+}
+
+static PlDim
+first_symbolic (const PlValue *value)
+{
+  PlDim sizes[PL_MAX_TRACKED];
+  int count = pl_value_sizes (value, sizes, PL_MAX_TRACKED);
+  for (int i = 0; i < count; i++)
+    if (!pl_dim_is_number (sizes[i]))
+      return sizes[i];
+  return PL_DIM_UNKNOWN;
+}
+
+PlSource
+pl_trace_constant (PlMatch *match, const PlValue *value)
+{
+  if (value->facts.tensor == NULL && first_symbolic (value) != PL_DIM_UNKNOWN)
+    return pl_trace_size (value, first_symbolic (value));
+
+  const PlNode *node = find_source (match, value);
+  if (node->kind == PL_NODE_INPUT && node->tensor != NULL)
+    return source_at (node, pl_sentence ("the weight %N is listed as an input too, so a caller may override it", node),
+                      g_strdup ("weights that are also inputs"));
+  if (node->kind == PL_NODE_INPUT)
+    return source_at (node, pl_sentence ("it depends on input %N", node), NULL);
+  if (!pl_node_is_pure (node))
+    return source_at (node, pl_sentence ("it depends on %N (%s), which cannot be computed ahead", node, node->op),
+                      NULL);
+  if ((pl_node_is (node, "Shape") || pl_node_is (node, "Size")) && node->outputs[0]->facts.tensor == NULL)
+    return pl_trace_size (node->inputs[0], first_symbolic (node->outputs[0]));
+  if (pl_node_body (node, 0) != NULL)
+    return source_at (node, pl_sentence ("it depends on what the bodies of %N compute", node), NULL);
+  return source_at (node, pl_sentence ("%N (%s) has not been folded", node, node->op),
+                    pl_sentence ("an unfolded %s", node->op));
+}

@@ -1,0 +1,61 @@
+/* Trying a pass at a node. */
+#pragma once
+
+#include "core/rewrite/match.h"
+#include "core/rewrite/transaction-private.h"
+#include "core/rewrite/verdict.h"
+
+/* What all passes work with. */
+typedef struct {
+  PlRewriter *rewriter;
+  gint64 loaded_bytes; /* of constants */
+  gint64 fold_limit;
+} PlWorkshop;
+
+/* One lasts for a run of a pass. It starts with its first three members set, and the rest zero. */
+struct PlMatch {
+  const PlWorkshop *workshop;
+  const PlPass *pass;
+  gboolean wants_message;
+
+  const PlNode *root;
+  PlVerdict *verdict; /* NULL unless explaining */
+  gboolean fired;
+  char *message;
+  GError *error;
+  gint64 bytes_wanted; /* the fold limit that the last `too-large` would have needed */
+
+  gpointer analysis;
+  GDestroyNotify destroy_analysis;
+  GHashTable *sources; /* value to the node that keeps it from being constant */
+};
+
+void pl_match_clear (PlMatch *match);
+void pl_match_free (PlMatch *match);
+
+/* Whether the pass fires at `node`. If so its transaction is finished, and the caller ends it. If not, `match->error`
+ * may be set. */
+gboolean pl_match_apply (PlMatch *match, const PlNode *node);
+/* The same, with the graph left as it was. */
+gboolean pl_match_would_fire (PlMatch *match, const PlNode *node);
+PlVerdict *pl_match_explain (PlMatch *match, const PlNode *node);
+
+/* A verdict with no reason yet. */
+PlVerdict *pl_verdict_new (const PlNode *node, const PlPass *pass);
+void pl_verdict_blame (PlVerdict *verdict, const PlNode *node);
+
+/* With the formats of match.h. Free it. */
+char *pl_sentence (const char *format, ...);
+char *pl_sentence_valist (const char *format, va_list args);
+
+/* Where an uncertainty starts. */
+typedef struct {
+  const PlNode *node;
+  char *because; /* a clause */
+  char *cause;   /* a few words; NULL if it is just the model's data */
+} PlSource;
+
+/* Why `size`, derived from `value`, is no number; or, given PL_DIM_UNKNOWN, why the rank of `value` is not known. */
+PlSource pl_trace_size (const PlValue *value, PlDim size);
+/* Why `value` is no constant. */
+PlSource pl_trace_constant (PlMatch *match, const PlValue *value);

@@ -1,0 +1,17 @@
+/* A set of nodes that gives them up in the order of work. */
+#pragma once
+
+#include "core/graph/node.h"
+
+/* Starts zeroed. */
+typedef struct {
+  guint64 *heap; /* position, then id */
+  guint length, capacity;
+  guint8 *members; /* by id */
+  guint n_members;
+} PlQueue;
+
+void pl_queue_push (PlQueue *queue, const PlNode *node);
+/* The first that is still in the graph, or NULL. `nodes` are the model's. */
+PlNode *pl_queue_pop (PlQueue *queue, const GPtrArray *nodes);
+void pl_queue_clear (PlQueue *queue);

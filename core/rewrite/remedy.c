@@ -1,0 +1,359 @@
+/* A remedy is an experiment: apply some options to the current step, ask again, and roll back. One experiment serves
+ * all the verdicts at once. */
+#include "core/rewrite/explain-private.h"
+
+#include "core/graph/copy.h"
+#include "core/rewrite/prepare-private.h"
+
+#include <string.h>
+
+enum { MOST_SINGLE_TRIALS = 6 };
+
+/* The experiment really folds, so it must fit in memory. */
+#define LARGEST_TRIED_LIMIT (G_GINT64_CONSTANT (1) << 30)
+
+typedef struct {
+  PlSession *session;
+  const PlProgress *progress;
+  GHashTable *passes;  /* by name */
+  GPtrArray *rewrites; /* of the running experiment */
+  GError *error;       /* once cancelled */
+} Lab;
+
+static const PlPass *
+pass_of (const Lab *lab, const PlVerdict *verdict)
+{
+  return g_hash_table_lookup (lab->passes, verdict->pass);
+}
+
+static const PlNode *
+node_of (const Lab *lab, const PlVerdict *verdict)
+{
+  return lab->session->model->nodes->pdata[verdict->node_id];
+}
+
+static gboolean
+record (PlMatch *match, guint run, gpointer data, GError **error)
+{
+  const Lab *lab = data;
+  PlRewrite *rewrite = pl_rewriter_commit (match->workshop->rewriter);
+  rewrite->pass = match->pass;
+  g_ptr_array_add (lab->rewrites, rewrite);
+  return TRUE;
+}
+
+/* FALSE if the options fail, or change nothing. */
+static gboolean
+apply (Lab *lab, const PlOptions *extra)
+{
+  PlWorkshop *workshop = &lab->session->workshop;
+  PlDriver driver = { workshop, lab->progress, FALSE, record, lab };
+  g_autoptr (GPtrArray) stages = pl_stages_parse (extra->then, lab->session->setup.passes, NULL, NULL);
+  gint64 budget = -1;
+
+  pl_rewriter_begin (workshop->rewriter, NULL);
+  gboolean ok = pl_prepare_pins (workshop->rewriter, extra->dims, NULL)
+                && pl_prepare_kept (workshop->rewriter, NULL, extra->release, NULL);
+  g_ptr_array_add (lab->rewrites, pl_rewriter_commit (workshop->rewriter));
+  workshop->fold_limit = MAX (workshop->fold_limit, extra->fold_limit);
+  for (guint i = 0; ok && i < stages->len; i++)
+    ok = pl_driver_run_stage (&driver, stages->pdata[i], &budget, NULL);
+  return ok && (extra->then == NULL || lab->rewrites->len > 1);
+}
+
+/* Narrows `extra->then` to the passes that did something. */
+static void
+name_working_passes (const Lab *lab, PlOptions *extra)
+{
+  g_autoptr (GHashTable) working = g_hash_table_new (NULL, NULL);
+  g_autoptr (GString) names = g_string_new (NULL);
+  const GPtrArray *catalogue = lab->session->setup.passes;
+
+  for (guint i = 1; i < lab->rewrites->len; i++)
+    g_hash_table_add (working, (gpointer) ((const PlRewrite *) lab->rewrites->pdata[i])->pass);
+  for (guint i = 0; i < catalogue->len; i++)
+    if (g_hash_table_contains (working, catalogue->pdata[i]))
+      g_string_append_printf (names, "%s%s", names->len > 0 ? "," : "", ((const PlPass *) catalogue->pdata[i])->name);
+  g_free (extra->then[0]);
+  extra->then[0] = g_strdup_printf (g_hash_table_size (working) > 1 ? "(%s)" : "%s", names->str);
+}
+
+static GPtrArray *
+cured_here (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+{
+  PlWorkshop *workshop = &lab->session->workshop;
+  gint64 fold_limit = workshop->fold_limit;
+  guint mark = pl_names_mark (workshop->rewriter->names);
+  GPtrArray *cured = g_ptr_array_new ();
+
+  if (apply (lab, extra)) {
+    g_autoptr (GHashTable) matches = pl_matches_new ();
+    for (guint i = 0; i < verdicts->len; i++)
+      if (pl_match_would_fire (pl_matches_get (matches, lab->session, pass_of (lab, verdicts->pdata[i])),
+                               node_of (lab, verdicts->pdata[i])))
+        g_ptr_array_add (cured, verdicts->pdata[i]);
+    if (extra->then != NULL)
+      name_working_passes (lab, extra);
+  }
+  for (guint i = lab->rewrites->len; i > 0; i--)
+    pl_rewrite_undo (lab->rewrites->pdata[i - 1]);
+  g_ptr_array_set_size (lab->rewrites, 0);
+  pl_names_release (workshop->rewriter->names, mark);
+  workshop->fold_limit = fold_limit;
+  return cured;
+}
+
+static PlSession *
+replay (const Lab *lab, const char *const *args)
+{
+  PlSession *session = lab->session;
+  g_autoptr (PlOptions) options = pl_session_options_so_far (session);
+  guint step = session->step;
+
+  pl_session_seek (session, 0);
+  pl_rewrite_undo (session->setup.preparation);
+  PlModel *loaded = pl_model_copy (session->model);
+  pl_rewrite_redo (session->setup.preparation);
+  pl_session_seek (session, step);
+
+  pl_options_parse (options, args, NULL);
+  g_autoptr (PlSession) again = pl_session_new (loaded, options, PL_SESSION_JOURNAL, NULL);
+  return again != NULL && pl_session_run (again, lab->progress, NULL) ? g_steal_pointer (&again) : NULL;
+}
+
+/* Pins, releases and limits act from the first step on, so where there are earlier steps only a replay can tell. */
+static void
+confirm (const Lab *lab, const char *const *args, GPtrArray *cured)
+{
+  g_autoptr (PlSession) again = replay (lab, args);
+  g_autoptr (GHashTable) nodes = again != NULL ? pl_session_nodes_by_name (again) : NULL, matches = pl_matches_new ();
+  guint kept = 0;
+
+  for (guint i = 0; again != NULL && i < cured->len; i++) {
+    const PlVerdict *verdict = cured->pdata[i];
+    const PlNode *node = g_hash_table_lookup (nodes, verdict->node);
+    const PlPass *pass = pl_passes_find (again->setup.passes, verdict->pass, NULL);
+    if (node == NULL || pass == NULL)
+      continue;
+    if (pl_match_would_fire (pl_matches_get (matches, again, pass), node)
+        || pl_session_last_fired (again, node, pass) != NULL)
+      cured->pdata[kept++] = cured->pdata[i];
+  }
+  g_ptr_array_set_size (cured, (gint) kept);
+}
+
+static void
+append_list (GString *text, const char *before, char **items, const char *after)
+{
+  if (items == NULL)
+    return;
+  g_autofree char *list = g_strjoinv (" and ", items);
+  g_string_append_printf (text, "%s%s%s%s", text->len > 0 ? ", and " : "", before, list, after);
+}
+
+static char *
+describe (const PlOptions *extra)
+{
+  GString *text = g_string_new (NULL);
+  g_autofree char *limit = pl_sentence ("%B", extra->fold_limit);
+
+  append_list (text, "pin ", extra->dims, "");
+  append_list (text, "do not keep ", extra->release, "");
+  append_list (text, "raise the fold limit to ", extra->fold_limit >= 0 ? (char *[]){ limit, NULL } : NULL, "");
+  append_list (text, "run ", extra->then, " first");
+  text->str[0] = g_ascii_toupper (text->str[0]);
+  return g_string_free (g_string_append_c (text, '.'), FALSE);
+}
+
+/* Tries `extra`, and frees it. */
+static void
+try_options (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+{
+  g_autoptr (PlOptions) owned = extra;
+  if (verdicts->len == 0 || lab->error != NULL || !pl_progress_step (lab->progress, "trying remedies", -1, &lab->error))
+    return;
+
+  g_autoptr (GPtrArray) cured = cured_here (lab, owned, verdicts);
+  g_auto (GStrv) args = pl_options_to_args (extra);
+  if (cured->len > 0 && lab->session->step > 0
+      && (extra->dims != NULL || extra->release != NULL || extra->fold_limit >= 0))
+    confirm (lab, (const char *const *) args, cured);
+  for (guint i = 0; i < cured->len; i++)
+    g_ptr_array_add (((PlVerdict *) cured->pdata[i])->remedies,
+                     g_memdup2 (&(PlRemedy){ g_strdupv (args), describe (extra) }, sizeof (PlRemedy)));
+}
+
+static PlOptions *
+options_with (const char *option, const char *argument)
+{
+  PlOptions *options = pl_options_new ();
+  pl_options_parse (options, (const char *[]){ option, argument, NULL }, NULL);
+  return options;
+}
+
+/* Those of `verdicts` with this code, which may be NULL for any; with `uncured`, only those with no remedy yet. */
+static GPtrArray *
+select_verdicts (const GPtrArray *verdicts, const char *code, gboolean uncured)
+{
+  GPtrArray *selected = g_ptr_array_new ();
+  for (guint i = 0; i < verdicts->len; i++) {
+    const PlVerdict *verdict = verdicts->pdata[i];
+    if (!verdict->fires && (code == NULL || strcmp (verdict->code, code) == 0)
+        && (!uncured || verdict->remedies->len == 0))
+      g_ptr_array_add (selected, (gpointer) verdict);
+  }
+  return selected;
+}
+
+static void
+try_releasing (Lab *lab, const GPtrArray *verdicts)
+{
+  g_autoptr (GPtrArray) kept = select_verdicts (verdicts, "kept", FALSE);
+  char **globs = lab->session->setup.options->keep;
+
+  for (guint i = 0; globs != NULL && globs[i] != NULL && i < MOST_SINGLE_TRIALS; i++)
+    try_options (lab, options_with ("--release", globs[i]), kept);
+  for (guint i = 0; i <= MIN (kept->len, MOST_SINGLE_TRIALS); i++) {
+    g_autoptr (GPtrArray) left = select_verdicts (kept, NULL, TRUE);
+    gboolean is_last = i == MIN (kept->len, MOST_SINGLE_TRIALS);
+    g_autofree char *glob = is_last ? g_strdup ("*") : pl_options_escape (((const PlVerdict *) kept->pdata[i])->blame);
+    try_options (lab, options_with ("--release", glob), left);
+  }
+}
+
+static void
+try_higher_limit (Lab *lab, const GPtrArray *verdicts)
+{
+  g_autoptr (GPtrArray) large = select_verdicts (verdicts, "too-large", FALSE);
+  g_autoptr (GHashTable) matches = pl_matches_new ();
+  PlOptions *extra = pl_options_new ();
+
+  for (guint i = 0; i < large->len; i++) {
+    PlMatch *match = pl_matches_get (matches, lab->session, pass_of (lab, large->pdata[i]));
+    match->bytes_wanted = 0;
+    pl_match_would_fire (match, node_of (lab, large->pdata[i]));
+    if (match->bytes_wanted <= LARGEST_TRIED_LIMIT)
+      extra->fold_limit = MAX (extra->fold_limit, match->bytes_wanted);
+  }
+  if (extra->fold_limit <= 0)
+    g_ptr_array_set_size (large, 0);
+  try_options (lab, extra, large);
+}
+
+static void
+pin (PlOptions *options, const char *axis)
+{
+  g_autofree char *text = g_strconcat (axis, "=1", NULL);
+  pl_options_append (&options->dims, text);
+}
+
+static PlOptions *
+all_pinned (const GPtrArray *axes)
+{
+  PlOptions *options = pl_options_new ();
+  for (guint i = 0; i < axes->len; i++)
+    pin (options, axes->pdata[i]);
+  return options;
+}
+
+/* A size of 1 makes many a true operator a no-op, so only the verdicts that blame a size get a pin. */
+static GPtrArray *
+blaming_sizes (const GPtrArray *verdicts, gboolean uncured)
+{
+  GPtrArray *selected = select_verdicts (verdicts, NULL, uncured);
+  for (guint i = selected->len; i-- > 0;) {
+    const PlVerdict *verdict = selected->pdata[i];
+    if (strcmp (verdict->code, "unknown-shape") != 0
+        && (strcmp (verdict->code, "not-constant") != 0 || verdict->cause == NULL))
+      g_ptr_array_remove_index_fast (selected, i);
+  }
+  return selected;
+}
+
+static void
+try_pins (Lab *lab, const GPtrArray *axes, const GPtrArray *verdicts)
+{
+  g_autoptr (GPtrArray) sized = blaming_sizes (verdicts, FALSE);
+
+  for (guint i = 0; i < MIN (axes->len, MOST_SINGLE_TRIALS); i++) {
+    PlOptions *extra = pl_options_new ();
+    pin (extra, axes->pdata[i]);
+    try_options (lab, extra, sized);
+  }
+  g_autoptr (GPtrArray) left = blaming_sizes (verdicts, TRUE);
+  if (axes->len > 1)
+    try_options (lab, all_pinned (axes), left);
+}
+
+static void
+try_each_pass (Lab *lab, const GPtrArray *verdicts)
+{
+  const GPtrArray *catalogue = lab->session->setup.passes;
+
+  for (guint i = 0; i < catalogue->len; i++) {
+    const PlPass *pass = catalogue->pdata[i];
+    g_autoptr (GPtrArray) others = g_ptr_array_new ();
+    for (guint v = 0; v < verdicts->len; v++) {
+      const PlPass *asked = pass_of (lab, verdicts->pdata[v]);
+      if (asked != pass && (pass->pipeline != PL_PIPELINE_KERNELS || asked->pipeline == PL_PIPELINE_KERNELS))
+        g_ptr_array_add (others, verdicts->pdata[v]);
+    }
+    try_options (lab, options_with ("--then", pass->name), others);
+  }
+}
+
+/* With `extra`, all of the default pipeline but the passes that the verdicts are about. */
+static void
+try_other_passes (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+{
+  const GPtrArray *catalogue = lab->session->setup.passes;
+  g_autoptr (GHashTable) asked = g_hash_table_new (NULL, NULL);
+  g_autoptr (GString) group = g_string_new ("(none");
+
+  for (guint i = 0; i < verdicts->len; i++)
+    g_hash_table_add (asked, (gpointer) pass_of (lab, verdicts->pdata[i]));
+  for (guint i = 0; i < catalogue->len; i++) {
+    const PlPass *pass = catalogue->pdata[i];
+    if (pass->pipeline == PL_PIPELINE_DEFAULT && !g_hash_table_contains (asked, pass))
+      g_string_append_printf (group, ",%s", pass->name);
+  }
+  pl_options_append (&extra->then, g_string_append_c (group, ')')->str);
+  try_options (lab, extra, verdicts);
+}
+
+gboolean
+pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgress *progress, GError **error)
+{
+  g_autoptr (GHashTable) passes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) rewrites = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free);
+  g_autoptr (GPtrArray) open = g_ptr_array_new (), axes = pl_model_axes (session->model);
+  Lab lab = { session, progress, passes, rewrites };
+
+  for (guint i = 0; i < session->setup.passes->len; i++) {
+    const PlPass *pass = session->setup.passes->pdata[i];
+    g_hash_table_insert (passes, (gpointer) pass->name, (gpointer) pass);
+  }
+  /* Asked about one node, even its ordinary state deserves a try. */
+  gboolean one_node =
+      verdicts->len > 0 && node_of (&lab, verdicts->pdata[0]) == node_of (&lab, verdicts->pdata[verdicts->len - 1]);
+  for (guint i = 0; i < verdicts->len; i++) {
+    const PlVerdict *verdict = verdicts->pdata[i];
+    if (!verdict->fires && node_of (&lab, verdict)->graph != NULL && pass_of (&lab, verdict) != NULL
+        && (verdict->near_miss || one_node))
+      g_ptr_array_add (open, (gpointer) verdict);
+  }
+
+  try_releasing (&lab, open);
+  try_higher_limit (&lab, open);
+  try_pins (&lab, axes, open);
+  try_each_pass (&lab, open);
+  g_autoptr (GPtrArray) left = select_verdicts (open, NULL, TRUE);
+  try_other_passes (&lab, pl_options_new (), left);
+  g_autoptr (GPtrArray) sized = blaming_sizes (open, TRUE);
+  if (axes->len > 0)
+    try_other_passes (&lab, all_pinned (axes), sized);
+
+  if (lab.error != NULL)
+    g_propagate_error (error, lab.error);
+  return lab.error == NULL;
+}

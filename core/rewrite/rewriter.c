@@ -1,0 +1,303 @@
+#include "core/rewrite/transaction-private.h"
+
+#include <string.h>
+
+static void
+refuse_if_kept (PlRewriter *rewriter, const PlNode *node)
+{
+  if (node->keep)
+    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_KEPT, .node = node });
+}
+
+static void
+refuse_if_out_of_sight (PlRewriter *rewriter, const PlNode *reader, const PlValue *value)
+{
+  if (value != NULL && (value->producer == NULL || !pl_graph_encloses (value->producer->graph, reader->graph)))
+    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_OUT_OF_SIGHT, .node = reader });
+}
+
+const char *
+pl_rewrite_name (PlRewriter *rewriter, const char *stem, const char *role)
+{
+  return pl_names_claim (rewriter->names, stem, role);
+}
+
+PlNode *
+pl_rewrite_place (PlRewriter *rewriter, const PlNode *draft)
+{
+  PlNode *node = pl_rewriter_insert (rewriter, draft->graph, draft);
+  pl_queue_push (&rewriter->stale, node);
+  return node;
+}
+
+PlValue *
+pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
+{
+  const PlNode *root = rewriter->root;
+  PlNode full = *draft;
+
+  full.name = pl_rewrite_name (rewriter, root->name, role);
+  full.scope = root->scope;
+  full.n_outputs = MAX (draft->n_outputs, 1);
+  g_autofree PlValue **outputs = g_new (PlValue *, full.n_outputs);
+  for (guint i = 0; i < full.n_outputs; i++)
+    outputs[i] = pl_model_add_value (rewriter->model, i == 0 ? full.name : pl_rewrite_name (rewriter, full.name, NULL));
+  full.outputs = outputs;
+
+  PlNode *node = pl_rewriter_insert (rewriter, draft->graph != NULL ? draft->graph : root->graph, &full);
+  for (guint i = 0; i < node->n_inputs; i++)
+    refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
+  pl_rewriter_infer (rewriter, node);
+  return node->outputs[0];
+}
+
+PlValue *
+pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor)
+{
+  return pl_rewrite_add (rewriter, role, &(PlNode){ .kind = PL_NODE_CONST, .tensor = (PlTensor *) tensor });
+}
+
+PlValue *
+pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, int count)
+{
+  g_autoptr (PlTensor) tensor = pl_tensor_new_ints (numbers, count);
+  return pl_rewrite_const (rewriter, role, tensor);
+}
+
+/* An edit that the pass asked for, as against those that follow from it. */
+static void
+alter (PlRewriter *rewriter, const PlNode *node, const PlNode *draft)
+{
+  refuse_if_kept (rewriter, node);
+  pl_rewriter_edit (rewriter, node, draft)->substantial = TRUE;
+  for (guint i = 0; i < node->n_inputs; i++)
+    refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
+  g_ptr_array_add (rewriter->heirs, (gpointer) node);
+  pl_queue_push (&rewriter->stale, node);
+}
+
+void
+pl_rewrite_change (PlRewriter *rewriter, const PlNode *node, const PlNode *draft)
+{
+  PlNode changed = *node;
+
+  changed.op = draft->op;
+  changed.domain = draft->domain != NULL ? draft->domain : "";
+  changed.n_inputs = draft->n_inputs;
+  changed.inputs = draft->inputs;
+  changed.n_attrs = draft->n_attrs;
+  changed.attrs = draft->attrs;
+  alter (rewriter, node, &changed);
+}
+
+static PlValue **
+copy_inputs (const PlNode *node, guint count)
+{
+  PlValue **inputs = g_new (PlValue *, count);
+  for (guint i = 0; i < count; i++)
+    inputs[i] = pl_node_input (node, i);
+  return inputs;
+}
+
+void
+pl_rewrite_set_input (PlRewriter *rewriter, const PlNode *node, guint index, PlValue *value)
+{
+  PlNode draft = *node;
+
+  draft.n_inputs = MAX (node->n_inputs, index + 1);
+  g_autofree PlValue **inputs = copy_inputs (node, draft.n_inputs);
+  inputs[index] = value;
+  draft.inputs = inputs;
+  alter (rewriter, node, &draft);
+}
+
+static void
+replace_attr (PlRewriter *rewriter, const PlNode *node, const char *name, const PlAttr *attr)
+{
+  g_autofree PlAttr *attrs = g_new (PlAttr, node->n_attrs + 1);
+  PlNode draft = *node;
+
+  draft.n_attrs = 0;
+  for (guint i = 0; i < node->n_attrs; i++)
+    if (strcmp (node->attrs[i].name, name) != 0)
+      attrs[draft.n_attrs++] = node->attrs[i];
+  if (attr != NULL)
+    attrs[draft.n_attrs++] = *attr;
+  draft.attrs = attrs;
+  alter (rewriter, node, &draft);
+}
+
+void
+pl_rewrite_set_attr (PlRewriter *rewriter, const PlNode *node, PlAttr attr)
+{
+  replace_attr (rewriter, node, attr.name, &attr);
+}
+
+void
+pl_rewrite_drop_attr (PlRewriter *rewriter, const PlNode *node, const char *name)
+{
+  replace_attr (rewriter, node, name, NULL);
+}
+
+static gboolean
+same_facts (const PlValue *a, const PlValue *b)
+{
+  const PlTensor *left = a->facts.sizes, *right = b->facts.sizes;
+  return pl_type_identical (&a->facts.type, &b->facts.type)
+         && (pl_value_content (a) != NULL) == (pl_value_content (b) != NULL)
+         && (left == NULL || right == NULL ? left == right : pl_tensor_equal (left, right));
+}
+
+static void
+move_readers (PlRewriter *rewriter, PlValue *from, PlValue *to)
+{
+  if (!same_facts (from, to))
+    pl_rewriter_mark_readers (rewriter, from);
+  while (from->uses != NULL) {
+    PlNode *reader = from->uses->node, draft = *reader;
+    g_autofree PlValue **inputs = copy_inputs (reader, reader->n_inputs);
+
+    for (guint i = 0; i < reader->n_inputs; i++)
+      inputs[i] = inputs[i] == from ? to : inputs[i];
+    draft.inputs = inputs;
+    pl_rewriter_edit (rewriter, reader, &draft);
+    refuse_if_out_of_sight (rewriter, reader, to);
+    g_ptr_array_add (rewriter->heirs, reader);
+  }
+}
+
+void
+pl_rewrite_renew (PlRewriter *rewriter, const PlNode *node)
+{
+  PlValue *old = node->outputs[0],
+          *fresh = pl_model_add_value (rewriter->model, pl_rewrite_name (rewriter, old->name, NULL));
+  g_autofree PlValue **outputs = g_memdup2 (node->outputs, node->n_outputs * sizeof (PlValue *));
+  PlNode draft = *node;
+
+  outputs[0] = fresh;
+  draft.outputs = outputs;
+  alter (rewriter, node, &draft);
+  move_readers (rewriter, old, fresh);
+}
+
+void
+pl_rewrite_bypass (PlRewriter *rewriter, PlValue *value, PlValue *equal)
+{
+  const PlNode *node = value->producer;
+
+  if (value == equal || equal->producer == NULL) {
+    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_OUT_OF_SIGHT, .node = rewriter->root });
+    return;
+  }
+  if (pl_type_conflicts (&value->facts.type, &equal->facts.type))
+    pl_rewriter_refuse (rewriter, (PlRefusal){ PL_REFUSED_TYPE, node, value->facts.type, equal->facts.type });
+  move_readers (rewriter, value, equal);
+  if (node != NULL && node->kind != PL_NODE_INPUT && !pl_node_is_read (node))
+    pl_rewriter_retire (rewriter, node, &equal->producer, 1);
+}
+
+void
+pl_rewrite_absorb (PlRewriter *rewriter, const PlNode *heir, const PlNode *node)
+{
+  PlNode draft = *heir;
+
+  draft.n_outputs = node->n_outputs;
+  draft.outputs = node->outputs;
+  alter (rewriter, heir, &draft);
+  pl_rewriter_retire (rewriter, node, (PlNode *const *) &heir, 1);
+}
+
+void
+pl_rewrite_merge (PlRewriter *rewriter, const PlNode *const *nodes, guint count, const PlNode *draft)
+{
+  PlNode full = *draft;
+
+  full.graph = nodes[0]->graph;
+  full.name = nodes[0]->name;
+  full.scope = nodes[0]->scope;
+  PlNode *merged = pl_rewrite_place (rewriter, &full);
+  g_ptr_array_add (rewriter->heirs, merged);
+  for (guint i = 0; i < count; i++)
+    pl_rewriter_retire (rewriter, nodes[i], &merged, 1);
+}
+
+void
+pl_rewrite_fold (PlRewriter *rewriter, const PlNode *node, PlTensor *const *tensors)
+{
+  g_autofree PlNode **constants = g_new (PlNode *, node->n_outputs);
+  guint count = 0;
+
+  for (guint i = 0; i < node->n_outputs; i++) {
+    PlValue *value = node->outputs[i];
+    if (value == NULL || value->n_uses == 0)
+      continue;
+    if (pl_value_content (value) == NULL)
+      pl_rewriter_mark_readers (rewriter, value);
+
+    PlNode draft = { .kind = PL_NODE_CONST,
+                     .graph = node->graph,
+                     .name = node->n_outputs == 1 ? node->name : value->name,
+                     .scope = node->scope,
+                     .n_outputs = 1,
+                     .outputs = &value,
+                     .tensor = tensors[i] };
+    constants[count] = pl_rewrite_place (rewriter, &draft);
+    g_ptr_array_add (rewriter->heirs, constants[count++]);
+  }
+  pl_rewriter_retire (rewriter, node, constants, count);
+}
+
+void
+pl_rewrite_remove (PlRewriter *rewriter, const PlNode *node)
+{
+  PlNode draft = *node;
+
+  refuse_if_kept (rewriter, node);
+  PL_FOR_EACH_BODY (body, node) {
+    while (body->nodes != NULL)
+      pl_rewrite_remove (rewriter, body->nodes);
+  }
+  draft.graph = NULL;
+  pl_rewriter_edit (rewriter, node, &draft);
+}
+
+void
+pl_rewrite_leave (PlRewriter *rewriter, const PlValue *value)
+{
+  g_ptr_array_add (rewriter->left, (gpointer) value);
+}
+
+void
+pl_rewrite_follow (PlRewriter *rewriter, const PlNode *node, const PlNode *first)
+{
+  g_autofree PlNode **after = g_new (PlNode *, node->n_after + 1);
+  PlNode draft = *node;
+
+  for (guint i = 0; i < node->n_after; i++) {
+    if (node->after[i] == first)
+      return;
+    after[i] = node->after[i];
+  }
+  after[draft.n_after++] = (PlNode *) first;
+  draft.after = after;
+  if (node != first)
+    pl_rewriter_edit (rewriter, node, &draft)->substantial = TRUE;
+}
+
+void
+pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph)
+{
+  PlNode draft = *node;
+
+  for (guint i = 0; i < node->n_outputs; i++) {
+    PlValue *value = node->outputs[i];
+    if (value != NULL && pl_names_is_ambiguous (rewriter->names, value->name)) {
+      pl_rewriter_touch (rewriter, value);
+      value->name = pl_rewrite_name (rewriter, value->name, NULL);
+    }
+  }
+  if (pl_names_is_ambiguous (rewriter->names, node->name))
+    draft.name = pl_rewrite_name (rewriter, node->name, NULL);
+  draft.graph = graph;
+  pl_rewriter_edit (rewriter, node, &draft)->substantial = TRUE;
+}

@@ -1,0 +1,57 @@
+/* The only way for a pass to change a graph. pl_match_fire () gives the rewriter, and all edits up to the pass's return
+ * are one transaction.
+ *
+ * The rewriter sees to the rest. It names what is new, keeps the names of graph outputs, serves readers inside bodies,
+ * removes the pure nodes that the edits leave unread, hands their control edges on, and updates shapes. It undoes a
+ * rewrite that would touch a kept node or change the type of a value, and declines in the pass's name. */
+#pragma once
+
+#include "core/graph/model.h"
+
+typedef struct PlRewriter PlRewriter;
+
+/* For drafts: &(PlNode){ .op = "Gemm", PL_INPUTS (a, b), PL_ATTRS (pl_attr_int ("transB", 1)) } */
+#define PL_INPUTS(...)                                                                                                 \
+  .inputs = (PlValue *[]){ __VA_ARGS__ }, .n_inputs = sizeof ((PlValue *[]){ __VA_ARGS__ }) / sizeof (PlValue *)
+#define PL_ATTRS(...)                                                                                                  \
+  .attrs = (PlAttr[]){ __VA_ARGS__ }, .n_attrs = sizeof ((PlAttr[]){ __VA_ARGS__ }) / sizeof (PlAttr)
+
+/* Adds a node beside the root, or to `draft->graph`, and returns its first output. It has fresh outputs, one unless the
+ * draft says how many, and is called ROOT_ROLE. */
+PlValue *pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft);
+PlValue *pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor);
+/* A Const of `count` i64, or a scalar where that is negative. */
+PlValue *pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, int count);
+
+/* Gives `node` the operator, inputs and attributes of `draft`. It keeps its name and outputs, which must come to hold
+ * what they held; else see pl_rewrite_renew (). */
+void pl_rewrite_change (PlRewriter *rewriter, const PlNode *node, const PlNode *draft);
+/* The same for one input, which may lie past the last, and for one attribute. */
+void pl_rewrite_set_input (PlRewriter *rewriter, const PlNode *node, guint index, PlValue *value);
+void pl_rewrite_set_attr (PlRewriter *rewriter, const PlNode *node, PlAttr attr);
+void pl_rewrite_drop_attr (PlRewriter *rewriter, const PlNode *node, const char *name);
+/* Gives `node` a fresh first output, to which the readers move, because it is going to hold something else. */
+void pl_rewrite_renew (PlRewriter *rewriter, const PlNode *node);
+
+/* Moves the readers of `value` to `equal`. Its producer goes if nothing else of it is read. */
+void pl_rewrite_bypass (PlRewriter *rewriter, PlValue *value, PlValue *equal);
+/* Removes `node`, whose outputs `heir` now produces in place of its own, which nothing else may read. */
+void pl_rewrite_absorb (PlRewriter *rewriter, const PlNode *heir, const PlNode *node);
+/* Replaces `nodes` with one like `draft`, which has the first one's name and takes over `draft->outputs` from them. */
+void pl_rewrite_merge (PlRewriter *rewriter, const PlNode *const *nodes, guint count, const PlNode *draft);
+/* Replaces `node` with a Const for each output that is read; `tensors` has an entry per output. */
+void pl_rewrite_fold (PlRewriter *rewriter, const PlNode *node, PlTensor *const *tensors);
+/* Removes a node that nothing will read or follow once the rewrite is done. Its control edges lapse. */
+void pl_rewrite_remove (PlRewriter *rewriter, const PlNode *node);
+/* Leaves the producer of `value` for prune, even if this rewrite makes it unread. */
+void pl_rewrite_leave (PlRewriter *rewriter, const PlValue *value);
+
+/* Adds a control edge: `first` must run before `node`. */
+void pl_rewrite_follow (PlRewriter *rewriter, const PlNode *node, const PlNode *first);
+/* Moves `node` out of its body into the enclosing `graph`, renaming it if a name would clash. */
+void pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph);
+/* Adds a node like `draft` to `draft->graph`, with the names, outputs and bodies that the draft has: for building a
+ * body, and as a copier's PlCopyFunc. */
+PlNode *pl_rewrite_place (PlRewriter *rewriter, const PlNode *draft);
+/* STEM_ROLE or STEM, made unique in the model. */
+const char *pl_rewrite_name (PlRewriter *rewriter, const char *stem, const char *role);

@@ -1,0 +1,61 @@
+#include "core/rewrite/match-private.h"
+
+enum { MOST_ELEMENTS = 8 };
+
+static void
+append_argument (GString *text, char kind, va_list *args)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  g_autofree char *made = NULL;
+
+  if (kind == 'D') {
+    pl_dim_print (va_arg (*args, PlDim), text);
+  } else if (kind == 'd') {
+    g_string_append_printf (text, "%d", va_arg (*args, int));
+  } else if (kind == 'g') {
+    g_string_append (text, g_ascii_formatd (digits, sizeof digits, "%.6g", va_arg (*args, double)));
+  } else if (kind == 'B') {
+    gint64 bytes = va_arg (*args, gint64);
+    made = g_format_size_full (MAX (bytes, 0), G_FORMAT_SIZE_IEC_UNITS);
+  } else {
+    gconstpointer thing = va_arg (*args, gconstpointer);
+    switch (thing != NULL ? kind : '\0') {
+    case 'N': g_string_append (text, ((const PlNode *) thing)->name); break;
+    case 'V': g_string_append (text, ((const PlValue *) thing)->name); break;
+    case 'T': made = pl_type_to_string (thing); break;
+    case 'C': pl_tensor_print (thing, MOST_ELEMENTS, text); break;
+    case 'A': pl_attr_print (thing, text); break;
+    case 's': g_string_append (text, thing); break;
+    default: g_string_append (text, "nothing"); break;
+    }
+  }
+  if (made != NULL)
+    g_string_append (text, made);
+}
+
+char *
+pl_sentence_valist (const char *format, va_list args)
+{
+  GString *text = g_string_new (NULL);
+  va_list rest;
+
+  va_copy (rest, args);
+  for (; *format != '\0'; format++) {
+    if (format[0] == '%' && format[1] != '\0')
+      append_argument (text, *++format, &rest);
+    else
+      g_string_append_c (text, *format);
+  }
+  va_end (rest);
+  return g_string_free (text, FALSE);
+}
+
+char *
+pl_sentence (const char *format, ...)
+{
+  va_list args;
+  va_start (args, format);
+  char *text = pl_sentence_valist (format, args);
+  va_end (args);
+  return text;
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/rewrite/driver-private.h"
+#include "core/rewrite/session.h"
+
+/* What one set of options comes to. */
+typedef struct {
+  PlOptions *options;
+  GPtrArray *passes;      /* the catalogue */
+  GPtrArray *stages;      /* of `passes` */
+  GPtrArray *then;        /* of `then` */
+  PlRewrite *preparation; /* pins and keeps */
+} PlSetup;
+
+struct PlSession {
+  PlModel *model;
+  PlSessionFlags flags;
+  PlWorkshop workshop;
+  PlSetup setup;
+  GPtrArray *rule_sets; /* every one that was ever loaded */
+  PlRewriteFunc observer;
+  gpointer observer_data;
+
+  gboolean has_run, has_finished;
+  GPtrArray *journal;
+  guint step, n_rewrites;
+  GHashTable *counts; /* by pass */
+};

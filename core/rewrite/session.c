@@ -1,0 +1,294 @@
+#include "core/rewrite/session-private.h"
+
+#include "core/graph/check.h"
+#include "core/graph/walk.h"
+#include "core/rewrite/plugin.h"
+#include "core/rewrite/prepare-private.h"
+#include "core/rewrite/rules.h"
+
+enum { LEAST_FOLD_LIMIT = 1 << 20, WEIGHTS_PER_FOLD_LIMIT = 10 };
+
+static void
+clear_setup (PlSetup *setup)
+{
+  g_clear_pointer (&setup->options, pl_options_free);
+  g_clear_pointer (&setup->passes, g_ptr_array_unref);
+  g_clear_pointer (&setup->stages, g_ptr_array_unref);
+  g_clear_pointer (&setup->then, g_ptr_array_unref);
+  g_clear_pointer (&setup->preparation, pl_rewrite_free);
+}
+
+/* Fills `setup`, which the caller clears on failure, and prepares the loaded model. */
+static gboolean
+set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
+{
+  PlRewriter *rewriter = session->workshop.rewriter;
+
+  setup->options = options != NULL ? pl_options_copy (options) : pl_options_new ();
+  options = setup->options;
+  if ((setup->passes = pl_passes_load (options, session->rule_sets, error)) == NULL
+      || (setup->stages = pl_stages_parse (options->passes, setup->passes, options->skip, error)) == NULL
+      || (setup->then = pl_stages_parse (options->then, setup->passes, NULL, error)) == NULL)
+    return FALSE;
+
+  pl_rewriter_begin (rewriter, NULL);
+  if (!pl_prepare_pins (rewriter, options->dims, error)
+      || !pl_prepare_kept (rewriter, options->keep, options->release, error)) {
+    pl_rewriter_roll_back (rewriter);
+    return FALSE;
+  }
+  setup->preparation = pl_rewriter_commit (rewriter);
+  session->workshop.fold_limit = options->fold_limit >= 0
+                                     ? options->fold_limit
+                                     : MAX (LEAST_FOLD_LIMIT, session->workshop.loaded_bytes / WEIGHTS_PER_FOLD_LIMIT);
+  return TRUE;
+}
+
+PlSession *
+pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, GError **error)
+{
+  g_autoptr (PlSession) session = g_new (PlSession, 1);
+  g_autoptr (GPtrArray) sorted = pl_graph_sort_deep (model->graph);
+
+  *session = (PlSession){
+    .model = model,
+    .flags = flags,
+    .workshop = { pl_rewriter_new (model), model->weight_bytes },
+    .rule_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rules_free),
+    .journal = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free),
+    .counts = g_hash_table_new (NULL, NULL),
+  };
+  for (guint i = 0; i < sorted->len; i++)
+    ((PlNode *) sorted->pdata[i])->position = i;
+  /* A plug-in's shape rules must be there before inference. */
+  if (options != NULL && !pl_plugins_load (options->plugins, error))
+    return NULL;
+  pl_infer (model);
+  return set_up (session, &session->setup, options, error) ? g_steal_pointer (&session) : NULL;
+}
+
+void
+pl_session_free (PlSession *session)
+{
+  clear_setup (&session->setup);
+  g_ptr_array_unref (session->journal);
+  g_ptr_array_unref (session->rule_sets);
+  g_hash_table_unref (session->counts);
+  pl_rewriter_free (session->workshop.rewriter);
+  pl_model_free (session->model);
+  g_free (session);
+}
+
+gboolean
+pl_session_configure (PlSession *session, const PlOptions *options, GError **error)
+{
+  guint step = session->step;
+  PlSetup setup = { NULL };
+
+  pl_session_seek (session, 0);
+  pl_rewrite_undo (session->setup.preparation);
+  if (!set_up (session, &setup, options, error)) {
+    clear_setup (&setup);
+    pl_rewrite_redo (session->setup.preparation);
+    pl_session_seek (session, step);
+    return FALSE;
+  }
+  clear_setup (&session->setup);
+  session->setup = setup;
+  session->has_run = session->has_finished = FALSE;
+  session->n_rewrites = 0;
+  g_ptr_array_set_size (session->journal, 0);
+  g_hash_table_remove_all (session->counts);
+  pl_names_release (session->workshop.rewriter->names, 0);
+  return TRUE;
+}
+
+PlModel *
+pl_session_model (const PlSession *session)
+{
+  return session->model;
+}
+
+const PlOptions *
+pl_session_options (const PlSession *session)
+{
+  return session->setup.options;
+}
+
+const GPtrArray *
+pl_session_passes (const PlSession *session)
+{
+  return session->setup.passes;
+}
+
+static void
+list_passes (const GPtrArray *stages, GPtrArray *passes)
+{
+  for (guint s = 0; s < stages->len; s++) {
+    const GPtrArray *groups = ((const PlStage *) stages->pdata[s])->groups;
+    for (guint g = 0; g < groups->len; g++) {
+      const GPtrArray *group = groups->pdata[g];
+      for (guint i = 0; i < group->len; i++)
+        if (!g_ptr_array_find (passes, group->pdata[i], NULL))
+          g_ptr_array_add (passes, group->pdata[i]);
+    }
+  }
+}
+
+GPtrArray *
+pl_session_pipeline (const PlSession *session)
+{
+  GPtrArray *passes = g_ptr_array_new ();
+  list_passes (session->setup.stages, passes);
+  list_passes (session->setup.then, passes);
+  return passes;
+}
+
+void
+pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data)
+{
+  session->observer = observer;
+  session->observer_data = data;
+}
+
+static gboolean
+settle (PlMatch *match, guint run, gpointer data, GError **error)
+{
+  PlSession *session = data;
+  PlRewriter *rewriter = session->workshop.rewriter;
+  gboolean ok = TRUE;
+
+  session->step = ++session->n_rewrites;
+  g_hash_table_insert (session->counts, (gpointer) match->pass,
+                       GUINT_TO_POINTER (pl_session_count (session, match->pass) + 1));
+  if (match->wants_message) {
+    PlRewrite *rewrite = pl_rewriter_commit (rewriter);
+    rewrite->index = session->step;
+    rewrite->run = run;
+    rewrite->pass = match->pass;
+    rewrite->root = (PlNode *) match->root;
+    rewrite->root_name = match->root->name;
+    rewrite->message = g_steal_pointer (&match->message);
+    if (session->flags & PL_SESSION_JOURNAL)
+      g_ptr_array_add (session->journal, rewrite);
+    ok = session->observer == NULL || session->observer (rewrite, session->observer_data, error);
+    if (!(session->flags & PL_SESSION_JOURNAL))
+      pl_rewrite_free (rewrite);
+  } else {
+    pl_rewriter_forget (rewriter);
+  }
+
+  if (ok && (session->flags & PL_SESSION_CHECKED) && !pl_model_check (session->model, error)) {
+    g_prefix_error (error, "after %s at node %s: ", match->pass->name, match->root->name);
+    return FALSE;
+  }
+  return ok;
+}
+
+static gboolean
+run_stages (PlDriver *driver, const GPtrArray *stages, gint64 budget, GError **error)
+{
+  for (guint i = 0; i < stages->len; i++)
+    if (!pl_driver_run_stage (driver, stages->pdata[i], &budget, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
+{
+  PlDriver driver = { &session->workshop, progress, (session->flags & PL_SESSION_JOURNAL) || session->observer != NULL,
+                      settle, session };
+
+  pl_session_seek (session, session->n_rewrites);
+  if (session->has_run)
+    return TRUE;
+  session->has_run = TRUE;
+  session->has_finished = run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
+                          && run_stages (&driver, session->setup.then, -1, error);
+  return session->has_finished;
+}
+
+guint
+pl_session_n_rewrites (const PlSession *session)
+{
+  return session->n_rewrites;
+}
+
+guint
+pl_session_count (const PlSession *session, const PlPass *pass)
+{
+  return GPOINTER_TO_UINT (g_hash_table_lookup (session->counts, pass));
+}
+
+guint
+pl_session_step (const PlSession *session)
+{
+  return session->step;
+}
+
+const PlRewrite *
+pl_session_rewrite (const PlSession *session, guint index)
+{
+  g_assert (index >= 1 && index <= session->journal->len);
+  return session->journal->pdata[index - 1];
+}
+
+void
+pl_session_seek (PlSession *session, guint step)
+{
+  while (session->step > step)
+    pl_rewrite_undo (pl_session_rewrite (session, session->step--));
+  while (session->step < MIN (step, session->n_rewrites))
+    pl_rewrite_redo (pl_session_rewrite (session, ++session->step));
+}
+
+static gboolean
+is_within_run (const PlSession *session, guint step)
+{
+  return step > 0 && step < session->n_rewrites
+         && pl_session_rewrite (session, step)->run == pl_session_rewrite (session, step + 1)->run;
+}
+
+guint
+pl_session_next_pass (const PlSession *session, guint step)
+{
+  step = MIN (step + 1, session->n_rewrites);
+  while (is_within_run (session, step))
+    step++;
+  return step;
+}
+
+guint
+pl_session_previous_pass (const PlSession *session, guint step)
+{
+  step -= step > 0;
+  while (is_within_run (session, step))
+    step--;
+  return step;
+}
+
+PlOptions *
+pl_session_options_so_far (const PlSession *session)
+{
+  PlOptions *options = pl_options_copy (session->setup.options);
+  guint reached = 0;
+
+  for (guint i = 0; i < session->setup.stages->len; i++)
+    reached += ((const PlStage *) session->setup.stages->pdata[i])->n_rewrites;
+  if (session->step < reached || !session->has_finished)
+    options->stop_after = MIN (session->step, reached);
+
+  g_clear_pointer (&options->then, g_strfreev);
+  for (guint i = 0; i < session->setup.then->len && reached < session->step; i++) {
+    const PlStage *stage = session->setup.then->pdata[i];
+    guint count = MIN (stage->n_rewrites, session->step - reached);
+    gboolean is_whole =
+        stage->node != NULL || (count == stage->n_rewrites && stage->limit < 0 && session->has_finished);
+    g_autofree char *text = is_whole ? g_strdup (stage->text) : g_strdup_printf ("%s:%u", stage->text, count);
+    if (count > 0)
+      pl_options_append (&options->then, text);
+    reached += count;
+  }
+  return options;
+}

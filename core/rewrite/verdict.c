@@ -1,0 +1,60 @@
+#include "core/rewrite/match-private.h"
+
+static void
+clear_check (gpointer data)
+{
+  PlCheck *check = data;
+  g_free (check->text);
+  g_free (check->found);
+}
+
+static void
+free_remedy (gpointer data)
+{
+  PlRemedy *remedy = data;
+  g_strfreev (remedy->args);
+  g_free (remedy->message);
+  g_free (remedy);
+}
+
+PlVerdict *
+pl_verdict_new (const PlNode *node, const PlPass *pass)
+{
+  PlVerdict verdict = {
+    .node_id = node->id,
+    .node = g_strdup (node->name),
+    .op = g_strdup (node->op),
+    .pass = g_strdup (pass->name),
+    .blame_id = PL_NO_NODE,
+    .checks = g_array_new (FALSE, FALSE, sizeof (PlCheck)),
+    .matched = g_array_new (FALSE, FALSE, sizeof (guint)),
+    .remedies = g_ptr_array_new_with_free_func (free_remedy),
+  };
+  g_array_set_clear_func (verdict.checks, clear_check);
+  return g_memdup2 (&verdict, sizeof verdict);
+}
+
+void
+pl_verdict_blame (PlVerdict *verdict, const PlNode *node)
+{
+  g_free (verdict->blame);
+  verdict->blame = g_strdup (node->name);
+  verdict->blame_id = node->id;
+}
+
+void
+pl_verdict_free (PlVerdict *verdict)
+{
+  g_free (verdict->node);
+  g_free (verdict->op);
+  g_free (verdict->pass);
+  g_free (verdict->code);
+  g_free (verdict->blame);
+  g_free (verdict->reason);
+  g_free (verdict->cause);
+  g_free (verdict->message);
+  g_array_unref (verdict->checks);
+  g_array_unref (verdict->matched);
+  g_ptr_array_unref (verdict->remedies);
+  g_free (verdict);
+}
