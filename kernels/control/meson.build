@@ -1,0 +1,6 @@
+library_sources += files(
+  'branch.c',
+  'control.c',
+  'function.c',
+  'loop.c',
+)

@@ -1,0 +1,173 @@
+/* passlens run */
+#include "app/cli/cli.h"
+
+#include "core/eval/feed.h"
+
+#include <errno.h>
+#include <malloc.h>
+
+enum { SHOWN_ELEMENTS = 6 };
+
+static char **input_arguments, *input_folder, *output_folder;
+static int repeat = 1, seed;
+static gint64 memory_limit;
+
+static const GOptionEntry entries[] = {
+  { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_arguments, "An input, from a .npy or .pb file", "NAME=FILE" },
+  { "input-dir", 0, 0, G_OPTION_ARG_FILENAME, &input_folder, "Read input_0.pb, input_1.pb… from here", "DIR" },
+  { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &output_folder, "Write output_0.pb, output_1.pb… here", "DIR" },
+  { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median time", "N" },
+  { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the inputs, where none is given", "N" },
+  { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit, "The most that computed tensors may take at one time",
+    "BYTES" },
+  { NULL },
+};
+
+/* The user's inputs, or seeded ones if there are none at all. */
+static GPtrArray *
+choose_inputs (const Call *call, const PlModel *model, PlExecutor *executor, GError **error)
+{
+  g_autoptr (GHashTable) given = pl_given_new ();
+  const GPtrArray *nodes = model->graph->inputs;
+
+  for (char **argument = input_arguments; argument != NULL && *argument != NULL; argument++)
+    if (!pl_given_read (given, model, *argument, error))
+      return NULL;
+  if (input_folder != NULL && !pl_given_read_folder (given, model, input_folder, error))
+    return NULL;
+
+  if (input_arguments == NULL && input_folder == NULL && nodes->len > 0) {
+    g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, seed);
+    g_autoptr (PlTrial) trial = pl_feeder_run (feeder, 0, executor, call->progress, error);
+    if (trial == NULL)
+      return NULL;
+    cli_warn ("no --input is given, so the inputs are seeded%s%s", *trial->sizes != '\0' ? ", with " : "",
+              trial->sizes);
+    return g_ptr_array_ref (trial->inputs);
+  }
+
+  GPtrArray *inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+  for (guint i = 0; i < nodes->len; i++) {
+    const PlTensor *tensor = g_hash_table_lookup (given, ((const PlNode *) nodes->pdata[i])->name);
+    g_ptr_array_add (inputs, tensor != NULL ? pl_tensor_ref (tensor) : NULL);
+  }
+  return inputs;
+}
+
+static gint
+compare_times (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+static GPtrArray *
+run_timed (const Call *call, const PlModel *model, double *median_ms, GError **error)
+{
+  g_autoptr (PlExecutor) executor = pl_executor_new (model, &(PlRunSettings){ .memory_limit = memory_limit }, error);
+  g_autoptr (GPtrArray) inputs = executor != NULL ? choose_inputs (call, model, executor, error) : NULL, outputs = NULL;
+  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
+
+  if (inputs == NULL)
+    return NULL;
+  for (int i = 0; i < repeat; i++) {
+    g_clear_pointer (&outputs, g_ptr_array_unref);
+    gint64 start = g_get_monotonic_time ();
+    outputs = pl_executor_run (executor, (const PlTensor *const *) inputs->pdata, call->progress, error);
+    if (outputs == NULL)
+      return NULL;
+    g_array_append_vals (times, &(double){ (double) (g_get_monotonic_time () - start) / 1000 }, 1);
+  }
+  g_array_sort (times, compare_times);
+  *median_ms = (g_array_index (times, double, repeat / 2) + g_array_index (times, double, (repeat - 1) / 2)) / 2;
+  return g_steal_pointer (&outputs);
+}
+
+static gboolean
+write_outputs (const PlModel *model, const GPtrArray *outputs, GError **error)
+{
+  if (g_mkdir_with_parents (output_folder, 0777) != 0)
+    return pl_fail (error, PL_ERROR_INVALID, "cannot make the folder %s: %s", output_folder, g_strerror (errno));
+  for (guint i = 0; i < outputs->len; i++) {
+    g_autofree char *path = g_strdup_printf ("%s/output_%u.pb", output_folder, i);
+    if (!pl_tensor_write (outputs->pdata[i], ((const PlNode *) model->graph->outputs->pdata[i])->name, path, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+print_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, double median_ms)
+{
+  cJSON *json = cJSON_CreateObject ();
+
+  cJSON_AddNumberToObject (json, "median_ms", median_ms);
+  cJSON *list = cJSON_AddArrayToObject (json, "outputs");
+  for (guint i = 0; i < outputs->len; i++) {
+    const PlTensor *tensor = outputs->pdata[i];
+    const char *name = ((const PlNode *) model->graph->outputs->pdata[i])->name;
+    g_autofree char *type = pl_type_to_string (&tensor->type);
+    g_autoptr (GString) elements = g_string_new (NULL);
+    cJSON *item = cJSON_CreateObject ();
+
+    cli_json_add (item, "name", name);
+    cli_json_add (item, "type", type);
+    cJSON_AddItemToArray (list, item);
+    pl_tensor_print (tensor, SHOWN_ELEMENTS, elements);
+    if (!call->json)
+      cli_print ("%s  %s  %s\n", name, type, elements->str);
+  }
+  if (call->json) {
+    cli_print_json (json);
+    return;
+  }
+  cJSON_Delete (json);
+  if (repeat > 1)
+    cli_print ("%.3f ms, the median of %d runs\n", median_ms, repeat);
+  else
+    cli_print ("%.3f ms\n", median_ms);
+}
+
+static Status
+run (const Call *call, GError **error)
+{
+  if (repeat < 1 || memory_limit < 0) {
+    pl_fail (error, PL_ERROR_INVALID, "--%s must be positive", repeat < 1 ? "repeat" : "memory-limit");
+    return STATUS_BAD_INPUT;
+  }
+  g_autoptr (PlSession) session = cli_prepare (call, call->files[0], PL_SESSION_FORWARD, error);
+  if (session == NULL)
+    return STATUS_BAD_INPUT;
+
+#ifdef __GLIBC__
+  /* A freed tensor's pages then serve the next one, rather than go back to the kernel and fault in again. */
+  mallopt (M_MMAP_MAX, 0);
+  mallopt (M_TRIM_THRESHOLD, -1);
+#endif
+
+  const PlModel *model = pl_session_model (session);
+  double median_ms = 0;
+  g_autoptr (GPtrArray) outputs = run_timed (call, model, &median_ms, error);
+  if (outputs == NULL) {
+    g_prefix_error (error, "%s: ", call->files[0]);
+    return STATUS_BAD_INPUT;
+  }
+  if (output_folder != NULL && !write_outputs (model, outputs, error))
+    return STATUS_BAD_INPUT;
+  print_outputs (call, model, outputs, median_ms);
+  return STATUS_DONE;
+}
+
+const Command command_run = {
+  .name = "run",
+  .arguments = "FILE",
+  .summary = "Run a model, and time it",
+  .examples = "  passlens run model.onnx --input x=x.npy --output-dir out  # writes out/output_0.pb\n"
+              "  passlens run model.onnx --input-dir test_data_set_0       # as in ONNX's test suites\n"
+              "  passlens run model.onnx --passes kernels --repeat 20      # optimised, on seeded inputs\n",
+  .min_files = 1,
+  .max_files = 1,
+  .default_passes = "none",
+  .has_json = TRUE,
+  .entries = { entries },
+  .run = run,
+};

@@ -1,0 +1,28 @@
+/* What `verify`, `optimize --verify` and `report` share: their options, and how results are shown. */
+#pragma once
+
+#include "app/cli/cli.h"
+#include "core/compare/verify.h"
+
+/* --input, --seed and --tolerance, for a Command's `entries`. */
+extern const GOptionEntry cli_compare_entries[];
+/* Those and --reproducer, for a command that checks a pipeline. */
+extern const GOptionEntry cli_verify_entries[];
+
+/* Whether any of these options was given, which should imply --verify. */
+gboolean cli_verify_requested (void);
+
+/* Compares two models under those options. */
+PlComparison *cli_compare (const Call *call, const PlModel *a, const PlModel *b, GError **error);
+/* Checks a session that has its journal and has run. If a rewrite is at fault and --reproducer was given, saves that.
+ */
+PlVerification *cli_verify (const Call *call, PlSession *session, GError **error);
+
+/* STATUS_DONE, STATUS_DIFFERS or STATUS_UNDECIDED. */
+Status cli_agreement_status (PlAgreement agreement);
+
+void cli_print_comparison (const PlComparison *comparison);
+cJSON *cli_comparison_json (const PlComparison *comparison);
+void cli_print_verification (const PlVerification *verification, const PlSession *session);
+/* What goes under the key "verify". */
+cJSON *cli_verification_json (const PlVerification *verification, const PlSession *session);

@@ -1,0 +1,36 @@
+/* What differs between two models, by structure: names only break ties. It takes about linear time. */
+#pragma once
+
+#include "core/graph/model.h"
+
+typedef enum {
+  PL_CHANGE_OPERATOR = 1 << 0,
+  PL_CHANGE_ATTRIBUTES = 1 << 1,
+  PL_CHANGE_WEIGHTS = 1 << 2, /* a constant that it reads, or an Input's default */
+  PL_CHANGE_INPUTS = 1 << 3,  /* it reads other values, and not just because nodes before it came or went */
+  PL_CHANGE_TYPE = 1 << 4,    /* of an Input */
+} PlChangeKinds;
+
+typedef struct {
+  const PlNode *before, *after;
+  guint kinds; /* of PlChangeKinds */
+  char *what;  /* "attribute axis: -1 → 1"; several are joined by "; " */
+} PlChange;
+
+/* It points into both models, which must not change while it is in use. The lists are in the order of the graph, with
+ * bodies, and hold no Const: a constant is a weight of its readers. */
+typedef struct {
+  GPtrArray *removed; /* of PlNode, in the first model */
+  GPtrArray *added;   /* of PlNode, in the second */
+  GArray *changed;    /* of PlChange */
+  GPtrArray *notes;   /* of sentences: what differs outside the graph, such as the opset */
+
+  /* By node id: the matching node of the other model, or NULL. Constants are matched through their readers. */
+  const PlNode **in_after, **in_before;
+} PlDiff;
+
+PlDiff *pl_models_diff (const PlModel *before, const PlModel *after);
+void pl_diff_free (PlDiff *diff);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlDiff, pl_diff_free)
+
+gboolean pl_diff_is_empty (const PlDiff *diff);

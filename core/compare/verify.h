@@ -1,0 +1,79 @@
+/* Do two models compute the same, and if a pipeline changed the numbers, which rewrite did?
+ *
+ * Failing to run is a result, PL_UNKNOWN. The functions here fail only on a cancel. Results own all that they point to,
+ * so they may cross threads; their texts hold names from the model. */
+#pragma once
+
+#include "core/eval/feed.h"
+#include "core/rewrite/session.h"
+
+typedef enum { PL_UNKNOWN, PL_SAME, PL_DIFFERS } PlAgreement;
+
+/* "unknown", "same" or "differs". */
+const char *pl_agreement_name (PlAgreement agreement);
+
+/* All zero is the default, and so is NULL. */
+typedef struct {
+  GHashTable *given; /* may be NULL: the user's inputs, from pl_given_new (); the others are seeded */
+  guint32 seed;
+  gboolean has_tolerance; /* else it follows from the element type, and the first model's own rounding is allowed for */
+  double tolerance;
+} PlVerifyOptions;
+
+/* The error of an element is |a - b| / (|a| + the typical magnitude in its tensor). That of an integer or bool tensor
+ * is the share of its elements that differ. Another shape, or NaN on one side only, is an infinite error. */
+typedef struct {
+  PlAgreement status;
+  double max_error; /* the largest seen, over all outputs and trials */
+  double tolerance; /* what it was held against */
+  guint n_trials;   /* sets of inputs on which both models ran */
+  char *message;    /* one or more sentences: what was compared, what differs or why nothing is known */
+
+  /* Where they first part; `value` is NULL unless that is known. */
+  struct {
+    char *value, *node;             /* as the first model names them */
+    char *other_value, *other_node; /* as the second does */
+    guint node_id, other_node_id;
+    double max_error;
+  } first_difference;
+} PlComparison;
+
+/* Runs both models, which have their facts, on the same inputs. Inputs and outputs are paired by name, or else by
+ * place. */
+PlComparison *pl_models_compare (const PlModel *a, const PlModel *b, const PlVerifyOptions *options,
+                                 const PlProgress *progress, GError **error);
+void pl_comparison_free (PlComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlComparison, pl_comparison_free)
+
+/* One rewrite, checked alone on the values at its own boundary. */
+typedef struct {
+  guint index; /* of the rewrite, from 1 */
+  PlAgreement status;
+  double max_error, tolerance;
+  char *message; /* NULL if it is PL_SAME; else what differs, or why it could not be checked */
+} PlStepCheck;
+
+typedef struct {
+  PlAgreement status;
+  char *message;
+  guint n_checked, n_unchecked; /* rewrites; those that differ count as checked */
+  double max_error, tolerance;  /* the largest error of any one rewrite, and what it was held against */
+  GArray *steps;                /* of PlStepCheck: that of rewrite N at N - 1 */
+  guint culprit;                /* the first rewrite at fault, from 1; 0 unless the status is PL_DIFFERS */
+  PlComparison *end_to_end;     /* the last step against step 0 */
+} PlVerification;
+
+/* Called on the working thread as each rewrite is checked, in order. It is called once more, with PL_DIFFERS, for a
+ * rewrite that only the end-to-end comparison shows to be at fault. */
+typedef void (*PlStepFunc) (const PlStepCheck *step, gpointer data);
+
+/* Checks each rewrite of a session that has its journal and has run, and then the whole. It seeks through the session,
+ * and leaves it at the step where it was. `report` may be NULL. */
+PlVerification *pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFunc report, gpointer data,
+                                   const PlProgress *progress, GError **error);
+void pl_verification_free (PlVerification *verification);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerification, pl_verification_free)
+
+/* A small model, cut from the step before rewrite `index`, on which that rewrite's pass does the same again. It leaves
+ * the session at the step where it was. */
+PlModel *pl_session_reproduce (PlSession *session, guint index, GError **error);

@@ -1,0 +1,39 @@
+/* Inputs for a model: the user's, and seeded ones that suit what the model does with them. */
+#pragma once
+
+#include "core/eval/executor.h"
+
+/* Trials differ in the sizes of symbolic axes and in the range of their floats. */
+#define PL_N_TRIALS 5
+
+/* An empty table of PlTensor by input name, which owns both. */
+GHashTable *pl_given_new (void);
+/* Reads "NAME=FILE" into it; "FILE" alone will do where the model needs one input. */
+gboolean pl_given_read (GHashTable *given, const PlModel *model, const char *argument, GError **error);
+/* Reads input_0.pb and its successors into it. They stand for the inputs without a default, then for the others. */
+gboolean pl_given_read_folder (GHashTable *given, const PlModel *model, const char *folder, GError **error);
+
+typedef struct PlFeeder PlFeeder;
+
+/* Studies how `model`, which has its facts, uses its inputs. `given` may be NULL. */
+PlFeeder *pl_feeder_new (const PlModel *model, GHashTable *given, guint32 seed);
+void pl_feeder_free (PlFeeder *feeder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlFeeder, pl_feeder_free)
+
+/* Never overrides the default of this Input. */
+void pl_feeder_keep_default (PlFeeder *feeder, guint index);
+/* How many trials are worth making: one if no input is left to seed. */
+guint pl_feeder_n_trials (const PlFeeder *feeder);
+
+typedef struct {
+  GPtrArray *inputs;  /* a PlTensor per Input; NULL where the default stands */
+  GPtrArray *outputs; /* as pl_executor_run () gave them */
+  char *sizes;        /* "batch=2, sequence=7"; may be empty */
+} PlTrial;
+
+/* Runs the executor of the feeder's model on the inputs of one trial. Where the model rejects them, it tries other
+ * sizes and tamer integers. The error is that of the first attempt. */
+PlTrial *pl_feeder_run (PlFeeder *feeder, guint trial, PlExecutor *executor, const PlProgress *progress,
+                        GError **error);
+void pl_trial_free (PlTrial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTrial, pl_trial_free)
