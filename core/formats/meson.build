@@ -1,3 +1,26 @@
+library_deps += dependency('libprotobuf-c', include_type: 'system')
+
+library_sources += custom_target(
+  input: 'onnx.proto',
+  output: ['onnx.pb-c.c', 'onnx.pb-c.h'],
+  command: [find_program('protoc-c'), '--proto_path=@CURRENT_SOURCE_DIR@', '--c_out=@OUTDIR@', '@INPUT@'],
+)
+
 library_sources += files(
+  'encoder.c',
+  'file.c',
+  'foreign.c',
+  'json.c',
+  'limits.c',
   'notation.c',
+  'npy.c',
+  'onnx-carry.c',
+  'onnx-read.c',
+  'onnx-scope.c',
+  'onnx-tensor.c',
+  'onnx-type.c',
+  'output.c',
+  'source.c',
+  'weights.c',
+  'wire.c',
 )

@@ -1,0 +1,143 @@
+#include "core/formats/file.h"
+
+#include "core/formats/foreign-private.h"
+#include "core/formats/json-private.h"
+#include "core/formats/limits-private.h"
+#include "core/formats/npy-private.h"
+#include "core/formats/onnx-private.h"
+
+#include <string.h>
+
+gboolean
+pl_path_has_extension (const char *path, const char *extension)
+{
+  gsize length = strlen (path), tail = strlen (extension);
+  return length >= tail && g_ascii_strcasecmp (path + length - tail, extension) == 0;
+}
+
+/* Names the file in the error, if there is one. */
+static gboolean
+finish (gboolean ok, const char *path, GError **error)
+{
+  if (!ok)
+    g_prefix_error (error, "%s: ", path);
+  return ok;
+}
+
+static GBytes *
+read_source (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+{
+  GBytes *source = pl_source_read (path, mode, progress, error);
+  if (source != NULL && g_bytes_get_size (source) == 0) {
+    pl_fail (error, PL_ERROR_INVALID, "the file is empty");
+    g_clear_pointer (&source, g_bytes_unref);
+  }
+  return source;
+}
+
+/* Where a file that could not be read is of another kind, that is the better message. */
+static void
+explain_foreign (GBytes *source, const char *wanted, GError **error)
+{
+  const char *kind = pl_foreign_kind (pl_slice_of_bytes (source));
+  if (kind != NULL) {
+    g_clear_error (error);
+    pl_fail (error, PL_ERROR_INVALID, "this is not %s: it is %s", wanted, kind);
+  }
+}
+
+static PlModel *
+parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+{
+  PlSlice bytes = pl_slice_of_bytes (source);
+  if (pl_json_is_likely (bytes) || (pl_path_has_extension (path, ".json") && !pl_onnx_is_likely (bytes))) {
+    PlModel *model = pl_json_read_model (bytes, progress, error);
+    if (model == NULL && !pl_json_is_likely (bytes))
+      explain_foreign (source, "graph JSON", error);
+    return model;
+  }
+  PlModel *model = pl_onnx_read (source, path, mode, progress, error);
+  if (model == NULL && !pl_onnx_is_likely (bytes))
+    explain_foreign (source, "an ONNX model", error);
+  return model;
+}
+
+PlModel *
+pl_model_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+{
+  g_autoptr (GBytes) source = read_source (path, mode, progress, error);
+  g_autoptr (PlModel) model = source != NULL ? parse_model (source, path, mode, progress, error) : NULL;
+
+  if (!finish (model != NULL && pl_model_check_limits (model, error), path, error) || model == NULL)
+    return NULL;
+  model->path = pl_model_copy_string (model, path);
+  return g_steal_pointer (&model);
+}
+
+gboolean
+pl_model_can_write (const char *path, GError **error)
+{
+  return pl_path_has_extension (path, ".onnx") || pl_path_has_extension (path, ".json")
+         || pl_fail (error, PL_ERROR_INVALID, "%s: the name of a model must end in .onnx or .json", path);
+}
+
+gboolean
+pl_model_write (const PlModel *model, const char *path, const PlProgress *progress, GError **error)
+{
+  if (!pl_model_can_write (path, error))
+    return FALSE;
+  for (guint i = 0; i < model->weight_files->len; i++)
+    if (pl_path_is_same_file (path, model->weight_files->pdata[i]))
+      return pl_fail (error, PL_ERROR_INVALID, "%s: this file holds the weights of %s", path, model->path);
+  if (pl_path_has_extension (path, ".json"))
+    return finish (pl_json_save (model, path, progress, error), path, error);
+  return finish (pl_onnx_save (model, path, progress, error), path, error);
+}
+
+PlTensor *
+pl_tensor_read (const char *path, GError **error)
+{
+  g_autoptr (GBytes) source = read_source (path, PL_READ_OWNED, NULL, error);
+  g_auto (PlWeights) weights = { source, path, PL_READ_OWNED };
+  PlTensor *tensor = NULL;
+
+  if (source != NULL && pl_npy_is_likely (pl_slice_of_bytes (source))) {
+    tensor = pl_npy_read (source, error);
+  } else if (source != NULL) {
+    if (pl_path_has_extension (path, ".pb"))
+      tensor = pl_onnx_read_tensor (pl_slice_of_bytes (source), &weights, FALSE, error);
+    else
+      pl_fail (error, PL_ERROR_INVALID, "this is neither a NumPy .npy file nor an ONNX .pb tensor");
+    if (tensor == NULL)
+      explain_foreign (source, "a tensor", error);
+  }
+  finish (tensor != NULL, path, error);
+  return tensor;
+}
+
+gboolean
+pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GError **error)
+{
+  g_autoptr (PlEncoder) encoder = pl_encoder_new ();
+  gboolean ok;
+
+  if (pl_path_has_extension (path, ".npy")) {
+    ok = pl_npy_put (encoder, tensor, error);
+  } else if (pl_path_has_extension (path, ".pb")) {
+    pl_onnx_put_tensor (encoder, tensor, name, NULL);
+    ok = encoder->size <= PL_MAX_MESSAGE_BYTES
+         || pl_fail (error, PL_ERROR_UNSUPPORTED, "the tensor passes the 2 GB limit of a .pb file");
+  } else {
+    ok = pl_fail (error, PL_ERROR_INVALID, "the name of a tensor must end in .npy or .pb");
+  }
+  g_autoptr (PlOutput) output = ok ? pl_encoder_stage (encoder, path, NULL, error) : NULL;
+  return finish (output != NULL && pl_output_commit (output, error), path, error);
+}
+
+gboolean
+pl_file_write (const char *path, gconstpointer contents, gsize size, GError **error)
+{
+  g_autoptr (PlOutput) output = pl_output_new (path, NULL, error);
+  return finish (output != NULL && pl_output_write (output, contents, size, error) && pl_output_commit (output, error),
+                 path, error);
+}

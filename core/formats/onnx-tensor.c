@@ -1,0 +1,263 @@
+/* Tensors, to and from ONNX's TensorProto. */
+#include "core/formats/foreign-private.h"
+#include "core/formats/limits-private.h"
+#include "core/formats/onnx-private.h"
+
+#include <string.h>
+
+G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+enum {
+  EXTERNAL = 1,
+  LARGEST_COPIED = 512,
+  /* Shape inference in other tools reads only tensors that are in the model. */
+  SMALLEST_EXTERNAL = 1024,
+  /* Runtimes map a large weight if it starts on a page. */
+  SMALLEST_PAGED = 1 << 20,
+  PAGE = 4096,
+  CACHE_LINE = 64,
+};
+
+static gboolean
+read_shape (const PlOnnx__Tensor *message, PlType *type, GError **error)
+{
+  if (message->data_type <= 0)
+    return pl_fail (error, PL_ERROR_INVALID, "it has no element type");
+  if (message->n_dims > PL_MAX_RANK)
+    return pl_fail (error, PL_ERROR_INVALID, "its rank is %zu, and the limit is %d", message->n_dims, PL_MAX_RANK);
+
+  *type = (PlType){ message->data_type, (int) message->n_dims, { 0 } };
+  for (int i = 0; i < type->rank; i++) {
+    type->dims[i] = message->dims[i];
+    if (type->dims[i] < 0)
+      return pl_fail (error, PL_ERROR_INVALID, "axis %d has the negative size %" G_GINT64_FORMAT, i, type->dims[i]);
+  }
+  return pl_tensor_type_fits (type, error);
+}
+
+static gboolean
+read_offset (PlSlice text, const char *key, guint64 *number, GError **error)
+{
+  g_autoptr (GString) digits = g_string_new (NULL);
+  return g_ascii_string_to_unsigned (pl_slice_escape (text, digits), 10, 0, G_MAXINT64, number, NULL)
+         || pl_fail (error, PL_ERROR_INVALID, "the %s of its external weights, \"%s\", is not a size", key,
+                     digits->str);
+}
+
+/* `size` is negative if the type does not tell. */
+static GBytes *
+external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights, GError **error)
+{
+  g_autoptr (GString) location = g_string_new (NULL);
+  guint64 offset = 0, length = 0;
+
+  for (gsize i = 0; i < message->n_external_data; i++) {
+    const PlOnnx__Entry *entry = message->external_data[i];
+    if (pl_slice_is (entry->key, "location"))
+      pl_slice_escape (entry->value, location);
+    if ((pl_slice_is (entry->key, "offset") && !read_offset (entry->value, "offset", &offset, error))
+        || (pl_slice_is (entry->key, "length") && !read_offset (entry->value, "length", &length, error)))
+      return NULL;
+  }
+  if (location->len == 0) {
+    pl_fail (error, PL_ERROR_INVALID, "its weights are external, but no file is named");
+    return NULL;
+  }
+  GBytes *file = pl_weights_file (weights, location->str, error);
+  if (file == NULL)
+    return NULL;
+
+  PlSlice whole = pl_slice_of_bytes (file);
+  if (length == 0)
+    length = size >= 0 ? (guint64) size : whole.len - MIN (offset, whole.len);
+  if (offset + length > whole.len) {
+    const char *kind = pl_foreign_kind (whole);
+    pl_fail (error, PL_ERROR_INVALID,
+             "the weights file %s has %zu bytes where %" G_GUINT64_FORMAT " are needed: it is %s", location->str,
+             whole.len, offset + length, kind != NULL ? kind : "cut short, or another model's");
+    return NULL;
+  }
+  return length == 0 ? g_bytes_new (NULL, 0) : pl_source_share (file, (PlSlice){ length, whole.data + offset });
+}
+
+static GBytes *
+join_runs (const PlSlice *runs, gsize count, GBytes *source)
+{
+  if (count == 1)
+    return pl_source_share (source, runs[0]);
+  GString *joined = g_string_new (NULL);
+  for (gsize i = 0; i < count; i++)
+    g_string_append_len (joined, (const char *) runs[i].data, runs[i].len);
+  return g_string_free_to_bytes (joined);
+}
+
+/* The low `width` bytes of each number. Elements of less than a byte come packed already. */
+static GBytes *
+narrow (gconstpointer numbers, gsize count, gsize stride, gsize width)
+{
+  width = CLAMP (width, 1, stride);
+  char *content = g_malloc_n (count, width);
+  for (gsize i = 0; i < count; i++)
+    memcpy (content + i * width, (const char *) numbers + i * stride, width);
+  return g_bytes_new_take (content, count * width);
+}
+
+static GBytes *
+own_content (const PlOnnx__Tensor *message, GBytes *source)
+{
+  gsize width = pl_elem_bits (message->data_type) / 8;
+  if (message->raw_data.len > 0)
+    return pl_source_share (source, message->raw_data);
+  if (message->n_float_data > 0)
+    return join_runs (message->float_data, message->n_float_data, source);
+  if (message->n_double_data > 0)
+    return join_runs (message->double_data, message->n_double_data, source);
+  if (message->n_int64_data > 0)
+    return narrow (message->int64_data, message->n_int64_data, sizeof (gint64), width);
+  if (message->n_uint64_data > 0)
+    return narrow (message->uint64_data, message->n_uint64_data, sizeof (guint64), width);
+  return narrow (message->int32_data, message->n_int32_data, sizeof (gint32), width);
+}
+
+/* For elements of no known size. `external` may be NULL. */
+static GBytes *
+encoded_content (PlSlice bytes, GBytes *external)
+{
+  static const guint32 content_fields = 1 << 4 | 1 << 5 | 1 << 6 | 1 << 7 | 1 << 9 | 1 << 10 | 1 << 11;
+  GByteArray *fields = g_byte_array_new ();
+
+  for (PlField field; pl_wire_next (&bytes, &field);)
+    if (field.number < 32 && (content_fields >> field.number & 1) != 0)
+      g_byte_array_append (fields, field.whole.data, field.whole.len);
+  if (external != NULL)
+    pl_wire_append (&fields, TENSOR_RAW, pl_slice_of_bytes (external));
+  return g_byte_array_free_to_bytes (fields);
+}
+
+static PlTensor *
+wrong_amount (const PlType *type, gsize found, gint64 needed, const char *unit, GError **error)
+{
+  g_autofree char *text = pl_type_to_string (type);
+  pl_fail (error, PL_ERROR_INVALID, "it has %zu %s, but %s needs %" G_GINT64_FORMAT, found, unit, text, needed);
+  return NULL;
+}
+
+/* A small tensor is copied, which aligns it and takes fewer allocations. */
+static PlTensor *
+read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, PlWeights *weights, GError **error)
+{
+  gint64 size = pl_type_bytes (type);
+  g_autoptr (GBytes) content = NULL;
+
+  if (message->data_location == EXTERNAL) {
+    content = external_content (message, size, weights, error);
+    if (content == NULL)
+      return NULL;
+  } else if (size > 0 && size <= LARGEST_COPIED && message->raw_data.len == (gsize) size
+             && pl_elem_is_plain (type->elem)) {
+    PlTensor *tensor = pl_tensor_new (type);
+    memcpy (pl_tensor_fill (tensor), message->raw_data.data, size);
+    return tensor;
+  }
+  if (type->elem == PL_STRING && (gint64) message->n_string_data != pl_type_count (type))
+    return wrong_amount (type, message->n_string_data, pl_type_count (type), "strings", error);
+  if (size < 0 && content != NULL && g_bytes_get_size (content) > PL_MAX_MESSAGE_BYTES) {
+    pl_fail (error, PL_ERROR_INVALID, "its element type is unknown, and the limit for such a tensor is 2 GB");
+    return NULL;
+  }
+  if (size < 0) {
+    g_autoptr (GBytes) fields = encoded_content (bytes, content);
+    return pl_tensor_new_from_bytes (type, fields);
+  }
+  if (content == NULL)
+    content = own_content (message, weights->source);
+  if (g_bytes_get_size (content) != (gsize) size)
+    return wrong_amount (type, g_bytes_get_size (content), size, "bytes", error);
+  return pl_tensor_new_from_bytes (type, content);
+}
+
+PlTensor *
+pl_onnx_read_tensor (PlSlice bytes, PlWeights *weights, gboolean keep_name, GError **error)
+{
+  PL_DECODED PlOnnx__Tensor *message = pl_wire_decode (&pl_onnx__tensor__descriptor, bytes);
+  PlType type = PL_TYPE_UNKNOWN;
+
+  if (message == NULL) {
+    pl_fail (error, PL_ERROR_INVALID, "the tensor is damaged");
+    return NULL;
+  }
+  PlTensor *tensor = read_shape (message, &type, error) ? read_content (bytes, message, &type, weights, error) : NULL;
+  if (tensor == NULL)
+    return NULL;
+
+  GByteArray *extra = pl_wire_unknown (message);
+  if (keep_name && message->name.len > 0)
+    pl_wire_append (&extra, TENSOR_NAME, message->name);
+  tensor->extra = extra != NULL ? g_byte_array_free_to_bytes (extra) : NULL;
+  return tensor;
+}
+
+static void
+put_entry (PlEncoder *encoder, const char *key, const char *value)
+{
+  guint opened = pl_encoder_open (encoder, TENSOR_EXTERNAL);
+  pl_encoder_put_field (encoder, ENTRY_KEY, pl_slice_of_string (key));
+  pl_encoder_put_field (encoder, ENTRY_VALUE, pl_slice_of_string (value));
+  pl_encoder_close (encoder, opened);
+}
+
+static void
+put_external (PlEncoder *encoder, PlSlice content, const PlExternal *external)
+{
+  static const guint8 zeros[PAGE];
+  guint64 alignment = content.len >= SMALLEST_PAGED ? PAGE : CACHE_LINE;
+
+  pl_encoder_put (external->content, (PlSlice){ -external->content->size % alignment, (guint8 *) zeros });
+  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, external->content->size);
+  g_autofree char *length = g_strdup_printf ("%zu", content.len);
+  put_entry (encoder, "location", external->location);
+  put_entry (encoder, "offset", offset);
+  put_entry (encoder, "length", length);
+  pl_encoder_lend (external->content, content);
+}
+
+void
+pl_onnx_put_tensor (PlEncoder *encoder, const PlTensor *tensor, const char *name, const PlExternal *external)
+{
+  PlOnnx__Tensor message = PL_ONNX__TENSOR__INIT;
+  PlSlice content = { tensor->size, (guint8 *) tensor->raw };
+  gboolean is_raw = pl_elem_bits (tensor->type.elem) > 0;
+
+  message.n_dims = tensor->type.rank;
+  message.dims = (gint64 *) tensor->type.dims;
+  message.has_data_type = TRUE;
+  message.data_type = tensor->type.elem;
+  message.has_name = name != NULL;
+  message.name = pl_encoder_text (encoder, name != NULL ? name : "");
+  message.has_data_location = is_raw && external != NULL && content.len >= SMALLEST_EXTERNAL;
+  message.data_location = EXTERNAL;
+  pl_encoder_put_message (encoder, &message);
+
+  if (message.has_data_location) {
+    put_external (encoder, content, external);
+  } else if (is_raw) {
+    guint opened = pl_encoder_open (encoder, TENSOR_RAW);
+    pl_encoder_lend (encoder, content);
+    pl_encoder_close (encoder, opened);
+  } else {
+    pl_encoder_lend (encoder, content);
+  }
+  pl_encoder_put_except (encoder, pl_slice_of_bytes (tensor->extra), name != NULL ? TENSOR_NAME : 0);
+}
+
+PlTensor *
+pl_onnx_string_tensor (const PlType *type, const char *const *strings)
+{
+  g_autoptr (GStringChunk) copies = g_string_chunk_new (256);
+  GByteArray *fields = g_byte_array_new ();
+
+  for (PlDim i = 0, count = pl_type_count (type); i < count; i++)
+    pl_wire_append (&fields, TENSOR_STRING, pl_slice_unescape (strings[i], copies));
+  g_autoptr (GBytes) content = g_byte_array_free_to_bytes (fields);
+  return pl_tensor_new_from_bytes (type, content);
+}

@@ -1,0 +1,132 @@
+#include "core/formats/source-private.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10 };
+
+typedef struct {
+  GBytes *source;
+  PlSlice part;
+} Share;
+
+/* Of PlSlice. Dropping any other pages would lose their content. */
+static GSList *mappings;
+G_LOCK_DEFINE_STATIC (mappings);
+
+static gpointer
+fail_with (int code, GError **error)
+{
+  pl_fail (error, PL_ERROR_INVALID, "%s", g_strerror (code));
+  return NULL;
+}
+
+static void
+unmap (gpointer data)
+{
+  PlSlice *mapping = data;
+  G_LOCK (mappings);
+  mappings = g_slist_remove (mappings, mapping);
+  G_UNLOCK (mappings);
+  munmap (mapping->data, mapping->len);
+  g_free (mapping);
+}
+
+static GBytes *
+map (int fd, gsize size, GError **error)
+{
+  PlSlice whole = { size, mmap (NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) };
+  if (whole.data == MAP_FAILED)
+    return fail_with (errno, error);
+
+  PlSlice *mapping = g_memdup2 (&whole, sizeof whole);
+  G_LOCK (mappings);
+  mappings = g_slist_prepend (mappings, mapping);
+  G_UNLOCK (mappings);
+  return g_bytes_new_with_free_func (whole.data, size, unmap, mapping);
+}
+
+/* `expected` is 0 for a pipe. */
+static GBytes *
+copy (int fd, gsize expected, const PlProgress *progress, GError **error)
+{
+  g_autofree char *data = NULL;
+  gsize size = 0, room = 0;
+
+  while (pl_progress_step (progress, "Reading", expected > 0 ? (double) size / expected : -1, error)) {
+    if (size == room) {
+      if (size > MAX (expected, PL_MAX_MESSAGE_BYTES))
+        return fail_with (EFBIG, error);
+      room = MAX (expected + 1, 2 * room + WORTH_RELEASING);
+      char *grown = g_try_realloc (data, room);
+      if (grown == NULL)
+        return fail_with (ENOMEM, error);
+      data = grown;
+    }
+    gssize count = read (fd, data + size, MIN (room - size, CHUNK));
+    if (count == 0)
+      return g_bytes_new_take (g_realloc (g_steal_pointer (&data), size), size);
+    if (count < 0 && errno != EINTR)
+      return fail_with (errno, error);
+    size += MAX (count, 0);
+  }
+  return NULL;
+}
+
+GBytes *
+pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  GBytes *bytes = NULL;
+  struct stat status;
+
+  if (fd < 0)
+    return fail_with (errno, error);
+  if (fstat (fd, &status) != 0)
+    fail_with (errno, error);
+  else if (!S_ISREG (status.st_mode) && !S_ISFIFO (status.st_mode))
+    pl_fail (error, PL_ERROR_INVALID, "this is a %s, not a file", S_ISDIR (status.st_mode) ? "folder" : "device");
+  else if (mode == PL_READ_MAPPED && S_ISREG (status.st_mode) && status.st_size > 0)
+    bytes = map (fd, status.st_size, error);
+  else
+    bytes = copy (fd, status.st_size, progress, error);
+  close (fd);
+  return bytes;
+}
+
+void
+pl_source_release (gconstpointer data, gsize size)
+{
+  guintptr start = (guintptr) data, before = start % sysconf (_SC_PAGESIZE);
+
+  G_LOCK (mappings);
+  for (const GSList *link = mappings; link != NULL; link = link->next) {
+    const PlSlice *mapping = link->data;
+    if (start - (guintptr) mapping->data < mapping->len) {
+      madvise ((char *) data - before, before + size, MADV_DONTNEED);
+      break;
+    }
+  }
+  G_UNLOCK (mappings);
+}
+
+static void
+end_share (gpointer data)
+{
+  Share *share = data;
+  pl_source_release (share->part.data, share->part.len);
+  g_bytes_unref (share->source);
+  g_free (share);
+}
+
+GBytes *
+pl_source_share (GBytes *source, PlSlice part)
+{
+  if (part.len < WORTH_RELEASING)
+    return g_bytes_new_with_free_func (part.data, part.len, (GDestroyNotify) g_bytes_unref, g_bytes_ref (source));
+  Share share = { g_bytes_ref (source), part };
+  return g_bytes_new_with_free_func (part.data, part.len, end_share, g_memdup2 (&share, sizeof share));
+}
