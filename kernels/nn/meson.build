@@ -1,1 +1,37 @@
-library_sources += files('parallel.c', 'register.c')
+# OpenBLAS is loaded on first use, so it is not linked: a program that is linked to it tells the name to load.
+openblas = dependency('openblas', include_type: 'system')
+openblas_soname = cc.run(
+  '''#define _GNU_SOURCE
+     #include <cblas.h>
+     #include <dlfcn.h>
+     #include <stdio.h>
+     #include <string.h>
+     int main (void) {
+       Dl_info found;
+       return !dladdr (openblas_get_config (), &found) || fputs (basename (found.dli_fname), stdout) < 0;
+     }''',
+  dependencies: openblas,
+  name: 'the name of OpenBLAS',
+).stdout()
+assert(openblas_soname.contains('.so'), 'OpenBLAS must be a shared library')
+configure_file(output: 'config.h', configuration: {'PL_OPENBLAS_SONAME': '"@0@"'.format(openblas_soname)})
+
+library_deps += openblas.partial_dependency(compile_args: true, includes: true)
+library_sources += files(
+  'blas.c',
+  'convolution.c',
+  'matrix.c',
+  'normalization.c',
+  'parallel.c',
+  'pooling.c',
+  'product.c',
+  'quantization.c',
+  'recurrent.c',
+  'register.c',
+  'rows.c',
+  'rules.c',
+  'softmax.c',
+  'transposed.c',
+  'window.c',
+  'work.c',
+)

@@ -28,12 +28,16 @@ static struct {
   GCond wake;
 } loop;
 
-static guint
-count_threads (void)
+guint
+pl_parallel_width (void)
 {
+  static atomic_uint width;
   cpu_set_t allowed;
 
-  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? MIN (CPU_COUNT (&allowed), MOST_THREADS) : MOST_THREADS;
+  if (width == 0)
+    width =
+        sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? MIN (CPU_COUNT (&allowed), MOST_THREADS) : MOST_THREADS;
+  return width;
 }
 
 /* One step of a wait. Yielding hands a busy machine's processor to whoever has real work. */
@@ -93,7 +97,7 @@ work (gpointer unused)
 static void
 start_workers (void)
 {
-  for (guint i = count_threads (); i > 1; i--) {
+  for (guint i = 1; i < pl_parallel_width (); i++) {
     GThread *thread = g_thread_try_new ("kernels", work, NULL, NULL);
 
     if (thread != NULL)

@@ -19,3 +19,6 @@ pl_parallel_grain (gsize work)
 {
   return PL_PARALLEL_WORK / MAX (work, 1) + 1;
 }
+
+/* The most threads that one loop uses, the caller's included. */
+guint pl_parallel_width (void);

@@ -1,0 +1,136 @@
+#include "kernels/nn/product.h"
+
+#include "kernels/nn/blas.h"
+#include "kernels/tensor/simd.h"
+
+enum {
+  /* Below this many multiply-adds, a plain loop takes a small part of the time that OpenBLAS needs to load. */
+  WORTH_LOADING = 1 << 18,
+  /* Multiply-adds in the time of one of the parallel loop's simple operations. */
+  PER_OPERATION = 8,
+};
+
+/* Each row of the result is a sum of rows of b, or where b is transposed a series of dot products. Integers wrap. */
+#define DEFINE_MULTIPLY(name, Type, Whole)                                                                             \
+  PL_INLINE Type dot_##name (const Type *a, gsize step, const Type *b, gsize n)                                        \
+  {                                                                                                                    \
+    Type lanes[PL_LANES] = { 0 }, total = 0;                                                                           \
+    gsize i = 0;                                                                                                       \
+    for (; step == 1 && i + PL_LANES <= n; i += PL_LANES)                                                              \
+      _Pragma ("GCC unroll 1") for (int j = 0; j < PL_LANES; j++) lanes[j] += a[i + j] * b[i + j];                     \
+    for (int j = 0; i > 0 && j < PL_LANES; j++)                                                                        \
+      total += lanes[j];                                                                                               \
+    for (; i < n; i++)                                                                                                 \
+      total += a[i * step] * b[i];                                                                                     \
+    return total;                                                                                                      \
+  }                                                                                                                    \
+                                                                                                                       \
+  PL_VECTORIZED static void multiply_##name (const PlProduct *p)                                                       \
+  {                                                                                                                    \
+    const Type *b = p->b.elements, alpha = (Type) (Whole) p->alpha, beta = (Type) (Whole) p->beta;                     \
+    gsize n = p->n, step = p->a.transposed ? p->a.stride : 1;                                                          \
+    for (gsize i = 0; i < p->m; i++) {                                                                                 \
+      const Type *a = (const Type *) p->a.elements + (p->a.transposed ? i : i * p->a.stride);                          \
+      Type *restrict c = (Type *) p->c + i * p->c_stride;                                                              \
+      for (gsize j = 0; j < n; j++)                                                                                    \
+        c[j] = beta != 0 ? beta * c[j] : 0;                                                                            \
+      for (gsize j = 0; p->b.transposed && j < n; j++)                                                                 \
+        c[j] += alpha * dot_##name (a, step, b + j * p->b.stride, p->k);                                               \
+      for (gsize k = 0; !p->b.transposed && k < p->k; k++)                                                             \
+        for (gsize j = 0; j < n; j++)                                                                                  \
+          c[j] += alpha * a[k * step] * b[k * p->b.stride + j];                                                        \
+    }                                                                                                                  \
+  }
+
+DEFINE_MULTIPLY (f32, float, double)
+DEFINE_MULTIPLY (f64, double, double)
+DEFINE_MULTIPLY (integers, guint64, gint64)
+
+gboolean
+pl_work_expect_products (PlWork *work, double multiply_adds)
+{
+  return multiply_adds < WORTH_LOADING || !pl_elem_is_float (work->elem)
+         || (work->blas = pl_blas_load (work->call)) != NULL;
+}
+
+/* OpenBLAS would copy all of b for a single row, and counts in int. */
+static gboolean
+suits_blas (const PlProduct *p)
+{
+  return p->m > 1 && p->n > 0 && p->k > 0 && (p->m | p->n | p->k | p->a.stride | p->b.stride | p->c_stride) <= G_MAXINT;
+}
+
+void
+pl_work_multiply (const PlWork *work, const PlProduct *p)
+{
+  CBLAS_TRANSPOSE a = p->a.transposed ? CblasTrans : CblasNoTrans, b = p->b.transposed ? CblasTrans : CblasNoTrans;
+
+  if (work->blas == NULL || !suits_blas (p))
+    (work->elem == PL_F32 ? multiply_f32 : work->elem == PL_F64 ? multiply_f64 : multiply_integers) (p);
+  else if (work->elem == PL_F32)
+    work->blas->sgemm (CblasRowMajor, a, b, p->m, p->n, p->k, p->alpha, p->a.elements, p->a.stride, p->b.elements,
+                       p->b.stride, p->beta, p->c, p->c_stride);
+  else
+    work->blas->dgemm (CblasRowMajor, a, b, p->m, p->n, p->k, p->alpha, p->a.elements, p->a.stride, p->b.elements,
+                       p->b.stride, p->beta, p->c, p->c_stride);
+}
+
+gsize
+pl_product_piece (gsize length, gsize count, double multiply_adds)
+{
+  gsize threads = pl_parallel_width ();
+  double affordable = multiply_adds / (PER_OPERATION * PL_PARALLEL_WORK);
+  gsize pieces = count >= 4 * threads || count % threads == 0 ? 1 : (gsize) CLAMP (affordable, 1, threads);
+  gsize vectors = (length + pieces * PL_LANES - 1) / (pieces * PL_LANES);
+
+  return MIN (vectors * PL_LANES, length);
+}
+
+typedef struct {
+  const PlWork *work;
+  const PlProduct *first;
+  const PlView *a, *b;
+  gboolean by_rows;
+  gsize piece, pieces;
+} Batch;
+
+static void
+multiply_range (gsize begin, gsize end, gpointer data)
+{
+  const Batch *batch = data;
+
+  for (gsize item = begin; item < end; item++) {
+    PlProduct p = *batch->first;
+    gsize index = item / batch->pieces, start = item % batch->pieces * batch->piece;
+    gsize a = batch->a != NULL ? pl_view_locate (batch->a, index) * p.m * p.k : 0;
+    gsize b = batch->b != NULL ? pl_view_locate (batch->b, index) * p.k * p.n : 0, c = index * p.m * p.n;
+
+    if (batch->by_rows) {
+      p.m = MIN (batch->piece, p.m - start);
+      a += p.a.transposed ? start : start * p.a.stride;
+      c += start * p.c_stride;
+    } else {
+      p.n = MIN (batch->piece, p.n - start);
+      b += p.b.transposed ? start * p.b.stride : start;
+      c += start;
+    }
+    p.a.elements = pl_work_at (batch->work, p.a.elements, a);
+    p.b.elements = pl_work_at (batch->work, p.b.elements, b);
+    p.c = pl_work_at (batch->work, p.c, c);
+    pl_work_multiply (batch->work, &p);
+  }
+}
+
+void
+pl_work_multiply_all (const PlWork *work, const PlProduct *first, gsize count, const PlView *a, const PlView *b)
+{
+  gsize length = MAX (first->m, first->n);
+  double each = (double) first->m * first->n * first->k;
+  Batch batch = { work, first, a, b, first->m > first->n, pl_product_piece (length, count, each) };
+
+  if (first->m == 0 || first->n == 0)
+    return;
+  batch.pieces = (length + batch.piece - 1) / batch.piece;
+  pl_parallel_for (count * batch.pieces, pl_parallel_grain ((gsize) (each / batch.pieces / PER_OPERATION)),
+                   multiply_range, &batch);
+}

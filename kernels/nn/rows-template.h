@@ -1,0 +1,243 @@
+/* The functions of PlRows. rows.c includes this once for each type, having defined the macros that it ends with. */
+
+PL_VECTORIZED static void
+TYPED (fill) (void *target, gsize n, double number)
+{
+  Real *y = target;
+  for (gsize i = 0; i < n; i++)
+    y[i] = (Real) number;
+}
+
+PL_VECTORIZED static void
+TYPED (add) (void *target, const void *source, const void *factors, gsize n)
+{
+  Real *y = target;
+  const Real *x = source, *z = factors;
+  for (gsize i = 0; i < n; i++)
+    y[i] += z != NULL ? x[i] * z[i] : x[i];
+}
+
+PL_VECTORIZED static void
+TYPED (rescale) (void *target, const void *source, gsize n, double shift, double factor, double offset)
+{
+  Real *y = target;
+  const Real *x = source;
+  for (gsize i = 0; i < n; i++)
+    y[i] = (x[i] - (Real) shift) * (Real) factor + (Real) offset;
+}
+
+PL_VECTORIZED static void
+TYPED (weigh) (void *target, const void *source, gsize n, double shift, double factor, const void *scales,
+               const void *biases)
+{
+  Real *y = target;
+  const Real *x = source, *scale = scales, *bias = biases;
+  for (gsize i = 0; i < n; i++) {
+    Real scaled = (x[i] - (Real) shift) * (Real) factor * scale[i];
+    y[i] = bias != NULL ? scaled + bias[i] : scaled;
+  }
+}
+
+PL_VECTORIZED static void
+TYPED (sigmoid) (void *target, gsize n)
+{
+  Real *y = target;
+  for (gsize i = 0; i < n; i++)
+    y[i] = SIGMOID (y[i]);
+}
+
+PL_VECTORIZED static void
+TYPED (tanh) (void *target, gsize n)
+{
+  Real *y = target;
+  for (gsize i = 0; i < n; i++)
+    y[i] = TANH (y[i]);
+}
+
+/* In f64, so that a long row loses nothing. */
+PL_INLINE double
+TYPED (total) (const Real *x, gsize n, double shift, gboolean squared)
+{
+  double lanes[PL_LANES] = { 0 }, total = 0;
+  gsize i = 0;
+
+  for (; i + PL_LANES <= n; i += PL_LANES)
+#pragma GCC unroll 1
+    for (int j = 0; j < PL_LANES; j++)
+      lanes[j] += squared ? (x[i + j] - shift) * (x[i + j] - shift) : x[i + j];
+  for (; i < n; i++)
+    total += squared ? (x[i] - shift) * (x[i] - shift) : x[i];
+  for (int j = 0; j < PL_LANES; j++)
+    total += lanes[j];
+  return total;
+}
+
+PL_VECTORIZED static double
+TYPED (sum) (const void *x, gsize n)
+{
+  return TYPED (total) (x, n, 0, FALSE);
+}
+
+PL_VECTORIZED static double
+TYPED (squares) (const void *x, gsize n, double shift)
+{
+  return TYPED (total) (x, n, shift, TRUE);
+}
+
+/* NaN is passed over. */
+PL_INLINE Real
+TYPED (larger) (Real x, Real best)
+{
+  return x > best ? x : best;
+}
+
+PL_INLINE Real
+TYPED (largest) (const Real *x, gsize n)
+{
+  Real lanes[PL_LANES], best = -INFINITY;
+  gsize i = 0;
+
+  for (int j = 0; j < PL_LANES; j++)
+    lanes[j] = best;
+  for (; i + PL_LANES <= n; i += PL_LANES)
+#pragma GCC unroll 1
+    for (int j = 0; j < PL_LANES; j++)
+      lanes[j] = TYPED (larger) (x[i + j], lanes[j]);
+  for (; i < n; i++)
+    best = TYPED (larger) (x[i], best);
+  for (int j = 0; j < PL_LANES; j++)
+    best = TYPED (larger) (lanes[j], best);
+  return best;
+}
+
+PL_VECTORIZED static void
+TYPED (softmax) (void *target, const void *source, gsize n, gboolean logarithm)
+{
+  enum { BLOCK = 256 };
+  const Real *x = source, largest = TYPED (largest) (x, n);
+  Real *y = target, spare[BLOCK];
+  double total = 0;
+
+  for (gsize first = 0; first < n; first += BLOCK) {
+    Real *powers = logarithm ? spare : y + first;
+    gsize count = MIN (BLOCK, n - first);
+    for (gsize i = 0; i < count; i++)
+      powers[i] = EXP (x[first + i] - largest);
+    total += TYPED (sum) (powers, count);
+  }
+  if (logarithm)
+    TYPED (rescale) (y, x, n, largest, 1, -log (total));
+  else
+    TYPED (rescale) (y, y, n, 0, 1 / total, 0);
+}
+
+PL_INLINE void
+TYPED (pool_tap) (Real *restrict y, const Real *x, gsize n, gsize step, gboolean largest)
+{
+  for (gsize i = 0; i < n; i++)
+    y[i] = largest ? TYPED (larger) (x[i * step], y[i]) : y[i] + x[i * step];
+}
+
+PL_VECTORIZED static void
+TYPED (pool) (void *target, const void *source, gsize n, gsize step, gsize taps, gsize gap, gboolean largest)
+{
+  Real *y = target;
+  const Real *x = source;
+
+  if (n == 1 && gap == 1 && taps >= PL_LANES) {
+    *y = largest ? TYPED (largest) (x, taps) : (Real) TYPED (sum) (x, taps);
+    return;
+  }
+  for (gsize i = 0; i < n; i++)
+    y[i] = largest ? -INFINITY : 0;
+  /* The usual steps are spelled out for the vectoriser. */
+  for (gsize j = 0; j < taps; j++) {
+    if (step == 1)
+      TYPED (pool_tap) (y, x + j * gap, n, 1, largest);
+    else if (step == 2)
+      TYPED (pool_tap) (y, x + j * gap, n, 2, largest);
+    else
+      TYPED (pool_tap) (y, x + j * gap, n, step, largest);
+  }
+}
+
+/* Gathers, or with `weights` accumulates. */
+PL_INLINE void
+TYPED (read_tap) (PlRuns places, PlRuns images, const PlRuns *weights, gsize channels, const PlTap *tap)
+{
+  const gint32 *sources = tap->sources;
+  gsize begin = 0, end = tap->count;
+
+  while (begin < end && sources[begin] < 0)
+    begin++;
+  while (begin < end && sources[end - 1] < 0)
+    end--;
+  for (gsize c = 0; c < channels; c++) {
+    Real *restrict y = (Real *) places.first + c * places.stride;
+    const Real *x = (const Real *) images.first + c * images.stride;
+    Real weight = weights != NULL ? ((const Real *) weights->first)[c * weights->stride] : 1;
+
+    if (weights == NULL && begin > 0)
+      memset (y, 0, begin * sizeof (Real));
+    if (weights == NULL && end < tap->count)
+      memset (y + end, 0, (tap->count - end) * sizeof (Real));
+    if (tap->shifts && begin < end) {
+      x += sources[begin];
+      for (gsize i = begin; i < end; i++) {
+        Real next = x[i - begin], read = sources[i] < 0 ? 0 : next;
+        y[i] = weights != NULL ? y[i] + weight * read : read;
+      }
+    } else {
+      for (gsize i = begin; i < end; i++) {
+        Real read = sources[i] < 0 ? 0 : x[sources[i]];
+        y[i] = weights != NULL ? y[i] + weight * read : read;
+      }
+    }
+  }
+}
+
+PL_VECTORIZED static void
+TYPED (gather) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap)
+{
+  TYPED (read_tap) (places, images, NULL, channels, tap);
+}
+
+PL_VECTORIZED static void
+TYPED (accumulate) (PlRuns places, PlRuns images, PlRuns weights, gsize channels, const PlTap *tap)
+{
+  TYPED (read_tap) (places, images, &weights, channels, tap);
+}
+
+static void
+TYPED (scatter) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap)
+{
+  for (gsize c = 0; c < channels; c++) {
+    const Real *x = (const Real *) places.first + c * places.stride;
+    Real *y = (Real *) images.first + c * images.stride;
+    for (gsize i = 0; i < tap->count; i++)
+      if (tap->sources[i] >= 0)
+        y[tap->sources[i]] += x[i];
+  }
+}
+
+static const PlRows TYPED (rows) = {
+  .fill = TYPED (fill),
+  .add = TYPED (add),
+  .rescale = TYPED (rescale),
+  .weigh = TYPED (weigh),
+  .sigmoid = TYPED (sigmoid),
+  .tanh = TYPED (tanh),
+  .softmax = TYPED (softmax),
+  .sum = TYPED (sum),
+  .squares = TYPED (squares),
+  .pool = TYPED (pool),
+  .gather = TYPED (gather),
+  .accumulate = TYPED (accumulate),
+  .scatter = TYPED (scatter),
+};
+
+#undef Real
+#undef TYPED
+#undef EXP
+#undef SIGMOID
+#undef TANH

@@ -1,0 +1,215 @@
+#include "kernels/nn/window.h"
+
+gboolean
+pl_window_list (PlCall *call, const PlWindow *window, const char *name, int per_axis, gint64 least, PlList *list)
+{
+  if (!pl_call_list (call, name, G_MAXUINT, list))
+    return FALSE;
+  if (list->count != 0 && list->count != per_axis * window->rank)
+    return pl_call_invalid (call, "the attribute %s needs %d numbers", name, per_axis * window->rank);
+  for (int i = 0; i < list->count; i++)
+    if (list->items[i] < least || list->items[i] > G_MAXINT32)
+      return pl_call_invalid (call, "the attribute %s cannot hold %" G_GINT64_FORMAT, name, list->items[i]);
+  return TRUE;
+}
+
+/* How much of the image one window spans. */
+static PlDim
+extent (const PlWindowAxis *axis)
+{
+  return pl_dim_add (pl_dim_mul (pl_dim_sub (axis->kernel, 1), axis->dilation), 1);
+}
+
+static gboolean
+find_rank (PlCall *call, PlWindow *window, const PlType *image, const PlType *weights)
+{
+  const PlAttr *kernel = pl_call_attr (call, "kernel_shape", PL_ATTR_INTS);
+  int rank = image->rank >= 0 || weights == NULL ? image->rank : weights->rank;
+
+  if (weights == NULL && (kernel == NULL || kernel->count == 0))
+    return pl_call_invalid (call, "the attribute kernel_shape is missing");
+  if (weights != NULL && weights->rank >= 0 && weights->rank != rank)
+    return pl_call_invalid (call, "the weights have rank %d, and the image %d", weights->rank, rank);
+  if (rank >= 0 && rank < 3)
+    return pl_call_invalid (call, "the image has rank %d, and needs at least 3", rank);
+  window->rank = rank >= 0 ? rank - 2 : kernel != NULL && kernel->count <= PL_MAX_RANK - 2 ? (int) kernel->count : 0;
+  return TRUE;
+}
+
+gboolean
+pl_window_read (PlCall *call, PlWindow *window, const PlType *image, const PlType *weights)
+{
+  PlList kernel, strides, dilations, pads;
+  int padding = pl_call_string (call, "auto_pad", "")[0] == '\0'
+                    ? PL_PAD_GIVEN
+                    : pl_call_choice (call, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER");
+
+  *window = (PlWindow){ .padding = padding, .rounds_up = pl_call_int (call, "ceil_mode", 0) != 0 };
+  if (padding < 0 || !find_rank (call, window, image, weights) || window->rank == 0)
+    return call->error == NULL;
+  if (!pl_window_list (call, window, "kernel_shape", 1, 1, &kernel)
+      || !pl_window_list (call, window, "strides", 1, 1, &strides)
+      || !pl_window_list (call, window, "dilations", 1, 1, &dilations)
+      || !pl_window_list (call, window, "pads", 2, 0, &pads))
+    return FALSE;
+
+  for (int i = 0; i < window->rank; i++) {
+    PlWindowAxis *axis = &window->axes[i];
+    gboolean padded = pads.count > 0 && padding == PL_PAD_GIVEN;
+
+    *axis = (PlWindowAxis){
+      .kernel = weights != NULL && weights->rank >= 0 ? weights->dims[2 + i] : PL_DIM_UNKNOWN,
+      .before = padded ? pads.items[i] : 0,
+      .after = padded ? pads.items[window->rank + i] : 0,
+      .stride = strides.count > 0 ? strides.items[i] : 1,
+      .dilation = dilations.count > 0 ? dilations.items[i] : 1,
+    };
+    if (kernel.count > 0 && !pl_call_share_size (call, kernel.items[i], &axis->kernel, "the weights and kernel_shape"))
+      return FALSE;
+    if (pl_size_is_below (axis->kernel, 1))
+      return pl_call_invalid (call, "the window is empty");
+    if (pl_dim_is_number (axis->kernel) && axis->kernel > G_MAXINT32 / axis->dilation)
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a window that spans more than %d elements is not supported",
+                           G_MAXINT32);
+  }
+  return TRUE;
+}
+
+/* The length of padded image that the windows cover. */
+static PlDim
+covered (const PlWindowAxis *axis)
+{
+  return pl_dim_add (pl_dim_mul (pl_dim_sub (axis->places, 1), axis->stride), extent (axis));
+}
+
+static void
+split_padding (const PlWindow *window, PlWindowAxis *axis, PlDim total)
+{
+  total = pl_dim_max (total, 0);
+  axis->before = window->padding == PL_PAD_SAME_UPPER ? pl_dim_div (total, 2) : pl_dim_div_up (total, 2);
+  axis->after = pl_dim_sub (total, axis->before);
+}
+
+gboolean
+pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
+{
+  for (int i = 0; i < window->rank; i++) {
+    PlWindowAxis *axis = &window->axes[i];
+
+    axis->image = image->rank >= 0 ? image->dims[2 + i] : PL_DIM_UNKNOWN;
+    if (window->padding >= PL_PAD_SAME_UPPER) {
+      axis->places = pl_dim_div_up (axis->image, axis->stride);
+      split_padding (window, axis, pl_dim_sub (covered (axis), axis->image));
+      continue;
+    }
+
+    /* Rounding up admits a window that hangs over the end, but none that starts past the image. */
+    PlDim start = pl_dim_add (axis->image, axis->before),
+          spare = pl_dim_sub (axis->after + axis->stride, extent (axis));
+    axis->places = window->rounds_up ? pl_dim_div_up (pl_dim_add (start, pl_dim_min (spare, 0)), axis->stride)
+                                     : pl_dim_div (pl_dim_add (start, spare), axis->stride);
+    if (pl_size_is_below (axis->places, 1))
+      return pl_call_invalid (call, "the window does not fit into the %" G_GINT64_FORMAT " elements of axis %d",
+                              axis->image, 2 + i);
+  }
+  return TRUE;
+}
+
+void
+pl_window_spread (PlWindow *window, const PlType *places, const PlList *extra)
+{
+  for (int i = 0; i < window->rank; i++) {
+    PlWindowAxis *axis = &window->axes[i];
+
+    axis->places = places->rank >= 0 ? places->dims[2 + i] : PL_DIM_UNKNOWN;
+    axis->image = pl_dim_add (covered (axis), (extra->count > 0 ? extra->items[i] : 0) - axis->before - axis->after);
+    if (window->padding >= PL_PAD_SAME_UPPER)
+      pl_window_crop (window, i, pl_dim_mul (axis->places, axis->stride));
+  }
+}
+
+void
+pl_window_crop (PlWindow *window, int axis, PlDim size)
+{
+  PlWindowAxis *cropped = &window->axes[axis];
+  PlDim whole = pl_dim_add (cropped->image, pl_dim_add (cropped->before, cropped->after));
+
+  split_padding (window, cropped, pl_dim_sub (whole, size));
+  cropped->after = pl_dim_sub (pl_dim_sub (whole, size), cropped->before);
+  cropped->image = size;
+}
+
+PlType
+pl_window_places_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels)
+{
+  PlType type = { elem, window->rank > 0 ? window->rank + 2 : PL_RANK_UNKNOWN, { batch, channels } };
+  for (int i = 0; i < window->rank; i++)
+    type.dims[2 + i] = window->axes[i].places;
+  return type;
+}
+
+PlType
+pl_window_image_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels)
+{
+  PlType type = pl_window_places_type (window, elem, batch, channels);
+  for (int i = 0; i < window->rank; i++)
+    type.dims[2 + i] = window->axes[i].image;
+  return type;
+}
+
+gboolean
+pl_window_measure (PlCall *call, PlWindow *window)
+{
+  window->image = window->places = window->taps = 1;
+  for (int i = 0; i < window->rank; i++) {
+    const PlWindowAxis *axis = &window->axes[i];
+
+    window->image *= axis->image;
+    window->places *= axis->places;
+    window->taps *= axis->kernel;
+    if ((window->image | window->places | window->taps | (gsize) (axis->image | axis->places)) > G_MAXINT32)
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "an image or window of more than %d elements is not supported",
+                           G_MAXINT32);
+  }
+  return TRUE;
+}
+
+/* Where a line of places, which runs along the last axis, reads the image; negative if it lies in the padding. */
+static gint64
+locate_line (const PlWindow *window, gsize line, gsize tap)
+{
+  gint64 start = 0, step = window->axes[window->rank - 1].image;
+
+  for (int i = window->rank - 2; i >= 0; i--) {
+    const PlWindowAxis *axis = &window->axes[i];
+    gint64 at =
+        (gint64) (line % axis->places) * axis->stride + (gint64) (tap % axis->kernel) * axis->dilation - axis->before;
+
+    if (at < 0 || at >= axis->image)
+      return -1;
+    start += at * step;
+    step *= axis->image;
+    line /= axis->places;
+    tap /= axis->kernel;
+  }
+  return start;
+}
+
+PlTap
+pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, gint32 *sources)
+{
+  const PlWindowAxis last = window->axes[window->rank - 1];
+  gint64 offset = (gint64) (tap % last.kernel) * last.dilation - last.before, place = first % last.places;
+  gboolean shifts = TRUE;
+
+  for (gsize done = 0, line = first / last.places; done < count; line++, place = 0) {
+    gint64 start = locate_line (window, line, tap / last.kernel);
+    for (gint64 end = MIN (last.places, place + (gint64) (count - done)); place < end; place++) {
+      gint64 at = place * last.stride + offset;
+      sources[done++] = start >= 0 && at >= 0 && at < last.image ? (gint32) (start + at) : -1;
+    }
+  }
+  for (int i = 0; i < window->rank; i++)
+    shifts = shifts && window->axes[i].stride == 1 && (i == 0 || window->axes[i].places == window->axes[i].image);
+  return (PlTap){ sources, count, shifts };
+}
