@@ -15,7 +15,7 @@ typedef struct {
   double x, y, width, height;
 } PlRect;
 
-/* The first two index arrays. A scene of one snapshot is the same on all sides. */
+/* A scene of one snapshot is the same on all sides. */
 typedef enum { PL_SIDE_BEFORE, PL_SIDE_AFTER, PL_SIDE_BOTH } PlSide;
 
 typedef enum {
@@ -39,7 +39,7 @@ typedef enum {
 typedef struct {
   const char *label, *text; /* "W" and "64×3×7×7" */
   guint node_id;            /* the Const, else PL_SCENE_NONE */
-  gboolean differs;         /* from the other side */
+  PlState state;
 } PlRow;
 
 /* A box as it is on one side. */
@@ -59,7 +59,7 @@ typedef struct {
   PlBoxKind kind;
   PlState state;
   PlRect rect;
-  PlFace faces[2];   /* by PlSide */
+  PlFace faces[3];   /* by PlSide */
   const char *scope; /* the path that a folded scope has, or that a node lies in, as PlView takes it */
   guint n_changes;   /* the nodes in a folded scope that are changed, added or removed */
   guint64 key;       /* the same in every scene of one model */
@@ -69,19 +69,21 @@ typedef struct {
   guint from, to; /* boxes */
   PlState state;  /* same, added or removed */
   gboolean control;
+  gboolean light;        /* it carries sizes or indices rather than data */
   const PlPoint *points; /* a start, then three for each cubic Bézier segment; the last is the arrow's tip */
   guint n_points;
-  const char *labels[2]; /* by PlSide, may be NULL: the value's shape */
+  const char *labels[2]; /* before and after, may be NULL: the value's shape */
   PlRect label_rect;     /* empty where there is no room for it */
   PlRect bounds;
 } PlEdge;
 
-/* The outline of an open scope. A scope whose nodes do not stand together has none. */
+/* The outline of an open scope. Small scopes have none, and one whose nodes lie apart may have several. */
 typedef struct {
   const char *scope; /* as PlView takes it */
   const char *title;
   PlRect rect;
   guint depth; /* frames around it */
+  guint first_box, last_box;
 } PlFrame;
 
 typedef struct PlSceneIndex PlSceneIndex;

@@ -1,0 +1,96 @@
+/* passlens-layout: arranges pieces of a graph with dot, as core/diagram/piece-private.h describes. Graphviz is not
+ * thread-safe, and can abort or hang, so it has this process to itself. */
+#include "core/diagram/piece-private.h"
+
+#include <gvc.h>
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define POINTS_PER_INCH 72.0
+/* The least that dot keeps between nodes. Widths include their spacing, so it comes off them. */
+#define SEPARATION 2
+/* In case whoever asked is no longer there to end a hang. */
+#define MOST_SECONDS 60
+
+static PlPieceVertex vertices[PL_PIECE_MOST_VERTICES];
+static PlPieceEdge edges[PL_PIECE_MOST_EDGES];
+static Agnode_t *nodes[PL_PIECE_MOST_VERTICES];
+static int32_t xs[PL_PIECE_MOST_VERTICES];
+
+static void
+set_number (void *object, Agsym_t *attribute, double number)
+{
+  char text[32];
+  snprintf (text, sizeof text, "%.4f", number);
+  agxset (object, attribute, text);
+}
+
+/* Passlens draws the edges and the text itself, so dot is asked for neither. */
+static Agraph_t *
+build (PlPieceHead head)
+{
+  Agraph_t *graph = agopen ("piece", Agdirected, NULL), *row = NULL;
+  char name[32];
+
+  agattr (graph, AGRAPH, "splines", "none");
+  agattr (graph, AGNODE, "label", "");
+  agattr (graph, AGNODE, "shape", "box");
+  agattr (graph, AGNODE, "fixedsize", "true");
+  set_number (graph, agattr (graph, AGRAPH, "nodesep", ""), SEPARATION / POINTS_PER_INCH);
+  Agsym_t *rank = agattr (graph, AGRAPH, "rank", ""), *width = agattr (graph, AGNODE, "width", "");
+  Agsym_t *weight = agattr (graph, AGEDGE, "weight", "");
+
+  for (int i = 0; i < head.n_vertices; i++) {
+    snprintf (name, sizeof name, "n%d", i);
+    if (i == 0 || vertices[i].rank != vertices[i - 1].rank) {
+      row = agsubg (graph, name, 1);
+      agxset (row, rank, "same");
+    }
+    nodes[i] = agnode (row, name, 1);
+    set_number (nodes[i], width, (vertices[i].width - SEPARATION) / POINTS_PER_INCH);
+  }
+  for (int i = 0; i < head.n_edges; i++)
+    set_number (agedge (graph, nodes[edges[i].from], nodes[edges[i].to], NULL, 1), weight, edges[i].weight);
+  return graph;
+}
+
+static bool
+read_piece (PlPieceHead head)
+{
+  size_t n_vertices = head.n_vertices, n_edges = head.n_edges;
+
+  if (n_vertices > PL_PIECE_MOST_VERTICES || n_edges > PL_PIECE_MOST_EDGES
+      || fread (vertices, sizeof *vertices, n_vertices, stdin) != n_vertices
+      || fread (edges, sizeof *edges, n_edges, stdin) != n_edges)
+    return false;
+  for (size_t i = 0; i < n_edges; i++)
+    if ((size_t) edges[i].from >= n_vertices || (size_t) edges[i].to >= n_vertices)
+      return false;
+  return true;
+}
+
+int
+main (void)
+{
+  GVC_t *context = gvContext ();
+  PlPieceHead head;
+
+  while (fread (&head, sizeof head, 1, stdin) == 1) {
+    if (!read_piece (head))
+      return 1;
+    alarm (MOST_SECONDS);
+    Agraph_t *graph = build (head);
+    if (gvLayout (context, graph, "dot") != 0)
+      return 1;
+    for (int i = 0; i < head.n_vertices; i++)
+      xs[i] = (int32_t) lround (ND_coord (nodes[i]).x);
+    fwrite (xs, sizeof *xs, head.n_vertices, stdout);
+    fflush (stdout);
+    gvFreeLayout (context, graph);
+    agclose (graph);
+    alarm (0);
+  }
+  return 0;
+}

@@ -1,0 +1,148 @@
+/* The words on boxes and edges: shapes, constant operands and attributes. */
+#include "core/diagram/snapshot-private.h"
+#include "core/graph/text.h"
+
+#include <string.h>
+
+#define MOST_ELEMENTS 6
+#define LONGEST_SIZE 16
+
+/* ONNX's names for the operands from the second on, where A, B, C would not do. */
+static const struct {
+  const char *ops;
+  const char *names[7];
+} operand_names[] = {
+  { "Unsqueeze Squeeze ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL2", { "axes" } },
+  { "Gather GatherElements GatherND ScatterND ScatterElements", { "indices", "updates" } },
+  { "Reshape Expand", { "shape" } },
+  { "Slice", { "starts", "ends", "axes", "steps" } },
+  { "Conv ConvTranspose", { "W", "B" } },
+  { "BatchNormalization LayerNormalization InstanceNormalization GroupNormalization RMSNormalization",
+    { "scale", "B", "mean", "var" } },
+  { "Pow", { "exponent" } },
+  { "Clip", { "min", "max" } },
+  { "Where", { "then", "else" } },
+  { "Pad", { "pads", "value", "axes" } },
+  { "Split", { "split" } },
+  { "Range", { "limit", "delta" } },
+  { "Tile", { "repeats" } },
+  { "Resize", { "roi", "scales", "sizes" } },
+  { "LSTM GRU RNN", { "W", "R", "B", "lengths", "h0", "c0", "P" } },
+  { "QuantizeLinear DequantizeLinear", { "scale", "zero" } },
+  { "Switch", { "predicate" } },
+};
+
+const char *
+pl_snapshot_text (PlSnapshot *snapshot, const char *text)
+{
+  const char *end = text;
+  while (g_ascii_isprint (*end))
+    end++;
+  g_autofree char *shown = *end != '\0' ? pl_text_display (text) : NULL;
+  return g_string_chunk_insert_const (snapshot->texts, shown != NULL ? shown : text);
+}
+
+const char *
+pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_element, GString *scratch)
+{
+  g_string_assign (scratch, with_element && type->elem != PL_ELEM_UNKNOWN ? pl_elem_name (type->elem) : "");
+  for (int axis = 0; axis < type->rank; axis++) {
+    g_string_append (scratch, axis > 0 ? "×" : scratch->len > 0 ? " " : "");
+    gsize start = scratch->len;
+    pl_dim_print (type->dims[axis], scratch);
+    if (scratch->len - start > LONGEST_SIZE && pl_dim_symbol_name (type->dims[axis]) == NULL)
+      g_string_append (g_string_truncate (scratch, start), "…");
+  }
+  return scratch->len > 0 ? pl_snapshot_text (snapshot, scratch->str) : NULL;
+}
+
+static const char *
+operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *scratch)
+{
+  if (node->kind != PL_NODE_OPERATOR)
+    return "value";
+  for (guint i = 0; i < G_N_ELEMENTS (operand_names) && *node->domain == '\0'; i++) {
+    if (!pl_text_has_word (operand_names[i].ops, node->op))
+      continue;
+    if (index == 0)
+      return "input";
+    if (index <= G_N_ELEMENTS (operand_names[i].names) && operand_names[i].names[index - 1] != NULL)
+      return operand_names[i].names[index - 1];
+  }
+  if (node->n_inputs <= 3 && !pl_node_is (node, "Concat"))
+    g_string_append_c (g_string_truncate (scratch, 0), 'A' + index);
+  else
+    g_string_printf (scratch, "#%u", index);
+  return pl_snapshot_text (snapshot, scratch->str);
+}
+
+static void
+add_tensor (PlSnapshot *snapshot, PlDetail detail, const PlTensor *tensor, GString *scratch)
+{
+  g_autofree char *shape = NULL;
+  const char *sizes = pl_snapshot_shape (snapshot, &tensor->type, tensor->type.elem != PL_F32, scratch);
+
+  shape = g_strconcat ("⟨", sizes != NULL ? sizes : "f32", "⟩", NULL);
+  detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, shape);
+  detail.tensor = pl_tensor_ref (tensor);
+  gsize most = pl_elem_is_float (tensor->type.elem) ? 3 : MOST_ELEMENTS;
+  if (pl_elem_is_plain (tensor->type.elem)
+      && (tensor->count == 1 || (tensor->count <= most && tensor->type.rank == 1))) {
+    pl_tensor_print (tensor, most, g_string_truncate (scratch, 0));
+    /* Exporters write "to the end" as the largest integer. */
+    g_string_replace (scratch, "9223372036854775807", "∞", 0);
+    detail.text = pl_snapshot_text (snapshot, scratch->str);
+  }
+  g_array_append_val (snapshot->details, detail);
+}
+
+/* Whether a reader of the picture would want the attribute. The inspector has them all. */
+static gboolean
+is_telling (const PlNode *node, const PlAttr *attr)
+{
+  if (pl_node_op (node) == NULL)
+    return TRUE;
+  if (strcmp (attr->name, "kernel_shape") == 0)
+    return node->n_inputs == 1;
+  if (attr->kind == PL_ATTR_INTS && pl_text_has_word ("strides dilations", attr->name))
+    return attr->count > 0 && (attr->ints[0] != 1 || attr->ints[attr->count - 1] != 1);
+  if (attr->kind == PL_ATTR_INT && pl_text_has_word ("axis transA transB group", attr->name))
+    return attr->i != (strcmp (attr->name, "group") == 0);
+  return pl_text_has_word ("perm axes to mode equation direction hidden_size approximate", attr->name);
+}
+
+void
+pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
+{
+  if (node->kind == PL_NODE_CONST)
+    add_tensor (snapshot, (PlDetail){ .label = "value", .node_id = node->id }, node->tensor, scratch);
+  for (guint i = 0; i < node->n_inputs && node->kind == PL_NODE_OPERATOR; i++) {
+    const PlTensor *tensor = pl_value_constant (node->inputs[i]);
+    if (tensor != NULL)
+      add_tensor (
+          snapshot,
+          (PlDetail){ .label = operand_name (snapshot, node, i, scratch), .node_id = node->inputs[i]->producer->id },
+          tensor, scratch);
+  }
+
+  for (guint i = 0; i < node->n_attrs; i++) {
+    const PlAttr *attr = &node->attrs[i];
+    if (attr->kind == PL_ATTR_GRAPH || attr->kind == PL_ATTR_GRAPHS)
+      continue;
+    PlDetail detail = { .label = pl_snapshot_text (snapshot, attr->name),
+                        .node_id = PL_SCENE_NONE,
+                        .minor = !is_telling (node, attr) };
+    if (attr->kind == PL_ATTR_TENSOR && attr->reference == NULL) {
+      add_tensor (snapshot, detail, attr->tensor, scratch);
+      continue;
+    }
+    if (attr->kind == PL_ATTR_INT && strcmp (attr->name, "to") == 0 && pl_node_is (node, "Cast"))
+      g_string_assign (scratch, pl_elem_name ((PlElem) attr->i));
+    else
+      pl_attr_print (attr, g_string_truncate (scratch, 0));
+    detail.text = pl_snapshot_text (snapshot, scratch->str);
+    /* Classical models keep their weights in lists of floats. */
+    detail.discreet = attr->kind == PL_ATTR_FLOATS ? "…" : detail.text;
+    g_array_append_val (snapshot->details, detail);
+  }
+}

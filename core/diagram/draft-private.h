@@ -1,0 +1,167 @@
+/* A scene in the making. Its stages, in order:
+ *
+ *   merge.c   pairs the nodes of two snapshots, and says what changed
+ *   select.c  keeps what the view asks for, and folds scopes: the items
+ *   order.c   puts the items in one line, finds the main path, and marks the links that go too far
+ *   cut.c     finds the frames, and cuts the line into pieces
+ *   stubs.c   gives far links their stubs
+ *   faces.c   words and sizes the boxes
+ *   rank.c    puts the items in rows, and threads each value through the rows that it passes
+ *   place.c   has each piece arranged from left to right, and lines the pieces up
+ *   route.c   spaces the rows, and draws edges, labels and frames
+ *
+ * Graphviz sees only the rows of one piece, and edges are drawn by one rule everywhere, so a seam looks like any other
+ * gap between rows. Every choice depends on nearby structure alone, so a rewrite disturbs only its own piece. */
+#pragma once
+
+#include "core/diagram/layout.h"
+#include "core/diagram/scopes-private.h"
+#include "core/diagram/snapshot-private.h"
+
+#define NONE PL_SCENE_NONE
+
+/* A node, on one side or both. */
+typedef struct {
+  const PlSnapshotNode *sides[2];
+  PlState state;
+  bool boxed; /* not a constant inside its readers */
+  bool shown;
+  guint item;
+} PlPair;
+
+typedef struct {
+  guint from, to;       /* pairs at first, then items; NONE for an end that the view leaves out */
+  guint source, reader; /* pairs */
+  guint port;
+  guint lane; /* shared by the links of one value in one state */
+  const char *shapes[2];
+  guint8 sides; /* a bit for each PlSide that has it */
+  bool control, light;
+  bool back; /* it closes a cycle */
+  bool far;  /* stubs stand for it */
+} PlLink;
+
+/* A box to be. */
+typedef struct {
+  PlBoxKind kind;
+  PlState state;
+  guint pair;     /* the node that it is or names; for a scope, its first */
+  PlScope *scope; /* the one that it lies in */
+  PlScope *folds; /* the one that it is, or that a stub names */
+  PlScope *frame; /* that of the innermost frame around it, or the root */
+  guint64 key;
+  guint counts[2]; /* by side: operators in a scope, or readers behind a stub */
+  guint n_changes;
+  guint place, piece, rank, vertex;
+  guint main_source; /* on the spine, the item before it */
+  bool floats, light, leads_out;
+  bool on_spine; /* the main path, which is drawn straight */
+  bool anchored; /* data flows to it from the spine */
+} PlItem;
+
+/* An unbroken run of a scope's items. */
+typedef struct {
+  PlScope *scope;
+  const char *title;
+  guint first, last; /* places, then pieces */
+  guint depth, n_operators;
+} PlRun;
+
+/* An item in its row, or a lane where it passes a row. */
+typedef struct {
+  guint item; /* or NONE */
+  guint rank;
+  int width; /* with the space that it keeps around it */
+  double x;  /* of its middle */
+  bool on_spine;
+} PlVertex;
+
+/* Joins vertices in neighbouring rows. */
+typedef struct {
+  guint upper, lower, lane;
+  int weight;
+  guint rank; /* of the upper one */
+} PlSegment;
+
+typedef struct {
+  guint first_vertex, first_rank, length; /* its vertices are consecutive */
+} PlLane;
+
+/* The indices of some array's elements, grouped by a key: those of key k are members[start[k]] to [start[k + 1]]. */
+typedef struct {
+  guint *start, *members;
+} PlGroups;
+
+#define PL_FOR_EACH_MEMBER(index, groups, key)                                                                         \
+  for (guint index##_at = (groups).start[key], index;                                                                  \
+       index##_at < (groups).start[(key) + 1] && ((index) = (groups).members[index##_at], 1); index##_at++)
+
+/* Groups by the guint at `offset` in each element, which is below `n_keys` or NONE. It replaces what `groups` held. */
+void pl_groups_build (PlGroups *groups, GArray *array, gsize offset, guint n_keys);
+void pl_groups_clear (PlGroups *groups);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (PlGroups, pl_groups_clear)
+
+typedef struct {
+  PlSnapshot *snapshots[2]; /* the same twice unless it is a diff */
+  const PlView *view;
+  PlScene *scene;
+  GHashTable *scopes;
+  guint *pair_of[2]; /* by index in a snapshot */
+  GArray *pairs, *links, *items, *runs, *vertices, *segments, *lanes;
+  GArray *order;       /* of guint: items by place */
+  PlGroups ins, outs;  /* links by `to` and by `from` */
+  PlGroups rows, gaps; /* vertices by rank, from left to right once placed; segments by rank */
+  GArray *piece_ranks; /* of guint: the first rank of each piece, and one past the last */
+  PlBox *boxes;        /* by item */
+  guint n_pieces, n_ranks;
+} PlDraft;
+
+#define PAIR(draft, index) (&g_array_index ((draft)->pairs, PlPair, index))
+#define LINK(draft, index) (&g_array_index ((draft)->links, PlLink, index))
+#define ITEM(draft, index) (&g_array_index ((draft)->items, PlItem, index))
+#define RUN(draft, index) (&g_array_index ((draft)->runs, PlRun, index))
+#define VERTEX(draft, index) (&g_array_index ((draft)->vertices, PlVertex, index))
+#define SEGMENT(draft, index) (&g_array_index ((draft)->segments, PlSegment, index))
+#define LANE(draft, index) (&g_array_index ((draft)->lanes, PlLane, index))
+#define ORDER(draft, place) g_array_index ((draft)->order, guint, place)
+#define PIECE_RANK(draft, piece) g_array_index ((draft)->piece_ranks, guint, piece)
+
+static inline const PlSnapshotNode *
+pl_pair_node (const PlPair *pair)
+{
+  return pair->sides[pair->sides[PL_SIDE_AFTER] != NULL];
+}
+
+static inline PlState
+pl_state_of_sides (guint sides)
+{
+  return sides == 1 << PL_SIDE_BEFORE ? PL_STATE_REMOVED : sides == 1 << PL_SIDE_AFTER ? PL_STATE_ADDED : PL_STATE_SAME;
+}
+
+/* Brings `ins` and `outs` up to date, for links between `count` ends. */
+void pl_draft_index_links (PlDraft *draft, guint count);
+/* Makes one link of those with the same ends and value. */
+void pl_draft_join_links (PlDraft *draft);
+/* Sorts the links of items by source and reader, numbers their lanes, and indexes them. */
+void pl_draft_number_lanes (PlDraft *draft);
+/* One past the last link in the lane of link `first`. */
+guint pl_draft_lane_end (const PlDraft *draft, guint first);
+
+/* The detail of `node` with the label of `detail`, which is most likely at `index`; or NULL. */
+const PlDetail *pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const PlDetail *detail,
+                                guint index);
+gboolean pl_detail_equal (const PlDetail *a, const PlDetail *b);
+
+void pl_draft_merge (PlDraft *draft);
+void pl_draft_select (PlDraft *draft);
+void pl_draft_order (PlDraft *draft);
+void pl_draft_cut (PlDraft *draft);
+void pl_draft_add_stubs (PlDraft *draft);
+void pl_draft_make_faces (PlDraft *draft);
+void pl_draft_rank (PlDraft *draft);
+gboolean pl_draft_place (PlDraft *draft, PlLayout *layout, const PlProgress *progress, GError **error);
+void pl_draft_route (PlDraft *draft);
+
+/* Of layout.c: the x of each vertex of a request, as piece-private.h describes it. They last until the next call. NULL
+ * if Graphviz cannot say; `*warning` is then set, unless it was. */
+const gint32 *pl_layout_arrange (PlLayout *layout, const GArray *request, char **warning);

@@ -1,0 +1,283 @@
+/* What each box says, and how large that makes it. */
+#include "core/diagram/draft-private.h"
+#include "core/diagram/metrics-private.h"
+#include "core/diagram/scene-private.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_ROWS 8
+#define LONGEST_TITLE 32
+#define LONGEST_NOTE 26
+#define LONGEST_ROW 28
+#define NARROWEST 64
+#define STUB_HEIGHT 18
+/* Widths go in steps, so that blocks whose names differ a little are still laid out alike. */
+#define WIDTH_STEP 8
+
+typedef struct {
+  PlDraft *draft;
+  PlRow *free_rows;
+  GString *scratch;
+} Writer;
+
+double
+pl_text_width (const char *text, double size, gboolean bold)
+{
+  static const guint8 hundredths[128] = {
+    ['i'] = 28, ['j'] = 28, ['l'] = 28,  ['I'] = 30, ['.'] = 32, [','] = 32, [':'] = 34, [' '] = 32,
+    ['/'] = 34, ['f'] = 35, ['t'] = 39,  ['r'] = 41, ['-'] = 36, ['('] = 39, [')'] = 39, ['['] = 39,
+    [']'] = 39, ['_'] = 50, ['s'] = 52,  ['c'] = 55, ['z'] = 53, ['m'] = 97, ['w'] = 82, ['M'] = 86,
+    ['W'] = 99, ['%'] = 95, ['@'] = 100, ['#'] = 84, ['+'] = 84,
+  };
+  guint sum = 0;
+
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at)) {
+    guchar byte = *at;
+    if (byte >= 128)
+      sum += g_unichar_iswide (g_utf8_get_char (at)) ? 105 : 76;
+    else
+      sum += hundredths[byte] != 0 ? hundredths[byte] : g_ascii_isupper (byte) ? 70 : 62;
+  }
+  return sum * size * (bold ? 0.0112 : 0.01);
+}
+
+static const char *
+keep_text (Writer *writer, const char *text)
+{
+  return g_string_chunk_insert (writer->draft->scene->index->texts, text);
+}
+
+static const char *G_GNUC_PRINTF (2, 3) print_text (Writer *writer, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_string_vprintf (writer->scratch, format, arguments);
+  va_end (arguments);
+  return keep_text (writer, writer->scratch->str);
+}
+
+static const char *
+keep_start (Writer *writer, const char *text, glong most)
+{
+  if (text == NULL || g_utf8_strlen (text, -1) <= most)
+    return text;
+  return print_text (writer, "%.*s…", (int) (g_utf8_offset_to_pointer (text, most - 1) - text), text);
+}
+
+/* Names differ at their ends. Whole levels go first. */
+static const char *
+keep_end (Writer *writer, const char *text, glong most)
+{
+  glong length = g_utf8_strlen (text, -1);
+  if (length <= most)
+    return text;
+  const char *tail = g_utf8_offset_to_pointer (text, length - most + 1), *slash = strchr (tail, '/');
+  return print_text (writer, "…%s", slash != NULL && slash[1] != '\0' ? slash : tail);
+}
+
+/* Whether `leaf` says no more than the operator and a serial number. */
+static gboolean
+is_generated (const char *leaf, const char *op)
+{
+  gsize length = strlen (op);
+  return g_ascii_strncasecmp (leaf, op, length) == 0 && leaf[length + strspn (leaf + length, "_0123456789")] == '\0';
+}
+
+/* Where a node lies, as far as the frames around it do not say. A neighbourhood has none, and gives its name. */
+static const char *
+operator_note (Writer *writer, const PlItem *item, const PlSnapshotNode *node)
+{
+  const PlView *view = writer->draft->view;
+  const char *slash = strrchr (node->name, '/'), *note = node->name + (*node->name == '/');
+
+  if (node->has_body)
+    return print_text (writer, "%u operator%s inside", node->n_operators, node->n_operators == 1 ? "" : "s");
+  if (*node->scope != '\0' && !view->changes_only && view->around->len == 0) {
+    note = node->scope + (pl_scope_path_within (node->scope, item->frame->path) ? strlen (item->frame->path) : 0);
+    note += *note == '/';
+    if (*note == '\0' && slash != NULL && !is_generated (slash + 1, node->op))
+      note = slash + 1;
+  }
+  return *note != '\0' && strcmp (note, node->op) != 0 ? keep_end (writer, note, LONGEST_NOTE) : NULL;
+}
+
+static void
+add_row (Writer *writer, PlFace *face, const PlDetail *detail, PlState state)
+{
+  if (face->n_rows == MOST_ROWS) {
+    writer->free_rows[-1] = (PlRow){ "…", "", NONE, PL_STATE_SAME };
+    return;
+  }
+  const char *text = writer->draft->view->hide_values ? detail->discreet : detail->text;
+  *writer->free_rows++ = (PlRow){ keep_start (writer, detail->label, LONGEST_ROW),
+                                  keep_start (writer, text, LONGEST_ROW), detail->node_id, state };
+  face->n_rows++;
+}
+
+/* With `overlay`, rows of the other side that differ come too. */
+static void
+add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolean overlay)
+{
+  PlSnapshot *const *snapshots = writer->draft->snapshots;
+  const PlSnapshotNode *node = pair->sides[side];
+  const PlSnapshotNode *other =
+      pair->state == PL_STATE_CHANGED || pair->state == PL_STATE_REWIRED ? pair->sides[!side] : NULL;
+
+  face->rows = writer->free_rows;
+  face->n_rows = 0;
+  for (guint i = 0; i < node->n_details; i++) {
+    const PlDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
+    const PlDetail *twin = other != NULL ? pl_detail_find (snapshots[!side], other, detail, i) : detail;
+    PlState state = twin == NULL                     ? pl_state_of_sides (1 << side)
+                    : pl_detail_equal (detail, twin) ? PL_STATE_SAME
+                                                     : PL_STATE_CHANGED;
+    if (overlay && state == PL_STATE_CHANGED
+        && (writer->draft->view->hide_values ? strcmp (twin->discreet, detail->discreet)
+                                             : strcmp (twin->text, detail->text))
+               != 0) {
+      add_row (writer, face, twin, PL_STATE_REMOVED);
+      state = PL_STATE_ADDED;
+    }
+    if (!detail->minor || state != PL_STATE_SAME)
+      add_row (writer, face, detail, state);
+  }
+  for (guint i = 0; overlay && other != NULL && i < other->n_details; i++) {
+    const PlDetail *detail = &pl_snapshot_details (snapshots[!side], other)[i];
+    if (pl_detail_find (snapshots[side], node, detail, i) == NULL)
+      add_row (writer, face, detail, PL_STATE_REMOVED);
+  }
+}
+
+static PlFace
+stub_face (Writer *writer, const PlItem *item, PlSide side)
+{
+  const PlPair *pair = PAIR (writer->draft, item->pair);
+  const PlSnapshotNode *node = pair->sides[side] != NULL ? pair->sides[side] : pl_pair_node (pair);
+  PlFace face = { node->id, item->folds != NULL ? keep_text (writer, item->folds->path) : node->name };
+
+  if (item->leads_out && item->counts[side] > 1)
+    face.title = print_text (writer, "to %u readers", item->counts[side]);
+  else
+    face.title = print_text (writer, "%s %s", item->leads_out ? "to" : "from",
+                             keep_end (writer, face.name + (*face.name == '/'), 20));
+  return face;
+}
+
+static PlFace
+scope_face (Writer *writer, const PlItem *item, PlSide side)
+{
+  const char *path = keep_text (writer, item->folds->path);
+  const char *title = path + (pl_scope_path_within (path, item->frame->path) ? strlen (item->frame->path) : 0);
+  guint count = item->counts[side];
+
+  return (PlFace){ NONE, path, keep_end (writer, title + (*title == '/'), LONGEST_TITLE),
+                   print_text (writer, "%u operator%s", count, count == 1 ? "" : "s"), .n_operators = count };
+}
+
+static PlFace
+make_face (Writer *writer, const PlItem *item, PlSide side)
+{
+  const PlPair *pair = PAIR (writer->draft, item->pair);
+  const PlSnapshotNode *node = pair->sides[side];
+
+  if (!pl_state_is_on_side (item->state, side))
+    return (PlFace){ .node_id = NONE };
+  if (item->kind == PL_BOX_STUB || item->kind == PL_BOX_SCOPE)
+    return item->kind == PL_BOX_STUB ? stub_face (writer, item, side) : scope_face (writer, item, side);
+
+  PlFace face = {
+    node->id,          node->name, .n_operators = node->n_operators, .family = node->family, .has_body = node->has_body,
+    .kept = node->kept
+  };
+  if (node->kind == PL_BOX_INPUT || node->kind == PL_BOX_OUTPUT) {
+    face.title = keep_end (writer, node->name, LONGEST_TITLE);
+    face.note = keep_start (writer, node->type, 2 * LONGEST_NOTE);
+  } else {
+    face.title = keep_start (writer, node->op, LONGEST_TITLE);
+    face.note = operator_note (writer, item, node);
+  }
+  add_rows (writer, &face, pair, side, FALSE);
+  return face;
+}
+
+static PlFace
+overlay_face (Writer *writer, const PlItem *item, const PlFace *before, const PlFace *after)
+{
+  PlFace face = after->name != NULL ? *after : *before;
+
+  if (before->name == NULL || after->name == NULL || item->kind == PL_BOX_STUB)
+    return face;
+  if (before->n_operators != after->n_operators)
+    face.note = print_text (writer, "%u → %u operators", before->n_operators, after->n_operators);
+  if (item->kind != PL_BOX_SCOPE && item->state != PL_STATE_SAME) {
+    if (strcmp (before->title, after->title) != 0)
+      face.title = print_text (writer, "%s → %s", before->title, after->title);
+    add_rows (writer, &face, PAIR (writer->draft, item->pair), PL_SIDE_AFTER, TRUE);
+  }
+  return face;
+}
+
+static void
+fit_face (PlBox *box, const PlFace *face)
+{
+  gboolean stub = box->kind == PL_BOX_STUB;
+  double width = pl_text_width (face->title, stub ? PL_SMALL_SIZE : PL_TITLE_SIZE, !stub);
+  double height = stub               ? STUB_HEIGHT
+                  : face->n_rows > 0 ? pl_face_row_top (face, face->n_rows) + PL_ROWS_PADDING
+                                     : pl_face_head_height (face);
+
+  if (face->note != NULL)
+    width = MAX (width, pl_text_width (face->note, PL_SMALL_SIZE, FALSE));
+  for (guint i = 0; i < face->n_rows; i++) {
+    const PlRow *row = &face->rows[i];
+    width =
+        MAX (width, pl_text_width (row->label, PL_SMALL_SIZE, FALSE) + pl_text_width (row->text, PL_SMALL_SIZE, FALSE)
+                        + PL_TEXT_PADDING + (row->state != PL_STATE_SAME ? PL_ROW_SIGN_WIDTH : 0));
+  }
+  if (box->kind == PL_BOX_SCOPE) {
+    /* Room for any count, so that the box keeps its size as the scope changes. */
+    width = MAX (width, pl_text_width ("0000 → 0000 operators", PL_SMALL_SIZE, FALSE));
+    height += PL_TEXT_PADDING;
+  } else if (box->kind == PL_BOX_INPUT || box->kind == PL_BOX_OUTPUT) {
+    width += PL_TEXT_PADDING;
+  }
+  width = ceil ((width + 2 * PL_TEXT_PADDING) / WIDTH_STEP) * WIDTH_STEP;
+  box->rect.width = MAX (box->rect.width, MAX (width, NARROWEST));
+  box->rect.height = MAX (box->rect.height, height);
+}
+
+static void
+make_box (Writer *writer, const PlItem *item, PlBox *box)
+{
+  PlFace *faces = box->faces;
+
+  *box = (PlBox){ item->kind, item->state, .n_changes = item->n_changes, .key = item->key };
+  faces[PL_SIDE_AFTER] = make_face (writer, item, PL_SIDE_AFTER);
+  faces[PL_SIDE_BEFORE] =
+      writer->draft->scene->is_diff ? make_face (writer, item, PL_SIDE_BEFORE) : faces[PL_SIDE_AFTER];
+  faces[PL_SIDE_BOTH] = overlay_face (writer, item, &faces[PL_SIDE_BEFORE], &faces[PL_SIDE_AFTER]);
+  box->scope =
+      item->kind == PL_BOX_SCOPE ? faces[PL_SIDE_BOTH].name : pl_pair_node (PAIR (writer->draft, item->pair))->scope;
+  for (guint side = writer->draft->scene->is_diff ? PL_SIDE_BEFORE : PL_SIDE_BOTH; side <= PL_SIDE_BOTH; side++)
+    if (faces[side].name != NULL)
+      fit_face (box, &faces[side]);
+}
+
+void
+pl_draft_make_faces (PlDraft *draft)
+{
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  gsize most_rows = 2 * ((gsize) draft->snapshots[0]->details->len + draft->snapshots[1]->details->len);
+  Writer writer = { draft, g_new (PlRow, most_rows + 1), scratch };
+
+  draft->scene->index->rows = writer.free_rows;
+  draft->boxes = g_new (PlBox, draft->items->len + 1);
+  for (guint i = 0; i < draft->items->len; i++)
+    make_box (&writer, ITEM (draft, i), &draft->boxes[i]);
+  for (guint i = 0; i < draft->runs->len; i++)
+    RUN (draft, i)->title = keep_end (&writer, keep_text (&writer, RUN (draft, i)->title), LONGEST_TITLE);
+  for (guint i = 0; i < draft->links->len; i++)
+    for (guint side = 0; side < 2; side++)
+      LINK (draft, i)->shapes[side] = keep_start (&writer, LINK (draft, i)->shapes[side], 2 * LONGEST_NOTE);
+}

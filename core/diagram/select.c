@@ -1,0 +1,182 @@
+/* From nodes to items: what the view shows, with its scopes folded. */
+#include "core/diagram/draft-private.h"
+
+#include <string.h>
+
+/* A neighbourhood does not spread from a value to its readers if it has more than so many, as a mask has. */
+#define MOST_SIBLINGS 8
+
+/* The pair of the box that shows a node. */
+static guint
+find_pair (const PlDraft *draft, PlSide side, guint id)
+{
+  const PlSnapshot *snapshot = draft->snapshots[side];
+  guint index = pl_snapshot_index (snapshot, id);
+
+  if (index != NONE && !PAIR (draft, draft->pair_of[side][index])->boxed)
+    index = snapshot->nodes[index].reader;
+  return index != NONE ? draft->pair_of[side][index] : NONE;
+}
+
+static void
+reach (GArray *queue, guint *distances, guint pair, guint distance)
+{
+  if (pair != NONE && distances[pair] == NONE) {
+    distances[pair] = distance;
+    g_array_append_val (queue, pair);
+  }
+}
+
+/* Hides all that lies beyond the radius from `seeds`. */
+static void
+keep_near (PlDraft *draft, const GArray *seeds)
+{
+  g_autofree guint *distances = g_new (guint, draft->pairs->len + 1);
+  g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  memset (distances, 0xFF, draft->pairs->len * sizeof (guint));
+  pl_draft_index_links (draft, draft->pairs->len);
+  for (guint i = 0; i < seeds->len; i++)
+    reach (queue, distances, g_array_index (seeds, guint, i), 0);
+  for (guint i = 0; i < queue->len; i++) {
+    guint pair = g_array_index (queue, guint, i), distance = distances[pair];
+    if (distance >= draft->view->radius)
+      break;
+    PL_FOR_EACH_MEMBER (link, draft->ins, pair)
+    reach (queue, distances, LINK (draft, link)->from, distance + 1);
+    if (draft->outs.start[pair + 1] - draft->outs.start[pair] > MOST_SIBLINGS
+        && (distance > 0 || draft->view->changes_only))
+      continue;
+    PL_FOR_EACH_MEMBER (link, draft->outs, pair)
+    reach (queue, distances, LINK (draft, link)->to, distance + 1);
+  }
+  for (guint i = 0; i < draft->pairs->len; i++)
+    PAIR (draft, i)->shown &= distances[i] != NONE;
+}
+
+static void
+list_changes (const PlDraft *draft, PlState least, GArray *seeds)
+{
+  for (guint i = 0; i < draft->pairs->len; i++)
+    if (PAIR (draft, i)->boxed && PAIR (draft, i)->state >= least)
+      g_array_append_val (seeds, i);
+}
+
+static void
+choose_pairs (PlDraft *draft)
+{
+  const PlView *view = draft->view;
+  g_autoptr (GArray) seeds = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint i = 0; i < draft->pairs->len; i++) {
+    PlPair *pair = PAIR (draft, i);
+    pair->shown =
+        pair->boxed && (view->scope == NULL || pl_scope_path_within (pl_pair_node (pair)->scope, view->scope));
+  }
+  for (guint i = 0; i < view->around->len; i++) {
+    guint id = g_array_index (view->around, guint, i), pair = find_pair (draft, PL_SIDE_AFTER, id);
+    if (pair == NONE && view->partners == NULL)
+      pair = find_pair (draft, PL_SIDE_BEFORE, id);
+    g_array_append_val (seeds, pair);
+  }
+  if (seeds->len > 0)
+    keep_near (draft, seeds);
+  if (view->changes_only) {
+    list_changes (draft, PL_STATE_CHANGED, g_array_set_size (seeds, 0));
+    if (seeds->len == 0)
+      list_changes (draft, PL_STATE_REWIRED, seeds);
+    keep_near (draft, seeds);
+  }
+}
+
+/* The outermost folded scope around `scope`, within the one on view; or NULL. */
+static PlScope *
+find_fold (const PlView *view, PlScope *scope)
+{
+  PlScope *fold = NULL;
+  for (; scope->parent != NULL && g_strcmp0 (scope->path, view->scope) != 0; scope = scope->parent)
+    if (g_hash_table_contains (view->folded, scope->path))
+      fold = scope;
+  return fold;
+}
+
+static guint
+add_node (PlDraft *draft, guint index, PlScope *scope)
+{
+  const PlPair *pair = PAIR (draft, index);
+  const PlSnapshotNode *node = pl_pair_node (pair);
+  gboolean foreign = pair->state == PL_STATE_REMOVED && draft->view->partners != NULL;
+  PlItem item = { node->kind, pair->state, index, scope, .floats = node->floats, .light = node->light };
+
+  item.key = node->id | (guint64) foreign << 32;
+  g_array_append_val (draft->items, item);
+  return draft->items->len - 1;
+}
+
+static guint
+add_to_fold (PlDraft *draft, guint index, PlScope *fold)
+{
+  const PlPair *pair = PAIR (draft, index);
+
+  if (fold->item == NONE) {
+    PlItem item = { PL_BOX_SCOPE, .pair = index, .scope = fold->parent, .folds = fold };
+    item.key = pl_hash_bytes (fold->path, strlen (fold->path)) | G_GUINT64_CONSTANT (1) << 63;
+    fold->item = draft->items->len;
+    g_array_append_val (draft->items, item);
+  }
+  PlItem *item = ITEM (draft, fold->item);
+  for (guint side = 0; side < 2; side++)
+    item->counts[side] += pair->sides[side] != NULL;
+  item->n_changes += pair->state >= PL_STATE_CHANGED;
+  item->state = pl_state_of_sides ((item->counts[PL_SIDE_BEFORE] > 0) | (item->counts[PL_SIDE_AFTER] > 0) << 1);
+  if (item->state == PL_STATE_SAME && item->n_changes > 0)
+    item->state = PL_STATE_CHANGED;
+  return fold->item;
+}
+
+static void
+add_items (PlDraft *draft)
+{
+  PlScope *scope = NULL, *fold = NULL;
+  const char *path = NULL;
+
+  for (guint i = 0; i < draft->pairs->len; i++) {
+    PlPair *pair = PAIR (draft, i);
+    if (!pair->shown)
+      continue;
+    if (pl_pair_node (pair)->scope != path) {
+      path = pl_pair_node (pair)->scope;
+      scope = pl_scopes_get (draft->scopes, path);
+      fold = find_fold (draft->view, scope);
+    }
+    pair->item = fold != NULL ? add_to_fold (draft, i, fold) : add_node (draft, i, scope);
+    draft->scene->n_added += pair->state == PL_STATE_ADDED;
+    draft->scene->n_removed += pair->state == PL_STATE_REMOVED;
+    draft->scene->n_changed += pair->state == PL_STATE_CHANGED;
+  }
+}
+
+void
+pl_draft_select (PlDraft *draft)
+{
+  guint count = 0;
+
+  choose_pairs (draft);
+  add_items (draft);
+  for (guint i = 0; i < draft->links->len; i++) {
+    PlLink link = *LINK (draft, i);
+    link.from = PAIR (draft, link.source)->item;
+    link.to = PAIR (draft, link.reader)->item;
+    gboolean from_scope = link.from != NONE && ITEM (draft, link.from)->kind == PL_BOX_SCOPE;
+    if (link.from == link.to && (link.from == NONE || from_scope))
+      continue;
+    /* All that goes from a folded scope to one reader is one edge. */
+    if (from_scope)
+      link.port = 0;
+    link.far = link.from == NONE || link.to == NONE;
+    *LINK (draft, count++) = link;
+  }
+  g_array_set_size (draft->links, count);
+  pl_draft_join_links (draft);
+  pl_draft_index_links (draft, draft->items->len);
+}

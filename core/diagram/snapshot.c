@@ -1,0 +1,296 @@
+#include "core/diagram/snapshot-private.h"
+#include "core/graph/walk.h"
+
+#include <string.h>
+
+/* Deeper levels of a name count as part of the last. */
+#define DEEPEST_SCOPE 24
+
+guint64
+pl_hash_bytes (gconstpointer bytes, gsize size)
+{
+  guint64 hash = size;
+  for (gsize i = 0; i < size; i += sizeof (guint64)) {
+    guint64 word = 0;
+    memcpy (&word, (const char *) bytes + i, MIN (sizeof word, size - i));
+    hash = pl_hash_mix (hash, word);
+  }
+  return hash;
+}
+
+static guint64 digest_node (const PlNode *node);
+
+/* A sum, since the list of nodes has no order. Names do not count. */
+static guint64
+digest_body (const PlGraph *body)
+{
+  guint64 sum = 0;
+  PL_FOR_EACH_NODE (node, body) {
+    guint64 hash = digest_node (node);
+    for (guint i = 0; i < node->n_inputs; i++) {
+      const PlNode *source = node->inputs[i] != NULL ? node->inputs[i]->producer : NULL;
+      if (source != NULL)
+        hash = pl_hash_mix (hash,
+                            source->kind == PL_NODE_CONST ? pl_tensor_hash (source->tensor) : g_str_hash (source->op));
+    }
+    sum += hash;
+  }
+  return sum;
+}
+
+static guint64
+digest_attr (const PlAttr *attr)
+{
+  guint64 hash = 0;
+  if (attr->reference != NULL)
+    return g_str_hash (attr->reference);
+  switch (attr->kind) {
+  case PL_ATTR_FLOAT: return pl_hash_bytes (&attr->f, sizeof attr->f);
+  case PL_ATTR_INT: return attr->i;
+  case PL_ATTR_STRING: return pl_hash_bytes (attr->s, strlen (attr->s));
+  case PL_ATTR_FLOATS: return pl_hash_bytes (attr->floats, attr->count * sizeof (float));
+  case PL_ATTR_INTS: return pl_hash_bytes (attr->ints, attr->count * sizeof (gint64));
+  case PL_ATTR_TENSOR: return pl_tensor_hash (attr->tensor);
+  case PL_ATTR_STRINGS:
+    for (guint i = 0; i < attr->count; i++)
+      hash = pl_hash_mix (hash, g_str_hash (attr->strings[i]));
+    return hash;
+  case PL_ATTR_OPAQUE: return attr->extra != NULL ? g_bytes_hash (attr->extra) : 0;
+  default: return 0;
+  }
+}
+
+static guint64
+digest_node (const PlNode *node)
+{
+  guint64 hash = pl_hash_mix (pl_hash_mix (g_str_hash (node->op), g_str_hash (node->domain)), node->n_inputs);
+  for (guint i = 0; i < node->n_attrs; i++)
+    hash += pl_hash_mix (g_str_hash (node->attrs[i].name), digest_attr (&node->attrs[i]));
+  PL_FOR_EACH_BODY (body, node)
+    hash = pl_hash_mix (hash, digest_body (body));
+  return hash;
+}
+
+static gboolean
+is_light (const PlValue *value)
+{
+  return value != NULL && value->facts.type.elem == PL_I64 && value->facts.type.rank <= 1;
+}
+
+/* The exporter's own record, else the name up to its last slash, without empty levels. */
+static const char *
+find_scope (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
+{
+  const char *path = node->scope != NULL ? node->scope : node->name;
+  const char *end = node->scope != NULL ? strchr (path, '\0') : strrchr (path, '/');
+
+  g_string_truncate (scratch, 0);
+  for (guint depth = 0; end != NULL && path < end && depth < DEEPEST_SCOPE; path++) {
+    gsize length = strcspn (path, "/");
+    if (length > 0) {
+      if (depth++ > 0)
+        g_string_append_c (scratch, '/');
+      g_string_append_len (scratch, path, length);
+    }
+    path += length;
+  }
+  return pl_snapshot_text (snapshot, scratch->str);
+}
+
+static void
+add_operand (PlSnapshot *snapshot, const PlNode *source, const PlValue *value, guint reader, GString *scratch)
+{
+  if (source == NULL || pl_snapshot_index (snapshot, source->id) == PL_SCENE_NONE)
+    return;
+  PlOperand operand = { .source = snapshot->by_id[source->id], .control = value == NULL, .light = is_light (value) };
+  if (value != NULL) {
+    operand.port = value->port;
+    if (!operand.light && source->kind == PL_NODE_OPERATOR)
+      operand.shape = pl_snapshot_shape (snapshot, &value->facts.type, FALSE, scratch);
+  }
+  snapshot->nodes[operand.source].reader = MIN (snapshot->nodes[operand.source].reader, reader);
+  g_array_append_val (snapshot->operands, operand);
+}
+
+static void
+add_operands (PlSnapshot *snapshot, const PlNode *node, GPtrArray *captures, GString *scratch)
+{
+  guint reader = snapshot->by_id[node->id];
+
+  g_ptr_array_set_size (captures, 0);
+  pl_node_captures (node, captures);
+  for (guint i = 0; i < node->n_inputs + captures->len; i++) {
+    const PlValue *value = i < node->n_inputs ? node->inputs[i] : captures->pdata[i - node->n_inputs];
+    if (value != NULL)
+      add_operand (snapshot, value->producer, value, reader, scratch);
+  }
+  for (guint i = 0; i < node->n_after; i++)
+    add_operand (snapshot, node->after[i], NULL, reader, scratch);
+}
+
+static gboolean
+can_inline (const PlNode *constant, const PlGraph *graph)
+{
+  const PlValue *value = constant->outputs[0];
+  PL_FOR_EACH_USE (use, value->uses)
+    if (use->node->kind == PL_NODE_OUTPUT && use->node->graph == graph)
+      return FALSE;
+  return value->n_uses > 0 && constant->n_after == 0 && constant->followers == NULL;
+}
+
+static void
+describe (PlSnapshot *snapshot, const PlGraph *graph, const PlNode *node, GPtrArray *captures, GString *scratch)
+{
+  static const PlBoxKind kinds[] = { [PL_NODE_OPERATOR] = PL_BOX_OPERATOR,
+                                     [PL_NODE_INPUT] = PL_BOX_INPUT,
+                                     [PL_NODE_CONST] = PL_BOX_CONSTANT,
+                                     [PL_NODE_OUTPUT] = PL_BOX_OUTPUT };
+  PlSnapshotNode *entry = &snapshot->nodes[snapshot->by_id[node->id]];
+  gboolean outside = node->graph != graph && node->kind != PL_NODE_CONST;
+  const PlValue *value = node->kind == PL_NODE_OUTPUT ? pl_node_input (node, 0) : pl_node_output (node, 0);
+
+  entry->id = node->id;
+  entry->kind = outside ? PL_BOX_STUB : kinds[node->kind];
+  entry->name = pl_snapshot_text (snapshot, node->name);
+  entry->op = pl_snapshot_text (snapshot, node->op);
+  entry->scope = entry->kind == PL_BOX_OPERATOR ? find_scope (snapshot, node, scratch) : "";
+  entry->inlined = node->kind == PL_NODE_CONST && can_inline (node, graph);
+  entry->light = is_light (value);
+  entry->kept = node->keep;
+  entry->first_operand = snapshot->operands->len;
+  entry->first_detail = snapshot->details->len;
+  if (outside)
+    return;
+
+  if (entry->kind == PL_BOX_OPERATOR) {
+    const PlOp *op = pl_op_find (node->domain, node->op);
+    entry->family = op != NULL ? op->family : PL_FAMILY_OTHER;
+  } else if (entry->kind != PL_BOX_CONSTANT && value != NULL) {
+    entry->type = pl_snapshot_shape (snapshot, &value->facts.type, TRUE, scratch);
+  }
+  PL_FOR_EACH_BODY (body, node) {
+    entry->has_body = true;
+    entry->n_operators += pl_graph_count_operators (body);
+  }
+  entry->digest = digest_node (node);
+  if (node->graph == graph)
+    add_operands (snapshot, node, captures, scratch);
+  if (!entry->inlined)
+    pl_snapshot_add_details (snapshot, node, scratch);
+  entry->n_operands = snapshot->operands->len - entry->first_operand;
+  entry->n_details = snapshot->details->len - entry->first_detail;
+}
+
+/* Exporters hoist work on weights to the top of the file, often without a scope. It is shown where it is used. */
+static void
+find_floating (PlSnapshot *snapshot)
+{
+  for (guint i = 0; i < snapshot->n_nodes; i++) {
+    PlSnapshotNode *node = &snapshot->nodes[i];
+    const PlOperand *operands = pl_snapshot_operands (snapshot, node);
+    node->floats = node->kind != PL_BOX_INPUT && node->kind != PL_BOX_OUTPUT;
+    for (guint o = 0; o < node->n_operands; o++)
+      node->floats &= snapshot->nodes[operands[o].source].floats || snapshot->nodes[operands[o].source].inlined;
+  }
+  for (guint i = snapshot->n_nodes; i-- > 0;) {
+    PlSnapshotNode *node = &snapshot->nodes[i];
+    if (!node->floats || node->reader == PL_SCENE_NONE || node->kind != PL_BOX_OPERATOR)
+      continue;
+    if (*node->scope == '\0')
+      node->scope = snapshot->nodes[node->reader].scope;
+    node->floats = strcmp (node->scope, snapshot->nodes[node->reader].scope) == 0;
+  }
+}
+
+static gint
+compare_nodes (gconstpointer a, gconstpointer b)
+{
+  const PlNode *left = *(PlNode *const *) a, *right = *(PlNode *const *) b;
+  if ((left->kind == PL_NODE_INPUT) != (right->kind == PL_NODE_INPUT))
+    return left->kind == PL_NODE_INPUT ? -1 : 1;
+  return left == right ? 0 : pl_node_precedes (left, right) ? -1 : 1;
+}
+
+/* The graph's own nodes and those that it reads from outside. */
+static GPtrArray *
+list_nodes (const PlGraph *graph)
+{
+  GPtrArray *nodes = g_ptr_array_sized_new (graph->n_nodes);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  PL_FOR_EACH_NODE (node, graph) {
+    g_ptr_array_add (nodes, node);
+    if (graph->owner != NULL)
+      pl_node_predecessors (node, sources);
+  }
+  for (guint i = 0; i < sources->len; i++) {
+    PlNode *source = sources->pdata[i];
+    if (source->graph != graph && g_hash_table_add (seen, source))
+      g_ptr_array_add (nodes, source);
+  }
+  g_ptr_array_sort (nodes, compare_nodes);
+  return nodes;
+}
+
+PlSnapshot *
+pl_snapshot_new (const PlGraph *graph)
+{
+  PlSnapshot *snapshot = g_atomic_rc_box_new0 (PlSnapshot);
+  g_autoptr (GPtrArray) nodes = list_nodes (graph), captures = g_ptr_array_new ();
+  g_autoptr (GString) scratch = g_string_new (NULL);
+
+  snapshot->n_nodes = nodes->len;
+  snapshot->nodes = g_new0 (PlSnapshotNode, nodes->len + 1);
+  snapshot->n_ids = graph->model->nodes->len;
+  snapshot->by_id = g_new (guint, snapshot->n_ids + 1);
+  memset (snapshot->by_id, 0xFF, snapshot->n_ids * sizeof (guint));
+  snapshot->operands = g_array_sized_new (FALSE, FALSE, sizeof (PlOperand), 2 * nodes->len + 1);
+  snapshot->details = g_array_sized_new (FALSE, FALSE, sizeof (PlDetail), nodes->len + 1);
+  snapshot->texts = g_string_chunk_new (1 << 14);
+
+  for (guint i = 0; i < nodes->len; i++) {
+    snapshot->by_id[((const PlNode *) nodes->pdata[i])->id] = i;
+    snapshot->nodes[i].reader = PL_SCENE_NONE;
+  }
+  for (guint i = 0; i < nodes->len; i++)
+    describe (snapshot, graph, nodes->pdata[i], captures, scratch);
+  find_floating (snapshot);
+  return snapshot;
+}
+
+PlSnapshot *
+pl_snapshot_ref (PlSnapshot *snapshot)
+{
+  return g_atomic_rc_box_acquire (snapshot);
+}
+
+static void
+clear_snapshot (gpointer data)
+{
+  PlSnapshot *snapshot = data;
+  for (guint i = 0; i < snapshot->details->len; i++)
+    pl_tensor_unref (g_array_index (snapshot->details, PlDetail, i).tensor);
+  g_array_unref (snapshot->details);
+  g_array_unref (snapshot->operands);
+  g_string_chunk_free (snapshot->texts);
+  g_free (snapshot->by_id);
+  g_free (snapshot->nodes);
+}
+
+void
+pl_snapshot_unref (PlSnapshot *snapshot)
+{
+  if (snapshot != NULL)
+    g_atomic_rc_box_release_full (snapshot, clear_snapshot);
+}
+
+const char *
+pl_snapshot_scope_of (const PlSnapshot *snapshot, guint node_id)
+{
+  guint index = pl_snapshot_index (snapshot, node_id);
+  if (index == PL_SCENE_NONE)
+    return NULL;
+  const PlSnapshotNode *node = &snapshot->nodes[index];
+  return node->inlined && node->reader != PL_SCENE_NONE ? snapshot->nodes[node->reader].scope : node->scope;
+}

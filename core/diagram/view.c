@@ -1,0 +1,102 @@
+#include "core/diagram/view.h"
+
+#include "core/diagram/scopes-private.h"
+#include "core/diagram/snapshot-private.h"
+
+#include <string.h>
+
+/* So many operators are shown at once without folding, and fewer than so many are not worth a box. */
+#define MOST_UNFOLDED 300
+#define FEWEST_FOLDED 6
+
+PlView *
+pl_view_new (void)
+{
+  PlView *view = g_new0 (PlView, 1);
+  view->folded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  view->around = g_array_new (FALSE, FALSE, sizeof (guint));
+  view->radius = 2;
+  return view;
+}
+
+PlView *
+pl_view_copy (const PlView *view)
+{
+  PlView *copy = g_memdup2 (view, sizeof *view);
+  GHashTableIter iter;
+  gpointer path;
+
+  copy->folded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (g_hash_table_iter_init (&iter, view->folded); g_hash_table_iter_next (&iter, &path, NULL);)
+    pl_view_set_folded (copy, path, TRUE);
+  copy->scope = g_strdup (view->scope);
+  copy->around = g_array_copy (view->around);
+  copy->partners = view->partners != NULL ? g_array_copy (view->partners) : NULL;
+  return copy;
+}
+
+void
+pl_view_free (PlView *view)
+{
+  g_hash_table_unref (view->folded);
+  g_array_unref (view->around);
+  g_clear_pointer (&view->partners, g_array_unref);
+  g_free (view->scope);
+  g_free (view);
+}
+
+void
+pl_view_set_folded (PlView *view, const char *scope, gboolean folded)
+{
+  if (folded)
+    g_hash_table_add (view->folded, g_strdup (scope));
+  else
+    g_hash_table_remove (view->folded, scope);
+}
+
+/* A numbered scope is one of a series of blocks. Any other stays open if it holds most of what is around it, as a
+ * wrapper or the list of those blocks does. */
+static gboolean
+stays_open (const PlScope *scope)
+{
+  if (scope->parent == NULL)
+    return TRUE;
+  gboolean numbered = g_ascii_isdigit (scope->title[strlen (scope->title) - 1]);
+  guint share = numbered ? scope->parent->n_operators / 10 * 9 : scope->parent->n_operators / 3;
+  return scope->n_operators > share && scope->n_operators > MOST_UNFOLDED / 2;
+}
+
+void
+pl_view_fold_large (PlView *view, const PlSnapshot *snapshot)
+{
+  g_autoptr (GHashTable) scopes = pl_scopes_new ();
+  GHashTableIter iter;
+  PlScope *scope;
+
+  for (guint i = 0; i < snapshot->n_nodes; i++) {
+    const PlSnapshotNode *node = &snapshot->nodes[i];
+    if (node->kind == PL_BOX_OPERATOR && (view->scope == NULL || pl_scope_path_within (node->scope, view->scope))) {
+      for (scope = pl_scopes_get (scopes, node->scope); scope != NULL; scope = scope->parent)
+        scope->n_operators++;
+    }
+  }
+  if (pl_scopes_get (scopes, "")->n_operators <= MOST_UNFOLDED)
+    return;
+  for (g_hash_table_iter_init (&iter, scopes); g_hash_table_iter_next (&iter, NULL, (gpointer *) &scope);)
+    if (!stays_open (scope) && scope->n_operators >= FEWEST_FOLDED
+        && (stays_open (scope->parent) || scope->parent->n_operators > MOST_UNFOLDED))
+      pl_view_set_folded (view, scope->path, TRUE);
+}
+
+gboolean
+pl_view_reveal (PlView *view, const PlSnapshot *snapshot, guint node_id)
+{
+  g_autofree char *path = g_strdup (pl_snapshot_scope_of (snapshot, node_id));
+  gboolean hidden = FALSE;
+
+  for (char *end = path != NULL ? strchr (path, '\0') : NULL; end != NULL; end = strrchr (path, '/')) {
+    *end = '\0';
+    hidden |= g_hash_table_remove (view->folded, path);
+  }
+  return hidden;
+}
