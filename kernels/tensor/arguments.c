@@ -176,3 +176,28 @@ pl_type_span (const PlType *type, int first, int end)
   }
   return product;
 }
+
+PlElem
+pl_call_elem (PlCall *call, const char *name, PlElem fallback)
+{
+  gint64 number = pl_call_int (call, name, fallback);
+  if (number > PL_ELEM_UNKNOWN && number <= PL_ELEM_LAST)
+    return (PlElem) number;
+  pl_call_invalid (call, "the attribute %s must name an element type", name);
+  return PL_ELEM_UNKNOWN;
+}
+
+gboolean
+pl_call_shape (PlCall *call, const char *name, guint index, PlType *type)
+{
+  PlList sizes;
+
+  if (!pl_call_list (call, name, index, &sizes) || !pl_call_set_rank (call, type, sizes.count))
+    return FALSE;
+  for (int i = 0; i < sizes.count; i++) {
+    if (pl_dim_at_most (sizes.items[i], -1))
+      return pl_call_invalid (call, "the entry for axis %d is negative", i);
+    type->dims[i] = sizes.items[i];
+  }
+  return TRUE;
+}

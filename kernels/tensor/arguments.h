@@ -47,3 +47,9 @@ gboolean pl_call_set_rank (PlCall *call, PlType *type, gint64 rank);
 
 /* The product of the sizes of the axes in [first, end). */
 PlDim pl_type_span (const PlType *type, int first, int end);
+
+/* The element type that an attribute names, or `fallback`. If that leaves none, it fails the call. */
+PlElem pl_call_elem (PlCall *call, const char *name, PlElem fallback);
+
+/* Reads a shape of sizes from an attribute or input, as pl_call_list () does, into the rank and sizes of `type`. */
+gboolean pl_call_shape (PlCall *call, const char *name, guint index, PlType *type);

@@ -10,6 +10,19 @@ pl_elem_working (PlElem elem)
   return elem == PL_F64 || elem == PL_U64 ? elem : pl_elem_is_float (elem) ? PL_F32 : PL_I64;
 }
 
+gint64
+pl_elem_least (PlElem elem)
+{
+  return pl_elem_is_signed (elem) ? -pl_elem_most (elem) - 1 : 0;
+}
+
+gint64
+pl_elem_most (PlElem elem)
+{
+  guint bits = elem == PL_BOOL ? 1 : pl_elem_bits (elem) - pl_elem_is_signed (elem);
+  return G_MAXINT64 >> (63 - MIN (bits, 63));
+}
+
 PL_INLINE float
 from_half (guint16 half)
 {

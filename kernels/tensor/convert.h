@@ -3,16 +3,29 @@
 
 #include "core/eval/call.h"
 
+#include <math.h>
+
 /* Each expands X (name, C type, PlElem, ...) for some working types. */
 #define PL_FOR_FLOATS(X, ...) X (f32, float, PL_F32, __VA_ARGS__) X (f64, double, PL_F64, __VA_ARGS__)
 #define PL_FOR_INTEGERS(X, ...) X (i64, gint64, PL_I64, __VA_ARGS__) X (u64, guint64, PL_U64, __VA_ARGS__)
 #define PL_FOR_NUMBERS(X, ...) PL_FOR_FLOATS (X, __VA_ARGS__) PL_FOR_INTEGERS (X, __VA_ARGS__)
+
+/* An operand whose sums and products wrap around, where a signed one's would be undefined. */
+#define PL_WRAPPING(x) _Generic ((x), gint64: (guint64) (x), default: (x))
+/* These pass NaN on. */
+#define PL_IS_NAN(x) _Generic ((x), float: isnan ((float) (x)), double: isnan ((double) (x)), default: 0)
+#define PL_GREATER_OF(x, y) ((x) < (y) || PL_IS_NAN (y) ? (y) : (x))
+#define PL_LESSER_OF(x, y) ((y) < (x) || PL_IS_NAN (y) ? (y) : (x))
 
 /* One more than the largest plain PlElem: the length of a table by type. */
 enum { PL_N_PLAIN = PL_U64 + 1 };
 
 /* The working type that holds every value of a plain type: f32 for f16, and i64 for bool and the narrow integers. */
 PlElem pl_elem_working (PlElem elem);
+
+/* The range of bool or of an integer type; that of u64 is cut short at G_MAXINT64. */
+gint64 pl_elem_least (PlElem elem);
+gint64 pl_elem_most (PlElem elem);
 
 /* Converts `count` elements between plain types as Cast does. `source` may be unaligned. Integers wrap, and a bool
  * comes out as 0 or 1 whatever its byte was, also where both types are bool. */

@@ -223,7 +223,7 @@ pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
     row = i < last && copy.from.strides[i] == 1 && copy.from.sizes[i] >= BLOCK ? i : row;
   }
   if (row < 0 || copy.from.sizes[last] < BLOCK || copy.from.strides[last] <= 1) {
-    pl_parallel_for (count, 1, copy_elements, &copy);
+    pl_parallel_for (count, PL_PARALLEL_WORK, copy_elements, &copy);
     return;
   }
 
@@ -235,7 +235,7 @@ pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
   cut_into_squares (&copy.to, row);
   for (int i = 0; i <= last; i++)
     squares *= copy.to.sizes[i];
-  pl_parallel_for (squares, count / squares, transpose_squares, &copy);
+  pl_parallel_for (squares, pl_parallel_grain (count / squares), transpose_squares, &copy);
 }
 
 PlTensor *
@@ -270,4 +270,16 @@ pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const Pl
   if (target != NULL)
     pl_view_copy (view, pl_elem_size (type->elem), source->raw, target);
   return target != NULL;
+}
+
+gboolean
+pl_run_as_view (PlCall *call)
+{
+  const PlTensor *source = pl_call_tensor (call, 0);
+  const PlType *type = &call->outputs[0].type;
+
+  if (!pl_elem_is_plain (type->elem) || pl_type_bytes (type) < 0)
+    return pl_call_output (call, 0) != NULL;
+  call->results[0] = pl_tensor_view (source, type);
+  return TRUE;
 }

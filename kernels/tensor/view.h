@@ -33,3 +33,5 @@ PlTensor *pl_call_transpose (PlCall *call, const PlTensor *tensor, const gint64 
 
 /* For a kernel: makes results[index] from a view of `source`, sharing its bytes if the view is all of them in order. */
 gboolean pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const PlView *view);
+/* A kernel: the output is the bytes of the first input, shared, under the type that the shape rule gave. */
+gboolean pl_run_as_view (PlCall *call);

@@ -1,0 +1,132 @@
+/* Operators that hand on their input, as it is or in another type. */
+#include "kernels/tensor/elementwise.h"
+#include "kernels/tensor/families.h"
+#include "kernels/tensor/view.h"
+
+static gboolean
+infer_same (PlCall *call)
+{
+  if (pl_call_type (call, 0) != NULL)
+    call->outputs[0].type = *pl_call_type (call, 0);
+  return TRUE;
+}
+
+static gboolean
+infer_cast (PlCall *call)
+{
+  PlType *type = &call->outputs[0].type;
+  PlDim sizes[PL_MAX_TRACKED];
+
+  *type = *pl_call_type (call, 0);
+  type->elem = call->n_inputs > 1 ? pl_call_type (call, 1)->elem : pl_call_elem (call, "to", PL_ELEM_UNKNOWN);
+  if ((pl_elem_is_integer (type->elem) || type->elem == PL_BOOL) && pl_elementwise_sizes (call, 0, sizes)) {
+    for (PlDim i = 0; type->elem == PL_BOOL && i < pl_type_count (type); i++)
+      sizes[i] = sizes[i] == 0 ? 0 : pl_dim_differs (sizes[i], 0) ? 1 : PL_DIM_UNKNOWN;
+    pl_call_set_fitting_sizes (call, sizes);
+  }
+  return call->error == NULL;
+}
+
+/* The conversion to the output's type follows by itself. */
+static int
+emit_cast (PlCall *call, PlProgram *program, const int *operands)
+{
+  return operands[0];
+}
+
+static gboolean
+run_cast_like (PlCall *call)
+{
+  call->results[0] = pl_call_convert (call, pl_call_tensor (call, 0), call->outputs[0].type.elem);
+  return call->results[0] != NULL;
+}
+
+static gboolean
+infer_bit_cast (PlCall *call)
+{
+  PlType *type = &call->outputs[0].type;
+  PlElem from = pl_call_type (call, 0)->elem;
+
+  *type = *pl_call_type (call, 0);
+  type->elem = pl_call_elem (call, "to", PL_ELEM_UNKNOWN);
+  return from == PL_ELEM_UNKNOWN || pl_elem_bits (from) == pl_elem_bits (type->elem)
+         || pl_call_invalid (call, "%s and %s differ in width", pl_elem_name (from), pl_elem_name (type->elem));
+}
+
+/* Before opset 10 the mask has the type of the data. */
+static gboolean
+infer_dropout (PlCall *call)
+{
+  for (guint i = 0; i < call->n_outputs; i++)
+    call->outputs[i].type = *pl_call_type (call, 0);
+  if (call->n_outputs > 1 && call->opset >= 10)
+    call->outputs[1].type.elem = PL_BOOL;
+  return TRUE;
+}
+
+static gboolean
+run_dropout (PlCall *call)
+{
+  const PlTensor *ratio = pl_call_tensor (call, 1), *training = pl_call_tensor (call, 2);
+
+  if (training != NULL && !pl_tensor_is_all (training, 0) && (ratio == NULL || !pl_tensor_is_all (ratio, 0)))
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "training mode is not supported");
+  call->results[0] = pl_tensor_ref (pl_call_tensor (call, 0));
+  if (pl_node_output (call->node, 1) == NULL)
+    return TRUE;
+
+  g_autoptr (PlTensor) one = pl_tensor_new (&(PlType){ call->outputs[1].type.elem, 0 });
+  PlView view;
+  pl_tensor_set (one, 0, 1);
+  pl_view_init_broadcast (&view, &one->type, &call->outputs[1].type);
+  return pl_call_output_view (call, 1, one, &view);
+}
+
+/* An optional that holds a tensor runs as that tensor. Its type stays unknown, so that no pass takes it for one. */
+static gboolean
+infer_optional (PlCall *call)
+{
+  return TRUE;
+}
+
+static gboolean
+run_optional (PlCall *call)
+{
+  if (pl_call_tensor (call, 0) == NULL)
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "an empty optional is not supported");
+  call->results[0] = pl_tensor_ref (pl_call_tensor (call, 0));
+  return TRUE;
+}
+
+static gboolean
+infer_has_element (PlCall *call)
+{
+  call->outputs[0].type = (PlType){ PL_BOOL, 0 };
+  return TRUE;
+}
+
+static gboolean
+run_has_element (PlCall *call)
+{
+  guint8 *answer = pl_call_output (call, 0);
+  *answer = pl_call_tensor (call, 0) != NULL;
+  return TRUE;
+}
+
+static const PlOp ops[] = {
+  { PL_ELEMENTWISE ("Cast", MOVEMENT, 6, 1, 1, .emit = emit_cast), .traits = PL_OP_ELEMENTWISE, .attributes = "to saturate round_mode", .infer = infer_cast },
+  { "CastLike", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, .attributes = "saturate round_mode", .since = 15, .infer = infer_cast, .run = run_cast_like },
+  { "BitCast", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE, 1, 1, .attributes = "to", .since = 26, .infer = infer_bit_cast, .run = pl_run_as_view },
+  { "Identity", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_RESHAPES, 1, 1, .since = 1, .moves = 1, .infer = infer_same, .run = pl_run_as_view },
+  { "Dropout", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, 1, 3, 2, "ratio seed", 7, .infer = infer_dropout, .run = run_dropout },
+  /* Folding one would put a tensor where an optional must be. */
+  { "Optional", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, 0, 1, .attributes = "type", .since = 15, .infer = infer_optional, .run = run_optional },
+  { "OptionalGetElement", NULL, PL_FAMILY_OTHER, 0, 1, 1, .since = 15, .infer = infer_same, .run = pl_run_as_view },
+  { "OptionalHasElement", NULL, PL_FAMILY_OTHER, 0, 0, 1, .since = 15, .infer = infer_has_element, .run = run_has_element },
+};
+
+void
+pl_register_cast (void)
+{
+  pl_ops_register (ops, G_N_ELEMENTS (ops));
+}

@@ -1,0 +1,135 @@
+#include "kernels/tensor/elementwise.h"
+
+#include "kernels/tensor/view.h"
+
+gboolean
+pl_elementwise_broadcast (PlCall *call)
+{
+  PlType *shape = &call->outputs[0].type;
+
+  shape->rank = 0;
+  for (guint i = 0; i < call->n_inputs; i++) {
+    if (!pl_type_broadcast (shape, pl_call_type (call, i))) {
+      g_autoptr (GString) shapes = g_string_new (NULL);
+      pl_type_print_shape (shape, shapes);
+      g_string_append (shapes, " and ");
+      pl_type_print_shape (pl_call_type (call, i), shapes);
+      return pl_call_invalid (call, "the shapes %s do not broadcast", shapes->str);
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+pl_elementwise_sizes (const PlCall *call, guint index, PlDim sizes[PL_MAX_TRACKED])
+{
+  const PlType *shape = &call->outputs[0].type;
+  PlDim own[PL_MAX_TRACKED];
+  PlView view;
+
+  if (call->inference == NULL || pl_call_sizes (call, index, own, PL_MAX_TRACKED) < 0 || pl_type_bytes (shape) < 0
+      || pl_type_count (shape) > PL_MAX_TRACKED)
+    return FALSE;
+  pl_view_init_broadcast (&view, pl_call_type (call, index), shape);
+  pl_view_simplify (&view);
+  pl_view_read (&view, sizeof (PlDim), own, 0, pl_type_count (shape), sizes);
+  return TRUE;
+}
+
+void
+pl_call_set_fitting_sizes (PlCall *call, PlDim *sizes)
+{
+  const PlType *type = &call->outputs[0].type;
+
+  /* Sizes are those of tensors in memory, so their sums and products are taken to fit an i64. */
+  for (PlDim i = 0, count = pl_type_count (type); type->elem != PL_I64 && i < count; i++)
+    if (!pl_dim_at_most (pl_elem_least (type->elem), sizes[i]) || !pl_dim_at_most (sizes[i], pl_elem_most (type->elem)))
+      sizes[i] = PL_DIM_UNKNOWN;
+  pl_call_set_sizes (call, 0, sizes);
+}
+
+void
+pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y))
+{
+  PlDim sizes[PL_MAX_TRACKED], others[PL_MAX_TRACKED];
+
+  if (!pl_elementwise_sizes (call, 0, sizes))
+    return;
+  for (guint i = call->op->max_inputs == 1 ? 0 : 1; i < call->n_inputs; i++) {
+    if (!pl_elementwise_sizes (call, i, others))
+      return;
+    for (PlDim j = 0, count = pl_type_count (&call->outputs[0].type); j < count; j++)
+      sizes[j] = size (sizes[j], others[j]);
+  }
+  pl_call_set_fitting_sizes (call, sizes);
+}
+
+gboolean
+pl_elementwise_infer (PlCall *call)
+{
+  const PlElementwise *self = call->op->data;
+  PlElem elem = PL_ELEM_UNKNOWN;
+
+  for (guint i = 0; i < call->n_inputs; i++)
+    if (!pl_call_check_kind (call, i, self->kinds) || !pl_call_share_elem (call, i, &elem))
+      return FALSE;
+  call->outputs[0].type.elem = self->gives_bool ? PL_BOOL : elem;
+  if (!pl_elementwise_broadcast (call))
+    return FALSE;
+  if (self->size != NULL)
+    pl_elementwise_follow (call, self->size);
+  return TRUE;
+}
+
+int
+pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool, const int *operands, int count)
+{
+  PlElem working = loops[settings.elem] != NULL ? settings.elem : pl_elem_working (settings.elem);
+  int widened[PL_MAX_OPERANDS];
+
+  working = loops[working] != NULL ? working : PL_F64;
+  for (int i = 0; i < count; i++)
+    widened[i] = pl_program_convert (program, operands[i], working);
+  return pl_program_apply (program, loops[working], settings, gives_bool ? PL_BOOL : working, widened, count);
+}
+
+static int
+emit_from_left (PlCall *call, PlProgram *program, const int *operands)
+{
+  const PlElementwise *self = call->op->data;
+  PlSettings settings = { .elem = pl_call_type (call, 0)->elem };
+  int step = operands[0];
+
+  settings.alpha = self->alpha.name != NULL ? pl_call_float (call, self->alpha.name, self->alpha.fallback) : 0;
+  settings.beta = self->beta.name != NULL ? pl_call_float (call, self->beta.name, self->beta.fallback) : 0;
+  if (call->op->max_inputs == 1)
+    return pl_elementwise_apply (program, self->loops, settings, self->gives_bool, operands, 1);
+  for (guint i = 1; i < call->n_inputs; i++)
+    step = pl_elementwise_apply (program, self->loops, settings, self->gives_bool, (int[]){ step, operands[i] }, 2);
+  return step;
+}
+
+int
+pl_elementwise_emit (PlCall *call, PlProgram *program, const int *operands)
+{
+  const PlElementwise *self = call->op->data;
+  int step = (self->emit != NULL ? self->emit : emit_from_left) (call, program, operands);
+  return pl_program_convert (program, step, call->outputs[0].type.elem);
+}
+
+gboolean
+pl_elementwise_run (PlCall *call)
+{
+  void *target = pl_call_output (call, 0);
+  if (target == NULL)
+    return FALSE;
+
+  g_autoptr (PlProgram) program = pl_program_new (call->results[0]->count);
+  g_autofree int *operands = g_new (int, call->n_inputs);
+  for (guint i = 0; i < call->n_inputs; i++) {
+    const PlTensor *input = pl_call_tensor (call, i);
+    operands[i] = input != NULL ? pl_program_load (program, input, &call->outputs[0].type) : -1;
+  }
+  pl_program_store (program, pl_elementwise_emit (call, program, operands), target);
+  return call->error == NULL && pl_program_run (program, call);
+}

@@ -1,0 +1,205 @@
+/* Operators that read a shape, or give the same bytes another one. */
+#include "kernels/tensor/arguments.h"
+#include "kernels/tensor/families.h"
+#include "kernels/tensor/view.h"
+
+static int
+clamp_axis (gint64 axis, int rank)
+{
+  return (int) CLAMP (axis < 0 ? axis + rank : axis, 0, rank);
+}
+
+static const PlDim *
+first_wanted_size (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+  return input->dims + clamp_axis (pl_call_int (call, "start", 0), input->rank);
+}
+
+static gboolean
+infer_shape (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+
+  call->outputs[0].type = (PlType){ PL_I64, 1, { PL_DIM_UNKNOWN } };
+  if (input->rank >= 0) {
+    const PlDim *first = first_wanted_size (call), *end = input->dims + clamp_axis (pl_call_int (call, "end", input->rank), input->rank);
+    call->outputs[0].type.dims[0] = MAX (end - first, 0);
+    pl_call_set_sizes (call, 0, first);
+  }
+  return TRUE;
+}
+
+static gboolean
+run_shape (PlCall *call)
+{
+  call->results[0] = pl_tensor_new_ints (first_wanted_size (call), (int) call->outputs[0].type.dims[0]);
+  return TRUE;
+}
+
+static gboolean
+infer_size (PlCall *call)
+{
+  call->outputs[0].type = (PlType){ PL_I64, 0 };
+  pl_call_set_sizes (call, 0, (PlDim[]){ pl_type_count (pl_call_type (call, 0)) });
+  return TRUE;
+}
+
+static gboolean
+run_size (PlCall *call)
+{
+  call->results[0] = pl_tensor_new_ints ((gint64[]){ pl_call_tensor (call, 0)->count }, -1);
+  return TRUE;
+}
+
+/* Whether a symbolic entry of Reshape's target cannot be -1. */
+static gboolean
+is_a_size (PlDim entry, const PlList *target, const PlType *input)
+{
+  for (int i = 0; i < target->count; i++)
+    if (target->items[i] == -1)
+      return TRUE;
+  for (int i = 0; i < input->rank; i++)
+    if (pl_dim_equal (entry, input->dims[i]))
+      return TRUE;
+  return pl_dim_at_most (0, entry);
+}
+
+/* Works out the size of `axis` from the number of elements, if that says more than its entry does. */
+static gboolean
+solve_axis (PlCall *call, PlDim count, int axis, gboolean asked)
+{
+  PlType *type = &call->outputs[0].type;
+  PlDim rest = pl_dim_mul (pl_type_span (type, 0, axis), pl_type_span (type, axis + 1, type->rank));
+  PlDim size = asked || pl_dim_at_most (1, rest) ? pl_dim_div (count, rest) : PL_DIM_UNKNOWN;
+
+  if (asked && rest == 0)
+    return pl_call_invalid (call, "-1 stands for no one size where another size is 0");
+  if (pl_dim_vagueness (size) < pl_dim_vagueness (type->dims[axis]))
+    type->dims[axis] = size;
+  return TRUE;
+}
+
+/* A symbolic entry is taken for the size that it names. Were it 0 it would copy the input's size instead, but a
+ * reshape that is right for other sizes then fails or is empty. */
+static gboolean
+infer_reshape (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+  PlType *type = &call->outputs[0].type;
+  gboolean copies = pl_call_int (call, "allowzero", 0) == 0;
+  PlDim count = pl_type_count (input), product = 1;
+  int asked = -1, vaguest = 0;
+  PlList target;
+
+  type->elem = input->elem;
+  if (!pl_call_list (call, NULL, 1, &target) || !pl_call_set_rank (call, type, target.count))
+    return FALSE;
+  for (int i = 0; i < target.count; i++)
+    product = pl_dim_mul (product, target.items[i]);
+  for (int i = 0; i < target.count; i++) {
+    PlDim entry = target.items[i];
+    if ((pl_dim_is_number (entry) && entry < -1) || (entry == -1 && asked >= 0))
+      return pl_call_invalid (call, "the new shape may have one -1 and no other negative size");
+    if (entry == 0 && copies && input->rank >= 0 && i >= input->rank)
+      return pl_call_invalid (call, "the 0 at place %d of the new shape has no size to copy", i);
+    if (entry == -1)
+      asked = i;
+    else if (entry == 0 && copies)
+      type->dims[i] = input->rank >= 0 ? input->dims[i] : PL_DIM_UNKNOWN;
+    else if (pl_dim_equal (product, count) || is_a_size (entry, &target, input))
+      type->dims[i] = entry;
+    vaguest = pl_dim_vagueness (type->dims[i]) > pl_dim_vagueness (type->dims[vaguest]) ? i : vaguest;
+  }
+  if (target.count > 0 && !solve_axis (call, count, asked >= 0 ? asked : vaguest, asked >= 0))
+    return FALSE;
+
+  product = pl_type_count (type);
+  if (product != count && (call->inference == NULL || (pl_dim_is_number (product) && pl_dim_is_number (count))))
+    return pl_call_invalid (call, "%" G_GINT64_FORMAT " elements do not fit the new shape", count);
+  return TRUE;
+}
+
+static gboolean
+infer_flatten (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+  PlType *type = &call->outputs[0].type;
+  gint64 axis = pl_call_int (call, "axis", 1);
+
+  *type = (PlType){ input->elem, 2, { axis == 0 ? 1 : PL_DIM_UNKNOWN, PL_DIM_UNKNOWN } };
+  if (input->rank < 0)
+    return TRUE;
+  if (axis != input->rank && (axis = pl_call_axis (call, axis, input->rank)) < 0)
+    return FALSE;
+  type->dims[0] = pl_type_span (input, 0, (int) axis);
+  type->dims[1] = pl_type_span (input, (int) axis, input->rank);
+  return TRUE;
+}
+
+static gboolean
+infer_squeeze (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+  PlType *type = &call->outputs[0].type;
+  PlList axes;
+  guint mask;
+
+  type->elem = input->elem;
+  if (!pl_call_list (call, "axes", 1, &axes) || input->rank < 0 || axes.count < 0)
+    return call->error == NULL;
+  if (!pl_list_is_known (&axes))
+    return pl_call_set_rank (call, type, input->rank - axes.count);
+  if (!pl_call_axes (call, &axes, input->rank, &mask))
+    return FALSE;
+
+  int rank = 0;
+  for (int i = 0; i < input->rank; i++) {
+    gboolean named = (mask >> i) & 1, other_than_1 = pl_dim_differs (input->dims[i], 1);
+    if (named && other_than_1)
+      return pl_call_invalid (call, "the size of axis %d is not 1", i);
+    if (axes.count == 0 && input->dims[i] != 1 && !other_than_1)
+      return TRUE;
+    if (axes.count > 0 ? !named : other_than_1)
+      type->dims[rank++] = input->dims[i];
+  }
+  type->rank = rank;
+  return TRUE;
+}
+
+static gboolean
+infer_unsqueeze (PlCall *call)
+{
+  const PlType *input = pl_call_type (call, 0);
+  PlType *type = &call->outputs[0].type;
+  PlList axes;
+  guint mask;
+
+  type->elem = input->elem;
+  if (!pl_call_list (call, "axes", 1, &axes) || !axes.given)
+    return pl_call_invalid (call, "it needs axes");
+  if (input->rank < 0 || axes.count < 0 || !pl_call_set_rank (call, type, input->rank + axes.count) || !pl_list_is_known (&axes))
+    return call->error == NULL;
+  if (!pl_call_axes (call, &axes, type->rank, &mask))
+    return FALSE;
+  for (int i = 0, next = 0; i < type->rank; i++)
+    type->dims[i] = (mask >> i) & 1 ? 1 : input->dims[next++];
+  return TRUE;
+}
+
+#define RESHAPES(name, least, most, attributes, since, rule) { name, NULL, PL_FAMILY_SHAPE, PL_OP_RESHAPES, least, most, 1, attributes, since, 1, rule, pl_run_as_view }
+
+static const PlOp ops[] = {
+  { "Shape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .attributes = "start end", .since = 1, .infer = infer_shape, .run = run_shape },
+  { "Size", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .since = 1, .infer = infer_size, .run = run_size },
+  RESHAPES ("Reshape", 2, 2, "allowzero", 5, infer_reshape),
+  RESHAPES ("Flatten", 1, 1, "axis", 1, infer_flatten),
+  RESHAPES ("Squeeze", 1, 2, "axes", 1, infer_squeeze),
+  RESHAPES ("Unsqueeze", 1, 2, "axes", 1, infer_unsqueeze),
+};
+
+void
+pl_register_shape (void)
+{
+  pl_ops_register (ops, G_N_ELEMENTS (ops));
+}
