@@ -21,4 +21,5 @@ pl_kernels_register_tensor (void)
   pl_register_shape ();
   pl_register_slice ();
   pl_register_sorting ();
+  pl_register_subgraph ();
 }

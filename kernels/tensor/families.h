@@ -19,3 +19,4 @@ void pl_register_scatter (void);
 void pl_register_shape (void);
 void pl_register_slice (void);
 void pl_register_sorting (void);
+void pl_register_subgraph (void);
