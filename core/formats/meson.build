@@ -8,6 +8,7 @@ library_sources += custom_target(
 
 library_sources += files(
   'encoder.c',
+  'export-plan.c',
   'file.c',
   'foreign.c',
   'json.c',
@@ -16,9 +17,11 @@ library_sources += files(
   'npy.c',
   'onnx-carry.c',
   'onnx-read.c',
+  'onnx-save.c',
   'onnx-scope.c',
   'onnx-tensor.c',
   'onnx-type.c',
+  'onnx-write.c',
   'output.c',
   'source.c',
   'weights.c',

@@ -59,8 +59,8 @@ enum {
   ENTRY_VALUE = 2,
 };
 
-/* From this IR version on, an initializer need not be an input; from that, there are local functions. */
-enum { IR_FREE_INITIALIZERS = 4, IR_FUNCTIONS = 8 };
+/* The first IR versions with opsets, with initializers that need not be inputs, and with local functions. */
+enum { IR_OPSETS = 3, IR_FREE_INITIALIZERS = 4, IR_FUNCTIONS = 8 };
 
 /* The opaque operator that stands for a sparse initializer. Its one attribute is that of an equal Constant. */
 #define PL_ONNX_SPARSE "SparseInitializer"
