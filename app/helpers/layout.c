@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define POINTS_PER_INCH 72.0
 /* The least that dot keeps between nodes. Widths include their spacing, so it comes off them. */
 #define SEPARATION 2
 /* In case whoever asked is no longer there to end a hang. */
@@ -38,7 +37,7 @@ build (PlPieceHead head)
   agattr (graph, AGNODE, "label", "");
   agattr (graph, AGNODE, "shape", "box");
   agattr (graph, AGNODE, "fixedsize", "true");
-  set_number (graph, agattr (graph, AGRAPH, "nodesep", ""), SEPARATION / POINTS_PER_INCH);
+  set_number (graph, agattr (graph, AGRAPH, "nodesep", ""), SEPARATION / (double) POINTS_PER_INCH);
   Agsym_t *rank = agattr (graph, AGRAPH, "rank", ""), *width = agattr (graph, AGNODE, "width", "");
   Agsym_t *weight = agattr (graph, AGEDGE, "weight", "");
 
@@ -49,7 +48,7 @@ build (PlPieceHead head)
       agxset (row, rank, "same");
     }
     nodes[i] = agnode (row, name, 1);
-    set_number (nodes[i], width, (vertices[i].width - SEPARATION) / POINTS_PER_INCH);
+    set_number (nodes[i], width, (vertices[i].width - SEPARATION) / (double) POINTS_PER_INCH);
   }
   for (int i = 0; i < head.n_edges; i++)
     set_number (agedge (graph, nodes[edges[i].from], nodes[edges[i].to], NULL, 1), weight, edges[i].weight);

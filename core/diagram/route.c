@@ -293,7 +293,7 @@ make_frames (Router *router)
   g_autofree guint *opened = g_new0 (guint, draft->n_ranks + 1), *closed = g_new0 (guint, draft->n_ranks + 1);
 
   scene->n_frames = draft->runs->len;
-  scene->frames = g_new (PlFrame, scene->n_frames + 1);
+  scene->frames = g_new (PlScopeFrame, scene->n_frames + 1);
   for (guint i = scene->n_frames; i-- > 0;) {
     const PlRun *run = RUN (draft, i);
     guint first = PIECE_RANK (draft, run->first), last = PIECE_RANK (draft, run->last + 1) - 1;
@@ -311,12 +311,12 @@ make_frames (Router *router)
     double top = head->top - 4 - ++opened[first] * PL_FRAME_HEAD;
     double bottom = router->rows[last].exit - (router->rows[last].n_closing - ++closed[last] + 1) * FRAME_PADDING
                     + FRAME_PADDING / 2.0;
-    scene->frames[i] = (PlFrame){ g_string_chunk_insert (scene->index->texts, run->scope->path),
-                                  run->title,
-                                  { left, top, right - left, bottom - top },
-                                  run->depth,
-                                  head->first_box,
-                                  router->rows[last + 1].first_box - 1 };
+    scene->frames[i] = (PlScopeFrame){ g_string_chunk_insert (scene->index->texts, run->scope->path),
+                                       run->title,
+                                       { left, top, right - left, bottom - top },
+                                       run->depth,
+                                       head->first_box,
+                                       router->rows[last + 1].first_box - 1 };
   }
 }
 

@@ -84,7 +84,7 @@ typedef struct {
   PlRect rect;
   guint depth; /* frames around it */
   guint first_box, last_box;
-} PlFrame;
+} PlScopeFrame;
 
 typedef struct PlSceneIndex PlSceneIndex;
 
@@ -92,7 +92,7 @@ typedef struct {
   double width, height; /* from the origin, with a margin */
   PlBox *boxes;         /* from top to bottom */
   PlEdge *edges;
-  PlFrame *frames; /* outer ones first */
+  PlScopeFrame *frames; /* outer ones first */
   guint n_boxes, n_edges, n_frames;
   gboolean is_diff;                    /* it was made from two snapshots */
   guint n_added, n_removed, n_changed; /* nodes in view, folded ones too, but not constants inside their readers */
@@ -113,6 +113,13 @@ pl_state_is_on_side (PlState state, PlSide side)
   return state != (side == PL_SIDE_BEFORE ? PL_STATE_ADDED : PL_STATE_REMOVED) || side == PL_SIDE_BOTH;
 }
 
+/* May be NULL. */
+static inline const char *
+pl_edge_label (const PlEdge *edge, PlSide side)
+{
+  return edge->labels[side != PL_SIDE_BEFORE && edge->state != PL_STATE_REMOVED];
+}
+
 /* The face that `side` shows; where the box is absent there, its other one. */
 const PlFace *pl_box_face (const PlBox *box, PlSide side);
 
@@ -125,9 +132,9 @@ const PlBox *pl_scene_find_key (const PlScene *scene, guint64 key);
 /* What lies at a point. Any member may be NULL. */
 typedef struct {
   const PlBox *box;
-  const PlRow *row;     /* of that box */
-  const PlFrame *frame; /* the innermost */
-  gboolean on_title;    /* of that frame */
+  const PlRow *row;          /* of that box */
+  const PlScopeFrame *frame; /* the innermost */
+  gboolean on_title;         /* of that frame */
 } PlHit;
 
 PlHit pl_scene_hit (const PlScene *scene, PlSide side, PlPoint point);

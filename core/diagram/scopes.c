@@ -1,5 +1,9 @@
 #include "core/diagram/scopes-private.h"
 
+#include "core/diagram/snapshot-private.h"
+#include "core/graph/error.h"
+#include "core/graph/text.h"
+
 #include <string.h>
 
 static void
@@ -53,4 +57,42 @@ pl_scope_path_within (const char *path, const char *outer)
 {
   gsize length = strlen (outer);
   return length == 0 || (strncmp (path, outer, length) == 0 && (path[length] == '\0' || path[length] == '/'));
+}
+
+static gint
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}
+
+char *
+pl_snapshot_find_scope (const PlSnapshot *snapshot, const char *typed, GError **error)
+{
+  g_autoptr (GHashTable) scopes = pl_scopes_new ();
+  g_autoptr (GPtrArray) paths = g_ptr_array_new (), matches = g_ptr_array_new ();
+  g_autofree char *shown = pl_text_display (typed + strspn (typed, "/"));
+  GHashTableIter iter;
+  gpointer path;
+
+  for (gsize end = strlen (shown); end > 0 && shown[end - 1] == '/'; end--)
+    shown[end - 1] = '\0';
+  for (guint i = 0; i < snapshot->n_nodes; i++)
+    pl_scopes_get (scopes, snapshot->nodes[i].scope);
+  if (g_hash_table_contains (scopes, shown))
+    return g_steal_pointer (&shown);
+
+  g_autofree char *ending = g_strconcat ("/", shown, NULL);
+  for (g_hash_table_iter_init (&iter, scopes); g_hash_table_iter_next (&iter, &path, NULL);)
+    g_ptr_array_add (g_str_has_suffix (path, ending) ? matches : paths, path);
+  if (matches->len == 1)
+    return g_strdup (matches->pdata[0]);
+  g_ptr_array_sort (matches->len > 0 ? matches : paths, compare_paths);
+  if (matches->len > 0) {
+    pl_fail (error, PL_ERROR_INVALID, "%u scopes end in %s, such as %s and %s", matches->len, shown,
+             (char *) matches->pdata[0], (char *) matches->pdata[1]);
+  } else {
+    g_autofree char *suggestion = pl_text_suggest (shown, paths);
+    pl_fail (error, PL_ERROR_INVALID, "there is no scope named %s%s", shown, suggestion);
+  }
+  return NULL;
 }

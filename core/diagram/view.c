@@ -20,7 +20,7 @@ pl_view_new (void)
 }
 
 PlView *
-pl_view_copy (const PlView *view)
+pl_view_duplicate (const PlView *view)
 {
   PlView *copy = g_memdup2 (view, sizeof *view);
   GHashTableIter iter;

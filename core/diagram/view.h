@@ -19,7 +19,7 @@ typedef struct {
 
 /* Everything, unfolded; the radius is 2. */
 PlView *pl_view_new (void);
-PlView *pl_view_copy (const PlView *view);
+PlView *pl_view_duplicate (const PlView *view);
 void pl_view_free (PlView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlView, pl_view_free)
 

@@ -1,0 +1,174 @@
+/* passlens draw: a picture of a graph, or of what a pipeline does to it. */
+#include "app/cli/cli.h"
+
+#include "core/diagram/export.h"
+#include "core/diagram/layout.h"
+
+#include <string.h>
+
+static char *side_name, *scope, *body_name;
+static char **around, **folds;
+static int radius = 2;
+static gboolean expand, changes_only, dark, hide_shapes;
+
+static const GOptionEntry entries[] = {
+  { "side", 0, 0, G_OPTION_ARG_FILENAME, &side_name,
+    "Mark what the passes change, on the graph before, after, or both (diff)", "SIDE" },
+  { "changes", 0, 0, G_OPTION_ARG_NONE, &changes_only, "Only what the passes change, and its neighbours" },
+  { "around", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &around, "Only this node and its neighbours", "NODE" },
+  { "radius", 0, 0, G_OPTION_ARG_INT, &radius, "How many edges away a neighbour may be (2)", "N" },
+  { "scope", 0, 0, G_OPTION_ARG_FILENAME, &scope, "Only this name scope", "PATH" },
+  { "body", 0, 0, G_OPTION_ARG_FILENAME, &body_name, "The body of an If, Loop, Scan or Subgraph", "NODE[:ATTRIBUTE]" },
+  { "expand", 0, 0, G_OPTION_ARG_NONE, &expand, "Fold no name scope, however large the model" },
+  { "fold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folds, "Draw this name scope as one box", "PATH" },
+  { "no-shapes", 0, 0, G_OPTION_ARG_NONE, &hide_shapes, "Leave out the shapes on edges" },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, "Light on dark" },
+  { NULL },
+};
+
+static gboolean
+parse_side (PlSide *side, GError **error)
+{
+  static const char *const names[] = { "before", "after", "diff" };
+
+  *side = PL_SIDE_BOTH;
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    if (side_name == NULL || g_ascii_strcasecmp (side_name, names[i]) == 0) {
+      *side = side_name != NULL ? i : PL_SIDE_BOTH;
+      return TRUE;
+    }
+  }
+  return pl_fail (error, PL_ERROR_INVALID, "--side takes before, after or diff, not %s", side_name);
+}
+
+/* NODE is the node's first body, and NODE:ATTRIBUTE the one of that name. */
+static const PlGraph *
+find_body (const PlModel *model, GError **error)
+{
+  g_autofree char *name = g_strdup (body_name);
+  char *colon = pl_model_find_node (model, name, NULL) == NULL ? strrchr (name, ':') : NULL;
+
+  if (colon != NULL)
+    *colon = '\0';
+  const PlNode *node = pl_model_find_node (model, name, error);
+  if (node == NULL)
+    return NULL;
+  const PlGraph *body = colon != NULL ? pl_node_graph (node, colon + 1) : pl_node_graph (node, "then_branch");
+  if (body == NULL && colon == NULL)
+    body = pl_node_body (node, 0);
+  if (body == NULL)
+    pl_fail (error, PL_ERROR_INVALID, "%s (%s) has no body%s%s", name, node->op, colon != NULL ? " named " : "",
+             colon != NULL ? colon + 1 : "");
+  return body;
+}
+
+/* Finds what the options name at the present step; what is found stays in `graph` and `view`. */
+static gboolean
+find_subject (const PlModel *model, const PlGraph **graph, PlView *view, GError **error)
+{
+  if (*graph == NULL && body_name != NULL && (*graph = find_body (model, error)) == NULL)
+    return FALSE;
+  for (guint i = view->around->len; around != NULL && around[i] != NULL; i++) {
+    const PlNode *node = pl_model_find_node (model, around[i], error);
+    if (node == NULL)
+      return FALSE;
+    if (*graph == NULL)
+      *graph = node->graph;
+    if ((node = pl_graph_representative (*graph, node)) == NULL)
+      return pl_fail (error, PL_ERROR_INVALID, "%s lies outside the body that is drawn", around[i]);
+    g_array_append_val (view->around, node->id);
+  }
+  if (*graph == NULL)
+    *graph = model->graph;
+  return TRUE;
+}
+
+static gboolean
+choose_scopes (PlView *view, const PlSnapshot *snapshot, GError **error)
+{
+  if (scope != NULL && (view->scope = pl_snapshot_find_scope (snapshot, scope, error)) == NULL)
+    return FALSE;
+  if (!expand && !changes_only && around == NULL)
+    pl_view_fold_large (view, snapshot);
+  for (char **typed = folds; typed != NULL && *typed != NULL; typed++) {
+    g_autofree char *path = pl_snapshot_find_scope (snapshot, *typed, error);
+    if (path == NULL)
+      return FALSE;
+    pl_view_set_folded (view, path, TRUE);
+  }
+  return TRUE;
+}
+
+static PlScene *
+make_scene (const Call *call, PlSession *session, GArray *marked, GError **error)
+{
+  const PlModel *model = pl_session_model (session);
+  const PlGraph *graph = NULL;
+  g_autoptr (PlView) view = pl_view_new ();
+  g_autoptr (PlSnapshot) before = NULL, after = NULL;
+  gboolean is_diff = side_name != NULL || changes_only;
+
+  view->radius = radius;
+  view->changes_only = changes_only;
+  /* A diff may be about a node that the passes remove, or about one that they add. */
+  if (is_diff) {
+    find_subject (model, &graph, view, NULL);
+    before = pl_snapshot_new (graph != NULL ? graph : model->graph);
+  }
+  if (!cli_run (call, session, error))
+    return NULL;
+  if (find_subject (model, &graph, view, error))
+    after = pl_snapshot_new (graph);
+  if (after == NULL || !choose_scopes (view, is_diff ? before : after, error)) {
+    g_prefix_error (error, "%s: ", call->files[0]);
+    return NULL;
+  }
+  g_array_append_vals (marked, view->around->data, view->around->len);
+  g_autoptr (PlLayout) layout = pl_layout_new ();
+  return pl_layout_scene (layout, before, after, view, call->progress, error);
+}
+
+static Status
+run (const Call *call, GError **error)
+{
+  PlPaint paint = { .dark = dark, .hide_shapes = hide_shapes };
+  g_autoptr (GArray) marked = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  if (!parse_side (&paint.side, error) || !pl_scene_can_export (call->out, error)
+      || (radius < 0 && !pl_fail (error, PL_ERROR_INVALID, "--radius cannot be negative")))
+    return STATUS_BAD_INPUT;
+  g_autoptr (PlSession) session = cli_open (call, call->files[0], PL_SESSION_FORWARD, error);
+  g_autoptr (PlScene) scene = session != NULL ? make_scene (call, session, marked, error) : NULL;
+  if (scene == NULL)
+    return STATUS_BAD_INPUT;
+
+  g_autofree PlMark *marks = g_new (PlMark, marked->len + 1);
+  for (paint.marks = marks; paint.n_marks < marked->len; paint.n_marks++)
+    marks[paint.n_marks] =
+        (PlMark){ pl_scene_find (scene, PL_SIDE_BOTH, g_array_index (marked, guint, paint.n_marks)), PL_MARK_SELECTED };
+  g_autofree char *notice = NULL;
+  if (!pl_scene_export (scene, &paint, call->out, &notice, error))
+    return STATUS_BAD_INPUT;
+  if (scene->is_diff && pl_session_n_rewrites (session) == 0)
+    cli_warn ("%s: the passes change nothing, so the sides are the same; --passes chooses them", call->files[0]);
+  if (scene->warning != NULL)
+    cli_warn ("%s: %s", call->out, scene->warning);
+  if (notice != NULL)
+    cli_warn ("%s: %s", call->out, notice);
+  return STATUS_DONE;
+}
+
+const Command command_draw = {
+  .name = "draw",
+  .arguments = "FILE -o OUT",
+  .summary = "Draw a graph, or what the passes do to it",
+  .examples = "  passlens draw model.onnx -o model.svg\n"
+              "  passlens draw model.onnx -o layer.pdf --scope encoder/layer.0\n"
+              "  passlens draw model.onnx -o step.png --passes default --stop-after 1 --changes\n",
+  .min_files = 1,
+  .max_files = 1,
+  .out = "The picture: .svg, .png, .pdf, .dot, or .json for its geometry",
+  .default_passes = "none",
+  .entries = { entries },
+  .run = run,
+};

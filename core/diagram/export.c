@@ -1,0 +1,263 @@
+#include "core/diagram/export.h"
+
+#include "core/diagram/painter-private.h"
+#include "core/formats/file.h"
+
+#include <cJSON.h>
+#include <math.h>
+
+/* A PNG has two pixels to a unit where it can. Cairo's images stop at 32,767 pixels a side, and PDF's pages at 14,400
+ * points. */
+#define PNG_SCALE 2.0
+#define PNG_LONGEST 32000.0
+#define PNG_MOST_PIXELS 64e6
+#define PDF_SCALE 0.75
+#define PDF_LONGEST 14400.0
+
+static const char *const state_names[] = { "same", "rewired", "changed", "added", "removed" };
+
+static gboolean
+write_svg (PlPainter *painter, GString *text, char **notice, GError **error)
+{
+  PlPicture picture = pl_painter_picture (painter);
+  pl_svg_write (&picture, text);
+  return TRUE;
+}
+
+static gboolean
+write_png (PlPainter *painter, GString *bytes, char **notice, GError **error)
+{
+  const PlCairoBackEnd *back_end = pl_cairo_load (error);
+  PlRect area = painter->paint.viewport;
+  double scale = MIN (MIN (PNG_SCALE, PNG_LONGEST / MAX (area.width, area.height)),
+                      sqrt (PNG_MOST_PIXELS / (area.width * area.height)));
+
+  if (back_end == NULL)
+    return FALSE;
+  if (scale < 1)
+    *notice =
+        g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PNG; SVG keeps every detail", scale * 100);
+  painter->paint.zoom = scale;
+  PlPicture picture = pl_painter_picture (painter);
+  const char *failure = back_end->write_png (&picture, bytes);
+  return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
+}
+
+static gboolean
+write_pdf (PlPainter *painter, GString *bytes, char **notice, GError **error)
+{
+  const PlCairoBackEnd *back_end = pl_cairo_load (error);
+  PlPicture picture = pl_painter_picture (painter);
+
+  if (back_end == NULL)
+    return FALSE;
+  picture.scale = MIN (PDF_SCALE, PDF_LONGEST / MAX (picture.area.width, picture.area.height));
+  if (picture.scale < PDF_SCALE)
+    *notice = g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PDF page; zoom in to read it",
+                               picture.scale / PDF_SCALE * 100);
+  const char *failure = back_end->write_pdf (&picture, bytes);
+  return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
+}
+
+/* For a quoted label, in which dot reads backslashes and entities. Its strings have a limit, so a long one is cut. */
+static void
+append_dot_text (GString *text, const char *words)
+{
+  const char *end = g_utf8_offset_to_pointer (words, MIN (g_utf8_strlen (words, -1), 1000));
+  for (const char *at = words; at < end; at++) {
+    if (*at == '"' || *at == '\\')
+      g_string_append_c (text, '\\');
+    g_string_append_c (text, *at);
+    if (*at == '&')
+      g_string_append (text, "amp;");
+  }
+}
+
+static void
+append_dot_node (const PlPainter *painter, const PlBox *box, GString *text)
+{
+  static const char *const signs[] = { "", "", "~ ", "+ ", "− " };
+  const PlFace *face = pl_box_face (box, painter->paint.side);
+  PlColour colour = pl_painter_box_colour (painter, box);
+
+  g_string_append_printf (text, "  n%u [label=\"%s", (guint) (box - painter->scene->boxes), signs[box->state]);
+  append_dot_text (text, face->title);
+  if (face->note != NULL)
+    append_dot_text (g_string_append (text, "\\n"), face->note);
+  for (const PlRow *row = face->rows; row < face->rows + face->n_rows; row++) {
+    append_dot_text (g_string_append (g_string_append (text, "\\n"), signs[row->state]), row->label);
+    append_dot_text (g_string_append_c (text, ' '), row->text);
+  }
+  append_dot_text (g_string_append (text, "\", tooltip=\""), face->name);
+  g_string_append_printf (text, "\", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", colour >> 8,
+                          pl_colour_mix (painter->palette->paper, colour, painter->palette->tint) >> 8,
+                          box->state == PL_STATE_REMOVED ? ", style=\"rounded,filled,dashed\"" : "");
+}
+
+static gboolean
+write_dot (PlPainter *painter, GString *text, char **notice, GError **error)
+{
+  const PlScene *scene = painter->scene;
+  PlSide side = painter->paint.side;
+  guint ink = painter->palette->text >> 8;
+
+  g_string_append_printf (
+      text,
+      "digraph passlens {\n  graph [bgcolor=\"#%06x\", fontname=\"Helvetica\", fontcolor=\"#%06x\"%s];\n"
+      "  node [shape=box, style=\"rounded,filled\", fontname=\"Helvetica\", fontsize=11, fontcolor=\"#%06x\"];\n"
+      "  edge [fontname=\"Helvetica\", fontsize=8, fontcolor=\"#%06x\", arrowsize=0.7];\n",
+      painter->palette->background >> 8, ink,
+      scene->is_diff ? ", labelloc=t, label=\"− removed (dotted)    + added (bold)    ~ changed\"" : "", ink, ink);
+  for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
+    if (pl_state_is_on_side (box->state, side))
+      append_dot_node (painter, box, text);
+  for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++) {
+    if (!pl_state_is_on_side (edge->state, side))
+      continue;
+    const char *label = pl_edge_label (edge, side);
+    const char *style = edge->control                     ? "dashed"
+                        : edge->state == PL_STATE_REMOVED ? "dotted"
+                        : edge->state == PL_STATE_ADDED   ? "bold"
+                                                          : "solid";
+    g_string_append_printf (text, "  n%u -> n%u [color=\"#%06x\", style=%s", edge->from, edge->to,
+                            pl_painter_edge_ink (painter, edge->state, edge->control, edge->light).stroke >> 8, style);
+    if (label != NULL && !painter->paint.hide_shapes) {
+      append_dot_text (g_string_append (text, ", label=\" "), label);
+      g_string_append_c (text, '"');
+    }
+    g_string_append (text, "];\n");
+  }
+  g_string_append (text, "}\n");
+  return TRUE;
+}
+
+static void
+append_json_text (GString *text, const char *key, const char *words)
+{
+  cJSON *string = cJSON_CreateStringReference (words);
+  char *quoted = cJSON_PrintUnformatted (string);
+
+  g_string_append_printf (text, "\"%s\": %s, ", key, quoted);
+  cJSON_free (quoted);
+  cJSON_Delete (string);
+}
+
+static void
+append_json_rect (GString *text, PlRect rect)
+{
+  const char *const keys[] = { "\"x\": ", ", \"y\": ", ", \"width\": ", ", \"height\": " };
+  const double numbers[] = { rect.x, rect.y, rect.width, rect.height };
+
+  for (guint i = 0; i < G_N_ELEMENTS (keys); i++)
+    pl_append_number (g_string_append (text, keys[i]), numbers[i]);
+  g_string_append_c (text, '}');
+}
+
+static GString *
+begin_json_entry (GString *text)
+{
+  return g_string_append (text, text->str[text->len - 1] == '[' ? "\n  {" : ",\n  {");
+}
+
+static void
+append_json_boxes (const PlPainter *painter, gboolean stubs, GString *text)
+{
+  static const char *const kinds[] = { "operator", "input", "output", "constant", "scope", "stub" };
+
+  for (guint i = 0; i < painter->scene->n_boxes; i++) {
+    const PlBox *box = &painter->scene->boxes[i];
+    if ((box->kind == PL_BOX_STUB) != stubs || !pl_state_is_on_side (box->state, painter->paint.side))
+      continue;
+    g_string_append_printf (begin_json_entry (text), "\"id\": %u, \"kind\": \"%s\", \"state\": \"%s\", ", i,
+                            kinds[box->kind], state_names[box->state]);
+    append_json_text (text, "name", pl_box_face (box, painter->paint.side)->name);
+    append_json_text (text, "title", pl_box_face (box, painter->paint.side)->title);
+    append_json_rect (text, box->rect);
+  }
+}
+
+static gboolean
+write_json (PlPainter *painter, GString *text, char **notice, GError **error)
+{
+  const PlScene *scene = painter->scene;
+
+  pl_append_number (g_string_append (text, "{\"width\": "), scene->width);
+  pl_append_number (g_string_append (text, ", \"height\": "), scene->height);
+  append_json_boxes (painter, FALSE, g_string_append (text, ",\n\"nodes\": ["));
+  append_json_boxes (painter, TRUE, g_string_append (text, "],\n\"stubs\": ["));
+  g_string_append (text, "],\n\"frames\": [");
+  for (guint i = 0; i < scene->n_frames; i++) {
+    append_json_text (begin_json_entry (text), "scope", scene->frames[i].scope);
+    append_json_rect (text, scene->frames[i].rect);
+  }
+  g_string_append (text, "],\n\"edges\": [");
+  for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++) {
+    if (!pl_state_is_on_side (edge->state, painter->paint.side))
+      continue;
+    g_string_append_printf (begin_json_entry (text),
+                            "\"from\": %u, \"to\": %u, \"state\": \"%s\", \"control\": %s, \"points\": [", edge->from,
+                            edge->to, state_names[edge->state], edge->control ? "true" : "false");
+    for (guint i = 0; i < edge->n_points; i++) {
+      pl_append_number (g_string_append (text, i > 0 ? "], [" : "["), edge->points[i].x);
+      pl_append_number (g_string_append (text, ", "), edge->points[i].y);
+    }
+    g_string_append (text, "]]}");
+  }
+  g_string_append (text, "]}\n");
+  return TRUE;
+}
+
+typedef struct {
+  const char *extension;
+  gboolean (*write) (PlPainter *painter, GString *bytes, char **notice, GError **error);
+} Format;
+
+static const Format *
+find_format (const char *path, GError **error)
+{
+  static const Format formats[] = {
+    { ".svg", write_svg }, { ".png", write_png }, { ".pdf", write_pdf }, { ".dot", write_dot }, { ".json", write_json },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (pl_path_has_extension (path, formats[i].extension))
+      return &formats[i];
+  pl_fail (error, PL_ERROR_INVALID, "%s: a picture's name must end in .svg, .png, .pdf, .dot or .json", path);
+  return NULL;
+}
+
+gboolean
+pl_scene_can_export (const char *path, GError **error)
+{
+  return find_format (path, error) != NULL;
+}
+
+gboolean
+pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, char **notice, GError **error)
+{
+  const Format *format = find_format (path, error);
+  PlPainter painter = pl_painter_for_export (scene, paint, TRUE);
+  g_autoptr (GString) bytes = g_string_new (NULL);
+  g_autofree char *said = NULL;
+
+  if (notice != NULL)
+    *notice = NULL;
+  if (format == NULL)
+    return FALSE;
+  if (!format->write (&painter, bytes, &said, error)) {
+    g_prefix_error (error, "%s: ", path);
+    return FALSE;
+  }
+  if (!pl_file_write (path, bytes->str, bytes->len, error))
+    return FALSE;
+  if (notice != NULL)
+    *notice = g_steal_pointer (&said);
+  return TRUE;
+}
+
+void
+pl_scene_append_svg (const PlScene *scene, const PlPaint *paint, GString *text)
+{
+  PlPainter painter = pl_painter_for_export (scene, paint, FALSE);
+  write_svg (&painter, text, NULL, NULL);
+}

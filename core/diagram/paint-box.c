@@ -1,0 +1,257 @@
+/* Boxes, and the signs on them. A change shows as a badge and a line style as well as a colour. */
+#include "core/diagram/painter-private.h"
+
+#define RADIUS 5.0
+#define BADGE_RADIUS 7.0
+#define SHEET_OFFSET 3.0
+
+typedef struct {
+  PlColour head, title, note;
+  PlInk outline;
+  double radius, opacity;
+} Look;
+
+PlColour
+pl_painter_box_colour (const PlPainter *painter, const PlBox *box)
+{
+  if (box->state >= PL_STATE_CHANGED)
+    return pl_state_colour (box->state, painter->paint.dark);
+  switch (box->kind) {
+  case PL_BOX_INPUT:
+  case PL_BOX_OUTPUT: return painter->palette->terminal;
+  case PL_BOX_SCOPE: return painter->palette->scope;
+  case PL_BOX_STUB: return painter->palette->faint_edge;
+  default: return pl_family_colour (pl_box_face (box, painter->paint.side)->family, painter->paint.dark);
+  }
+}
+
+static Look
+choose_look (const PlPainter *painter, const PlBox *box, double opacity)
+{
+  const PlPalette *palette = painter->palette;
+  PlColour colour = pl_painter_box_colour (painter, box);
+  gboolean terminal = box->kind == PL_BOX_INPUT || box->kind == PL_BOX_OUTPUT, stub = box->kind == PL_BOX_STUB;
+  Look look = { pl_colour_mix (palette->paper, colour, palette->tint),
+                palette->text,
+                palette->faint_text,
+                { .stroke = pl_colour_mix (palette->paper, colour, 85), .width = 1 },
+                terminal || stub ? MIN (box->rect.height / 2, 18) : RADIUS,
+                opacity };
+
+  if (stub) {
+    look.head = palette->background;
+    look.title = box->state >= PL_STATE_CHANGED ? colour : palette->faint_text;
+  } else if (box->state == PL_STATE_REMOVED) {
+    look.head = pl_colour_mix (palette->paper, colour, 12);
+    look.title = colour;
+  } else if (terminal || box->state == PL_STATE_ADDED
+             || (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE)) {
+    look.head = colour;
+    look.title = palette->background;
+    look.note = pl_colour_mix (palette->background, colour, 12);
+  } else if (box->kind == PL_BOX_SCOPE) {
+    look.head = pl_colour_mix (palette->paper, palette->scope, palette->tint / 2);
+  }
+  if (box->state >= PL_STATE_CHANGED)
+    look.outline = (PlInk){ 0, colour, stub ? 1 : 1.6, box->state == PL_STATE_REMOVED ? 4 : 0, 2.5 };
+  look.head = pl_colour_fade (look.head, opacity);
+  look.title = pl_colour_fade (look.title, opacity);
+  look.note = pl_colour_fade (look.note, opacity);
+  look.outline.stroke = pl_colour_fade (look.outline.stroke, opacity);
+  return look;
+}
+
+/* Drawn rather than lettered, so that it is centred in any font. */
+static void
+paint_sign (PlPen *pen, PlPoint at, double reach, PlState state, PlColour colour)
+{
+  if (state == PL_STATE_CHANGED) {
+    pen->move (pen, (PlPoint){ at.x - reach, at.y + reach / 3 });
+    pen->curve (pen, (PlPoint[]){ { at.x - reach / 3, at.y - reach * 1.4 },
+                                  { at.x + reach / 3, at.y + reach * 1.4 },
+                                  { at.x + reach, at.y - reach / 3 } });
+  } else {
+    pen->move (pen, (PlPoint){ at.x - reach, at.y });
+    pen->line (pen, (PlPoint){ at.x + reach, at.y });
+  }
+  if (state == PL_STATE_ADDED) {
+    pen->move (pen, (PlPoint){ at.x, at.y - reach });
+    pen->line (pen, (PlPoint){ at.x, at.y + reach });
+  }
+  pen->finish (pen, (PlInk){ 0, colour, reach / 2.2 });
+}
+
+void
+pl_painter_badge (const PlPainter *painter, PlPoint centre, PlState state, double opacity)
+{
+  PlColour ground = pl_colour_fade (painter->palette->background, opacity);
+  PlInk ink = { pl_colour_fade (pl_state_colour (state, painter->paint.dark), opacity), ground, 1.2 };
+
+  painter->pen->rect (painter->pen, pl_rect_grow ((PlRect){ centre.x, centre.y }, BADGE_RADIUS), BADGE_RADIUS, ink);
+  paint_sign (painter->pen, centre, 3.6, state, ground);
+}
+
+/* A small label that straddles an edge of a box, with its right end at `at`. */
+static void
+paint_tag (const PlPainter *painter, PlPoint at, const char *text, PlColour colour)
+{
+  double width = pl_text_width (text, PL_LABEL_SIZE, TRUE) + 8;
+  PlPen *pen = painter->pen;
+
+  pen->rect (pen, (PlRect){ at.x - width, at.y - 6.5, width, 13 }, 6.5,
+             (PlInk){ colour, painter->palette->background, 1 });
+  pen->text (pen, &(PlLettering){ text,
+                                  { at.x - width / 2, at.y + 3 },
+                                  PL_LABEL_SIZE,
+                                  painter->palette->background,
+                                  PL_ALIGN_CENTRE,
+                                  TRUE,
+                                  .room = width - 4 });
+}
+
+static void
+paint_rows (const PlPainter *painter, const PlFace *face, PlRect rect, double opacity)
+{
+  PlPen *pen = painter->pen;
+
+  for (guint i = 0; i < face->n_rows; i++) {
+    const PlRow *row = &face->rows[i];
+    gboolean differs = row->state != PL_STATE_SAME;
+    PlColour colour =
+        pl_colour_fade (differs ? pl_state_colour (row->state, painter->paint.dark) : painter->palette->text, opacity);
+    PlPoint at = { rect.x + PL_TEXT_PADDING, rect.y + pl_face_row_top (face, i) + PL_ROW_HEIGHT - 3.5 };
+    if (differs) {
+      paint_sign (pen, (PlPoint){ at.x + 2, at.y - 3.2 }, 2.8, row->state, colour);
+      at.x += PL_ROW_SIGN_WIDTH;
+    }
+    PlLettering label = { row->label, at, PL_SMALL_SIZE,
+                          differs ? colour : pl_colour_fade (painter->palette->faint_text, opacity) };
+    label.room = pl_text_width (row->label, PL_SMALL_SIZE, FALSE) + 2;
+    pen->text (pen, &label);
+    double right = rect.x + rect.width - PL_TEXT_PADDING;
+    pen->text (
+        pen,
+        &(PlLettering){
+            row->text, { right, at.y }, PL_SMALL_SIZE, colour, PL_ALIGN_RIGHT, .room = right - at.x - label.room });
+  }
+}
+
+static void
+paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look *look)
+{
+  const PlFace *face = pl_box_face (box, painter->paint.side);
+  gboolean detailed = painter->paint.zoom >= PL_ZOOM_FOR_DETAILS;
+  PlPen *pen = painter->pen;
+  double top = rect.y + (face->n_rows == 0 ? (rect.height - pl_face_head_height (face)) / 2 : 0);
+  PlLettering words = { face->title,           { rect.x + rect.width / 2, top + 16.3 },
+                        PL_TITLE_SIZE,         look->title,
+                        PL_ALIGN_CENTRE,       TRUE,
+                        .room = rect.width - 6 };
+
+  if (box->kind == PL_BOX_STUB) {
+    words.size = PL_SMALL_SIZE;
+    words.bold = FALSE;
+    words.at.y--;
+  } else if (face->note != NULL) {
+    words.at.y += detailed ? -0.8 : PL_NOTE_HEIGHT / 2.0;
+  }
+  if (detailed || box->kind != PL_BOX_STUB)
+    pen->text (pen, &words);
+  if (!detailed)
+    return;
+  if (face->note != NULL)
+    pen->text (
+        pen,
+        &(PlLettering){
+            face->note, { words.at.x, top + 28 }, PL_SMALL_SIZE, look->note, PL_ALIGN_CENTRE, .room = words.room });
+  paint_rows (painter, face, rect, look->opacity);
+  if (face->kept)
+    paint_tag (painter, (PlPoint){ rect.x + rect.width + 6, rect.y + rect.height }, "kept", painter->palette->scope);
+}
+
+/* The rows lie on plain paper, below the tinted head. */
+static void
+paint_body (const PlPainter *painter, PlRect rect, double head_height, const Look *look)
+{
+  PlPen *pen = painter->pen;
+  double left = rect.x, right = rect.x + rect.width, bottom = rect.y + rect.height, radius = look->radius;
+
+  pen->move (pen, (PlPoint){ left, rect.y + head_height });
+  pen->line (pen, (PlPoint){ left, bottom - radius });
+  pen->curve (pen,
+              (PlPoint[]){ { left, bottom - radius / 2 }, { left + radius / 2, bottom }, { left + radius, bottom } });
+  pen->line (pen, (PlPoint){ right - radius, bottom });
+  pen->curve (
+      pen, (PlPoint[]){ { right - radius / 2, bottom }, { right, bottom - radius / 2 }, { right, bottom - radius } });
+  pen->line (pen, (PlPoint){ right, rect.y + head_height });
+  pen->finish (pen, (PlInk){ pl_colour_fade (painter->palette->paper, look->opacity) });
+}
+
+static void
+paint_shape (const PlPainter *painter, const PlBox *box, PlRect rect, const Look *look)
+{
+  const PlFace *face = pl_box_face (box, painter->paint.side);
+  PlPen *pen = painter->pen;
+  PlInk whole = look->outline;
+
+  whole.fill = look->head;
+  /* What can be opened is a stack of sheets. */
+  if (box->kind == PL_BOX_SCOPE || face->has_body)
+    pen->rect (pen, (PlRect){ rect.x + SHEET_OFFSET, rect.y + SHEET_OFFSET, rect.width, rect.height }, look->radius,
+               whole);
+  if (face->n_rows == 0 || painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
+    pen->rect (pen, rect, look->radius, whole);
+    return;
+  }
+  pen->rect (pen, rect, look->radius, (PlInk){ look->head });
+  paint_body (painter, rect, pl_face_head_height (face), look);
+  pen->rect (pen, rect, look->radius, look->outline);
+}
+
+void
+pl_painter_box (const PlPainter *painter, const PlBox *box)
+{
+  double opacity;
+  PlRect rect = pl_painter_place (painter, box, &opacity);
+  Look look = choose_look (painter, box, opacity);
+  PlPen *pen = painter->pen;
+
+  if (!pl_rect_meets (&rect, (PlRect[]){ pl_rect_grow (painter->paint.viewport, 2 * BADGE_RADIUS) }))
+    return;
+  if (pen->group != NULL)
+    pen->group (pen, pl_box_face (box, painter->paint.side)->name);
+  paint_shape (painter, box, rect, &look);
+  paint_words (painter, box, rect, &look);
+  if (box->state >= PL_STATE_CHANGED && box->kind != PL_BOX_STUB)
+    pl_painter_badge (painter, (PlPoint){ rect.x + 1, rect.y + 1 }, box->state, opacity);
+  if (box->n_changes > 0) {
+    g_autofree char *count = g_strdup_printf ("%u change%s", box->n_changes, box->n_changes == 1 ? "" : "s");
+    paint_tag (painter, (PlPoint){ rect.x + rect.width + 6, rect.y }, count,
+               pl_state_colour (box->state, painter->paint.dark));
+  }
+  if (pen->group != NULL)
+    pen->group (pen, NULL);
+}
+
+void
+pl_painter_mark (const PlPainter *painter, const PlMark *mark)
+{
+  double opacity, pixel = MAX (1, 1 / painter->paint.zoom);
+  PlRect ring = pl_rect_grow (pl_painter_place (painter, mark->box, &opacity),
+                              (mark->kind == PL_MARK_SELECTED ? 2.5 : 3.5) * pixel);
+  PlInk ink = { .stroke = painter->palette->selection, .width = 2 * pixel };
+  gboolean rounded =
+      mark->box->kind == PL_BOX_INPUT || mark->box->kind == PL_BOX_OUTPUT || mark->box->kind == PL_BOX_STUB;
+
+  if (mark->kind == PL_MARK_HOVERED) {
+    ink.stroke = pl_colour_fade (ink.stroke, 0.4);
+  } else if (mark->kind == PL_MARK_MATCHED) {
+    ink.dash = ink.gap = 3 * pixel;
+  } else if (mark->kind == PL_MARK_BLAMED) {
+    ink.stroke = pl_state_colour (PL_STATE_REMOVED, painter->paint.dark);
+    ring = pl_rect_grow (ring, 2 * pixel);
+  }
+  painter->pen->rect (painter->pen, ring, rounded ? MIN (ring.height / 2, 22) : RADIUS + 3, ink);
+  if (mark->kind == PL_MARK_BLAMED && painter->paint.zoom >= PL_ZOOM_FOR_TITLES)
+    paint_tag (painter, (PlPoint){ ring.x + ring.width + 8, ring.y - 1 }, "at fault", ink.stroke);
+}
