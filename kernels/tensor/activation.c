@@ -11,7 +11,7 @@ sigmoid (double x)
   return (x < 0 ? small : 1) / (1 + small);
 }
 
-#define SIGMOID(x) _Generic ((x), float: pl_sigmoidf, default: sigmoid) (x)
+#define SIGMOID(x) _Generic((x), float : pl_sigmoidf, default : sigmoid) (x)
 #define SOFTPLUS(x) (((x) > 0 ? (x) : 0) + log1p (PL_EXP (-fabs (x))))
 #define WITHIN_UNIT(x) ((x) < 0 ? 0 : (x) > 1 ? 1 : (x))
 /* sqrt(2 / pi) */
@@ -23,15 +23,15 @@ PL_LOOP (u64, guint64, PL_U64, relu, x)
 PL_FOR_NUMBERS (PL_LOOP, prelu, x > 0 ? PL_WRAPPING (x) : PL_WRAPPING (x) * PL_WRAPPING (y))
 PL_FOR_FLOATS (PL_LOOP, leaky_relu, x < 0 ? alpha * x : x)
 PL_FOR_FLOATS (PL_LOOP, thresholded_relu, x > alpha ? x : 0)
-PL_FOR_FLOATS (PL_LOOP, shrink, x < -alpha ? x + beta : x > alpha ? x - beta : 0)
+PL_FOR_FLOATS (PL_LOOP, shrink, x<-alpha ? x + beta : x> alpha ? x - beta : 0)
 PL_FOR_FLOATS (PL_LOOP, elu, x < 0 ? alpha * (PL_EXP (x) - 1) : x)
 PL_FOR_FLOATS (PL_LOOP, selu, (x < 0 ? alpha * (PL_EXP (x) - 1) : x) * beta)
 PL_FOR_FLOATS (PL_LOOP, celu, x < 0 ? alpha * (PL_EXP (x / alpha) - 1) : x)
 PL_FOR_FLOATS (PL_LOOP, sigmoid, SIGMOID (x))
 PL_FOR_FLOATS (PL_LOOP, tanh, PL_TANH (x))
-PL_FOR_FLOATS (PL_LOOP, hard_sigmoid, WITHIN_UNIT (x * alpha + beta))
-PL_FOR_FLOATS (PL_LOOP, hard_swish, WITHIN_UNIT (x * (Out) (1.0 / 6) + 0.5F) * x)
-PL_FOR_FLOATS (PL_LOOP, swish, SIGMOID (x * alpha) * x)
+PL_FOR_FLOATS (PL_LOOP, hard_sigmoid, WITHIN_UNIT (x *alpha + beta))
+PL_FOR_FLOATS (PL_LOOP, hard_swish, WITHIN_UNIT (x *(Out) (1.0 / 6) + 0.5F) * x)
+PL_FOR_FLOATS (PL_LOOP, swish, SIGMOID (x *alpha) * x)
 PL_FOR_FLOATS (PL_LOOP, softsign, x / (1 + fabs (x)))
 PL_FOR_FLOATS (PL_LOOP, softplus, SOFTPLUS (x))
 PL_FOR_FLOATS (PL_LOOP, mish, PL_TANH (SOFTPLUS (x)) * x)
@@ -41,9 +41,11 @@ PL_FOR_FLOATS (PL_LOOP, gelu_tanh, 0.5F * x * (1 + PL_TANH ((Out) GELU_SCALE * (
 static int
 emit_gelu (PlCall *call, PlProgram *program, const int *operands)
 {
-  static const PlLoop loops[2][PL_N_PLAIN] = { { PL_FOR_FLOATS (PL_LOOP_ENTRY, gelu) }, { PL_FOR_FLOATS (PL_LOOP_ENTRY, gelu_tanh) } };
+  static const PlLoop loops[2][PL_N_PLAIN] = { { PL_FOR_FLOATS (PL_LOOP_ENTRY, gelu) },
+                                               { PL_FOR_FLOATS (PL_LOOP_ENTRY, gelu_tanh) } };
   gboolean approximate = pl_call_choice (call, "approximate", "none tanh") == 1;
-  return pl_elementwise_apply (program, loops[approximate], (PlSettings){ .elem = call->outputs[0].type.elem }, FALSE, operands, 1);
+  return pl_elementwise_apply (program, loops[approximate], (PlSettings){ .elem = call->outputs[0].type.elem }, FALSE,
+                               operands, 1);
 }
 
 static PlDim
@@ -57,14 +59,19 @@ size_relu (PlDim x, PlDim y)
 static const PlOp ops[] = {
   { ACTIVATION ("Relu", 1, PL_ON_NUMBERS (relu), .size = size_relu) },
   { ACTIVATION ("LeakyRelu", 1, PL_ON_FLOATS (leaky_relu), .alpha = { "alpha", 0.01F }), .attributes = "alpha" },
-  { ACTIVATION ("ThresholdedRelu", 10, PL_ON_FLOATS (thresholded_relu), .alpha = { "alpha", 1 }), .attributes = "alpha" },
-  { ACTIVATION ("Shrink", 9, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, shrink) }, .alpha = { "lambd", 0.5F }, .beta = { "bias", 0 }), .attributes = "bias lambd" },
+  { ACTIVATION ("ThresholdedRelu", 1, PL_ON_FLOATS (thresholded_relu), .alpha = { "alpha", 1 }),
+    .attributes = "alpha" },
+  { ACTIVATION ("Shrink", 9, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, shrink) }, .alpha = { "lambd", 0.5F },
+                .beta = { "bias", 0 }),
+    .attributes = "bias lambd" },
   { ACTIVATION ("Elu", 1, PL_ON_FLOATS (elu), .alpha = { "alpha", 1 }), .attributes = "alpha" },
-  { ACTIVATION ("Selu", 6, PL_ON_FLOATS (selu), .alpha = { "alpha", 1.67326319F }, .beta = { "gamma", 1.05070102F }), .attributes = "alpha gamma" },
+  { ACTIVATION ("Selu", 6, PL_ON_FLOATS (selu), .alpha = { "alpha", 1.67326319F }, .beta = { "gamma", 1.05070102F }),
+    .attributes = "alpha gamma" },
   { ACTIVATION ("Celu", 12, PL_ON_FLOATS (celu), .alpha = { "alpha", 1 }), .attributes = "alpha" },
   { ACTIVATION ("Sigmoid", 1, PL_ON_FLOATS (sigmoid)) },
   { ACTIVATION ("Tanh", 1, PL_ON_FLOATS (tanh)) },
-  { ACTIVATION ("HardSigmoid", 1, PL_ON_FLOATS (hard_sigmoid), .alpha = { "alpha", 0.2F }, .beta = { "beta", 0.5F }), .attributes = "alpha beta" },
+  { ACTIVATION ("HardSigmoid", 1, PL_ON_FLOATS (hard_sigmoid), .alpha = { "alpha", 0.2F }, .beta = { "beta", 0.5F }),
+    .attributes = "alpha beta" },
   { ACTIVATION ("HardSwish", 14, PL_ON_FLOATS (hard_swish)) },
   { ACTIVATION ("Swish", 24, PL_ON_FLOATS (swish), .alpha = { "alpha", 1 }), .attributes = "alpha" },
   { ACTIVATION ("Softsign", 1, PL_ON_FLOATS (softsign)) },

@@ -140,7 +140,8 @@ static gboolean
 infer_pow (PlCall *call)
 {
   call->outputs[0].type.elem = pl_call_type (call, 0)->elem;
-  if (!pl_call_check_kind (call, 0, PL_NUMBERS) || !pl_call_check_kind (call, 1, PL_NUMBERS) || !pl_elementwise_broadcast (call))
+  if (!pl_call_check_kind (call, 0, PL_NUMBERS) || !pl_call_check_kind (call, 1, PL_NUMBERS)
+      || !pl_elementwise_broadcast (call))
     return FALSE;
   pl_elementwise_follow (call, size_pow);
   return TRUE;
@@ -199,12 +200,12 @@ infer_clip (PlCall *call)
   return pl_call_check_kind (call, 0, PL_NUMBERS);
 }
 
-/* A bound that is left out is the end of the type's finite range, so infinities are clipped all the same. */
+/* A bound that is left out is the last finite number, so infinities are clipped all the same. */
 static int
 emit_clip (PlCall *call, PlProgram *program, const int *operands)
 {
   PlElem elem = call->outputs[0].type.elem;
-  double finite = elem == PL_F16 ? 65504 : elem == PL_F32 ? FLT_MAX : DBL_MAX;
+  double finite = elem == PL_F64 ? DBL_MAX : FLT_MAX;
   int step = operands[0];
 
   for (guint i = 1; i <= 2; i++) {
@@ -219,11 +220,14 @@ emit_clip (PlCall *call, PlProgram *program, const int *operands)
 }
 
 static const PlOp ops[] = {
-  { PL_ELEMENTWISE ("Add", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (add), .size = pl_dim_add), PL_BROADCASTS (PL_OP_COMMUTATIVE) },
+  { PL_ELEMENTWISE ("Add", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (add), .size = pl_dim_add),
+    PL_BROADCASTS (PL_OP_COMMUTATIVE) },
   { PL_ELEMENTWISE ("Sub", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (sub), .size = pl_dim_sub), PL_BROADCASTS (0) },
-  { PL_ELEMENTWISE ("Mul", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (mul), .size = pl_dim_mul), PL_BROADCASTS (PL_OP_COMMUTATIVE) },
+  { PL_ELEMENTWISE ("Mul", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (mul), .size = pl_dim_mul),
+    PL_BROADCASTS (PL_OP_COMMUTATIVE) },
   { PL_ELEMENTWISE ("Div", ARITHMETIC, 1, 2, 2, PL_ON_NUMBERS (div), .size = size_div), PL_BROADCASTS (0) },
-  { PL_ELEMENTWISE ("Mod", ARITHMETIC, 10, 2, 2, PL_NUMBERS, .emit = emit_mod), .traits = PL_OP_ELEMENTWISE, .attributes = "fmod", .infer = infer_mod },
+  { PL_ELEMENTWISE ("Mod", ARITHMETIC, 10, 2, 2, PL_NUMBERS, .emit = emit_mod), .traits = PL_OP_ELEMENTWISE,
+    .attributes = "fmod", .infer = infer_mod },
   { PL_ELEMENTWISE ("Pow", ARITHMETIC, 1, 2, 2, .emit = emit_pow), .traits = PL_OP_ELEMENTWISE, .infer = infer_pow },
   { PL_ELEMENTWISE ("Neg", ARITHMETIC, 1, 1, 1, PL_ON_NUMBERS (neg), .size = size_neg), PL_BROADCASTS (0) },
   { PL_ELEMENTWISE ("Abs", ARITHMETIC, 1, 1, 1, PL_ON_NUMBERS (abs), .size = size_abs), PL_BROADCASTS (0) },
@@ -232,7 +236,8 @@ static const PlOp ops[] = {
   { PL_ELEMENTWISE ("Min", ARITHMETIC, 1, 1, PL_VARIADIC, PL_ON_NUMBERS (min), .size = pl_dim_min), PL_BROADCASTS (0) },
   { PL_ELEMENTWISE ("Sum", ARITHMETIC, 1, 1, PL_VARIADIC, PL_ON_NUMBERS (add), .size = pl_dim_add), PL_BROADCASTS (0) },
   { PL_ELEMENTWISE ("Mean", ARITHMETIC, 1, 1, PL_VARIADIC, PL_FLOATS, .emit = emit_mean), PL_BROADCASTS (0) },
-  { PL_ELEMENTWISE ("Clip", ACTIVATION, 1, 1, 3, .emit = emit_clip), .traits = PL_OP_ELEMENTWISE, .attributes = "min max", .infer = infer_clip },
+  { PL_ELEMENTWISE ("Clip", ACTIVATION, 1, 1, 3, .emit = emit_clip), .traits = PL_OP_ELEMENTWISE,
+    .attributes = "min max", .infer = infer_clip },
 };
 
 void

@@ -8,6 +8,7 @@
 
 /* Exporters write "to the end" as some number at least this far out, or as the last i32. */
 #define FAR (G_GINT64_CONSTANT (1) << 60)
+#define MOST_ELEMENTS (G_GINT64_CONSTANT (1) << 40)
 
 typedef struct {
   PlDim first, count, step;
@@ -16,7 +17,8 @@ typedef struct {
 static gboolean
 is_the_end (PlDim index, PlDim size)
 {
-  return pl_dim_equal (index, size) || (pl_dim_is_number (index) && (index >= FAR || (index == G_MAXINT32 && !pl_dim_is_number (size))));
+  return pl_dim_equal (index, size)
+         || (pl_dim_is_number (index) && (index >= FAR || (index == G_MAXINT32 && !pl_dim_is_number (size))));
 }
 
 /* The place that an index names, not yet clamped; -1 for one that is surely before the start. */
@@ -39,7 +41,8 @@ forward_length (PlDim start, PlDim end, PlDim size)
   if (pl_dim_at_most (from, 0) && (to == size || pl_dim_at_most (0, end)))
     return to;
   if (pl_dim_at_most (start, -1))
-    return to == size ? pl_dim_min (pl_dim_sub (size, from), size) : pl_dim_max (pl_dim_sub (to, pl_dim_max (from, 0)), 0);
+    return to == size ? pl_dim_min (pl_dim_sub (size, from), size)
+                      : pl_dim_max (pl_dim_sub (to, pl_dim_max (from, 0)), 0);
   return pl_dim_max (pl_dim_sub (to, from), 0);
 }
 
@@ -49,7 +52,9 @@ cut_axis (PlDim start, PlDim end, PlDim step, PlDim size)
   PlDim first = pl_dim_max (place_of (start, size), 0), length;
 
   if (!pl_dim_is_number (step))
-    return (Cut){ first, pl_dim_at_most (0, step) ? pl_dim_div_up (forward_length (start, end, size), step) : PL_DIM_UNKNOWN, step };
+    return (Cut){ first,
+                  pl_dim_at_most (0, step) ? pl_dim_div_up (forward_length (start, end, size), step) : PL_DIM_UNKNOWN,
+                  step };
   if (step > 0) {
     length = forward_length (start, end, size);
   } else {
@@ -60,6 +65,16 @@ cut_axis (PlDim start, PlDim end, PlDim step, PlDim size)
   return (Cut){ first, pl_dim_div_up (length, ABS (step)), step };
 }
 
+/* Some exporters write "to the end" as 10^9, which is as good where a tensor with an axis that long could not exist. */
+static PlDim
+end_within_reason (PlDim end, const PlType *input, int axis)
+{
+  PlType longest = *input;
+  longest.dims[axis] = end;
+  PlDim count = pl_type_count (&longest);
+  return !pl_dim_is_number (input->dims[axis]) && pl_dim_is_number (count) && count > MOST_ELEMENTS ? FAR : end;
+}
+
 /* One cut for each axis of the input, whose rank is known. */
 static gboolean
 read_cuts (PlCall *call, Cut cuts[PL_MAX_RANK])
@@ -68,7 +83,8 @@ read_cuts (PlCall *call, Cut cuts[PL_MAX_RANK])
   PlList starts, ends, axes, steps;
   guint mask;
 
-  if (!pl_call_list (call, "starts", 1, &starts) || !pl_call_list (call, "ends", 2, &ends) || !pl_call_list (call, "axes", 3, &axes) || !pl_call_list (call, NULL, 4, &steps))
+  if (!pl_call_list (call, "starts", 1, &starts) || !pl_call_list (call, "ends", 2, &ends)
+      || !pl_call_list (call, "axes", 3, &axes) || !pl_call_list (call, NULL, 4, &steps))
     return FALSE;
   if (!starts.given || !ends.given)
     return pl_call_invalid (call, "it needs starts and ends");
@@ -94,7 +110,9 @@ read_cuts (PlCall *call, Cut cuts[PL_MAX_RANK])
     /* ONNX takes nothing here, and ONNX Runtime everything. */
     if (known && pl_dim_at_most (step, -1) && (ends.items[i] == G_MAXINT64 || ends.items[i] == G_MAXINT32))
       return pl_call_fail (call, PL_ERROR_DECLINED, "runtimes disagree on a backward slice up to the greatest integer");
-    cuts[axis] = known ? cut_axis (starts.items[i], ends.items[i], step, input->dims[axis]) : (Cut){ 0, PL_DIM_UNKNOWN, 1 };
+    cuts[axis] = known ? cut_axis (starts.items[i], end_within_reason (ends.items[i], input, (int) axis), step,
+                                   input->dims[axis])
+                       : (Cut){ 0, PL_DIM_UNKNOWN, 1 };
   }
   return TRUE;
 }
@@ -159,7 +177,8 @@ split_evenly (PlCall *call, PlDim whole, PlDim *parts)
   if (pl_call_int (call, "num_outputs", count) != count)
     return pl_call_invalid (call, "num_outputs is not the number of its outputs");
   if (pl_dim_is_number (last) && (call->opset >= 18 ? last < 0 : last != part))
-    return pl_call_invalid (call, "a size of %" G_GINT64_FORMAT " does not split into %u parts", whole, call->n_outputs);
+    return pl_call_invalid (call, "a size of %" G_GINT64_FORMAT " does not split into %u parts", whole,
+                            call->n_outputs);
   for (gint64 i = 0; i < count; i++)
     parts[i] = i + 1 < count || call->opset < 18 ? part : last;
   return TRUE;
@@ -179,7 +198,9 @@ infer_split (PlCall *call)
   g_autofree PlDim *parts = g_new0 (PlDim, call->n_outputs);
   gboolean listed = attr != NULL ? attr->count > 0 : list != NULL && pl_type_count (list) != 0;
   int axis = pl_call_axis (call, pl_call_int (call, "axis", 0), input->rank);
-  if (axis < 0 || !(listed ? split_as_listed (call, attr, input->dims[axis], parts) : split_evenly (call, input->dims[axis], parts)))
+  if (axis < 0
+      || !(listed ? split_as_listed (call, attr, input->dims[axis], parts)
+                  : split_evenly (call, input->dims[axis], parts)))
     return FALSE;
   for (guint i = 0; i < call->n_outputs; i++)
     call->outputs[i].type.dims[axis] = parts[i];
@@ -267,8 +288,10 @@ run_concat (PlCall *call)
 
 static const PlOp ops[] = {
   { "Slice", NULL, PL_FAMILY_MOVEMENT, 0, 1, 5, 1, "starts ends axes", 1, .moves = 1, infer_slice, run_slice },
-  { "Split", NULL, PL_FAMILY_MOVEMENT, 0, 1, 2, PL_VARIADIC, "axis split num_outputs", 2, .moves = 1, infer_split, run_split },
-  { "Concat", NULL, PL_FAMILY_MOVEMENT, 0, 1, PL_VARIADIC, 1, "axis", 4, .moves = G_MAXUINT32, infer_concat, run_concat },
+  { "Split", NULL, PL_FAMILY_MOVEMENT, 0, 1, 2, PL_VARIADIC, "axis split num_outputs", 2, .moves = 1, infer_split,
+    run_split },
+  { "Concat", NULL, PL_FAMILY_MOVEMENT, 0, 1, PL_VARIADIC, 1, "axis", 4, .moves = G_MAXUINT32, infer_concat,
+    run_concat },
 };
 
 void
