@@ -16,7 +16,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wno-unused-parameter', '-Wno-missing-field-initializers',
     '-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-Wformat-security',
-    '-fno-math-errno', '-fno-semantic-interposition',
+    '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition',
   ),
   language: 'c',
 )

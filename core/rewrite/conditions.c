@@ -78,7 +78,7 @@ pl_require_constant (PlMatch *match, const PlValue *value, const char *what)
   if (tensor == NULL && is_explaining (match))
     decline_because (match, "not-constant", what, pl_sentence ("%V is not a constant", value),
                      pl_trace_constant (match, value));
-  if (tensor == NULL)
+  if (tensor == NULL || !pl_match_include (match, value->producer))
     return NULL;
   return pl_require (match, pl_elem_is_plain (tensor->type.elem), "wrong-type", value->producer, what,
                      "%V is a constant %T", value, &tensor->type)

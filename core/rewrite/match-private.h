@@ -25,8 +25,7 @@ struct PlMatch {
   GError *error;
   gint64 bytes_wanted; /* the fold limit that the last `too-large` would have needed */
 
-  gpointer analysis;
-  GDestroyNotify destroy_analysis;
+  GArray *analyses;
   GHashTable *sources; /* value to the node that keeps it from being constant */
 };
 

@@ -4,6 +4,19 @@
 
 enum { OLDEST_OPSET = 7 };
 
+typedef struct {
+  gpointer (*create) (const PlModel *model);
+  GDestroyNotify destroy;
+  gpointer result;
+} Analysis;
+
+static void
+clear_analysis (gpointer data)
+{
+  const Analysis *analysis = data;
+  analysis->destroy (analysis->result);
+}
+
 const PlPass *
 pl_match_pass (const PlMatch *match)
 {
@@ -13,8 +26,7 @@ pl_match_pass (const PlMatch *match)
 void
 pl_match_clear (PlMatch *match)
 {
-  if (match->analysis != NULL)
-    match->destroy_analysis (g_steal_pointer (&match->analysis));
+  g_clear_pointer (&match->analyses, g_array_unref);
   g_clear_pointer (&match->sources, g_hash_table_unref);
   g_clear_pointer (&match->message, g_free);
   g_clear_error (&match->error);
@@ -30,11 +42,17 @@ pl_match_free (PlMatch *match)
 gpointer
 pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GDestroyNotify destroy)
 {
-  if (match->analysis == NULL) {
-    match->analysis = create (match->workshop->rewriter->model);
-    match->destroy_analysis = destroy;
+  if (match->analyses == NULL) {
+    match->analyses = g_array_new (FALSE, FALSE, sizeof (Analysis));
+    g_array_set_clear_func (match->analyses, clear_analysis);
   }
-  return match->analysis;
+  for (guint i = 0; i < match->analyses->len; i++)
+    if (g_array_index (match->analyses, Analysis, i).create == create)
+      return g_array_index (match->analyses, Analysis, i).result;
+
+  Analysis analysis = { create, destroy, create (match->workshop->rewriter->model) };
+  g_array_append_val (match->analyses, analysis);
+  return analysis.result;
 }
 
 static PlReason
@@ -123,6 +141,9 @@ admit (PlMatch *match, const PlNode *node)
   if (match->verdict != NULL && !pl_pass_concerns (pass, node))
     return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is of an operator that the pass starts from",
                        "%N is %s, and %s starts from %s", node, node->op, pass->name, pass->ops);
+  if (pl_node_is (node->graph->owner, "Subgraph"))
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node->graph->owner, "the node is not fused yet",
+                       "%N lies in the Subgraph %N", node, node->graph->owner);
   if (node->graph->opset < OLDEST_OPSET && node->graph->opset > 0)
     return pl_require (match, FALSE, "old-opset", node,
                        "the opset is 7 or later, where operators mean what passes take them to",

@@ -36,7 +36,7 @@ pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
   const PlNode *root = rewriter->root;
   PlNode full = *draft;
 
-  full.name = pl_rewrite_name (rewriter, root->name, role);
+  full.name = pl_rewrite_name (rewriter, draft->name != NULL ? draft->name : root->name, role);
   full.scope = root->scope;
   full.n_outputs = MAX (draft->n_outputs, 1);
   g_autofree PlValue **outputs = g_new (PlValue *, full.n_outputs);
@@ -54,7 +54,14 @@ pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
 PlValue *
 pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor)
 {
-  return pl_rewrite_add (rewriter, role, &(PlNode){ .kind = PL_NODE_CONST, .tensor = (PlTensor *) tensor });
+  return pl_rewrite_const_for (rewriter, rewriter->root, role, tensor);
+}
+
+PlValue *
+pl_rewrite_const_for (PlRewriter *rewriter, const PlNode *reader, const char *role, const PlTensor *tensor)
+{
+  return pl_rewrite_add (rewriter, role,
+                         &(PlNode){ .kind = PL_NODE_CONST, .name = reader->name, .tensor = (PlTensor *) tensor });
 }
 
 PlValue *
@@ -300,4 +307,10 @@ pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph)
     draft.name = pl_rewrite_name (rewriter, node->name, NULL);
   draft.graph = graph;
   pl_rewriter_edit (rewriter, node, &draft)->substantial = TRUE;
+}
+
+gboolean
+pl_rewrite_name_is_ambiguous (PlRewriter *rewriter, const char *name)
+{
+  return pl_names_is_ambiguous (rewriter->names, name);
 }

@@ -17,9 +17,11 @@ typedef struct PlRewriter PlRewriter;
   .attrs = (PlAttr[]){ __VA_ARGS__ }, .n_attrs = sizeof ((PlAttr[]){ __VA_ARGS__ }) / sizeof (PlAttr)
 
 /* Adds a node beside the root, or to `draft->graph`, and returns its first output. It has fresh outputs, one unless the
- * draft says how many, and is called ROOT_ROLE. */
+ * draft says how many, and is called ROOT_ROLE, or NAME_ROLE if the draft has a name. */
 PlValue *pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft);
 PlValue *pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor);
+/* The same, called after `reader` rather than the root. */
+PlValue *pl_rewrite_const_for (PlRewriter *rewriter, const PlNode *reader, const char *role, const PlTensor *tensor);
 /* A Const of `count` i64, or a scalar where that is negative. */
 PlValue *pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, int count);
 
@@ -55,3 +57,5 @@ void pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph)
 PlNode *pl_rewrite_place (PlRewriter *rewriter, const PlNode *draft);
 /* STEM_ROLE or STEM, made unique in the model. */
 const char *pl_rewrite_name (PlRewriter *rewriter, const char *stem, const char *role);
+/* Whether several graphs of the loaded model use `name`, so that it could clash once they are merged. */
+gboolean pl_rewrite_name_is_ambiguous (PlRewriter *rewriter, const char *name);

@@ -1,0 +1,53 @@
+/* Reshape(x: [batch,sequence,32], Concat(batch, sequence, 4, 8))  =>  Reshape(x, {0, 0, 4, 8}) */
+#include "passes/builtin.h"
+#include "passes/support/reshapes.h"
+
+static gboolean
+fix (PlMatch *match, const PlNode *node)
+{
+  const PlValue *shape = node->inputs[1], *result = node->outputs[0];
+  const PlType *from = &node->inputs[0]->facts.type, *to = &result->facts.type;
+  PlInts target;
+
+  if (!pl_require (match, pl_value_constant (shape) == NULL, PL_NOT_A_CANDIDATE, node, "the target is computed",
+                   "!%V is a constant already", shape)
+      || !pl_require_known_rank (match, result))
+    return FALSE;
+
+  /* Where the model mixes -1 with a size that may be 0, it fails on an empty input as it is. */
+  if (!pl_reshape_target (from, to, pl_reshape_infers_a_size (node), &target)) {
+    for (int i = 0; i < to->rank; i++)
+      if (!(i < from->rank && from->dims[i] == to->dims[i]) && !pl_require_number (match, result, to->dims[i]))
+        return FALSE;
+    return pl_require (match, FALSE, "empty-axis", node, "no size is 0, which in a target means a copy", "%V is %T",
+                       result, to);
+  }
+  pl_require (match, TRUE, NULL, NULL, "each size is a number, a copy, or the only one left over", "%T becomes %T",
+              from, to);
+
+  PlRewriter *rewriter = pl_match_fire (match, "%N turns %T into %T, which a constant target can say.", node, from, to);
+  pl_rewrite_as_reshape (rewriter, node, node->inputs[0], &target);
+  return TRUE;
+}
+
+const PlPass pl_pass_fix_reshape_targets = {
+  .name = "fix-reshape-targets",
+  .summary = "Writes a Reshape's computed target as a constant with 0 and -1",
+  .ops = "Reshape",
+  .pipeline = PL_PIPELINE_DEFAULT,
+  .rewrite = fix,
+  .identity = "Reshape(x, Concat(batch, sequence, 4, 8)) = Reshape(x, {0, 0, 4, 8}), where x is [batch,sequence,32]",
+  .description =
+      "In a target, 0 copies the input's size at that axis and -1 takes what is left, so the arithmetic behind it can "
+      "go "
+      "with the axes still dynamic. The two are not mixed unless the model did so, since that fails on an empty input.",
+  .reasons = (const PlReason[]){ { "unknown-shape", "More symbolic sizes move than 0 and -1 can say." },
+                                 { "empty-axis", "A size is 0." },
+                                 { NULL } },
+  .fires = { "x = Input f32[batch,32]\nbatch = Shape(x) end=1\ntarget = Concat(batch, {4, 8}) axis=0\nheads = "
+             "Reshape(x, target)\ny = Output(heads)",
+             "heads" },
+  .declines = { "x = Input f32[m,n]\nm = Shape(x) end=1\nn = Shape(x) start=1\ntarget = Concat(n, m) axis=0\nturned = "
+                "Reshape(x, target)\ny = Output(turned)",
+                "turned", "unknown-shape" },
+};

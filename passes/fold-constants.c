@@ -1,0 +1,114 @@
+/* Op(c1, c2, …)  =>  c */
+#include "passes/builtin.h"
+#include "passes/support/branches.h"
+
+static gboolean
+require_foldable (PlMatch *match, const PlNode *node)
+{
+  g_autoptr (GError) error = NULL;
+  const char *lack = pl_node_can_run (node, &error) ? NULL : error->message;
+
+  return pl_require (match, !pl_node_has_trait (node, PL_OP_IMPURE), "not-pure", node,
+                     "the result depends on the inputs alone", "!%s is random, stateful or a branch", node->op)
+         && pl_require (match, lack == NULL, "no-kernel", node, "a kernel computes the operator", "!%s", lack)
+         && pl_require (match, !pl_node_has_trait (node, PL_OP_DEQUANTIZES), "dequantizes", node,
+                        "the weights stay as small as they are", "!folding %N would undo the model's quantisation",
+                        node)
+         && pl_require (match, !pl_node_has_trait (node, PL_OP_RUNS_BODIES), "has-body", node,
+                        "the node has no body to run", "!%N runs a body, which may take any time", node);
+}
+
+/* What the results that are read take, by `results` if given, else as far as shapes tell; less the constants that go.
+ */
+static gint64
+growth (const PlNode *node, PlTensor *const *results)
+{
+  gint64 bytes = 0;
+
+  for (guint i = 0; i < node->n_outputs; i++) {
+    const PlValue *value = node->outputs[i];
+    gint64 size = value == NULL || value->n_uses == 0
+                      ? 0
+                      : pl_type_bytes (results != NULL ? &results[i]->type : &value->facts.type);
+    bytes = MIN (bytes + CLAMP (size, 0, G_MAXINT64 / 4), G_MAXINT64 / 4);
+  }
+  for (guint i = 0; i < node->n_inputs; i++)
+    bytes -= pl_bytes_freed (node->inputs[i], node);
+  return bytes;
+}
+
+static gboolean
+evaluate (PlMatch *match, const PlNode *node, PlTensor **results)
+{
+  g_autofree const PlTensor **inputs = g_new (const PlTensor *, node->n_inputs);
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    inputs[i] = pl_value_constant (node->inputs[i]);
+  if (!pl_node_evaluate (node, inputs, results, NULL, NULL, &error)
+      && g_error_matches (error, PL_ERROR, PL_ERROR_FAULT))
+    return pl_match_abort (match, g_steal_pointer (&error));
+  return pl_require (match, error == NULL,
+                     g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) ? "no-kernel" : "kernel-declined", node,
+                     "the kernel has an answer for these values", "!%s", error != NULL ? error->message : NULL);
+}
+
+static gboolean
+fold (PlMatch *match, const PlNode *node)
+{
+  if (node->kind != PL_NODE_OPERATOR)
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is an operator", "%N is %s", node, node->op);
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && pl_require_constant (match, node->inputs[i], "each input is a constant") == NULL)
+      return FALSE;
+
+  gint64 expected = growth (node, NULL);
+  if (!pl_match_include (match, node) || !require_foldable (match, node) || !pl_require_room (match, expected))
+    return FALSE;
+
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+  g_ptr_array_set_size (held, (gint) node->n_outputs);
+  PlTensor **results = (PlTensor **) held->pdata;
+  if (!evaluate (match, node, results)
+      || (growth (node, results) > expected && !pl_require_room (match, growth (node, results))))
+    return FALSE;
+
+  PlRewriter *rewriter =
+      pl_match_fire (match, "%N (%s) has only constant inputs, so it becomes a constant.", node, node->op);
+  /* A constant that stays keeps its control edges, but what it held on a branch must stay there. */
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlNode *constant = node->inputs[i] != NULL ? node->inputs[i]->producer : NULL;
+    for (guint a = 0; constant != NULL && a < constant->n_after && constant->graph == node->graph; a++)
+      if (pl_is_on_branch (match, constant))
+        pl_rewrite_follow (rewriter, node, constant->after[a]);
+  }
+  pl_rewrite_fold (rewriter, node, results);
+  return TRUE;
+}
+
+const PlPass pl_pass_fold_constants = {
+  .name = "fold-constants",
+  .summary = "Computes ahead a node whose inputs are all constant",
+  .pipeline = PL_PIPELINE_DEFAULT,
+  .rewrite = fold,
+  .identity = "Op(c1, c2, …) = c",
+  .description =
+      "The node's kernel runs now, and a constant stands for each output that is read. Constants left unread go, and "
+      "control edges into them or the node move to the new constants. An initializer that is also an input can be "
+      "overridden, so it is no constant, except under IR version 3.",
+  .rounds = TRUE,
+  .reasons =
+      (const PlReason[]){ { "not-constant", "An input is not a constant." },
+                          { "wrong-type", "An input has an element type that kernels do not compute with." },
+                          { "not-pure", "The operator is random, stateful or a branch.", TRUE },
+                          { "no-kernel", "No kernel computes the operator." },
+                          { "dequantizes", "Folding would undo the model's quantisation.", TRUE },
+                          { "has-body", "The operator runs a body.", TRUE },
+                          { "too-large", "The result would pass the fold limit, which is judged before allocating." },
+                          { "kernel-declined", "The kernel has no answer, as for integer division by zero." },
+                          { NULL } },
+  .fires = { "x = Input f32[3]\nw = Const f32[3] {1, 4, 9}\nroot = Sqrt(w)\nscaled = Mul(x, root)\ny = Output(scaled)",
+             "root" },
+  .declines = { "x = Input f32[1]\nfill = ConstantOfShape({1024, 1024})\nsum = Add(x, fill)\ny = Output(sum)", "fill",
+                "too-large" },
+};

@@ -1,0 +1,184 @@
+/* a = Op(x), b = Op(x)  =>  a = Op(x), and b's readers read a */
+#include "passes/builtin.h"
+#include "passes/support/arguments.h"
+
+typedef struct {
+  const PlNode *node;
+  guint hash, next; /* 1 + the index of the next entry in its bucket, or 0 */
+} Entry;
+
+/* One node of each kind. Rewrites change inputs, so an entry may be stale; it is compared afresh. */
+typedef struct {
+  GArray *entries;
+  guint *buckets, n_buckets;
+} Table;
+
+static gboolean
+is_mergeable (const PlNode *node)
+{
+  if (node->graph == NULL || node->keep || pl_node_is (node->graph->owner, "Subgraph"))
+    return FALSE;
+  if (node->kind == PL_NODE_CONST)
+    return pl_elem_is_plain (node->tensor->type.elem);
+  /* Runtimes want a DequantizeLinear for each reader. */
+  return node->kind == PL_NODE_OPERATOR && pl_node_is_pure (node)
+         && !pl_node_has_trait (node, PL_OP_DEQUANTIZES | PL_OP_RUNS_BODIES);
+}
+
+static guint
+hash_node (const PlNode *node)
+{
+  guint hash = node->kind == PL_NODE_CONST ? pl_tensor_hash (node->tensor) : g_str_hash (node->op);
+
+  for (guint i = 0; i < node->n_inputs; i++) {
+    guint mixed = node->inputs[i] != NULL ? node->inputs[i]->id * 2654435761U : 0;
+    hash += mixed ^ (mixed >> 15);
+  }
+  for (guint i = 0; i < node->n_attrs; i++) {
+    const PlAttr *attr = &node->attrs[i];
+    hash += attr->kind == PL_ATTR_INT                       ? (guint) attr->i
+            : attr->kind == PL_ATTR_INTS && attr->count > 0 ? (guint) attr->ints[0]
+                                                            : 0;
+  }
+  return hash;
+}
+
+static gboolean
+same_inputs (const PlNode *a, const PlNode *b)
+{
+  guint same = 0;
+  while (same < a->n_inputs && a->inputs[same] == b->inputs[same])
+    same++;
+  return same == a->n_inputs
+         || (a->n_inputs == 2 && a->inputs[0] == b->inputs[1] && a->inputs[1] == b->inputs[0]
+             && pl_node_has_trait (a, PL_OP_COMMUTATIVE));
+}
+
+static gboolean
+are_twins (const PlNode *a, const PlNode *b)
+{
+  if (a->graph == NULL || a->op != b->op || a->kind != b->kind || a->domain != b->domain || a->n_inputs != b->n_inputs
+      || a->n_outputs != b->n_outputs || a->n_after != b->n_after)
+    return FALSE;
+  for (guint i = 0; i < a->n_after; i++)
+    if (a->after[i] != b->after[i])
+      return FALSE;
+  for (guint i = 0; i < a->n_outputs; i++)
+    if ((a->outputs[i] == NULL) != (b->outputs[i] == NULL))
+      return FALSE;
+  return a->kind == PL_NODE_CONST ? pl_tensor_equal (a->tensor, b->tensor)
+                                  : same_inputs (a, b) && pl_node_same_attrs (a, b);
+}
+
+/* The twin that `node` can give way to; if there is none, it is entered itself. A constant's twin may be anywhere. */
+static const PlNode *
+find_twin (Table *table, const PlNode *node)
+{
+  Entry fresh = { node, hash_node (node) };
+  guint *bucket = &table->buckets[fresh.hash % table->n_buckets];
+  gboolean is_entered = FALSE;
+
+  for (guint at = *bucket; at != 0;) {
+    const Entry *entry = &g_array_index (table->entries, Entry, at - 1);
+    is_entered |= entry->node == node && entry->hash == fresh.hash;
+    if (entry->hash == fresh.hash && entry->node != node && are_twins (entry->node, node)
+        && (node->kind == PL_NODE_CONST || pl_graph_encloses (entry->node->graph, node->graph)))
+      return entry->node;
+    at = entry->next;
+  }
+  if (!is_entered) {
+    fresh.next = *bucket;
+    *bucket = g_array_append_val (table->entries, fresh)->len;
+  }
+  return NULL;
+}
+
+static gpointer
+build_table (const PlModel *model)
+{
+  Table *table = g_new (Table, 1);
+
+  table->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  table->n_buckets = model->nodes->len | 1;
+  table->buckets = g_new0 (guint, table->n_buckets);
+  for (guint id = 0; id < model->nodes->len; id++) {
+    const PlNode *node = model->nodes->pdata[id];
+    if (is_mergeable (node) && pl_graph_encloses (model->graph, node->graph))
+      find_twin (table, node);
+  }
+  return table;
+}
+
+static void
+free_table (gpointer data)
+{
+  Table *table = data;
+  g_array_unref (table->entries);
+  g_free (table->buckets);
+  g_free (table);
+}
+
+static gboolean
+share_across_bodies (PlMatch *match, const PlNode *node, const PlNode *twin)
+{
+  PlGraph *common = twin->graph;
+  while (!pl_graph_encloses (common, node->graph))
+    common = pl_graph_parent (common);
+
+  PlValue *outside = &(PlValue){ .name = "", .producer = &(PlNode){ .kind = PL_NODE_CONST, .graph = common } };
+  if (!pl_require_spare_name (match, node->outputs[0], outside)
+      || !pl_require_spare_name (match, twin->outputs[0], outside))
+    return FALSE;
+
+  PlRewriter *rewriter =
+      pl_match_fire (match, "%N equals %N of another body, so both read one constant outside.", node, twin);
+  pl_rewrite_hoist (rewriter, twin, common);
+  pl_rewrite_bypass (rewriter, node->outputs[0], twin->outputs[0]);
+  return TRUE;
+}
+
+static gboolean
+merge (PlMatch *match, const PlNode *node)
+{
+  if (!pl_match_include (match, node)
+      || !pl_require (match, is_mergeable (node), PL_NOT_A_CANDIDATE, node,
+                      "the node is a constant, or depends on its inputs alone", "!%N is %s", node, node->op))
+    return FALSE;
+
+  const PlNode *twin = find_twin (pl_match_analysis (match, build_table, free_table), node);
+  if (!pl_require (match, twin != NULL, "unique", node,
+                   "an earlier node has the same operator, inputs and attributes, or the same bits",
+                   twin != NULL ? "%N has" : "none has", twin)
+      || twin == NULL)
+    return FALSE;
+  if (!pl_graph_encloses (twin->graph, node->graph))
+    return share_across_bodies (match, node, twin);
+  if ((node->kind == PL_NODE_CONST || pl_node_is (node, "Identity"))
+      && !pl_require_spare_name (match, node->outputs[0], twin->outputs[0]))
+    return FALSE;
+
+  PlRewriter *rewriter = pl_match_fire (match, "%N is the same as %N.", node, twin);
+  for (guint i = 0; i < node->n_outputs && node->graph != NULL; i++)
+    if (node->outputs[i] != NULL)
+      pl_rewrite_bypass (rewriter, node->outputs[i], twin->outputs[i]);
+  return TRUE;
+}
+
+const PlPass pl_pass_merge_duplicates = {
+  .name = "merge-duplicates",
+  .summary = "Keeps one of equal nodes, and one of equal constants",
+  .pipeline = PL_PIPELINE_DEFAULT,
+  .rewrite = merge,
+  .identity = "Op(x) = Op(x), for an operator that depends on its inputs alone",
+  .description = "Attributes and constants are compared bit for bit, so 0 is not -0. Equal constants in sibling bodies "
+                 "move to the "
+                 "graph around them. Random and unknown operators never merge, nor does DequantizeLinear, which "
+                 "runtimes pair with "
+                 "its reader.",
+  .reasons = (const PlReason[]){ { "unique", "No earlier node is the same.", TRUE },
+                                 { "names-output", "An output depends on the node for its name.", TRUE },
+                                 { NULL } },
+  .fires = { "x = Input f32[3]\na = Exp(x)\nb = Exp(x)\nsum = Add(a, b)\ny = Output(sum)", "b" },
+  .declines = { "x = Input f32[2,2]\na = Softmax(x) axis=0\nb = Softmax(x) axis=1\nsum = Add(a, b)\ny = Output(sum)",
+                "b", "unique" },
+};

@@ -1,0 +1,119 @@
+/* Slice(Slice(x, on some axes), on others)  =>  Slice(x, on both) */
+#include "passes/builtin.h"
+#include "passes/support/arguments.h"
+
+enum { OPSET_WITH_SLICE_INPUTS = 10 };
+
+typedef struct {
+  PlInts starts, ends, axes, steps;
+} Cuts;
+
+static gboolean
+require_cuts (PlMatch *match, const PlNode *node, Cuts *cuts)
+{
+  const PlValue *data = node->inputs[0];
+
+  if (!pl_require_ints (match, node, 1, "starts", &cuts->starts)
+      || !pl_require_ints (match, node, 2, "ends", &cuts->ends)
+      || !pl_require_ints (match, node, 3, "axes", &cuts->axes)
+      || !pl_require_ints (match, node, 4, "steps", &cuts->steps) || !pl_require_known_rank (match, data))
+    return FALSE;
+
+  int count = cuts->starts.count;
+  for (int i = 0; i < count; i++) {
+    cuts->axes.at[i] = cuts->axes.count < 0 ? i : cuts->axes.at[i];
+    cuts->steps.at[i] = cuts->steps.count < 0 ? 1 : cuts->steps.at[i];
+  }
+  cuts->axes.count = cuts->axes.count < 0 ? count : cuts->axes.count;
+  cuts->steps.count = cuts->steps.count < 0 ? count : cuts->steps.count;
+  return pl_require_valid (match, node,
+                           count >= 0 && cuts->ends.count == count && cuts->axes.count == count
+                               && cuts->steps.count == count && pl_axes_normalize (&cuts->axes, data->facts.type.rank));
+}
+
+static gboolean
+is_plain_range (const Cuts *cuts, int i)
+{
+  return cuts->steps.at[i] == 1 && cuts->starts.at[i] >= 0 && cuts->starts.at[i] <= G_MAXINT32 && cuts->ends.at[i] >= 0;
+}
+
+/* Adds cut `i` of `second` to `cuts`. On one axis, x[a:b][c:d] = x[a+c : min(b, a+d)] for bounds from the front. */
+static gboolean
+add_cut (Cuts *cuts, const Cuts *second, int i)
+{
+  int at = 0;
+
+  while (at < cuts->axes.count && cuts->axes.at[at] != second->axes.at[i])
+    at++;
+  if (at < cuts->axes.count) {
+    if (!is_plain_range (cuts, at) || !is_plain_range (second, i))
+      return FALSE;
+    if (second->ends.at[i] < cuts->ends.at[at] - cuts->starts.at[at])
+      cuts->ends.at[at] = cuts->starts.at[at] + second->ends.at[i];
+    cuts->starts.at[at] += second->starts.at[i];
+    return TRUE;
+  }
+  cuts->starts.at[at] = second->starts.at[i];
+  cuts->ends.at[at] = second->ends.at[i];
+  cuts->axes.at[at] = second->axes.at[i];
+  cuts->steps.at[at] = second->steps.at[i];
+  cuts->axes.count++;
+  return TRUE;
+}
+
+static gboolean
+merge (PlMatch *match, const PlNode *node)
+{
+  const PlNode *inner = pl_match_producer (match, node->inputs[0], "Slice");
+  Cuts cuts, second;
+
+  if (inner == NULL || !pl_require_sole_reader (match, inner, node) || !require_cuts (match, inner, &cuts)
+      || !require_cuts (match, node, &second))
+    return FALSE;
+  for (int i = 0; i < second.axes.count; i++)
+    if (!pl_require (match, add_cut (&cuts, &second, i), "same-axis", inner,
+                     "an axis that both cut is cut from the front, in steps of 1", "!both cut axis %D in another way",
+                     second.axes.at[i]))
+      return FALSE;
+
+  PlRewriter *rewriter = pl_match_fire (match, "%N also does the work of %N.", node, inner);
+  int count = cuts.axes.count;
+  if (node->graph->opset < OPSET_WITH_SLICE_INPUTS) {
+    pl_rewrite_change (
+        rewriter, node,
+        &(PlNode){ .op = "Slice",
+                   PL_INPUTS (inner->inputs[0]),
+                   PL_ATTRS (pl_attr_ints ("starts", cuts.starts.at, count), pl_attr_ints ("ends", cuts.ends.at, count),
+                             pl_attr_ints ("axes", cuts.axes.at, count)) });
+    return TRUE;
+  }
+  PlValue *starts = pl_rewrite_ints (rewriter, "starts", cuts.starts.at, count),
+          *ends = pl_rewrite_ints (rewriter, "ends", cuts.ends.at, count);
+  PlValue *axes = pl_rewrite_ints (rewriter, "axes", cuts.axes.at, count),
+          *steps = pl_rewrite_ints (rewriter, "steps", cuts.steps.at, count);
+  pl_rewrite_change (rewriter, node,
+                     &(PlNode){ .op = "Slice", PL_INPUTS (inner->inputs[0], starts, ends, axes, steps) });
+  return TRUE;
+}
+
+const PlPass pl_pass_merge_slices = {
+  .name = "merge-slices",
+  .summary = "Merges two Slices into one",
+  .ops = "Slice",
+  .pipeline = PL_PIPELINE_DEFAULT,
+  .rewrite = merge,
+  .identity = "x[a:b, :][:, c:d] = x[a:b, c:d]\nx[a:b][c:d] = x[a+c : min(b, a+d)]",
+  .description =
+      "Cuts on different axes do not affect each other. Cuts on one axis compose where both count from the front in "
+      "steps of 1, whatever the axis's size.",
+  .reasons = (const PlReason[]){ { "shared", "The first Slice has another reader." },
+                                 { "not-constant", "A bound is computed." },
+                                 { "unknown-shape", "The rank is unknown." },
+                                 { "same-axis", "Both cut one axis, from the back or in other steps." },
+                                 { NULL } },
+  .fires = { "x = Input f32[8,8]\nrows = Slice(x, {0}, {4}, {0})\ncorner = Slice(rows, {2}, {6}, {1})\ny = "
+             "Output(corner)",
+             "corner" },
+  .declines = { "x = Input f32[n]\ntail = Slice(x, {-4}, {100})\npart = Slice(tail, {1}, {3})\ny = Output(part)",
+                "part", "same-axis" },
+};

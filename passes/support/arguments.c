@@ -1,0 +1,101 @@
+#include "passes/support/arguments.h"
+
+gboolean
+pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid)
+{
+  return valid
+         || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is valid",
+                        "the arguments of %N do not fit its operator", node);
+}
+
+gboolean
+pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *name, PlInts *ints)
+{
+  const PlAttr *attr = pl_node_attr (node, name);
+  const PlValue *value = pl_node_input (node, index);
+  const PlTensor *tensor = pl_value_content (value);
+
+  ints->count = -1;
+  if (value == NULL && attr == NULL)
+    return TRUE;
+  if (value != NULL && tensor == NULL
+      && (tensor = pl_require_constant (match, value, "the arguments are constants")) == NULL)
+    return FALSE;
+
+  gsize count = tensor != NULL ? tensor->count : attr->count;
+  if (!pl_require_valid (match, node,
+                         count <= G_N_ELEMENTS (ints->at)
+                             && (tensor != NULL ? pl_elem_is_signed (tensor->type.elem) : attr->kind == PL_ATTR_INTS)))
+    return FALSE;
+  ints->count = (int) count;
+  for (gsize i = 0; i < count; i++)
+    ints->at[i] = tensor != NULL ? pl_tensor_get_int (tensor, i) : attr->ints[i];
+  return TRUE;
+}
+
+gboolean
+pl_axes_normalize (PlInts *axes, int rank)
+{
+  guint seen = 0;
+
+  for (int i = 0; i < axes->count; i++) {
+    gint64 axis = axes->at[i] < 0 && rank > 0 ? axes->at[i] + rank : axes->at[i];
+    if (axis < 0 || axis >= (rank < 0 ? PL_MAX_RANK : MIN (rank, PL_MAX_RANK)) || (seen >> axis & 1))
+      return FALSE;
+    seen |= 1U << axis;
+    axes->at[i] = axis;
+  }
+  return TRUE;
+}
+
+gboolean
+pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm)
+{
+  int rank = node->inputs[0]->facts.type.rank;
+
+  if (!pl_require_ints (match, node, G_MAXUINT, "perm", perm))
+    return FALSE;
+  if (perm->count >= 0)
+    return pl_require_valid (match, node, pl_axes_normalize (perm, perm->count) && (rank < 0 || rank == perm->count));
+  perm->count = rank;
+  for (int i = 0; i < rank; i++)
+    perm->at[i] = rank - 1 - i;
+  return pl_require_known_rank (match, node->inputs[0]);
+}
+
+gboolean
+pl_perm_is_identity (const PlInts *perm)
+{
+  for (int i = 0; i < perm->count; i++)
+    if (perm->at[i] != i)
+      return FALSE;
+  return TRUE;
+}
+
+static int
+constness (const PlValue *value)
+{
+  const PlNode *node = value->producer;
+  gboolean from_constants =
+      node->kind == PL_NODE_OPERATOR && pl_value_constant (pl_node_input (node, 0)) != NULL && node->n_inputs == 1;
+  return node->kind == PL_NODE_CONST ? 2 : node->tensor != NULL || value->facts.tensor != NULL || from_constants;
+}
+
+guint
+pl_constant_side (const PlNode *node)
+{
+  return constness (node->inputs[0]) > constness (node->inputs[1]) ? 0 : 1;
+}
+
+gboolean
+pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equal)
+{
+  PL_FOR_EACH_USE (use, value->uses) {
+    const PlNode *output = use->node;
+    if (output->kind == PL_NODE_OUTPUT && !pl_output_needs_identity (output, value)
+        && pl_output_needs_identity (output, equal))
+      return pl_require (match, FALSE, "names-output", output, "no output depends on the node for its name",
+                         "ONNX needs a node here to give %V the second name %N", equal, output);
+  }
+  return TRUE;
+}

@@ -1,0 +1,27 @@
+/* Reading operators' arguments, which later opsets moved from attributes to inputs. */
+#pragma once
+
+#include "core/rewrite/match.h"
+
+typedef struct {
+  int count; /* negative if the argument is not given */
+  gint64 at[2 * PL_MAX_RANK];
+} PlInts;
+
+/* The integers in input `index`, or else in the attribute `name`. Declines `not-constant`. */
+gboolean pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *name, PlInts *ints);
+/* Makes `axes` count from the front. FALSE if one is out of range or repeated. */
+gboolean pl_axes_normalize (PlInts *axes, int rank);
+
+/* A Transpose's permutation, given or implied by the rank. */
+gboolean pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm);
+gboolean pl_perm_is_identity (const PlInts *perm);
+
+/* Declines, as no candidate, a node whose arguments make no sense. */
+gboolean pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid);
+
+/* The operand of a binary node that is a constant, or nearer to one: 1 unless that is clearly 0. */
+guint pl_constant_side (const PlNode *node);
+
+/* Declines `names-output` where bypassing `value` would only make export write an Identity instead. */
+gboolean pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equal);

@@ -1,0 +1,73 @@
+#include "passes/support/arithmetic.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+PlTensor *
+pl_compute (const PlNode *beside, const char *op, const PlTensor *a, const PlTensor *b)
+{
+  PlValue port = { .name = op, .n_uses = 1 };
+  PlValue *const ports[] = { &port, &port };
+  PlNode node = { .graph = beside->graph,
+                  .name = op,
+                  .op = g_intern_static_string (op),
+                  .domain = g_intern_static_string (""),
+                  .n_inputs = 2,
+                  .inputs = ports,
+                  .n_outputs = 1,
+                  .outputs = ports };
+  PlTensor *result = NULL;
+
+  if (a != NULL && b != NULL)
+    pl_node_evaluate (&node, (const PlTensor *[]){ a, b }, &result, NULL, NULL, NULL);
+  return result;
+}
+
+/* Without their signs, floats order as their bits do, with NaN last; and this loop vectorises. */
+static float
+peak_of_f32 (const char *raw, gsize count)
+{
+  gint32 most = 0;
+  float peak;
+
+  for (gsize i = 0; i < count; i++) {
+    gint32 bits;
+    memcpy (&bits, raw + i * sizeof bits, sizeof bits);
+    most = MAX (most, bits & G_MAXINT32);
+  }
+  memcpy (&peak, &most, sizeof peak);
+  return peak;
+}
+
+double
+pl_tensor_peak (const PlTensor *tensor)
+{
+  double peak = 0;
+
+  if (tensor->type.elem == PL_F32)
+    return peak_of_f32 (tensor->raw, tensor->count);
+  for (gsize i = 0; i < tensor->count && !isnan (peak); i++) {
+    double magnitude = fabs (pl_tensor_get (tensor, i));
+    peak = magnitude <= peak ? peak : magnitude;
+  }
+  return peak;
+}
+
+gboolean
+pl_elem_holds (PlElem elem, long double number)
+{
+  long double least = elem == PL_F16 ? 0x1p-14 : elem == PL_F32 ? FLT_MIN : DBL_MIN;
+  long double most = elem == PL_F16 ? 65504 : elem == PL_F32 ? FLT_MAX : DBL_MAX;
+  return number == 0 || (fabsl (number) >= least && fabsl (number) <= most);
+}
+
+gboolean
+pl_require_small_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset)
+{
+  double limit = elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26;
+
+  return pl_require (
+      match, offset <= limit, "loses-precision", blame, "no offset is so large that moving it would swamp the result",
+      "the offset at %N reaches %g, and the limit for %s is %g", blame, offset, pl_elem_name (elem), limit);
+}

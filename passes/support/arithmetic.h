@@ -1,0 +1,18 @@
+/* Arithmetic on weights, by the registered kernels. */
+#pragma once
+
+#include "core/rewrite/match.h"
+
+/* `op` of `a` and `b`, as an operator of the graph of `beside`. NULL if an operand is NULL or the kernel has no answer.
+ */
+PlTensor *pl_compute (const PlNode *beside, const char *op, const PlTensor *a, const PlTensor *b);
+
+/* The largest magnitude in a plain tensor; NaN if it holds one. */
+double pl_tensor_peak (const PlTensor *tensor);
+
+/* Whether a float type holds `number` to full precision: it is 0, or neither too large nor subnormal. */
+gboolean pl_elem_holds (PlElem elem, long double number);
+
+/* Computing x*m + a*m in place of (x + a)*m rounds at the size of a. Where x is near -a, as it is when a removes an
+ * offset, that swamps the result. Declines `loses-precision` once `offset` would cost half the type's digits. */
+gboolean pl_require_small_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset);
