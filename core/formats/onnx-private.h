@@ -120,6 +120,8 @@ typedef struct {
 void pl_onnx_put_tensor (PlEncoder *encoder, const PlTensor *tensor, const char *name, const PlExternal *external);
 /* A tensor of these strings, which are escaped as names are. */
 PlTensor *pl_onnx_string_tensor (const PlType *type, const char *const *strings);
+/* Makes the draft of a Constant that of a Const, where it has or gives a tensor. The caller frees that. */
+void pl_onnx_settle_constant (PlNode *draft);
 
 /* onnx-write.c: the encoded Model, which borrows from `model`. `external` may be NULL. */
 PlEncoder *pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error);

@@ -11,6 +11,7 @@ typedef struct {
   PlWeights weights;
   GString *text; /* the latest name */
   GError **error;
+  gboolean in_function;
 } Reader;
 
 typedef struct Scope Scope;
@@ -181,6 +182,9 @@ read_attr (Reader *reader, const Scope *scope, PlSlice bytes, PlAttr *attr)
   *attr = (PlAttr){ .name = keep_text (reader, message->name), .kind = attr_kind (message) };
   if (message->ref_attr_name.len > 0)
     attr->reference = keep_text (reader, message->ref_attr_name);
+  if (attr->reference != NULL && !reader->in_function)
+    return pl_fail (reader->error, PL_ERROR_INVALID, "the attribute %s refers to a caller's, outside any function",
+                    attr->name);
   if (attr->kind == PL_ATTR_OPAQUE) {
     attr->extra = carry (reader, PL_CARRIED_ATTRIBUTE, bytes);
     return attr->extra != NULL;
@@ -196,30 +200,6 @@ read_attrs (Reader *reader, const Scope *scope, const PlSlice *encoded, gsize co
     if (!read_attr (reader, scope, encoded[i], &attrs[i]))
       return FALSE;
   return TRUE;
-}
-
-/* The tensor that the attribute of a Constant gives, or NULL if it has to stay an operator. */
-static PlTensor *
-tensor_of_attr (const PlAttr *attr)
-{
-  PlType type = { PL_F32, attr->kind >= PL_ATTR_FLOATS, { attr->count } };
-  g_autoptr (GBytes) content = NULL;
-
-  if (attr->reference != NULL || !g_str_has_prefix (attr->name, "value_"))
-    return NULL;
-  switch (attr->kind) {
-  case PL_ATTR_INT: return pl_tensor_new_ints (&attr->i, -1);
-  case PL_ATTR_INTS: return pl_tensor_new_ints (attr->ints, (int) attr->count);
-  case PL_ATTR_STRING:
-  case PL_ATTR_STRINGS:
-    type.elem = PL_STRING;
-    return pl_onnx_string_tensor (&type, type.rank > 0 ? attr->strings : &attr->s);
-  case PL_ATTR_FLOAT:
-  case PL_ATTR_FLOATS:
-    content = g_bytes_new (type.rank > 0 ? attr->floats : &attr->f, pl_type_bytes (&type));
-    return pl_tensor_new_from_bytes (&type, content);
-  default: return NULL;
-  }
 }
 
 /* The tensor of a Constant's "value" is read apart from other attributes, which the model would hold for ever. */
@@ -238,7 +218,6 @@ add_node (Reader *reader, const Scope *scope, const PlOnnx__Node *message, PlVal
 {
   g_autofree PlValue **inputs = g_new0 (PlValue *, message->n_input);
   g_autofree PlAttr *attrs = g_new0 (PlAttr, message->n_attribute);
-  g_autoptr (PlTensor) tensor = NULL;
   gboolean own_domain = pl_onnx_is_own_domain (text (reader, message->domain));
   gboolean constant = own_domain && pl_slice_is (message->op_type, "Constant") && message->n_input == 0
                       && message->n_output == 1 && outputs[0] != NULL && message->n_attribute == 1;
@@ -250,29 +229,26 @@ add_node (Reader *reader, const Scope *scope, const PlOnnx__Node *message, PlVal
     if (message->input[i].len > 0 && inputs[i] == NULL)
       return FALSE;
   }
-  if ((constant && !read_constant_value (reader, message->attribute[0], &tensor))
-      || (tensor == NULL && !read_attrs (reader, scope, message->attribute, message->n_attribute, attrs)))
-    return FALSE;
-  if (constant && tensor == NULL)
-    tensor = tensor_of_attr (attrs);
-
-  GByteArray *extra = pl_wire_unknown (message);
-  PlNode draft = { .kind = tensor != NULL ? PL_NODE_CONST : PL_NODE_OPERATOR,
+  PlNode draft = { .op = g_intern_string (text (reader, message->op_type)),
+                   .domain = own_domain ? "" : g_intern_string (text (reader, message->domain)),
+                   .n_inputs = message->n_input,
+                   .inputs = inputs,
                    .n_outputs = message->n_output,
                    .outputs = outputs,
-                   .tensor = tensor };
-  if (tensor == NULL) {
-    draft.op = g_intern_string (text (reader, message->op_type));
-    draft.domain = own_domain ? NULL : g_intern_string (text (reader, message->domain));
-    draft.n_inputs = message->n_input;
-    draft.inputs = inputs;
-    draft.n_attrs = message->n_attribute;
-    draft.attrs = attrs;
-    if (own_domain && message->domain.len > 0)
-      pl_wire_append (&extra, NODE_DOMAIN, message->domain);
-  } else if (extra != NULL || reader->model->ir_version < IR_FREE_INITIALIZERS) {
+                   .attrs = attrs };
+  if (constant && !read_constant_value (reader, message->attribute[0], &draft.tensor))
+    return FALSE;
+  draft.n_attrs = draft.tensor == NULL ? message->n_attribute : 0;
+  if (!read_attrs (reader, scope, message->attribute, draft.n_attrs, attrs))
+    return FALSE;
+  pl_onnx_settle_constant (&draft);
+  g_autoptr (PlTensor) tensor = draft.tensor;
+
+  GByteArray *extra = pl_wire_unknown (message);
+  if (tensor != NULL && (extra != NULL || reader->model->ir_version < IR_FREE_INITIALIZERS))
     pl_wire_append (&extra, NODE_OP, message->op_type);
-  }
+  if (own_domain && message->domain.len > 0)
+    pl_wire_append (&extra, NODE_DOMAIN, message->domain);
   draft.extra = keep_extra (reader, extra);
   g_autofree char *module = pl_onnx_scope (pl_slice_of_bytes (draft.extra));
   draft.scope = module;
@@ -476,6 +452,9 @@ read_function_body (Reader *reader, const PlOnnx__Function *message, PlFunction 
   if (!pl_model_has_room (reader->model, message->n_node + message->n_input + message->n_output, 0, reader->error)
       || !read_attrs (reader, &scope, message->attribute_proto, message->n_attribute_proto, defaults))
     return FALSE;
+  for (gsize i = 0; i < message->n_attribute_proto; i++)
+    if (defaults[i].reference != NULL)
+      return pl_fail (reader->error, PL_ERROR_INVALID, "the default of %s is a reference", defaults[i].name);
   function->n_defaults = message->n_attribute_proto;
   function->defaults = pl_model_copy_attrs (reader->model, defaults, function->n_defaults);
   for (gsize i = 0; i < message->n_input; i++) {
@@ -504,6 +483,7 @@ read_function (Reader *reader, PlSlice bytes)
   function.domain = g_intern_string (pl_onnx_is_own_domain (text (reader, message->domain)) ? "" : reader->text->str);
   function.body = pl_model_add_graph (model, function.name);
   function.body->opset = own_opset (reader, message->opset_import, message->n_opset_import, model->graph->opset);
+  reader->in_function = TRUE;
   function.extra = carry (reader, PL_CARRIED_FUNCTION, bytes);
   if (function.extra == NULL || !read_function_body (reader, message, &function))
     return blame (reader, "function", message->name);

@@ -261,3 +261,43 @@ pl_onnx_string_tensor (const PlType *type, const char *const *strings)
   g_autoptr (GBytes) content = g_byte_array_free_to_bytes (fields);
   return pl_tensor_new_from_bytes (type, content);
 }
+
+/* The tensor that the attribute of a Constant gives, or NULL if it has to stay an operator. */
+static PlTensor *
+tensor_of_attr (const PlAttr *attr)
+{
+  PlType type = { PL_F32, attr->kind >= PL_ATTR_FLOATS, { attr->count } };
+  g_autoptr (GBytes) content = NULL;
+
+  if (attr->reference != NULL || !g_str_has_prefix (attr->name, attr->kind == PL_ATTR_TENSOR ? "value" : "value_"))
+    return NULL;
+  switch (attr->kind) {
+  case PL_ATTR_TENSOR: return pl_tensor_ref (attr->tensor);
+  case PL_ATTR_INT: return pl_tensor_new_ints (&attr->i, -1);
+  case PL_ATTR_INTS: return pl_tensor_new_ints (attr->ints, (int) attr->count);
+  case PL_ATTR_STRING:
+  case PL_ATTR_STRINGS:
+    type.elem = PL_STRING;
+    return pl_onnx_string_tensor (&type, type.rank > 0 ? attr->strings : &attr->s);
+  case PL_ATTR_FLOAT:
+  case PL_ATTR_FLOATS:
+    content = g_bytes_new (type.rank > 0 ? attr->floats : &attr->f, pl_type_bytes (&type));
+    return pl_tensor_new_from_bytes (&type, content);
+  default: return NULL;
+  }
+}
+
+void
+pl_onnx_settle_constant (PlNode *draft)
+{
+  if (draft->kind != PL_NODE_OPERATOR || !pl_node_is (draft, "Constant") || draft->n_inputs != 0
+      || draft->n_outputs != 1 || draft->outputs[0] == NULL)
+    return;
+  if (draft->n_attrs == 1)
+    draft->tensor = tensor_of_attr (draft->attrs);
+  if (draft->tensor != NULL) {
+    draft->kind = PL_NODE_CONST;
+    draft->n_attrs = 0;
+    draft->attrs = NULL;
+  }
+}
