@@ -20,7 +20,7 @@ add_project_arguments(
   ),
   language: 'c',
 )
-add_project_link_arguments('-Wl,--unresolved-symbols=ignore-all', '-Wl,-z,lazy', language: 'c')
+add_project_link_arguments('-Wl,--unresolved-symbols=ignore-all', '-Wl,-z,dynamic-undefined-weak', '-Wl,--export-dynamic', '-Wl,-z,lazy', language: 'c')
 
 root = include_directories('.')
 gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')

@@ -1,6 +1,9 @@
 /* libpasslens. Programs and plug-ins include this one header. */
 #pragma once
 
+#include "core/compare/diff.h"
+#include "core/compare/extract.h"
+#include "core/compare/verify.h"
 #include "core/eval/executor.h"
 #include "core/eval/infer.h"
 #include "core/formats/file.h"
@@ -10,6 +13,9 @@
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 #include "core/rewrite/explain.h"
+#include "core/rewrite/match.h"
+#include "core/rewrite/plugin.h"
+#include "core/rewrite/rules.h"
 
 /* Registers the built-in operators and passes. Call it first; later calls do nothing. */
 void pl_init (void);

@@ -16,6 +16,7 @@ library_sources += files(
   'queue.c',
   'remedy.c',
   'rewriter.c',
+  'rules.c',
   'sentence.c',
   'session.c',
   'stages.c',
