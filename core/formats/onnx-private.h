@@ -18,8 +18,10 @@
 enum {
   MODEL_PRODUCER = 2,
   MODEL_PRODUCER_VERSION = 3,
+  MODEL_DESCRIPTION = 6,
   MODEL_GRAPH = 7,
   MODEL_OPSET = 8,
+  MODEL_METADATA = 14,
   MODEL_TRAINING = 20,
   MODEL_FUNCTION = 25,
   FUNCTION_NODE = 7,
@@ -98,7 +100,7 @@ typedef enum {
 /* A copy of an encoded message that can go into any file, since its external weights have been taken in. Free it. */
 GByteArray *pl_onnx_carry (PlCarried kind, PlSlice bytes, PlWeights *weights, GError **error);
 
-/* onnx-scope.c: the module path in an encoded Node's metadata, or NULL. Free it. */
+/* properties.c: the module path in an encoded Node's metadata, or NULL. Free it. */
 char *pl_onnx_scope (PlSlice node);
 
 /* onnx-type.c */
