@@ -196,8 +196,8 @@ layer_norm (PlWork *work)
                 pl_type_span (&shape, axis, shape.rank),
                 pl_type_span (&shape, 0, axis),
                 epsilon_of (call),
-                pl_work_broadcast (work, 1, &shape),
-                work->in[2] != NULL ? pl_work_broadcast (work, 2, &shape) : NULL };
+                pl_work_broadcast (work, work->in[1], pl_call_type (call, 1), &shape),
+                work->in[2] != NULL ? pl_work_broadcast (work, work->in[2], pl_call_type (call, 2), &shape) : NULL };
   if (call->error == NULL)
     pl_parallel_for (rows, pl_parallel_grain (2 * norm.length), layer_norm_range, &norm);
   return call->error == NULL;

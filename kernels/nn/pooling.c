@@ -1,6 +1,7 @@
 /* Pools. Sums and maxima over a box can be taken one axis at a time, which costs less and works at any rank. */
 #include "kernels/nn/families.h"
 #include "kernels/nn/window.h"
+#include "kernels/tensor/view.h"
 
 #include <math.h>
 
@@ -237,18 +238,31 @@ infer_unpool (PlCall *call)
   return pl_call_give (call, 0, y);
 }
 
+/* Indices count within the shape that the window implies, which lies at the start of a larger output. */
 static gboolean
 unpool (PlWork *work)
 {
-  const PlTensor *indices = pl_call_tensor (work->call, 1);
-  gsize count = work->call->results[0]->count;
+  PlCall *call = work->call;
+  const PlTensor *indices = pl_call_tensor (call, 1), *y = call->results[0];
+  PlType implied;
+  PlView corner;
 
-  work->rows->fill (work->out[0], count, 0);
+  unpooled_type (call, &implied);
+  pl_view_init (&corner, &y->type);
+  for (int i = 0; i < implied.rank; i++) {
+    if (implied.dims[i] < 0 || implied.dims[i] > y->type.dims[i])
+      return pl_call_invalid (call, "the output shape is too small on axis %d", i);
+    corner.sizes[i] = implied.dims[i];
+  }
+  if (!pl_type_same_shape (&implied, &y->type) && !pl_call_dispute (call, "indices into a larger output shape"))
+    return FALSE;
+
+  work->rows->fill (work->out[0], y->count, 0);
   for (gsize i = 0; i < indices->count; i++) {
     gint64 index = pl_tensor_get_int (indices, i);
-    if (index < 0 || (gsize) index >= count)
-      return pl_call_invalid (work->call, "the index %" G_GINT64_FORMAT " is out of range", index);
-    pl_work_set (work, work->out[0], index, pl_work_get (work, work->in[0], i));
+    if (index < 0 || index >= pl_type_count (&implied))
+      return pl_call_invalid (call, "the index %" G_GINT64_FORMAT " is out of range", index);
+    pl_work_set (work, work->out[0], pl_view_locate (&corner, index), pl_work_get (work, work->in[0], i));
   }
   return TRUE;
 }

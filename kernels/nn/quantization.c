@@ -1,19 +1,10 @@
 /* QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear. */
-#include "kernels/nn/quantization.h"
-
 #include "kernels/nn/families.h"
+#include "kernels/nn/work.h"
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/simd.h"
 
 enum { BLOCK = 512 };
-
-void
-pl_quantized_range (PlElem elem, double *least, double *most)
-{
-  double levels = ldexp (1, (int) pl_elem_bits (elem));
-  *least = pl_elem_is_signed (elem) ? -levels / 2 : 0;
-  *most = *least + levels - 1;
-}
 
 /* One scale for all, one for each index of an axis, or one for each block along an axis. */
 typedef enum { PER_TENSOR, PER_AXIS, PER_BLOCK, NOT_KNOWN } Grain;
@@ -128,7 +119,7 @@ linear_range (gsize begin, gsize end, gpointer data)
   float values[BLOCK], scales[BLOCK], zeros[BLOCK];
   double least, most;
 
-  pl_quantized_range (to, &least, &most);
+  pl_integer_range (to, &least, &most);
   for (gsize first = begin; first < end; first += BLOCK) {
     gsize count = MIN (BLOCK, end - first);
 

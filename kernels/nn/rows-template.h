@@ -161,6 +161,22 @@ TYPED (pool) (void *target, const void *source, gsize n, gsize step, gsize taps,
   }
 }
 
+PL_VECTORIZED static void
+TYPED (blend) (void *target, const void *source, gsize n, gsize places, gsize taps, const gint64 *sources, const double *weights)
+{
+  Real *restrict y = target;
+  const Real *x = source;
+
+  memset (y, 0, places * n * sizeof (Real));
+  for (gsize t = 0; n == 1 && t < taps; t++)
+    for (gsize p = 0; p < places; p++)
+      y[p] += (Real) weights[p * taps + t] * x[sources[p * taps + t]];
+  for (gsize p = 0; n > 1 && p < places; p++)
+    for (gsize t = p * taps; t < (p + 1) * taps; t++)
+      for (gsize i = 0; i < n; i++)
+        y[p * n + i] += (Real) weights[t] * x[sources[t] * n + i];
+}
+
 /* Gathers, or with `weights` accumulates. */
 PL_INLINE void
 TYPED (read_tap) (PlRuns places, PlRuns images, const PlRuns *weights, gsize channels, const PlTap *tap)
@@ -231,6 +247,7 @@ static const PlRows TYPED (rows) = {
   .sum = TYPED (sum),
   .squares = TYPED (squares),
   .pool = TYPED (pool),
+  .blend = TYPED (blend),
   .gather = TYPED (gather),
   .accumulate = TYPED (accumulate),
   .scatter = TYPED (scatter),

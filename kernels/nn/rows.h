@@ -36,6 +36,9 @@ typedef struct {
   /* y[i] = the sum or the largest of x[i * step + j * gap] for j < taps. Here `y` is not `x`. */
   void (*pool) (void *y, const void *x, gsize n, gsize step, gsize taps, gsize gap, gboolean largest);
 
+  /* Makes `places` runs of `n`. Each is the weighted sum of `taps` such runs of `x`, whose numbers are in `sources`. */
+  void (*blend) (void *y, const void *x, gsize n, gsize places, gsize taps, const gint64 *sources, const double *weights);
+
   /* For each of `channels`: places = the image at the tap; */
   void (*gather) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap);
   /* places += its weight * the image at the tap; */

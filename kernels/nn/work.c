@@ -3,6 +3,7 @@
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/view.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -71,6 +72,26 @@ pl_layer_run (PlCall *call)
                       layer->compute);
 }
 
+void
+pl_integer_range (PlElem elem, double *least, double *most)
+{
+  double levels = ldexp (1, (int) pl_elem_bits (elem));
+  *least = pl_elem_is_signed (elem) ? -levels / 2 : 0;
+  *most = floor (nextafter (*least + levels, 0));
+}
+
+void
+pl_work_saturate (const PlWork *work, double zero)
+{
+  double *y = work->out[0], least, most;
+
+  pl_integer_range (work->call->outputs[0].type.elem, &least, &most);
+  for (gsize i = 0; i < work->call->results[0]->count; i++) {
+    double level = rint (y[i]) + zero;
+    y[i] = level > most ? most : level > least ? level : least;
+  }
+}
+
 void *
 pl_work_scratch (PlWork *work, gint64 rows, gint64 columns)
 {
@@ -79,17 +100,16 @@ pl_work_scratch (PlWork *work, gint64 rows, gint64 columns)
 }
 
 const void *
-pl_work_broadcast (PlWork *work, guint index, const PlType *shape)
+pl_work_broadcast (PlWork *work, const void *x, const PlType *type, const PlType *shape)
 {
-  const PlType *type = pl_call_type (work->call, index);
   if (pl_type_count (type) == pl_type_count (shape))
-    return work->in[index];
+    return x;
 
   PlView view;
   void *stretched = pl_work_scratch (work, 1, pl_type_count (shape));
   if (stretched != NULL) {
     pl_view_init_broadcast (&view, type, shape);
-    pl_view_copy (&view, work->size, work->in[index], stretched);
+    pl_view_copy (&view, work->size, x, stretched);
   }
   return stretched;
 }

@@ -75,12 +75,17 @@ pl_work_set (const PlWork *work, void *floats, gsize index, double number)
     ((double *) floats)[index] = number;
 }
 
+/* The lowest and the highest value of an integer type. */
+void pl_integer_range (PlElem elem, double *least, double *most);
+/* For work in f64: rounds the first output, adds `zero`, and brings it into the range of its integer type. */
+void pl_work_saturate (const PlWork *work, double zero);
+
 /* These last as long as the work. Each gives NULL, having failed the call, if there is no room. */
 
 /* `rows` x `columns` uninitialised elements. */
 void *pl_work_scratch (PlWork *work, gint64 rows, gint64 columns);
-/* The elements of an input, stretched to `shape`. */
-const void *pl_work_broadcast (PlWork *work, guint index, const PlType *shape);
+/* Elements of the shape of `type`, stretched to `shape`. */
+const void *pl_work_broadcast (PlWork *work, const void *x, const PlType *type, const PlType *shape);
 /* Takes `x` as [outer, first, second, inner], and gives it with the middle axes swapped: in `y` unless that is NULL. */
 void *pl_work_swap (PlWork *work, void *y, const void *x, gint64 outer, gint64 first, gint64 second, gint64 inner);
 
