@@ -1,9 +1,10 @@
 /* Cuts a small model out of a large one, which has its facts.
  *
- * What the piece reads from outside becomes typed inputs, and what it gives to the rest becomes outputs. Constants, the
- * shape arithmetic that it depends on and the functions that it calls come along. Weights are shared, not copied. Nodes
- * of one body are lifted out of it; nodes of several are taken with the If or Loop that holds them. The result's facts
- * are left to pl_infer (). */
+ * What the piece reads from outside becomes typed inputs, and what it gives to the rest becomes outputs. Constants,
+ * what is computed from constants and sizes alone, and the functions that it calls come along. Weights are shared, not
+ * copied. Nodes of a body are lifted out of it, unless its owner is taken too. Where the sizes of its inputs depend on
+ * each other in ways that a file cannot say, they are fixed at those of a run. The result's facts are left to
+ * pl_infer (). */
 #pragma once
 
 #include "core/graph/error.h"
@@ -12,11 +13,11 @@
 /* `nodes` is of PlNode, in any order. */
 PlModel *pl_extract_nodes (const PlModel *model, const GPtrArray *nodes, GError **error);
 
-/* The operators at most `radius` edges from `node`. */
+/* `node`, and the operators of its graph at most `radius` edges upstream or downstream of it. */
 PlModel *pl_extract_around (const PlModel *model, const PlNode *node, guint radius, GError **error);
 
-/* What computes the values `to` from the values `from`, which become the first inputs. Both are of PlValue. With no
- * `from` it goes back to the model's inputs, and with no `to` on to the outputs that depend on `from`. */
+/* The operators between the values `from`, which become the first inputs, and the values `to`. Both are of PlValue.
+ * With no `from` it goes back to the model's inputs, and with no `to` on to the outputs that depend on `from`. */
 PlModel *pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray *to, GError **error);
 
 /* The value of this name; failing that, the first output of the node, or what the Output reads. Else NULL, with an

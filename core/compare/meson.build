@@ -1,0 +1,15 @@
+library_sources += files(
+  'baseline.c',
+  'compare.c',
+  'diff.c',
+  'ends.c',
+  'extract.c',
+  'locate.c',
+  'match.c',
+  'measure.c',
+  'piece.c',
+  'samples.c',
+  'signature.c',
+  'step.c',
+  'verification.c',
+)

@@ -74,6 +74,6 @@ PlVerification *pl_session_verify (PlSession *session, const PlVerifyOptions *op
 void pl_verification_free (PlVerification *verification);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerification, pl_verification_free)
 
-/* A small model, cut from the step before rewrite `index`, on which that rewrite's pass does the same again. It leaves
- * the session at the step where it was. */
+/* A model on which the pass of the faulty rewrite `index` goes wrong again: the smallest piece around that rewrite
+ * which is seen to, or else the whole model at the step before. It leaves the session at the step where it was. */
 PlModel *pl_session_reproduce (PlSession *session, guint index, GError **error);

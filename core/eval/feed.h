@@ -35,5 +35,11 @@ typedef struct {
  * sizes and tamer integers. The error is that of the first attempt. */
 PlTrial *pl_feeder_run (PlFeeder *feeder, guint trial, PlExecutor *executor, const PlProgress *progress,
                         GError **error);
+/* The inputs of that first attempt, with no outputs. */
+PlTrial *pl_feeder_make (const PlFeeder *feeder, guint trial, GError **error);
 void pl_trial_free (PlTrial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTrial, pl_trial_free)
+
+/* Seeded elements for a value that no kernel can give: floats as in that trial, and otherwise 0 or 1. NULL where
+ * pl_tensor_new () gives that. */
+PlTensor *pl_tensor_new_seeded (const PlType *type, guint trial, guint32 seed);

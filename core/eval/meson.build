@@ -1,8 +1,10 @@
 library_sources += files(
   'call.c',
   'executor.c',
+  'feed.c',
   'given.c',
   'infer.c',
   'op.c',
   'plan.c',
+  'usage.c',
 )

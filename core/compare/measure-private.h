@@ -1,0 +1,35 @@
+/* How far two tensors are apart, and how much of that rounding explains. */
+#pragma once
+
+#include "core/compare/verify.h"
+
+typedef struct {
+  double error; /* as PlComparison defines it */
+  gsize index;  /* of the worst element */
+} PlGap;
+
+PlGap pl_measure (const PlTensor *a, const PlTensor *b);
+
+/* Appends "is 1.5 at [0,2], and was 2", or how the types differ. */
+void pl_gap_print (const PlGap *gap, const PlTensor *a, const PlTensor *b, GString *text);
+/* Appends a number in three digits, whatever the locale. */
+void pl_number_print (double number, GString *text);
+
+/* Whether it has elements and none of them is finite, so that agreeing with it proves nothing. */
+gboolean pl_tensor_is_blank (const PlTensor *tensor);
+
+/* Whether `node` computes new floats, rather than move or convert them. */
+gboolean pl_node_rounds (const PlNode *node);
+/* The tolerance for a tensor of `elem` that was computed with floats as coarse as `coarsest`. */
+double pl_tolerance_for (const PlVerifyOptions *options, PlElem elem, PlElem coarsest);
+/* The float type with fewer digits; any other type counts as exact. */
+PlElem pl_elem_coarser (PlElem a, PlElem b);
+
+/* Takes `tensor`, and returns it as another order of operations might have rounded it. */
+PlTensor *pl_tensor_jitter (PlTensor *tensor, guint32 seed);
+
+/* How many jittered runs estimate a computation's own rounding error. */
+enum { PL_N_JITTERS = 3 };
+
+/* What to make of an error above the tolerance, given the error that jitter alone causes. */
+PlAgreement pl_judge_against_noise (double error, double noise);

@@ -1,0 +1,230 @@
+#include "core/compare/measure-private.h"
+
+#include "core/graph/text.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+  N_BINADES = 2048,    /* of a double */
+  UNIT_BINADE = 1023,  /* that of 1 */
+  GULF = 10,           /* empty binades that set outliers apart */
+  DEEPEST_ZOOM = 256,  /* how far the spread may stand in for the magnitude */
+  NOISE_ALLOWANCE = 8, /* jitter is a sample, and sums round more than once */
+};
+
+/* Beyond this error, outputs are not called the same even if rounding explains it. */
+#define LARGEST_EXCUSED 0.05
+
+static inline double
+element (const PlTensor *tensor, gsize index)
+{
+  float number;
+  if (tensor->type.elem != PL_F32)
+    return pl_tensor_get (tensor, index);
+  memcpy (&number, (const char *) tensor->raw + index * sizeof number, sizeof number);
+  return number;
+}
+
+typedef struct {
+  double typical; /* 0 if no element is finite and other than zero */
+  double spread;
+} Scale;
+
+/* The typical magnitude is the upper quartile, to a power of two. Outliers such as a mask's -1e9 are left out, however
+ * many, unless what lies below them is small enough to be the debris of a cancellation. */
+static Scale
+scale_of (const PlTensor *tensor)
+{
+  gsize counts[N_BINADES] = { 0 }, total = 0, below = 0;
+  double least = INFINITY, most = -INFINITY;
+  int lowest = N_BINADES, last = 0;
+
+  for (gsize i = 0; i < tensor->count; i++) {
+    double number = element (tensor, i);
+    guint64 bits;
+    if (!isfinite (number))
+      continue;
+    least = MIN (least, number);
+    most = MAX (most, number);
+    memcpy (&bits, &number, sizeof bits);
+    int binade = (int) (bits >> 52) & (N_BINADES - 1);
+    if (binade > 0) {
+      counts[binade]++;
+      total++;
+      lowest = MIN (lowest, binade);
+    }
+  }
+  for (int binade = lowest; below < total; binade++) {
+    if (counts[binade] > 0 && binade - last > GULF && last >= UNIT_BINADE - GULF && below >= MAX (total / 16, 2))
+      break;
+    last = counts[binade] > 0 ? binade : last;
+    below += counts[binade];
+  }
+
+  int quartile = lowest;
+  for (gsize seen = 0; below > 0 && 4 * (seen += counts[quartile]) < 3 * below;)
+    quartile++;
+  return (Scale){ below > 0 ? ldexp (1, quartile - UNIT_BINADE) : 0,
+                  most > least && tensor->count >= 4 ? most - least : INFINITY };
+}
+
+static PlGap
+measure_floats (const PlTensor *a, const PlTensor *b)
+{
+  Scale scale = scale_of (a);
+  double smallest_normal = a->type.elem == PL_F16 ? 0x1p-14 : a->type.elem == PL_F32 ? FLT_MIN : DBL_MIN;
+  double typical = MAX (scale.typical > 0 ? scale.typical : scale_of (b).typical, smallest_normal);
+  double zoom = a->type.elem == PL_F16 ? 4 : DEEPEST_ZOOM;
+  PlGap gap = { 0, 0 };
+
+  for (gsize i = 0; i < a->count; i++) {
+    double x = element (a, i), y = element (b, i), magnitude = fabs (x) + typical;
+    /* Whether an overflow ends as an infinity or as NaN depends on the order of operations. */
+    if (x == y || (isnan (x) && !isfinite (y)) || (isnan (y) && !isfinite (x)))
+      continue;
+    /* Elements that crowd around a large offset are judged by how they differ from each other. */
+    double error =
+        isfinite (x) && isfinite (y) ? fabs (x - y) / CLAMP (2 * scale.spread, magnitude / zoom, magnitude) : INFINITY;
+    if (error > gap.error)
+      gap = (PlGap){ error, i };
+  }
+  return gap;
+}
+
+PlGap
+pl_measure (const PlTensor *a, const PlTensor *b)
+{
+  PlGap gap = { 0, 0 };
+
+  if (pl_tensor_equal (a, b))
+    return gap;
+  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_plain (a->type.elem))
+    return (PlGap){ INFINITY, 0 };
+  if (pl_elem_is_float (a->type.elem))
+    return measure_floats (a, b);
+  for (gsize i = a->count; i-- > 0;)
+    if (pl_tensor_get_int (a, i) != pl_tensor_get_int (b, i))
+      gap = (PlGap){ gap.error + 1, i };
+  gap.error /= (double) a->count;
+  return gap;
+}
+
+static void
+print_in (const char *format, double number, GString *text)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  g_string_append (text, isnan (number) ? "NaN" : g_ascii_formatd (digits, sizeof digits, format, number));
+}
+
+void
+pl_number_print (double number, GString *text)
+{
+  print_in ("%.3g", number, text);
+}
+
+static void
+print_element (const PlTensor *tensor, gsize index, GString *text)
+{
+  if (pl_elem_is_float (tensor->type.elem))
+    print_in (tensor->type.elem == PL_F64 ? "%.14g" : "%.7g", pl_tensor_get (tensor, index), text);
+  else
+    g_string_append_printf (text, "%" G_GINT64_FORMAT, pl_tensor_get_int (tensor, index));
+}
+
+void
+pl_gap_print (const PlGap *gap, const PlTensor *a, const PlTensor *b, GString *text)
+{
+  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_plain (a->type.elem)) {
+    g_autofree char *before = pl_type_to_string (&a->type), *after = pl_type_to_string (&b->type);
+    g_string_append_printf (text, "is %s%s, and was %s", strcmp (before, after) == 0 ? "another " : "", after, before);
+    return;
+  }
+
+  PlType place = a->type;
+  gsize rest = gap->index;
+  for (int axis = place.rank - 1; axis >= 0; axis--) {
+    place.dims[axis] = (PlDim) (rest % a->type.dims[axis]);
+    rest /= a->type.dims[axis];
+  }
+  g_string_append (text, "is ");
+  print_element (b, gap->index, text);
+  if (place.rank > 0) {
+    g_string_append (text, " at ");
+    pl_type_print_shape (&place, text);
+  }
+  g_string_append (text, ", and was ");
+  print_element (a, gap->index, text);
+}
+
+gboolean
+pl_tensor_is_blank (const PlTensor *tensor)
+{
+  if (!pl_elem_is_float (tensor->type.elem))
+    return FALSE;
+  for (gsize i = 0; i < tensor->count; i++)
+    if (isfinite (element (tensor, i)))
+      return FALSE;
+  return tensor->count > 0;
+}
+
+gboolean
+pl_node_rounds (const PlNode *node)
+{
+  const PlOp *op = pl_node_op (node);
+  return op != NULL && op->moves == 0 && !(op->traits & PL_OP_RESHAPES) && op->family != PL_FAMILY_MOVEMENT
+         && op->family != PL_FAMILY_SHAPE && op->family != PL_FAMILY_INDEXING && op->family != PL_FAMILY_LOGIC
+         && !pl_text_has_word ("Cast CastLike Identity If Switch Abs Neg Relu Clip Max Min MaxPool ReduceMax ReduceMin",
+                               op->name);
+}
+
+PlElem
+pl_elem_coarser (PlElem a, PlElem b)
+{
+  return pl_elem_is_float (b) && (!pl_elem_is_float (a) || pl_elem_bits (b) < pl_elem_bits (a)) ? b : a;
+}
+
+double
+pl_tolerance_for (const PlVerifyOptions *options, PlElem elem, PlElem coarsest)
+{
+  if (!pl_elem_is_float (elem))
+    return 0;
+  if (options->has_tolerance)
+    return options->tolerance;
+  elem = pl_elem_coarser (elem, coarsest);
+  return elem == PL_F16 ? 1e-2 : elem == PL_F32 ? 1e-4 : 1e-9;
+}
+
+PlTensor *
+pl_tensor_jitter (PlTensor *tensor, guint32 seed)
+{
+  PlTensor *jittered = pl_elem_is_float (tensor->type.elem) ? pl_tensor_new (&tensor->type) : NULL;
+  if (jittered == NULL)
+    return tensor;
+
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+  double reach = tensor->type.elem == PL_F16 ? 0x1p-10 : 2 * (tensor->type.elem == PL_F32 ? FLT_EPSILON : DBL_EPSILON);
+  for (gsize i = 0; i < tensor->count; i++) {
+    double number = element (tensor, i), factor = 1 + reach * ((gint32) g_rand_int (random) * 0x1p-31);
+    /* Small round numbers come out exactly in any order, and may be sizes. */
+    gboolean exact = fabs (number) < 4096 && number * 4 == rint (number * 4);
+    pl_tensor_set (jittered, i, exact ? number : number * factor);
+    if (!isfinite (element (jittered, i)))
+      pl_tensor_set (jittered, i, number);
+  }
+  pl_tensor_unref (tensor);
+  return jittered;
+}
+
+PlAgreement
+pl_judge_against_noise (double error, double noise)
+{
+  return error > NOISE_ALLOWANCE * noise ? PL_DIFFERS : error <= LARGEST_EXCUSED ? PL_SAME : PL_UNKNOWN;
+}
+
+const char *
+pl_agreement_name (PlAgreement agreement)
+{
+  return agreement == PL_SAME ? "same" : agreement == PL_DIFFERS ? "differs" : "unknown";
+}

@@ -1,0 +1,9 @@
+/* Builds the model of a piece that extract.c has chosen. */
+#pragma once
+
+#include "core/compare/extract.h"
+
+/* `chosen` is a set of operators. `inputs` are values that must be inputs, and `outputs` all the
+ * outputs; either may be NULL. */
+PlModel *pl_piece_build (const PlModel *model, GHashTable *chosen, const GPtrArray *inputs, const GPtrArray *outputs,
+                         GError **error);
