@@ -39,7 +39,7 @@ build (PlPieceHead head)
   agattr (graph, AGNODE, "fixedsize", "true");
   set_number (graph, agattr (graph, AGRAPH, "nodesep", ""), SEPARATION / (double) POINTS_PER_INCH);
   Agsym_t *rank = agattr (graph, AGRAPH, "rank", ""), *width = agattr (graph, AGNODE, "width", "");
-  Agsym_t *weight = agattr (graph, AGEDGE, "weight", "");
+  Agsym_t *weight = agattr (graph, AGEDGE, "weight", ""), *group = agattr (graph, AGNODE, "group", "");
 
   for (int i = 0; i < head.n_vertices; i++) {
     snprintf (name, sizeof name, "n%d", i);
@@ -50,8 +50,15 @@ build (PlPieceHead head)
     nodes[i] = agnode (row, name, 1);
     set_number (nodes[i], width, (vertices[i].width - SEPARATION) / (double) POINTS_PER_INCH);
   }
-  for (int i = 0; i < head.n_edges; i++)
-    set_number (agedge (graph, nodes[edges[i].from], nodes[edges[i].to], NULL, 1), weight, edges[i].weight);
+  for (const PlPieceEdge *edge = edges; edge < edges + head.n_edges; edge++) {
+    /* Within a group, dot makes an edge a hundred times as heavy, and costly to cross. */
+    bool on_spine = edge->weight == PL_PIECE_SPINE_WEIGHT;
+    set_number (agedge (graph, nodes[edge->from], nodes[edge->to], NULL, 1), weight, on_spine ? 2 : edge->weight);
+    if (on_spine) {
+      agxset (nodes[edge->from], group, "spine");
+      agxset (nodes[edge->to], group, "spine");
+    }
+  }
   return graph;
 }
 

@@ -9,7 +9,9 @@
 #define FEWEST_LEFT 4
 #define LARGE_SCOPE 24
 /* The most work in one piece: three for each item, and one for each value that passes it. */
-#define MOST_WORK 360
+#define MOST_WORK 600
+/* A cut within so many places of a better one is a last resort, since it leaves a scrap. */
+#define FEWEST_IN_PIECE 8
 
 static PlItem *
 item_at (const PlDraft *draft, guint place)
@@ -157,6 +159,23 @@ score_cut (const PlDraft *draft, guint place, guint live)
   return (crowd + 1) << 56 | (flavour & 0xFFFFFF) << 32 | (guint32) pl_hash_mix (item_at (draft, place)->key, 0);
 }
 
+static guint64 *
+score_cuts (const PlDraft *draft, const bool *cuts, const guint *live)
+{
+  guint count = draft->order->len;
+  g_autofree guint64 *alone = g_new (guint64, count + 1);
+  guint64 *scores = g_new (guint64, count + 1);
+
+  for (guint place = 0; place <= count; place++)
+    alone[place] = place == 0 || place == count || cuts[place] ? 0 : score_cut (draft, place, live[place]);
+  for (guint place = 0; place <= count; place++) {
+    scores[place] = alone[place];
+    for (guint near = place - MIN (place, FEWEST_IN_PIECE); near <= MIN (place + FEWEST_IN_PIECE, count); near++)
+      scores[place] |= (guint64) (alone[near] < alone[place]) << 63;
+  }
+  return scores;
+}
+
 /* Splitting at the best cut until every piece is small comes to this: a cut is made if the stretch in which it is the
  * best is too much work. That depends on its surroundings alone, not on a count from the top. */
 static void
@@ -164,10 +183,9 @@ choose_cuts (const PlDraft *draft, bool *cuts)
 {
   guint count = draft->order->len, height = 0;
   g_autofree guint *live = count_live (draft), *stack = g_new (guint, count + 1);
-  g_autofree guint64 *scores = g_new (guint64, count + 1), *work = g_new0 (guint64, count + 2);
+  g_autofree guint64 *scores = score_cuts (draft, cuts, live), *work = g_new0 (guint64, count + 2);
 
   for (guint place = 0; place <= count; place++) {
-    scores[place] = place == 0 || place == count || cuts[place] ? 0 : score_cut (draft, place, live[place]);
     work[place + 1] = work[place] + 3 + live[place];
     for (; height > 1 && scores[stack[height - 1]] > scores[place]; height--)
       cuts[stack[height - 1]] = work[place] - work[stack[height - 2]] > MOST_WORK;

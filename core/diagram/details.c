@@ -65,7 +65,7 @@ operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *sc
     if (!pl_text_has_word (operand_names[i].ops, node->op))
       continue;
     if (index == 0)
-      return "input";
+      return pl_node_is (node, "Range") ? "start" : "input";
     if (index <= G_N_ELEMENTS (operand_names[i].names) && operand_names[i].names[index - 1] != NULL)
       return operand_names[i].names[index - 1];
   }

@@ -30,7 +30,7 @@ typedef struct {
 } PlPair;
 
 typedef struct {
-  guint from, to;       /* pairs at first, then items; NONE for an end that the view leaves out */
+  guint from, to;       /* pairs at first, then items; `to` is NONE if the view leaves it out */
   guint source, reader; /* pairs */
   guint port;
   guint lane; /* shared by the links of one value in one state */
@@ -52,6 +52,7 @@ typedef struct {
   guint64 key;
   guint counts[2]; /* by side: operators in a scope, or readers behind a stub */
   guint n_changes;
+  guint *families; /* the scene owns them */
   guint place, piece, rank, vertex;
   guint main_source; /* on the spine, the item before it */
   bool floats, light, leads_out;
@@ -85,6 +86,8 @@ typedef struct {
 
 typedef struct {
   guint first_vertex, first_rank, length; /* its vertices are consecutive */
+  guint spine_end;                        /* it is the spine down to this rank */
+  bool light;
 } PlLane;
 
 /* The indices of some array's elements, grouped by a key: those of key k are members[start[k]] to [start[k + 1]]. */
@@ -151,6 +154,9 @@ guint pl_draft_lane_end (const PlDraft *draft, guint first);
 const PlDetail *pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const PlDetail *detail,
                                 guint index);
 gboolean pl_detail_equal (const PlDetail *a, const PlDetail *b);
+
+/* Counts a link that a stub stands for, and so decides the sides that the stub is on. */
+void pl_stub_count_link (PlItem *stub, const PlLink *link);
 
 void pl_draft_merge (PlDraft *draft);
 void pl_draft_select (PlDraft *draft);

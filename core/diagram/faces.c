@@ -164,14 +164,22 @@ stub_face (Writer *writer, const PlItem *item, PlSide side)
   return face;
 }
 
+static const char *
+scope_title (Writer *writer, const PlScope *scope, const PlScope *frame)
+{
+  if (pl_scope_is_loose (scope))
+    return scope->depth > 1 ? print_text (writer, "in %s", keep_end (writer, scope->parent->title, LONGEST_NOTE))
+                            : "top level";
+  const char *title = scope->path + (pl_scope_path_within (scope->path, frame->path) ? strlen (frame->path) : 0);
+  return keep_end (writer, keep_text (writer, title + (*title == '/')), LONGEST_TITLE);
+}
+
 static PlFace
 scope_face (Writer *writer, const PlItem *item, PlSide side)
 {
-  const char *path = keep_text (writer, item->folds->path);
-  const char *title = path + (pl_scope_path_within (path, item->frame->path) ? strlen (item->frame->path) : 0);
   guint count = item->counts[side];
 
-  return (PlFace){ NONE, path, keep_end (writer, title + (*title == '/'), LONGEST_TITLE),
+  return (PlFace){ NONE, keep_text (writer, item->folds->path), scope_title (writer, item->folds, item->frame),
                    print_text (writer, "%u operator%s", count, count == 1 ? "" : "s"), .n_operators = count };
 }
 
@@ -238,7 +246,7 @@ fit_face (PlBox *box, const PlFace *face)
   if (box->kind == PL_BOX_SCOPE) {
     /* Room for any count, so that the box keeps its size as the scope changes. */
     width = MAX (width, pl_text_width ("0000 → 0000 operators", PL_SMALL_SIZE, FALSE));
-    height += PL_TEXT_PADDING;
+    height += PL_STRIP_HEIGHT;
   } else if (box->kind == PL_BOX_INPUT || box->kind == PL_BOX_OUTPUT) {
     width += PL_TEXT_PADDING;
   }
@@ -252,7 +260,7 @@ make_box (Writer *writer, const PlItem *item, PlBox *box)
 {
   PlFace *faces = box->faces;
 
-  *box = (PlBox){ item->kind, item->state, .n_changes = item->n_changes, .key = item->key };
+  *box = (PlBox){ item->kind, item->state, .n_changes = item->n_changes, .families = item->families, .key = item->key };
   faces[PL_SIDE_AFTER] = make_face (writer, item, PL_SIDE_AFTER);
   faces[PL_SIDE_BEFORE] =
       writer->draft->scene->is_diff ? make_face (writer, item, PL_SIDE_BEFORE) : faces[PL_SIDE_AFTER];

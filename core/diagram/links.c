@@ -55,8 +55,7 @@ compare_ends (gconstpointer left, gconstpointer right)
   COMPARE (a->to, b->to);
   COMPARE (a->port, b->port);
   COMPARE (a->control, b->control);
-  if (a->from == NONE)
-    COMPARE (a->source, b->source);
+
   if (a->to == NONE)
     COMPARE (a->reader, b->reader);
   return 0;

@@ -14,6 +14,7 @@
 #define PL_ROWS_PADDING 3 /* above and below the rows */
 #define PL_TEXT_PADDING 8
 #define PL_ROW_SIGN_WIDTH 9 /* for +, − or ~ before a row */
+#define PL_STRIP_HEIGHT 10  /* under the words of a folded scope */
 #define PL_FRAME_HEAD 22
 #define PL_ARROW_LENGTH 6.5
 

@@ -147,7 +147,7 @@ mark_far_links (PlDraft *draft)
   g_autofree guint *ending = g_new0 (guint, draft->items->len + 1);
   guint live = 0, passed = 0;
 
-  for (guint first = 0, end; first < draft->links->len && LINK (draft, first)->from != NONE; first = end) {
+  for (guint first = 0, end; first < draft->links->len; first = end) {
     guint place = ITEM (draft, LINK (draft, first)->from)->place, length = 0;
     end = pl_draft_lane_end (draft, first);
     for (; passed <= place; passed++)
@@ -172,8 +172,8 @@ item_weight (const PlDraft *draft, const PlItem *item)
 {
   PlFamily family = pl_pair_node (PAIR (draft, item->pair))->family;
   if (item->kind == PL_BOX_SCOPE)
-    return 160;
-  if (item->light || item->floats)
+    return pl_scope_is_loose (item->folds) ? 0 : 160;
+  if ((item->floats && item->kind != PL_BOX_STUB) || pl_pair_node (PAIR (draft, item->pair))->integral)
     return 1;
   return family == PL_FAMILY_MATRIX || family == PL_FAMILY_CONVOLUTION || family == PL_FAMILY_RECURRENT ? 160 : 16;
 }

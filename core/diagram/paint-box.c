@@ -136,13 +136,33 @@ paint_rows (const PlPainter *painter, const PlFace *face, PlRect rect, double op
   }
 }
 
+/* What a folded scope is made of. */
+static void
+paint_strip (const PlPainter *painter, const guint *families, PlRect rect, double opacity)
+{
+  PlRect part = { rect.x + PL_TEXT_PADDING, rect.y + rect.height - PL_STRIP_HEIGHT, 0, 4 };
+  guint total = 0;
+
+  for (guint family = 0; family < PL_N_FAMILIES; family++)
+    total += families[family];
+  for (guint family = 0; family < PL_N_FAMILIES; family++) {
+    if (families[family] == 0)
+      continue;
+    part.x += part.width;
+    part.width = (rect.width - 2 * PL_TEXT_PADDING) * families[family] / total;
+    painter->pen->rect (painter->pen, part, 0,
+                        (PlInk){ pl_colour_fade (pl_family_colour (family, painter->paint.dark), opacity) });
+  }
+}
+
 static void
 paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look *look)
 {
   const PlFace *face = pl_box_face (box, painter->paint.side);
   gboolean detailed = painter->paint.zoom >= PL_ZOOM_FOR_DETAILS;
   PlPen *pen = painter->pen;
-  double top = rect.y + (face->n_rows == 0 ? (rect.height - pl_face_head_height (face)) / 2 : 0);
+  double top =
+      rect.y + (face->n_rows == 0 && box->kind != PL_BOX_SCOPE ? (rect.height - pl_face_head_height (face)) / 2 : 0);
   PlLettering words = { face->title,           { rect.x + rect.width / 2, top + 16.3 },
                         PL_TITLE_SIZE,         look->title,
                         PL_ALIGN_CENTRE,       TRUE,
@@ -222,6 +242,8 @@ pl_painter_box (const PlPainter *painter, const PlBox *box)
     pen->group (pen, pl_box_face (box, painter->paint.side)->name);
   paint_shape (painter, box, rect, &look);
   paint_words (painter, box, rect, &look);
+  if (box->families != NULL)
+    paint_strip (painter, box->families, rect, opacity);
   if (box->state >= PL_STATE_CHANGED && box->kind != PL_BOX_STUB)
     pl_painter_badge (painter, (PlPoint){ rect.x + 1, rect.y + 1 }, box->state, opacity);
   if (box->n_changes > 0) {

@@ -53,7 +53,7 @@ pl_colour_mix (PlColour from, PlColour to, guint share)
 PlColour
 pl_family_colour (PlFamily family, gboolean dark)
 {
-  return pl_colour_mix (families[family < PL_N_FAMILIES ? family : PL_FAMILY_OTHER], 0xFFFFFFFF, dark ? 18 : 0);
+  return pl_colour_mix (families[family], 0xFFFFFFFF, dark ? 18 : 0);
 }
 
 PlColour

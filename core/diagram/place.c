@@ -1,5 +1,5 @@
 /* From left to right. Each piece is arranged alone, between two rows of ports that stand for the values that enter and
- * leave it. Both sides of a seam order the ports by age, and the spine lies at x = 0 in every piece, so pieces meet. */
+ * leave it. Both sides of a seam order the ports alike, and the spine lies at x = 0 in every piece, so pieces meet. */
 #include "core/diagram/draft-private.h"
 #include "core/diagram/piece-private.h"
 
@@ -30,10 +30,32 @@ add_vertex (Piece *piece, guint rank, int width)
   return piece->vertices->len - 1;
 }
 
-/* One port for each lane in the gap below `gap`, the oldest on the right. Returns the first. */
+/* Sizes run on the left of the spine and data on its right, the oldest outermost. A lane keeps its side from seam to
+ * seam, so none has to cross the spine to meet its port. */
+static gint64
+port_order (const PlDraft *draft, guint lane, guint gap)
+{
+  gint64 age = draft->lanes->len - lane;
+  return gap < LANE (draft, lane)->spine_end ? 0 : LANE (draft, lane)->light ? -age : age;
+}
+
+typedef struct {
+  gint64 order;
+  guint number;
+} Port;
+
+static gint
+compare_ports (gconstpointer a, gconstpointer b)
+{
+  gint64 left = ((const Port *) a)->order, right = ((const Port *) b)->order;
+  return (left > right) - (left < right);
+}
+
+/* One port for each lane in the gap below `gap`. Returns the first. */
 static guint
 add_ports (Piece *piece, guint gap, guint rank)
 {
+  g_autoptr (GArray) ports = g_array_new (FALSE, FALSE, sizeof (Port));
   guint first = piece->vertices->len, lane = NONE;
 
   PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap)
@@ -41,11 +63,13 @@ add_ports (Piece *piece, guint gap, guint rank)
     if (SEGMENT (piece->draft, index)->lane == lane)
       continue;
     lane = SEGMENT (piece->draft, index)->lane;
-    guint port = add_vertex (piece, rank, PORT_WIDTH);
-    if (port > first)
-      add_edge (piece, port, port - 1, 1);
+    Port port = { port_order (piece->draft, lane, gap), add_vertex (piece, rank, PORT_WIDTH) };
+    g_array_append_val (ports, port);
   }
-  piece->n_ports = MAX (piece->n_ports, piece->vertices->len - first);
+  g_array_sort (ports, compare_ports);
+  for (guint i = 1; i < ports->len; i++)
+    add_edge (piece, g_array_index (ports, Port, i - 1).number, g_array_index (ports, Port, i).number, 1);
+  piece->n_ports = MAX (piece->n_ports, ports->len);
   return first;
 }
 

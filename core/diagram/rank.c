@@ -1,11 +1,12 @@
 /* Rows. A value that passes rows does so in one lane, which its readers branch from. */
 #include "core/diagram/draft-private.h"
+#include "core/diagram/piece-private.h"
 
 #define BOX_SPACING 18
 #define LANE_SPACING 10
 
 /* How much each kind of segment wants to be upright. */
-enum { WEIGHT_BRANCH = 1, WEIGHT_DIRECT = 3, WEIGHT_LANE = 8, WEIGHT_SPINE = 200 };
+enum { WEIGHT_BRANCH = 1, WEIGHT_LAST = 2, WEIGHT_DIRECT = 6, WEIGHT_LANE = 8, WEIGHT_SPINE = PL_PIECE_SPINE_WEIGHT };
 
 /* Data flows as early as it can, so that parallel branches start level. What only serves it, such as the arithmetic
  * on sizes, comes as late as it can, right above its reader. Returns the first rank after the piece. */
@@ -48,9 +49,9 @@ add_segment (PlDraft *draft, guint upper, guint lower, guint lane, int weight)
 
 /* Its vertices above `spine_end` belong to the spine. */
 static const PlLane *
-add_lane (PlDraft *draft, guint first_rank, guint end_rank, guint spine_end)
+add_lane (PlDraft *draft, const PlLink *link, guint first_rank, guint end_rank, guint spine_end)
 {
-  PlLane lane = { draft->vertices->len, first_rank, end_rank - first_rank };
+  PlLane lane = { draft->vertices->len, first_rank, end_rank - first_rank, spine_end, link->light };
 
   for (guint rank = first_rank; rank < end_rank; rank++) {
     PlVertex vertex = { NONE, rank, LANE_SPACING, .on_spine = rank < spine_end };
@@ -69,7 +70,7 @@ thread_back (PlDraft *draft, const PlLink *link)
 {
   const PlItem *from = ITEM (draft, link->from), *to = ITEM (draft, link->to);
   const PlLane *lane =
-      add_lane (draft, MIN (to->rank, from->rank), from == to ? to->rank : MAX (to->rank, from->rank) + 1, 0);
+      add_lane (draft, link, MIN (to->rank, from->rank), from == to ? to->rank : MAX (to->rank, from->rank) + 1, 0);
 
   if (from->rank > to->rank) {
     add_segment (draft, to->vertex, lane->first_vertex + 1, link->lane, WEIGHT_BRANCH);
@@ -89,14 +90,19 @@ thread_forward (PlDraft *draft, guint first, guint end)
     if (to->on_spine && to->main_source == source && !LINK (draft, i)->control)
       spine_end = to->rank;
   }
-  const PlLane *lane = add_lane (draft, from->rank + 1, last_rank, spine_end);
+  const PlLane *lane = add_lane (draft, LINK (draft, first), from->rank + 1, last_rank, spine_end);
   if (lane->length > 0)
     add_segment (draft, from->vertex, lane->first_vertex, number,
-                 lane->first_rank < spine_end ? WEIGHT_SPINE : WEIGHT_BRANCH);
+                 lane->first_rank < spine_end ? WEIGHT_SPINE
+                 : from->on_spine             ? WEIGHT_BRANCH
+                                              : WEIGHT_DIRECT);
   for (guint i = first; i < end; i++) {
     const PlItem *to = ITEM (draft, LINK (draft, i)->to);
     gboolean direct = to->rank == lane->first_rank;
-    int weight = to->on_spine && to->rank == spine_end ? WEIGHT_SPINE : direct ? WEIGHT_DIRECT : WEIGHT_BRANCH;
+    int weight = to->on_spine && to->rank == spine_end                ? WEIGHT_SPINE
+                 : to->rank < last_rank || (direct && from->on_spine) ? WEIGHT_BRANCH
+                 : direct && end - first == 1                         ? WEIGHT_DIRECT
+                                                                      : WEIGHT_LAST;
     add_segment (draft, direct ? from->vertex : lane->first_vertex + to->rank - 1 - lane->first_rank, to->vertex,
                  number, weight);
   }

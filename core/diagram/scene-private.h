@@ -9,6 +9,7 @@ struct PlSceneIndex {
   GHashTable *by_key; /* from a box's key to the box */
   GStringChunk *texts;
   PlRow *rows;
+  GPtrArray *families;
   PlPoint *points;
   double tallest; /* of the boxes */
 };

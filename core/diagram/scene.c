@@ -11,6 +11,7 @@ pl_scene_new (PlSnapshot *before, PlSnapshot *after)
   scene->index->snapshots[PL_SIDE_BEFORE] = pl_snapshot_ref (before != NULL ? before : after);
   scene->index->snapshots[PL_SIDE_AFTER] = pl_snapshot_ref (after);
   scene->index->by_key = g_hash_table_new (g_int64_hash, g_int64_equal);
+  scene->index->families = g_ptr_array_new_with_free_func (g_free);
   scene->index->texts = g_string_chunk_new (1 << 12);
   return scene;
 }
@@ -32,6 +33,7 @@ clear_scene (gpointer data)
   }
   g_hash_table_unref (scene->index->by_key);
   g_string_chunk_free (scene->index->texts);
+  g_ptr_array_unref (scene->index->families);
   g_free (scene->index->rows);
   g_free (scene->index->points);
   g_free (scene->index);

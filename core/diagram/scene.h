@@ -59,10 +59,11 @@ typedef struct {
   PlBoxKind kind;
   PlState state;
   PlRect rect;
-  PlFace faces[3];   /* by PlSide */
-  const char *scope; /* the path that a folded scope has, or that a node lies in, as PlView takes it */
-  guint n_changes;   /* the nodes in a folded scope that are changed, added or removed */
-  guint64 key;       /* the same in every scene of one model */
+  PlFace faces[3];       /* by PlSide */
+  const char *scope;     /* the path that a folded scope has, or that a node lies in, as PlView takes it */
+  guint n_changes;       /* the nodes in a folded scope that are changed, added or removed */
+  const guint *families; /* of a folded scope: its operators by PlFamily, on either side */
+  guint64 key;           /* the same in every scene of one model */
 } PlBox;
 
 typedef struct {

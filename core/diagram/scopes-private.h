@@ -10,9 +10,21 @@ struct PlScope {
   const char *title; /* its last level */
   PlScope *parent;   /* NULL for the root, whose path is "" */
   guint depth;
-  guint n_operators; /* for its user to count */
-  guint item;        /* likewise; G_MAXUINT at first */
+  guint n_operators, n_loose; /* for its user to count */
+  guint item;                 /* likewise; G_MAXUINT at first */
 };
+
+/* As a last level, this stands for the operators that lie directly in a scope, between those within it. */
+#define PL_SCOPE_LOOSE "*"
+
+static inline gboolean
+pl_scope_is_loose (const PlScope *scope)
+{
+  return g_str_equal (scope->title, PL_SCOPE_LOOSE);
+}
+
+/* The path of a scope's loose operators. Free it. */
+char *pl_scope_loose_path (const char *path);
 
 /* From paths to owned PlScope. */
 GHashTable *pl_scopes_new (void);

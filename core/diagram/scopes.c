@@ -13,6 +13,12 @@ free_scope (gpointer scope)
   g_free (scope);
 }
 
+char *
+pl_scope_loose_path (const char *path)
+{
+  return g_strconcat (path, *path != '\0' ? "/" : "", PL_SCOPE_LOOSE, NULL);
+}
+
 GHashTable *
 pl_scopes_new (void)
 {

@@ -1,10 +1,13 @@
 /* From nodes to items: what the view shows, with its scopes folded. */
 #include "core/diagram/draft-private.h"
+#include "core/diagram/scene-private.h"
 
 #include <string.h>
 
 /* A neighbourhood does not spread from a value to its readers if it has more than so many, as a mask has. */
 #define MOST_SIBLINGS 8
+/* A shorter run of loose operators is not folded. */
+#define FEWEST_LOOSE 8
 
 /* The pair of the box that shows a node. */
 static guint
@@ -120,13 +123,17 @@ add_to_fold (PlDraft *draft, guint index, PlScope *fold)
 
   if (fold->item == NONE) {
     PlItem item = { PL_BOX_SCOPE, .pair = index, .scope = fold->parent, .folds = fold };
-    item.key = pl_hash_bytes (fold->path, strlen (fold->path)) | G_GUINT64_CONSTANT (1) << 63;
+    item.key =
+        pl_hash_mix (pl_hash_bytes (fold->path, strlen (fold->path)), fold->n_loose) | G_GUINT64_CONSTANT (1) << 63;
+    item.families = g_new0 (guint, PL_N_FAMILIES);
+    g_ptr_array_add (draft->scene->index->families, item.families);
     fold->item = draft->items->len;
     g_array_append_val (draft->items, item);
   }
   PlItem *item = ITEM (draft, fold->item);
   for (guint side = 0; side < 2; side++)
     item->counts[side] += pair->sides[side] != NULL;
+  item->families[pl_pair_node (pair)->family]++;
   item->n_changes += pair->state >= PL_STATE_CHANGED;
   item->state = pl_state_of_sides ((item->counts[PL_SIDE_BEFORE] > 0) | (item->counts[PL_SIDE_AFTER] > 0) << 1);
   if (item->state == PL_STATE_SAME && item->n_changes > 0)
@@ -134,31 +141,76 @@ add_to_fold (PlDraft *draft, guint index, PlScope *fold)
   return fold->item;
 }
 
+/* The fold for the run of a scope's own operators that starts at `first`, or NULL. */
+static PlScope *
+find_loose_fold (PlDraft *draft, guint first, const PlScope *scope)
+{
+  g_autofree char *path = pl_scope_loose_path (scope->path);
+  guint count = 0;
+
+  if (!g_hash_table_contains (draft->view->folded, path))
+    return NULL;
+  for (guint i = first; i < draft->pairs->len && count < FEWEST_LOOSE; i++) {
+    const PlSnapshotNode *node = pl_pair_node (PAIR (draft, i));
+    if (!PAIR (draft, i)->shown || node->kind != PL_BOX_OPERATOR)
+      continue;
+    if (strcmp (node->scope, scope->path) != 0)
+      break;
+    count++;
+  }
+  if (count < FEWEST_LOOSE)
+    return NULL;
+  PlScope *fold = pl_scopes_get (draft->scopes, path);
+  fold->item = NONE;
+  fold->n_loose++;
+  return fold;
+}
+
 static void
 add_items (PlDraft *draft)
 {
-  PlScope *scope = NULL, *fold = NULL;
-  const char *path = NULL;
+  PlScope *root = pl_scopes_get (draft->scopes, ""), *scope = NULL, *fold = NULL;
 
   for (guint i = 0; i < draft->pairs->len; i++) {
     PlPair *pair = PAIR (draft, i);
+    const PlSnapshotNode *node = pl_pair_node (pair);
     if (!pair->shown)
       continue;
-    if (pl_pair_node (pair)->scope != path) {
-      path = pl_pair_node (pair)->scope;
-      scope = pl_scopes_get (draft->scopes, path);
-      fold = find_fold (draft->view, scope);
+    if (node->kind != PL_BOX_OPERATOR) {
+      pair->item = add_node (draft, i, root);
+    } else {
+      if (scope == NULL || strcmp (node->scope, scope->path) != 0) {
+        scope = pl_scopes_get (draft->scopes, node->scope);
+        fold = find_fold (draft->view, scope);
+        if (fold == NULL)
+          fold = find_loose_fold (draft, i, scope);
+      }
+      pair->item = fold != NULL ? add_to_fold (draft, i, fold) : add_node (draft, i, scope);
     }
-    pair->item = fold != NULL ? add_to_fold (draft, i, fold) : add_node (draft, i, scope);
     draft->scene->n_added += pair->state == PL_STATE_ADDED;
     draft->scene->n_removed += pair->state == PL_STATE_REMOVED;
     draft->scene->n_changed += pair->state == PL_STATE_CHANGED;
   }
 }
 
+/* A source that the view leaves out is one stub, so that the paths from it still meet. `stubs` is by pair. */
+static guint
+find_stub (PlDraft *draft, const PlLink *link, guint *stubs)
+{
+  if (stubs[link->source] == 0) {
+    stubs[link->source] = add_node (draft, link->source, pl_scopes_get (draft->scopes, ""));
+    ITEM (draft, stubs[link->source])->kind = PL_BOX_STUB;
+    ITEM (draft, stubs[link->source])->floats = true;
+    ITEM (draft, stubs[link->source])->key |= G_GUINT64_CONSTANT (1) << 33;
+  }
+  pl_stub_count_link (ITEM (draft, stubs[link->source]), link);
+  return stubs[link->source];
+}
+
 void
 pl_draft_select (PlDraft *draft)
 {
+  g_autofree guint *stubs = g_new0 (guint, draft->pairs->len + 1);
   guint count = 0;
 
   choose_pairs (draft);
@@ -170,10 +222,12 @@ pl_draft_select (PlDraft *draft)
     gboolean from_scope = link.from != NONE && ITEM (draft, link.from)->kind == PL_BOX_SCOPE;
     if (link.from == link.to && (link.from == NONE || from_scope))
       continue;
+    if (link.from == NONE)
+      link.from = find_stub (draft, &link, stubs);
     /* All that goes from a folded scope to one reader is one edge. */
     if (from_scope)
       link.port = 0;
-    link.far = link.from == NONE || link.to == NONE;
+    link.far = link.to == NONE;
     *LINK (draft, count++) = link;
   }
   g_array_set_size (draft->links, count);

@@ -29,10 +29,11 @@ typedef struct {
   guint64 digest;   /* of the operator, attributes and bodies */
   guint n_operators;
   guint first_operand, n_operands, first_detail, n_details;
-  guint reader; /* the index of its first reader, or PL_SCENE_NONE */
-  bool inlined; /* a constant that is drawn inside its readers */
-  bool floats;  /* it follows from constants alone, and belongs beside its first reader wherever the file has it */
-  bool light;   /* it computes sizes or indices */
+  guint reader;  /* the index of its first reader, or PL_SCENE_NONE */
+  bool inlined;  /* a constant that is drawn inside its readers */
+  bool floats;   /* it follows from constants alone, and belongs beside its first reader wherever the file has it */
+  bool light;    /* it computes sizes or indices */
+  bool integral; /* likewise, or masks and positions of any shape */
   bool kept, has_body;
 } PlSnapshotNode;
 

@@ -72,9 +72,16 @@ digest_node (const PlNode *node)
 }
 
 static gboolean
+is_integral (const PlValue *value)
+{
+  PlElem elem = value != NULL ? value->facts.type.elem : PL_ELEM_UNKNOWN;
+  return elem == PL_I64 || elem == PL_I32 || elem == PL_BOOL;
+}
+
+static gboolean
 is_light (const PlValue *value)
 {
-  return value != NULL && value->facts.type.elem == PL_I64 && value->facts.type.rank <= 1;
+  return is_integral (value) && value->facts.type.rank <= 1;
 }
 
 /* The exporter's own record, else the name up to its last slash, without empty levels. */
@@ -156,6 +163,7 @@ describe (PlSnapshot *snapshot, const PlGraph *graph, const PlNode *node, GPtrAr
   entry->scope = entry->kind == PL_BOX_OPERATOR ? find_scope (snapshot, node, scratch) : "";
   entry->inlined = node->kind == PL_NODE_CONST && can_inline (node, graph);
   entry->light = is_light (value);
+  entry->integral = is_integral (value);
   entry->kept = node->keep;
   entry->first_operand = snapshot->operands->len;
   entry->first_detail = snapshot->details->len;
@@ -164,7 +172,7 @@ describe (PlSnapshot *snapshot, const PlGraph *graph, const PlNode *node, GPtrAr
 
   if (entry->kind == PL_BOX_OPERATOR) {
     const PlOp *op = pl_op_find (node->domain, node->op);
-    entry->family = op != NULL ? op->family : PL_FAMILY_OTHER;
+    entry->family = op != NULL && op->family < PL_N_FAMILIES ? op->family : PL_FAMILY_OTHER;
   } else if (entry->kind != PL_BOX_CONSTANT && value != NULL) {
     entry->type = pl_snapshot_shape (snapshot, &value->facts.type, TRUE, scratch);
   }

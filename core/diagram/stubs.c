@@ -18,8 +18,8 @@ add_stub (PlDraft *draft, GArray *order, guint beside, guint pair, guint64 name)
   return index;
 }
 
-static void
-count_link (PlItem *stub, const PlLink *link)
+void
+pl_stub_count_link (PlItem *stub, const PlLink *link)
 {
   for (guint side = 0; side < 2; side++)
     stub->counts[side] += (link->sides >> side) & 1;
@@ -37,7 +37,7 @@ stub_sources (PlDraft *draft, guint item, guint *latest, GArray *order, GArray *
       guint *stub = &latest[link.source];
       if (*stub == 0 || ITEM (draft, *stub)->piece != ITEM (draft, item)->piece)
         *stub = add_stub (draft, order, item, link.source, pl_pair_node (PAIR (draft, link.source))->id);
-      count_link (ITEM (draft, *stub), &link);
+      pl_stub_count_link (ITEM (draft, *stub), &link);
       link.from = *stub;
       link.far = link.back = false;
     }
@@ -62,7 +62,7 @@ stub_readers (PlDraft *draft, guint item, GArray *order, GArray *links)
       ITEM (draft, joint.to)->leads_out = true;
     }
     joint.sides |= link->sides;
-    count_link (ITEM (draft, joint.to), link);
+    pl_stub_count_link (ITEM (draft, joint.to), link);
   }
   if (joint.to != NONE)
     g_array_append_val (links, joint);
@@ -80,7 +80,8 @@ pl_draft_add_stubs (PlDraft *draft)
     guint item = ORDER (draft, place);
     stub_sources (draft, item, latest, order, links);
     g_array_append_val (order, item);
-    stub_readers (draft, item, order, links);
+    if (ITEM (draft, item)->kind != PL_BOX_STUB)
+      stub_readers (draft, item, order, links);
   }
   draft->order = order;
   draft->links = links;

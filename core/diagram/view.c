@@ -76,23 +76,29 @@ pl_view_fold_large (PlView *view, const PlSnapshot *snapshot)
   for (guint i = 0; i < snapshot->n_nodes; i++) {
     const PlSnapshotNode *node = &snapshot->nodes[i];
     if (node->kind == PL_BOX_OPERATOR && (view->scope == NULL || pl_scope_path_within (node->scope, view->scope))) {
-      for (scope = pl_scopes_get (scopes, node->scope); scope != NULL; scope = scope->parent)
+      scope = pl_scopes_get (scopes, node->scope);
+      for (scope->n_loose++; scope != NULL; scope = scope->parent)
         scope->n_operators++;
     }
   }
   if (pl_scopes_get (scopes, "")->n_operators <= MOST_UNFOLDED)
     return;
-  for (g_hash_table_iter_init (&iter, scopes); g_hash_table_iter_next (&iter, NULL, (gpointer *) &scope);)
+  for (g_hash_table_iter_init (&iter, scopes); g_hash_table_iter_next (&iter, NULL, (gpointer *) &scope);) {
     if (!stays_open (scope) && scope->n_operators >= FEWEST_FOLDED
         && (stays_open (scope->parent) || scope->parent->n_operators > MOST_UNFOLDED))
       pl_view_set_folded (view, scope->path, TRUE);
+    /* The making of a mask would otherwise dwarf the layers. */
+    if (stays_open (scope) && scope->n_loose > 0 && scope->n_loose < scope->n_operators / 3)
+      g_hash_table_add (view->folded, pl_scope_loose_path (scope->path));
+  }
 }
 
 gboolean
 pl_view_reveal (PlView *view, const PlSnapshot *snapshot, guint node_id)
 {
   g_autofree char *path = g_strdup (pl_snapshot_scope_of (snapshot, node_id));
-  gboolean hidden = FALSE;
+  g_autofree char *loose = path != NULL ? pl_scope_loose_path (path) : NULL;
+  gboolean hidden = loose != NULL && g_hash_table_remove (view->folded, loose);
 
   for (char *end = path != NULL ? strchr (path, '\0') : NULL; end != NULL; end = strrchr (path, '/')) {
     *end = '\0';

@@ -5,7 +5,8 @@
 
 /* The limits combine. What they leave out appears only as stubs. Set the fields freely; the view owns them. */
 typedef struct {
-  GHashTable *folded;    /* a set of owned scope paths, each drawn as one box */
+  GHashTable *folded;    /* a set of owned scope paths, each drawn as one box; a last level of * folds long runs of the
+                            operators directly in a scope */
   char *scope;           /* may be NULL: only what lies in this scope */
   GArray *around;        /* of guint: if not empty, only these nodes and those within `radius` edges of them */
   gboolean changes_only; /* only what differs between the sides, and what is within `radius` edges of it */
