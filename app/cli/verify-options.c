@@ -112,7 +112,10 @@ cli_print_comparison (const PlComparison *comparison)
     print_error ("largest error", comparison->max_error, comparison->tolerance);
   if (comparison->first_difference.value == NULL)
     return;
-  cli_print ("They first part, with an error of %.2g, at\n", comparison->first_difference.max_error);
+  if (isfinite (comparison->first_difference.max_error))
+    cli_print ("They first part, with an error of %.2g, at\n", comparison->first_difference.max_error);
+  else
+    cli_print ("They first part at\n");
   cli_print ("  first model:   value %s\n                 node  %s\n", comparison->first_difference.value,
              comparison->first_difference.node);
   cli_print ("  second model:  value %s\n                 node  %s\n", comparison->first_difference.other_value,

@@ -29,6 +29,7 @@ typedef struct {
   const PlModel *model;
   const GPtrArray *inputs;
   const PlProgress *progress;
+  const PlNode **failed; /* as in PlRunSettings */
 } PlRun;
 
 /* Runs as much of it as can be run. `watch` and `data` are those of PlRunSettings. */
@@ -38,6 +39,7 @@ GPtrArray *pl_run_watched (const PlRun *run, PlTensor *(*watch) (const PlValue *
 /* The last tensor that each of `values` held in a run, or NULL for one that held none. Free the array. */
 GPtrArray *pl_run_capture (const PlRun *run, const GPtrArray *values);
 
-/* Traces the difference between two values back to where it begins, and fills in first_difference. */
+/* Traces the difference between two values back to where it begins, and fills in first_difference. If `in_a`
+ * is NULL, `in_b` is what the second model failed to compute. */
 void pl_locate (const PlRun *a, const PlValue *in_a, const PlRun *b, const PlValue *in_b, double tolerance,
                 PlComparison *comparison);

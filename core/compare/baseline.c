@@ -78,7 +78,9 @@ GPtrArray *
 pl_run_watched (const PlRun *run, PlTensor *(*watch) (const PlValue *, PlTensor *, gpointer), gpointer data,
                 GError **error)
 {
-  PlRunSettings settings = { .body_limit = PL_VERIFY_BODY_RUNS, .partial = TRUE, .watch = watch, .data = data };
+  PlRunSettings settings = {
+    .body_limit = PL_VERIFY_BODY_RUNS, .partial = TRUE, .watch = watch, .data = data, .failed = run->failed
+  };
   g_autoptr (PlExecutor) executor = pl_executor_new (run->model, &settings, NULL);
   return pl_executor_run (executor, (const PlTensor *const *) run->inputs->pdata, run->progress, error);
 }

@@ -45,6 +45,13 @@ other_inputs (const Comparer *comparer, const PlTrial *trial)
   return inputs;
 }
 
+/* For the values inside the model. */
+static double
+tolerance_within (const PlBaseline *baseline)
+{
+  return pl_tolerance_for (&baseline->options, baseline->coarsest, baseline->coarsest);
+}
+
 static void
 say_differs (Comparer *comparer, const PlTrial *trial)
 {
@@ -114,7 +121,7 @@ compare_outputs (Comparer *comparer, const PlTrial *trial, const PlRun *theirs, 
     PlAgreement agreement = gap.error <= tolerance ? PL_SAME : PL_DIFFERS;
     if (agreement == PL_DIFFERS && !baseline->options.has_tolerance && pl_type_identical (&a->type, &b->type)) {
       noise = noise != NULL ? noise : measure_noise (&ours, trial);
-      agreement = pl_judge_against_noise (gap.error, noise[o]);
+      agreement = pl_judge_against_noise (gap.error, noise[o], &tolerance);
       comparer->excused |= agreement == PL_SAME;
     }
     if (agreement == PL_DIFFERS) {
@@ -126,9 +133,7 @@ compare_outputs (Comparer *comparer, const PlTrial *trial, const PlRun *theirs, 
       comparer->result->tolerance = tolerance;
       if (comparer->locate)
         pl_locate (&ours, output_of (baseline->model, o)->inputs[0], theirs,
-                   output_of (comparer->other, comparer->output_partners[o])->inputs[0],
-                   pl_tolerance_for (&baseline->options, pl_elem_coarser (baseline->coarsest, a->type.elem),
-                                     baseline->coarsest),
+                   output_of (comparer->other, comparer->output_partners[o])->inputs[0], tolerance_within (baseline),
                    comparer->result);
       return;
     }
@@ -157,7 +162,8 @@ run_trial (Comparer *comparer, const PlTrial *trial)
 {
   g_autoptr (GPtrArray) inputs = other_inputs (comparer, trial);
   g_autoptr (GError) error = NULL;
-  PlRun run = { comparer->other, inputs, comparer->progress };
+  const PlNode *failed = NULL;
+  PlRun run = { comparer->other, inputs, comparer->progress, &failed };
   gboolean accepted = accepts_all (&run, &error);
   g_autoptr (GPtrArray) outputs = accepted ? pl_run_watched (&run, NULL, NULL, &error) : NULL;
 
@@ -169,6 +175,9 @@ run_trial (Comparer *comparer, const PlTrial *trial)
     say_differs (comparer, trial);
     g_string_append_printf (comparer->message, "the first model runs and the second does not: %s.", error->message);
     comparer->result->max_error = INFINITY;
+    if (comparer->locate && failed != NULL && pl_node_output (failed, 0) != NULL)
+      pl_locate (&(PlRun){ comparer->baseline->model, trial->inputs, comparer->progress }, NULL, &run,
+                 failed->outputs[0], tolerance_within (comparer->baseline), comparer->result);
   } else if (comparer->obstacle == NULL) {
     comparer->obstacle = g_strdup (error->message);
   }
@@ -267,7 +276,7 @@ conclude (Comparer *comparer)
   comparer->result->status = PL_SAME;
   g_string_printf (comparer->message, "The outputs agree on %u set%s of inputs.", n_trials, n_trials > 1 ? "s" : "");
   if (comparer->excused)
-    g_string_append (comparer->message, " What passes the tolerance is within the first model's own rounding error.");
+    g_string_append (comparer->message, " The tolerance allows for the first model's own rounding error.");
 }
 
 /* Whether the second model can stand in for the first as far as their inputs and outputs go. */

@@ -12,8 +12,8 @@
 enum { N_PROJECTIONS = 4, MOST_PROBES = 256, MOST_CANDIDATES = 8 };
 
 typedef struct {
-  guint order; /* when it was computed, from 1; 0 if never */
-  guint type_hash;
+  guint order;     /* when it was computed, from 1; 0 if never */
+  guint type_hash; /* 0 for a value that could not be computed */
   double projections[N_PROJECTIONS], norm;
   bool is_float, varied;
   bool explained;
@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
   const PlRun *run;
+  gboolean jittered;
   Sketch *sketches;  /* by value id */
   GPtrArray *values; /* in the order of computing */
 } Side;
@@ -46,6 +47,8 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
 
   if (!pl_elem_is_plain (tensor->type.elem))
     return tensor;
+  if (side->jittered && pl_node_rounds (value->producer))
+    tensor = pl_tensor_jitter (tensor, value->id);
   if (sketch.order == 0) {
     g_ptr_array_add (side->values, (gpointer) value);
     sketch.order = side->values->len;
@@ -67,9 +70,9 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
 }
 
 static Side
-sketch_run (const PlRun *run)
+sketch_run (const PlRun *run, gboolean jittered)
 {
-  Side side = { run, g_new0 (Sketch, run->model->values->len + 1), g_ptr_array_new () };
+  Side side = { run, jittered, g_new0 (Sketch, run->model->values->len + 1), g_ptr_array_new () };
 
   for (guint i = 0; i < run->inputs->len; i++)
     if (run->inputs->pdata[i] != NULL)
@@ -209,66 +212,116 @@ follow_trail (const Side *side, const PlValue *value)
 }
 
 static gboolean
-could_stand_for (const Side *a, const PlValue *in_a, const Side *b, const PlValue *in_b)
+is_unexplained (const Side *side, const PlValue *value)
 {
-  return in_a != NULL && a->sketches[in_a->id].order > 0 && !a->sketches[in_a->id].explained
-         && a->sketches[in_a->id].type_hash == b->sketches[in_b->id].type_hash;
+  return value != NULL && side->sketches[value->id].order > 0 && !side->sketches[value->id].explained;
 }
 
-/* The value of the first model that plays the part of `value`, which `reader` reads on the trail. Its reader tells
- * best: a Conv that has absorbed a BatchNormalization stands for the latter, whatever it is called. */
+/* The value of the first model that plays the part of `value`. Its reader tells best: a Conv that has absorbed a
+ * BatchNormalization stands for the latter, whatever it is called. */
 static const PlValue *
 find_counterpart (const Side *a, const Side *b, const PlDiff *diff, const PlValue *value, const PlNode *reader)
 {
-  const PlNode *their_reader = diff->in_before[reader->id], *their_producer = diff->in_before[value->producer->id];
-
-  if (their_reader != NULL && their_reader->op == reader->op) {
-    for (guint i = 0; i < reader->n_inputs; i++)
-      if (reader->inputs[i] == value && could_stand_for (a, pl_node_input (their_reader, i), b, value))
-        return their_reader->inputs[i];
-  }
+  const PlNode *their_reader = reader != NULL ? diff->in_before[reader->id] : NULL;
+  const PlNode *their_producer = diff->in_before[value->producer->id];
   const PlValue *made = their_producer != NULL ? pl_node_output (their_producer, value->port) : NULL;
-  return could_stand_for (a, made, b, value) ? made : NULL;
+  guint type_hash = b->sketches[value->id].type_hash;
+
+  for (guint i = 0; their_reader != NULL && their_reader->op == reader->op && i < reader->n_inputs; i++) {
+    const PlValue *read = pl_node_input (their_reader, i);
+    if (reader->inputs[i] != value)
+      continue;
+    if (i < 2 && pl_node_has_trait (reader, PL_OP_COMMUTATIVE)
+        && (!is_unexplained (a, read) || pl_node_input (their_reader, 1 - i) == made))
+      read = pl_node_input (their_reader, 1 - i);
+    /* Another shape is a difference only where both neighbours agree that it is the same value. */
+    if (is_unexplained (a, read) && (a->sketches[read->id].type_hash == type_hash || type_hash == 0 || read == made))
+      return read;
+  }
+  return is_unexplained (a, made) && (a->sketches[made->id].type_hash == type_hash || type_hash == 0) ? made : NULL;
+}
+
+static void
+name_difference (PlComparison *comparison, const PlValue *value, const PlValue *other, double error)
+{
+  comparison->first_difference.value = g_strdup (value->name);
+  comparison->first_difference.node = g_strdup (value->producer->name);
+  comparison->first_difference.other_value = g_strdup (other->name);
+  comparison->first_difference.other_node = g_strdup (other->producer->name);
+  comparison->first_difference.node_id = value->producer->id;
+  comparison->first_difference.other_node_id = other->producer->id;
+  comparison->first_difference.max_error = error;
+}
+
+/* Sketches only raise suspicion: the tensors decide. */
+static void
+confirm (const PlRun *a, const GPtrArray *ours, const PlRun *b, const GPtrArray *theirs, double closeness,
+         PlComparison *comparison)
+{
+  g_autoptr (GPtrArray) before = pl_run_capture (a, ours), after = pl_run_capture (b, theirs);
+
+  for (guint i = 0; i < ours->len; i++) {
+    double error = before->pdata[i] != NULL && after->pdata[i] != NULL
+                       ? pl_measure (before->pdata[i], after->pdata[i]).error
+                       : INFINITY;
+    if (error > closeness || i + 1 == ours->len) {
+      name_difference (comparison, ours->pdata[i], theirs->pdata[i], error);
+      return;
+    }
+  }
+}
+
+static gint
+compare_numbers (gconstpointer a, gconstpointer b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
+
+/* How far rounding alone moves the sketches of all but the most delicate values. */
+static double
+measure_drift (const Side *side)
+{
+  g_auto (Side) jittered = sketch_run (side->run, TRUE);
+  g_autoptr (GArray) drifts = g_array_new (FALSE, FALSE, sizeof (double));
+
+  for (guint i = 0; i < side->values->len; i++) {
+    guint id = ((const PlValue *) side->values->pdata[i])->id;
+    double drift = 0;
+    for (int p = 0; side->sketches[id].varied && p < N_PROJECTIONS; p++)
+      drift = fmax (drift, fabs (side->sketches[id].projections[p] - jittered.sketches[id].projections[p])
+                               / side->sketches[id].norm);
+    if (drift > 0)
+      g_array_append_val (drifts, drift);
+  }
+  g_array_sort (drifts, compare_numbers);
+  return drifts->len > 0 ? g_array_index (drifts, double, drifts->len * 9 / 10) : 0;
 }
 
 void
 pl_locate (const PlRun *run_a, const PlValue *in_a, const PlRun *run_b, const PlValue *in_b, double tolerance,
            PlComparison *comparison)
 {
+  g_auto (Side) a = sketch_run (run_a, FALSE), b = sketch_run (run_b, FALSE);
   /* Sketches see an average where the tolerance is for the worst element. */
-  double closeness = tolerance / 8;
-  g_auto (Side) a = sketch_run (run_a), b = sketch_run (run_b);
+  double closeness = tolerance > 0 ? CLAMP (4 * measure_drift (&a), tolerance / 8, 10 * tolerance) : 0;
+
   explain (&a, &b, closeness);
   explain (&b, &a, closeness);
+  if (in_a == NULL)
+    b.sketches[in_b->id] = (Sketch){ .order = b.values->len + 1 };
 
   g_autoptr (PlDiff) diff = pl_models_diff (run_a->model, run_b->model);
   g_autoptr (GPtrArray) trail = follow_trail (&b, in_b), ours = g_ptr_array_new (), theirs = g_ptr_array_new ();
-  for (guint i = trail->len - 1; i > 0 && ours->len < MOST_CANDIDATES; i--) {
-    const PlValue *reader = trail->pdata[i - 1],
-                  *counterpart = find_counterpart (&a, &b, diff, trail->pdata[i], reader->producer);
+  for (guint i = trail->len; i-- > 0;) {
+    const PlValue *value = trail->pdata[i], *counterpart = i == 0 ? in_a : NULL;
+    const PlNode *reader =
+        i > 0 ? ((const PlValue *) trail->pdata[i - 1])->producer : pl_value_first_reader (value, NULL);
+    if (counterpart == NULL && (i == 0 || ours->len < MOST_CANDIDATES))
+      counterpart = find_counterpart (&a, &b, diff, value, reader);
     if (counterpart != NULL) {
       g_ptr_array_add (ours, (gpointer) counterpart);
-      g_ptr_array_add (theirs, trail->pdata[i]);
+      g_ptr_array_add (theirs, (gpointer) value);
     }
   }
-  guint n_candidates = ours->len;
-  g_ptr_array_add (ours, (gpointer) in_a);
-  g_ptr_array_add (theirs, (gpointer) in_b);
-
-  g_autoptr (GPtrArray) before = pl_run_capture (run_a, ours), after = pl_run_capture (run_b, theirs);
-  for (guint i = 0; i <= n_candidates; i++) {
-    const PlValue *value = ours->pdata[i], *other = theirs->pdata[i];
-    double error =
-        before->pdata[i] != NULL && after->pdata[i] != NULL ? pl_measure (before->pdata[i], after->pdata[i]).error : 0;
-    if (error > closeness || i == n_candidates) {
-      comparison->first_difference.value = g_strdup (value->name);
-      comparison->first_difference.node = g_strdup (value->producer->name);
-      comparison->first_difference.other_value = g_strdup (other->name);
-      comparison->first_difference.other_node = g_strdup (other->producer->name);
-      comparison->first_difference.node_id = value->producer->id;
-      comparison->first_difference.other_node_id = other->producer->id;
-      comparison->first_difference.max_error = error;
-      return;
-    }
-  }
+  confirm (run_a, ours, run_b, theirs, closeness, comparison);
 }

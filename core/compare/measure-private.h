@@ -31,5 +31,6 @@ PlTensor *pl_tensor_jitter (PlTensor *tensor, guint32 seed);
 /* How many jittered runs estimate a computation's own rounding error. */
 enum { PL_N_JITTERS = 3 };
 
-/* What to make of an error above the tolerance, given the error that jitter alone causes. */
-PlAgreement pl_judge_against_noise (double error, double noise);
+/* What to make of an error above `*tolerance`, given the error that jitter alone causes. If that excuses it, the
+ * tolerance is raised to what rounding allows. */
+PlAgreement pl_judge_against_noise (double error, double noise, double *tolerance);

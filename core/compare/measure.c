@@ -218,9 +218,14 @@ pl_tensor_jitter (PlTensor *tensor, guint32 seed)
 }
 
 PlAgreement
-pl_judge_against_noise (double error, double noise)
+pl_judge_against_noise (double error, double noise, double *tolerance)
 {
-  return error > NOISE_ALLOWANCE * noise ? PL_DIFFERS : error <= LARGEST_EXCUSED ? PL_SAME : PL_UNKNOWN;
+  if (error > NOISE_ALLOWANCE * noise)
+    return PL_DIFFERS;
+  if (error > LARGEST_EXCUSED)
+    return PL_UNKNOWN;
+  *tolerance = MIN (NOISE_ALLOWANCE * noise, LARGEST_EXCUSED);
+  return PL_SAME;
 }
 
 const char *

@@ -252,7 +252,8 @@ compare_tensors (Round *round, guint trial, Pair *pair, const PlTensor *expected
   PlAgreement agreement = gap.error <= tolerance ? PL_SAME : PL_DIFFERS;
 
   if (agreement == PL_DIFFERS && !options->has_tolerance && isfinite (gap.error))
-    agreement = pl_judge_against_noise (gap.error, measure_noise (round->checker, trial, pair->before, expected));
+    agreement =
+        pl_judge_against_noise (gap.error, measure_noise (round->checker, trial, pair->before, expected), &tolerance);
   if (agreement == PL_DIFFERS) {
     GString *text = begin_difference (round, trial, gap.error, tolerance);
     g_string_append_printf (text, "%s ", pair->before->name);

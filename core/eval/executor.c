@@ -197,6 +197,8 @@ compute (PlFrame *frame, const PlNode *node, const PlPort *ports, PlTensor **ten
                          &problem)) {
     if (settings->partial && frame->depth == 0 && g_error_matches (problem, PL_ERROR, PL_ERROR_UNSUPPORTED))
       return TRUE;
+    if (settings->failed != NULL && *settings->failed == NULL)
+      *settings->failed = node;
     g_propagate_error (error, g_steal_pointer (&problem));
     return FALSE;
   }

@@ -18,6 +18,7 @@ typedef struct {
   /* Takes each tensor that an operator gives, in bodies too, and returns it or another of its type to go on with. */
   PlTensor *(*watch) (const PlValue *value, PlTensor *tensor, gpointer data);
   gpointer data;
+  const PlNode **failed; /* may be NULL; else points to NULL, which becomes the innermost node that fails */
 } PlRunSettings;
 
 /* Plans the runs of `model`, which must not change meanwhile. An operator that cannot run, or a cycle, is a
