@@ -36,4 +36,5 @@ void pl_encoder_close (PlEncoder *encoder, guint opened);
 /* Appends all that was put to `bytes`. */
 void pl_encoder_append (const PlEncoder *encoder, GByteArray *bytes);
 /* Writes all that was put, for the caller to commit. */
-PlOutput *pl_encoder_stage (const PlEncoder *encoder, const char *path, const PlProgress *progress, GError **error);
+PlOutput *pl_encoder_stage (const PlEncoder *encoder, const char *path, PlLinkMode links, const PlProgress *progress,
+                            GError **error);

@@ -125,9 +125,10 @@ pl_encoder_append (const PlEncoder *encoder, GByteArray *bytes)
 }
 
 PlOutput *
-pl_encoder_stage (const PlEncoder *encoder, const char *path, const PlProgress *progress, GError **error)
+pl_encoder_stage (const PlEncoder *encoder, const char *path, PlLinkMode links, const PlProgress *progress,
+                  GError **error)
 {
-  g_autoptr (PlOutput) output = pl_output_new (path, progress, error);
+  g_autoptr (PlOutput) output = pl_output_new (path, links, progress, error);
   guint8 digits[10];
 
   if (output == NULL)

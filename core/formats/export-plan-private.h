@@ -6,7 +6,7 @@
 
 typedef enum {
   PL_EXPORT_JSON,
-  PL_EXPORT_ONNX,         /* a Subgraph becomes a function, unless its body reads from outside */
+  PL_EXPORT_ONNX,         /* a Subgraph becomes a function, unless it reads from outside or there are too many */
   PL_EXPORT_ONNX_INLINED, /* every Subgraph is inlined */
 } PlExportStyle;
 
@@ -20,6 +20,7 @@ typedef struct {
   /*< private >*/
   const PlModel *model;
   PlExportStyle style;
+  guint n_functions;
   GHashTable *taken;
   GStringChunk *fresh;
 } PlExportPlan;

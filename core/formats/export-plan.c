@@ -1,6 +1,7 @@
 #include "core/formats/export-plan-private.h"
 
-#include "core/graph/error.h"
+#include "core/formats/limits-private.h"
+#include "core/formats/wire-private.h"
 #include "core/graph/walk.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ pl_export_plan_free (PlExportPlan *plan)
 static void
 list_names (PlExportPlan *plan)
 {
-  plan->taken = g_hash_table_new (g_str_hash, g_str_equal);
+  plan->taken = pl_name_table_new ();
   for (guint id = 0; id < plan->model->graphs->len; id++) {
     for (guint n = 0; plan->orders[id] != NULL && n < plan->orders[id]->len; n++) {
       const PlNode *node = plan->orders[id]->pdata[n];
@@ -70,7 +71,7 @@ is_needed (const PlExportPlan *plan, Scope *scope, const char *name)
   if (scope->needed == NULL) {
     g_autoptr (GPtrArray) captures = g_ptr_array_new ();
     pl_node_captures (scope->graph->owner, captures);
-    scope->needed = g_hash_table_new (g_str_hash, g_str_equal);
+    scope->needed = pl_name_table_new ();
     for (guint i = 0; i < captures->len; i++)
       g_hash_table_add (scope->needed, (gpointer) pl_export_name (plan, captures->pdata[i]));
   }
@@ -173,8 +174,9 @@ name_subgraph (PlExportPlan *plan, Scope *scope, const PlNode *node, GError **er
                     "node %s: a Subgraph needs one attribute, body, with as many inputs and outputs as the node has",
                     node->name);
   pl_node_captures (node, captures);
-  if (plan->style == PL_EXPORT_ONNX_INLINED || captures->len > 0)
+  if (plan->style == PL_EXPORT_ONNX_INLINED || captures->len > 0 || plan->n_functions >= PL_MAX_FUNCTIONS)
     return name_inlined (plan, scope, node, body, error);
+  plan->n_functions++;
   return name_graph (plan, body, NULL, error);
 }
 
@@ -199,8 +201,7 @@ name_bodies (PlExportPlan *plan, Scope *scope, const PlGraph *graph, GError **er
 static gboolean
 name_graph (PlExportPlan *plan, const PlGraph *graph, const Scope *outer, GError **error)
 {
-  g_autoptr (GHashTable) values = g_hash_table_new (g_str_hash, g_str_equal),
-                         nodes = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) values = pl_name_table_new (), nodes = pl_name_table_new ();
   Scope scope = { graph, outer, values, nodes, NULL };
   gboolean ok = TRUE;
 
@@ -284,6 +285,7 @@ pl_export_plan_new (const PlModel *model, PlExportStyle style, GError **error)
                           .nodes = g_new0 (const char *, model->nodes->len),
                           .model = model,
                           .style = style,
+                          .n_functions = model->functions->len,
                           .fresh = g_string_chunk_new (1024) };
   return order_graphs (plan, error) && name_graph (plan, model->graph, NULL, error) ? g_steal_pointer (&plan) : NULL;
 }

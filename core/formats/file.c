@@ -52,7 +52,7 @@ parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress
   PlSlice bytes = pl_slice_of_bytes (source);
   if (pl_json_is_likely (bytes) || (pl_path_has_extension (path, ".json") && !pl_onnx_is_likely (bytes))) {
     PlModel *model = pl_json_read_model (bytes, progress, error);
-    if (model == NULL && !pl_json_is_likely (bytes))
+    if (model == NULL && memmem (bytes.data, bytes.len, PL_GRAPH_FORMAT, strlen (PL_GRAPH_FORMAT)) == NULL)
       explain_foreign (source, "graph JSON", error);
     return model;
   }
@@ -130,14 +130,14 @@ pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GEr
   } else {
     ok = pl_fail (error, PL_ERROR_INVALID, "the name of a tensor must end in .npy or .pb");
   }
-  g_autoptr (PlOutput) output = ok ? pl_encoder_stage (encoder, path, NULL, error) : NULL;
+  g_autoptr (PlOutput) output = ok ? pl_encoder_stage (encoder, path, PL_LINK_FOLLOW, NULL, error) : NULL;
   return finish (output != NULL && pl_output_commit (output, error), path, error);
 }
 
 gboolean
 pl_file_write (const char *path, gconstpointer contents, gsize size, GError **error)
 {
-  g_autoptr (PlOutput) output = pl_output_new (path, NULL, error);
+  g_autoptr (PlOutput) output = pl_output_new (path, PL_LINK_FOLLOW, NULL, error);
   return finish (output != NULL && pl_output_write (output, contents, size, error) && pl_output_commit (output, error),
                  path, error);
 }

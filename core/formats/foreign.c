@@ -27,7 +27,9 @@ static const struct {
   { 8, "{\"", "a safetensors file, which has weights but no graph; export the model to ONNX" },
   { ANYWHERE, "<net ", "an OpenVINO IR model; open the ONNX model that it was converted from" },
   { ANYWHERE, "<html", "a web page; download the file itself rather than the page about it" },
+  { 0, "\x08\x01\x12", "a TensorFlow SavedModel; convert it to ONNX, for example with tf2onnx" },
   { ANYWHERE, "Placeholder", "a TensorFlow graph; convert it to ONNX, for example with tf2onnx" },
+  { ANYWHERE, "\"producer_name\":", "ONNX in JSON form; save it in binary with onnx.save" },
   { ANYWHERE, "ir_version:", "ONNX in text form; save it in binary with onnx.save" },
 };
 

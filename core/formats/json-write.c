@@ -265,7 +265,8 @@ print_node (Writer *writer, const PlNode *node)
     append (printer, i + 1 == node->n_after ? "]" : "");
   }
   append (printer, node->keep ? ", \"keep\": true" : "");
-  append (printer, node->unnamed && node->kind == PL_NODE_OPERATOR ? ", \"unnamed\": true" : "");
+  append (printer,
+          node->unnamed && (node->kind == PL_NODE_OPERATOR || node->extra != NULL) ? ", \"unnamed\": true" : "");
   print_string (printer, "scope", node->scope);
   carry (&carried, "node", node->extra);
   carry (&carried, "tensor", node->kind == PL_NODE_CONST ? node->tensor->extra : NULL);
@@ -346,7 +347,7 @@ gboolean
 pl_json_save (const PlModel *model, const char *path, const PlProgress *progress, GError **error)
 {
   g_autoptr (PlExportPlan) plan = pl_export_plan_new (model, PL_EXPORT_JSON, error);
-  g_autoptr (PlOutput) output = plan != NULL ? pl_output_new (path, progress, error) : NULL;
+  g_autoptr (PlOutput) output = plan != NULL ? pl_output_new (path, PL_LINK_FOLLOW, progress, error) : NULL;
   g_autoptr (GString) text = g_string_new (NULL);
   PlPrinter printer = { text, output, 0, NULL };
 

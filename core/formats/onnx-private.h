@@ -78,7 +78,8 @@ pl_onnx_is_own_domain (const char *domain)
 static inline gboolean
 pl_onnx_is_likely (PlSlice bytes)
 {
-  return bytes.len > 2 && bytes.data[0] == 0x08 && bytes.data[1] < 0x20 && bytes.data[2] != 0;
+  return bytes.len > 2 && bytes.data[0] == 0x08 && bytes.data[1] >= IR_OPSETS && bytes.data[1] < 0x20
+         && bytes.data[2] != 0;
 }
 
 PlModel *pl_onnx_read (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
@@ -116,6 +117,7 @@ PlTensor *pl_onnx_read_tensor (PlSlice bytes, PlWeights *weights, gboolean keep_
 typedef struct {
   const char *location;
   PlEncoder *content;
+  GHashTable *placed; /* by address, what is in it already, so that tied weights stay tied; it frees its values */
 } PlExternal;
 
 /* Puts the fields of a Tensor. With `external`, the content of a large one goes there. `name` may be NULL. */

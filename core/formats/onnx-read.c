@@ -395,7 +395,7 @@ read_output (Reader *reader, const Scope *scope, PlSlice name, const PlSlice *in
 static gboolean
 read_graph (Reader *reader, PlGraph *graph, const Scope *outer, PlSlice bytes)
 {
-  g_autoptr (GHashTable) values = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) values = pl_name_table_new ();
   Scope scope = { graph, outer, outer != NULL ? outer->depth + 1 : 0, values };
   PL_DECODED PlOnnx__Graph *message = decode (reader, &pl_onnx__graph__descriptor, bytes, "a graph");
   if (message == NULL)
@@ -445,7 +445,7 @@ own_opset (Reader *reader, PlOnnx__Opset *const *opsets, gsize count, int versio
 static gboolean
 read_function_body (Reader *reader, const PlOnnx__Function *message, PlFunction *function)
 {
-  g_autoptr (GHashTable) values = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) values = pl_name_table_new ();
   g_autofree PlAttr *defaults = g_new0 (PlAttr, message->n_attribute_proto);
   Scope scope = { function->body, NULL, 1, values };
 
@@ -512,7 +512,8 @@ read_model (Reader *reader, const PlOnnx__Model *message)
   PlModel *model = reader->model;
 
   if (message->n_graph != 1)
-    return pl_fail (reader->error, PL_ERROR_INVALID, "this is not an ONNX model: it has %zu graphs", message->n_graph);
+    return pl_fail (reader->error, PL_ERROR_INVALID, "this is not an ONNX model: it has %s graph",
+                    message->n_graph == 0 ? "no" : "more than one");
   model->ir_version = message->ir_version;
   model->graph->opset = own_opset (reader, message->opset_import, message->n_opset_import,
                                    opsets[CLAMP (message->ir_version, 0, (gint64) G_N_ELEMENTS (opsets) - 1)]);

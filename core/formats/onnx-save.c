@@ -76,8 +76,10 @@ static gboolean
 encode_pair (const PlModel *model, const char *weights, Pair *pair, GError **error)
 {
   g_autofree char *location = g_path_get_basename (weights);
+  g_autoptr (GHashTable) placed = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+
   pair->weights = pl_encoder_new ();
-  pair->model = pl_onnx_encode (model, &(PlExternal){ location, pair->weights }, error);
+  pair->model = pl_onnx_encode (model, &(PlExternal){ location, pair->weights, placed }, error);
   return pair->model != NULL
          && (pair->model->size <= PL_MAX_MESSAGE_BYTES
              || pl_fail (error, PL_ERROR_INVALID, "even without its weights, the model passes ONNX's limit of 2 GB"));
@@ -86,18 +88,20 @@ encode_pair (const PlModel *model, const char *weights, Pair *pair, GError **err
 static gboolean
 save (const PlEncoder *encoder, const char *path, const PlProgress *progress, GError **error)
 {
-  g_autoptr (PlOutput) output = pl_encoder_stage (encoder, path, progress, error);
+  g_autoptr (PlOutput) output = pl_encoder_stage (encoder, path, PL_LINK_FOLLOW, progress, error);
   return output != NULL && pl_output_commit (output, error);
 }
 
-/* The new weights are as private as the model that they replace. */
+/* The new weights are as private as the model that they replace. A link is not followed, since the file that it leads
+ * to would look for the weights in another folder. */
 static gboolean
 save_pair (const Pair *pair, const char *path, const char *weights, const PlProgress *progress, GError **error)
 {
   struct stat old;
   gboolean replaces = stat (path, &old) == 0;
-  g_autoptr (PlOutput) model = pl_encoder_stage (pair->model, path, progress, error);
-  g_autoptr (PlOutput) data = model != NULL ? pl_encoder_stage (pair->weights, weights, progress, error) : NULL;
+  g_autoptr (PlOutput) model = pl_encoder_stage (pair->model, path, PL_LINK_REPLACE, progress, error);
+  g_autoptr (PlOutput) data =
+      model != NULL ? pl_encoder_stage (pair->weights, weights, PL_LINK_REPLACE, progress, error) : NULL;
 
   if (data == NULL || (replaces && !pl_output_sync (data, error)) || !pl_output_commit (data, error))
     return FALSE;

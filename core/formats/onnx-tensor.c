@@ -18,6 +18,10 @@ enum {
   CACHE_LINE = 64,
 };
 
+typedef struct {
+  guint64 offset, size;
+} Placed;
+
 static gboolean
 read_shape (const PlOnnx__Tensor *message, PlType *type, GError **error)
 {
@@ -206,19 +210,31 @@ put_entry (PlEncoder *encoder, const char *key, const char *value)
   pl_encoder_close (encoder, opened);
 }
 
+/* The offset of `content` in the weights file. */
+static guint64
+place (PlSlice content, const PlExternal *external)
+{
+  static const guint8 zeros[PAGE];
+  const Placed *earlier = g_hash_table_lookup (external->placed, content.data);
+  guint64 alignment = content.len >= SMALLEST_PAGED ? PAGE : CACHE_LINE;
+
+  if (earlier != NULL && earlier->size == content.len)
+    return earlier->offset;
+  pl_encoder_put (external->content, (PlSlice){ -external->content->size % alignment, (guint8 *) zeros });
+  Placed placed = { external->content->size, content.len };
+  pl_encoder_lend (external->content, content);
+  g_hash_table_insert (external->placed, content.data, g_memdup2 (&placed, sizeof placed));
+  return placed.offset;
+}
+
 static void
 put_external (PlEncoder *encoder, PlSlice content, const PlExternal *external)
 {
-  static const guint8 zeros[PAGE];
-  guint64 alignment = content.len >= SMALLEST_PAGED ? PAGE : CACHE_LINE;
-
-  pl_encoder_put (external->content, (PlSlice){ -external->content->size % alignment, (guint8 *) zeros });
-  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, external->content->size);
+  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, place (content, external));
   g_autofree char *length = g_strdup_printf ("%zu", content.len);
   put_entry (encoder, "location", external->location);
   put_entry (encoder, "offset", offset);
   put_entry (encoder, "length", length);
-  pl_encoder_lend (external->content, content);
 }
 
 void

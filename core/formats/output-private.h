@@ -5,9 +5,10 @@
 
 typedef struct PlOutput PlOutput;
 
-/* A symbolic link is followed, a file that is replaced hands on its permissions, and a pipe or device is written
- * directly. */
-PlOutput *pl_output_new (const char *path, const PlProgress *progress, GError **error);
+typedef enum { PL_LINK_FOLLOW, PL_LINK_REPLACE } PlLinkMode;
+
+/* A file that is replaced hands on its permissions, and a pipe or device is written directly. */
+PlOutput *pl_output_new (const char *path, PlLinkMode links, const PlProgress *progress, GError **error);
 /* Discards whatever was not committed. */
 void pl_output_free (PlOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlOutput, pl_output_free)

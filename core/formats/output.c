@@ -45,9 +45,9 @@ follow_links (const char *path)
 }
 
 static void
-open_temporary (PlOutput *output, const char *path, mode_t mode)
+open_temporary (PlOutput *output, const char *path, PlLinkMode links, mode_t mode)
 {
-  output->target = follow_links (path);
+  output->target = links == PL_LINK_FOLLOW ? follow_links (path) : g_strdup (path);
   g_autofree char *folder = g_path_get_dirname (output->target);
   output->temporary = g_strdup_printf ("%s/.passlens-%08x%08x", folder, g_random_int (), g_random_int ());
   if (access ("/proc/self/fd", X_OK) == 0)
@@ -59,7 +59,7 @@ open_temporary (PlOutput *output, const char *path, mode_t mode)
 }
 
 PlOutput *
-pl_output_new (const char *path, const PlProgress *progress, GError **error)
+pl_output_new (const char *path, PlLinkMode links, const PlProgress *progress, GError **error)
 {
   g_autoptr (PlOutput) output = g_new0 (PlOutput, 1);
   struct stat old;
@@ -70,7 +70,7 @@ pl_output_new (const char *path, const PlProgress *progress, GError **error)
   if (output->replaces && !S_ISREG (old.st_mode))
     output->fd = open (path, O_WRONLY | O_CLOEXEC);
   else if (output->replaces ? access (path, W_OK) == 0 : errno == ENOENT)
-    open_temporary (output, path, output->replaces ? 0600 : 0666);
+    open_temporary (output, path, links, output->replaces ? 0600 : 0666);
   if (output->fd < 0) {
     fail (error);
     return NULL;
@@ -100,6 +100,9 @@ void
 pl_output_expect (PlOutput *output, guint64 size)
 {
   output->expected = size;
+  /* Writing into blocks that are already allocated is faster. A failure shows again on writing. */
+  if (size >= CHUNK)
+    fallocate (output->fd, FALLOC_FL_KEEP_SIZE, 0, (off_t) size);
 }
 
 static gboolean

@@ -67,7 +67,7 @@ module_path (const char *levels)
     gboolean nested =
         length > parent_length && strncmp (levels, parent, parent_length) == 0 && levels[parent_length] == '.';
     gsize skipped = nested ? parent_length + 1 : 0;
-    if (length > skipped)
+    if (length > skipped && !g_str_has_prefix (levels, "_empty_nn_module_stack"))
       g_string_append_len (g_string_append_c (path, '/'), levels + skipped, length - skipped);
     parent = levels;
     parent_length = length;

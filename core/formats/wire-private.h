@@ -46,3 +46,6 @@ gboolean pl_slice_is (PlSlice slice, const char *text);
 const char *pl_slice_escape (PlSlice slice, GString *buffer);
 /* The inverse: a slice of `text` itself or, where that holds a pair, of a copy in `copies`. */
 PlSlice pl_slice_unescape (const char *text, GStringChunk *copies);
+
+/* A table whose keys are borrowed names. Exporters' names are long, so it hashes eight bytes at a time. */
+GHashTable *pl_name_table_new (void);

@@ -18,8 +18,9 @@ take_varint (PlSlice *rest, guint64 *number)
   return FALSE;
 }
 
-gboolean
-pl_wire_next (PlSlice *rest, PlField *field)
+/* Inlined into the loops of this file, which meet every field of a model. */
+static inline __attribute__ ((always_inline)) gboolean
+next_field (PlSlice *rest, PlField *field)
 {
   PlSlice at = *rest, probe;
   guint64 tag, size;
@@ -49,10 +50,16 @@ pl_wire_next (PlSlice *rest, PlField *field)
 }
 
 gboolean
+pl_wire_next (PlSlice *rest, PlField *field)
+{
+  return next_field (rest, field);
+}
+
+gboolean
 pl_wire_is_message (PlSlice bytes)
 {
   PlField field;
-  while (pl_wire_next (&bytes, &field))
+  while (next_field (&bytes, &field))
     ;
   return bytes.len == 0;
 }
@@ -61,7 +68,7 @@ PlSlice
 pl_wire_find (PlSlice message, guint32 number)
 {
   PlSlice found = { 0, NULL };
-  for (PlField field; pl_wire_next (&message, &field);)
+  for (PlField field; next_field (&message, &field);)
     if (field.number == number)
       found = field.content;
   return found;
@@ -101,7 +108,7 @@ pl_wire_decode (const ProtobufCMessageDescriptor *descriptor, PlSlice bytes)
   PlSlice rest = bytes;
   PlField field;
 
-  while (pl_wire_next (&rest, &field)) {
+  while (next_field (&rest, &field)) {
     int index = lifted_index (descriptor, &field);
     if (index >= 0)
       counts[index]++;
@@ -111,7 +118,7 @@ pl_wire_decode (const ProtobufCMessageDescriptor *descriptor, PlSlice bytes)
   ProtobufCMessage *message = rest.len == 0 ? protobuf_c_message_unpack (descriptor, NULL, kept.len, kept.data) : NULL;
   PROTOBUF_C_BUFFER_SIMPLE_CLEAR (&kept);
 
-  while (message != NULL && pl_wire_next (&bytes, &field)) {
+  while (message != NULL && next_field (&bytes, &field)) {
     int index = lifted_index (descriptor, &field);
     if (index >= 0)
       set_slice (message, &descriptor->fields[index], field.content, counts[index]);
@@ -232,4 +239,26 @@ pl_slice_unescape (const char *text, GStringChunk *copies)
     i += pair;
   }
   return copy;
+}
+
+static guint
+hash_name (gconstpointer name)
+{
+  gsize length = strlen (name);
+  guint64 hash = length, word = 0;
+
+  if (length < sizeof word)
+    return g_str_hash (name);
+  for (gsize at = 0; at < length; at += sizeof word) {
+    memcpy (&word, (const char *) name + MIN (at, length - sizeof word), sizeof word);
+    hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
+GHashTable *
+pl_name_table_new (void)
+{
+  return g_hash_table_new (hash_name, g_str_equal);
 }
