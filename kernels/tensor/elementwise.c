@@ -36,15 +36,31 @@ pl_elementwise_sizes (const PlCall *call, guint index, PlDim sizes[PL_MAX_TRACKE
   return TRUE;
 }
 
+static PlDim
+small_size (PlDim symbol, gpointer data)
+{
+  return 2;
+}
+
+/* Sums and products of the sizes of tensors in memory are taken to fit an i64, unless a vast number is among them. */
+static gboolean
+fits (PlDim size, PlElem elem)
+{
+  const gint64 vast = G_GINT64_CONSTANT (1) << 39;
+
+  if (elem != PL_I64 || pl_dim_is_number (size))
+    return pl_dim_at_most (pl_elem_least (elem), size) && pl_dim_at_most (size, pl_elem_most (elem));
+  PlDim sample = pl_dim_substitute (size, small_size, NULL);
+  return sample > -vast && sample < vast;
+}
+
 void
 pl_call_set_fitting_sizes (PlCall *call, PlDim *sizes)
 {
   const PlType *type = &call->outputs[0].type;
 
-  /* Sizes are those of tensors in memory, so their sums and products are taken to fit an i64. */
-  for (PlDim i = 0, count = pl_type_count (type); type->elem != PL_I64 && i < count; i++)
-    if (!pl_dim_at_most (pl_elem_least (type->elem), sizes[i]) || !pl_dim_at_most (sizes[i], pl_elem_most (type->elem)))
-      sizes[i] = PL_DIM_UNKNOWN;
+  for (PlDim i = 0, count = pl_type_count (type); i < count; i++)
+    sizes[i] = fits (sizes[i], type->elem) ? sizes[i] : PL_DIM_UNKNOWN;
   pl_call_set_sizes (call, 0, sizes);
 }
 
@@ -82,7 +98,8 @@ pl_elementwise_infer (PlCall *call)
 }
 
 int
-pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool, const int *operands, int count)
+pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool,
+                      const int *operands, int count)
 {
   PlElem working = loops[settings.elem] != NULL ? settings.elem : pl_elem_working (settings.elem);
   int widened[PL_MAX_OPERANDS];
