@@ -95,7 +95,7 @@ find_frames (PlDraft *draft, bool *cuts)
   for (guint i = 0; i < draft->items->len; i++)
     ITEM (draft, i)->frame = top;
   /* A neighbourhood holds only scraps of scopes. */
-  if (draft->view->changes_only || draft->view->around->len > 0)
+  if (pl_view_is_neighbourhood (draft->view))
     return;
 
   house_strays (draft, root);

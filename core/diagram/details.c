@@ -42,17 +42,25 @@ pl_snapshot_text (PlSnapshot *snapshot, const char *text)
   return g_string_chunk_insert_const (snapshot->texts, shown != NULL ? shown : text);
 }
 
+static void
+print_sizes (const PlType *type, GString *text)
+{
+  for (int axis = 0; axis < type->rank; axis++) {
+    gsize start = g_string_append (text, axis > 0 ? "×" : "")->len;
+    pl_dim_print (type->dims[axis], text);
+    if (text->len - start > LONGEST_SIZE && pl_dim_symbol_name (type->dims[axis]) == NULL)
+      g_string_append (g_string_truncate (text, start), "…");
+  }
+}
+
 const char *
 pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_element, GString *scratch)
 {
+  gboolean bracketed = type->rank == 1 || (with_element && type->rank >= 0);
+
   g_string_assign (scratch, with_element && type->elem != PL_ELEM_UNKNOWN ? pl_elem_name (type->elem) : "");
-  for (int axis = 0; axis < type->rank; axis++) {
-    g_string_append (scratch, axis > 0 ? "×" : scratch->len > 0 ? " " : "");
-    gsize start = scratch->len;
-    pl_dim_print (type->dims[axis], scratch);
-    if (scratch->len - start > LONGEST_SIZE && pl_dim_symbol_name (type->dims[axis]) == NULL)
-      g_string_append (g_string_truncate (scratch, start), "…");
-  }
+  print_sizes (type, g_string_append (scratch, bracketed ? "[" : ""));
+  g_string_append (scratch, bracketed ? "]" : "");
   return scratch->len > 0 ? pl_snapshot_text (snapshot, scratch->str) : NULL;
 }
 
@@ -79,11 +87,11 @@ operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *sc
 static void
 add_tensor (PlSnapshot *snapshot, PlDetail detail, const PlTensor *tensor, GString *scratch)
 {
-  g_autofree char *shape = NULL;
-  const char *sizes = pl_snapshot_shape (snapshot, &tensor->type, tensor->type.elem != PL_F32, scratch);
-
-  shape = g_strconcat ("⟨", sizes != NULL ? sizes : "f32", "⟩", NULL);
-  detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, shape);
+  g_string_assign (scratch, "⟨");
+  if (tensor->type.elem != PL_F32 || tensor->type.rank == 0)
+    g_string_append (g_string_append (scratch, pl_elem_name (tensor->type.elem)), tensor->type.rank > 0 ? " " : "");
+  print_sizes (&tensor->type, scratch);
+  detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, g_string_append (scratch, "⟩")->str);
   detail.tensor = pl_tensor_ref (tensor);
   gsize most = pl_elem_is_float (tensor->type.elem) ? 3 : MOST_ELEMENTS;
   if (pl_elem_is_plain (tensor->type.elem)

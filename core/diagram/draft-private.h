@@ -135,6 +135,12 @@ pl_pair_node (const PlPair *pair)
   return pair->sides[pair->sides[PL_SIDE_AFTER] != NULL];
 }
 
+static inline gboolean
+pl_view_is_neighbourhood (const PlView *view)
+{
+  return view->changes_only || view->around->len > 0;
+}
+
 static inline PlState
 pl_state_of_sides (guint sides)
 {

@@ -88,18 +88,26 @@ is_generated (const char *leaf, const char *op)
 static const char *
 operator_note (Writer *writer, const PlItem *item, const PlSnapshotNode *node)
 {
-  const PlView *view = writer->draft->view;
+  gboolean is_scrap = pl_view_is_neighbourhood (writer->draft->view);
   const char *slash = strrchr (node->name, '/'), *note = node->name + (*node->name == '/');
 
   if (node->has_body)
     return print_text (writer, "%u operator%s inside", node->n_operators, node->n_operators == 1 ? "" : "s");
-  if (*node->scope != '\0' && !view->changes_only && view->around->len == 0) {
+  if (*node->scope != '\0' && !is_scrap) {
     note = node->scope + (pl_scope_path_within (node->scope, item->frame->path) ? strlen (item->frame->path) : 0);
     note += *note == '/';
     if (*note == '\0' && slash != NULL && !is_generated (slash + 1, node->op))
       note = slash + 1;
   }
-  return *note != '\0' && strcmp (note, node->op) != 0 ? keep_end (writer, note, LONGEST_NOTE) : NULL;
+  return *note != '\0' && strcmp (note, node->op) != 0
+             ? keep_end (writer, note, is_scrap ? LONGEST_TITLE : LONGEST_NOTE)
+             : NULL;
+}
+
+static const char *
+detail_text (const Writer *writer, const PlDetail *detail)
+{
+  return writer->draft->view->hide_values ? detail->discreet : detail->text;
 }
 
 static void
@@ -109,43 +117,40 @@ add_row (Writer *writer, PlFace *face, const PlDetail *detail, PlState state)
     writer->free_rows[-1] = (PlRow){ "…", "", NONE, PL_STATE_SAME };
     return;
   }
-  const char *text = writer->draft->view->hide_values ? detail->discreet : detail->text;
-  *writer->free_rows++ = (PlRow){ keep_start (writer, detail->label, LONGEST_ROW),
-                                  keep_start (writer, text, LONGEST_ROW), detail->node_id, state };
+  *writer->free_rows++ =
+      (PlRow){ keep_start (writer, detail->label, LONGEST_ROW),
+               keep_start (writer, detail_text (writer, detail), LONGEST_ROW), detail->node_id, state };
   face->n_rows++;
 }
 
-/* With `overlay`, rows of the other side that differ come too. */
+/* With `overlay`, a row that reads differently on the other side comes twice. With `only_lost`, only the rows that the
+ * other side lacks come. */
 static void
-add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolean overlay)
+add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolean overlay, gboolean only_lost)
 {
   PlSnapshot *const *snapshots = writer->draft->snapshots;
   const PlSnapshotNode *node = pair->sides[side];
   const PlSnapshotNode *other =
       pair->state == PL_STATE_CHANGED || pair->state == PL_STATE_REWIRED ? pair->sides[!side] : NULL;
+  /* Another operator's rows are not comparable, and the title already says what happened. */
+  gboolean replaced = other != NULL && strcmp (node->op, other->op) != 0;
 
-  face->rows = writer->free_rows;
-  face->n_rows = 0;
   for (guint i = 0; i < node->n_details; i++) {
     const PlDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
-    const PlDetail *twin = other != NULL ? pl_detail_find (snapshots[!side], other, detail, i) : detail;
+    const PlDetail *twin = replaced        ? NULL
+                           : other != NULL ? pl_detail_find (snapshots[!side], other, detail, i)
+                                           : detail;
     PlState state = twin == NULL                     ? pl_state_of_sides (1 << side)
                     : pl_detail_equal (detail, twin) ? PL_STATE_SAME
                                                      : PL_STATE_CHANGED;
+    if ((only_lost && twin != NULL) || (detail->minor && (replaced || state == PL_STATE_SAME)))
+      continue;
     if (overlay && state == PL_STATE_CHANGED
-        && (writer->draft->view->hide_values ? strcmp (twin->discreet, detail->discreet)
-                                             : strcmp (twin->text, detail->text))
-               != 0) {
+        && strcmp (detail_text (writer, twin), detail_text (writer, detail)) != 0) {
       add_row (writer, face, twin, PL_STATE_REMOVED);
       state = PL_STATE_ADDED;
     }
-    if (!detail->minor || state != PL_STATE_SAME)
-      add_row (writer, face, detail, state);
-  }
-  for (guint i = 0; overlay && other != NULL && i < other->n_details; i++) {
-    const PlDetail *detail = &pl_snapshot_details (snapshots[!side], other)[i];
-    if (pl_detail_find (snapshots[side], node, detail, i) == NULL)
-      add_row (writer, face, detail, PL_STATE_REMOVED);
+    add_row (writer, face, detail, state);
   }
 }
 
@@ -205,7 +210,8 @@ make_face (Writer *writer, const PlItem *item, PlSide side)
     face.title = keep_start (writer, node->op, LONGEST_TITLE);
     face.note = operator_note (writer, item, node);
   }
-  add_rows (writer, &face, pair, side, FALSE);
+  face.rows = writer->free_rows;
+  add_rows (writer, &face, pair, side, FALSE, FALSE);
   return face;
 }
 
@@ -221,7 +227,10 @@ overlay_face (Writer *writer, const PlItem *item, const PlFace *before, const Pl
   if (item->kind != PL_BOX_SCOPE && item->state != PL_STATE_SAME) {
     if (strcmp (before->title, after->title) != 0)
       face.title = print_text (writer, "%s → %s", before->title, after->title);
-    add_rows (writer, &face, PAIR (writer->draft, item->pair), PL_SIDE_AFTER, TRUE);
+    face.rows = writer->free_rows;
+    face.n_rows = 0;
+    add_rows (writer, &face, PAIR (writer->draft, item->pair), PL_SIDE_BEFORE, FALSE, TRUE);
+    add_rows (writer, &face, PAIR (writer->draft, item->pair), PL_SIDE_AFTER, TRUE, FALSE);
   }
   return face;
 }

@@ -44,8 +44,10 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
   } else if (box->state == PL_STATE_REMOVED) {
     look.head = pl_colour_mix (palette->paper, colour, 12);
     look.title = colour;
-  } else if (terminal || box->state == PL_STATE_ADDED
-             || (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE)) {
+  } else if (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE) {
+    look.head = palette->changed;
+    look.title = look.note = pl_palette (FALSE)->text;
+  } else if (terminal || box->state == PL_STATE_ADDED) {
     look.head = colour;
     look.title = palette->background;
     look.note = pl_colour_mix (palette->background, colour, 12);
@@ -244,13 +246,13 @@ pl_painter_box (const PlPainter *painter, const PlBox *box)
   paint_words (painter, box, rect, &look);
   if (box->families != NULL)
     paint_strip (painter, box->families, rect, opacity);
-  if (box->state >= PL_STATE_CHANGED && box->kind != PL_BOX_STUB)
-    pl_painter_badge (painter, (PlPoint){ rect.x + 1, rect.y + 1 }, box->state, opacity);
   if (box->n_changes > 0) {
-    g_autofree char *count = g_strdup_printf ("%u change%s", box->n_changes, box->n_changes == 1 ? "" : "s");
-    paint_tag (painter, (PlPoint){ rect.x + rect.width + 6, rect.y }, count,
+    g_autofree char *count = g_strdup_printf ("%u", box->n_changes);
+    paint_tag (painter, (PlPoint){ rect.x + pl_text_width (count, PL_LABEL_SIZE, TRUE) + 15, rect.y }, count,
                pl_state_colour (box->state, painter->paint.dark));
   }
+  if (box->state >= PL_STATE_CHANGED && box->kind != PL_BOX_STUB)
+    pl_painter_badge (painter, (PlPoint){ rect.x, rect.y }, box->state, opacity);
   if (pen->group != NULL)
     pen->group (pen, NULL);
 }

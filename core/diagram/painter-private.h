@@ -11,7 +11,7 @@
 #define PL_ZOOM_FOR_EDGES 0.06
 
 typedef struct {
-  PlColour background, paper, text, faint_text, edge, faint_edge, frame, scope, terminal, selection;
+  PlColour background, paper, text, faint_text, edge, faint_edge, frame, scope, terminal, selection, changed;
   guint tint; /* how much of a family's colour fills its boxes, in hundredths */
 } PlPalette;
 

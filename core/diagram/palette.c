@@ -12,6 +12,7 @@ static const PlPalette palettes[] = {
     .scope = 0x4A5F82FF,
     .terminal = 0x323A45FF,
     .selection = 0x1C71D8FF,
+    .changed = 0xFAD566FF,
     .tint = 22 },
   { .background = 0x1B1D21FF,
     .paper = 0x25282EFF,
@@ -23,6 +24,7 @@ static const PlPalette palettes[] = {
     .scope = 0x8FA8D2FF,
     .terminal = 0xD5DBE4FF,
     .selection = 0x78AEEDFF,
+    .changed = 0xF0BE3CFF,
     .tint = 30 },
 };
 

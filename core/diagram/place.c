@@ -22,6 +22,15 @@ add_edge (Piece *piece, guint from, guint to, int weight)
   g_array_append_val (piece->edges, edge);
 }
 
+/* Data counts twice, so that sizes give way to it. */
+static void
+add_segment (Piece *piece, guint from, guint to, const PlSegment *segment)
+{
+  add_edge (piece, from, to, segment->weight);
+  if (!LANE (piece->draft, segment->lane)->light && segment->weight != PL_PIECE_SPINE_WEIGHT)
+    add_edge (piece, from, to, segment->weight);
+}
+
 static guint
 add_vertex (Piece *piece, guint rank, int width)
 {
@@ -83,8 +92,8 @@ join_ports (Piece *piece, guint gap, guint first_port, gboolean above)
     const PlSegment *segment = SEGMENT (piece->draft, index);
     port += segment->lane != lane;
     lane = segment->lane;
-    add_edge (piece, above ? port : piece->numbers[segment->upper], above ? piece->numbers[segment->lower] : port,
-              segment->weight);
+    add_segment (piece, above ? port : piece->numbers[segment->upper], above ? piece->numbers[segment->lower] : port,
+                 segment);
   }
 }
 
@@ -108,7 +117,7 @@ write_request (Piece *piece)
     PL_FOR_EACH_MEMBER (index, draft->gaps, rank)
     {
       const PlSegment *segment = SEGMENT (draft, index);
-      add_edge (piece, piece->numbers[segment->upper], piece->numbers[segment->lower], segment->weight);
+      add_segment (piece, piece->numbers[segment->upper], piece->numbers[segment->lower], segment);
     }
   }
   join_ports (piece, piece->end_rank - 1, exits, FALSE);

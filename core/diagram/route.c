@@ -22,6 +22,7 @@ typedef struct {
   double left, right;
   guint n_opening, n_closing; /* frames */
   guint first_box;
+  bool turns_in, turns_out; /* an edge that points up ends or starts here */
 } Row;
 
 typedef struct {
@@ -71,10 +72,14 @@ space_rows (Router *router)
     router->rows[PIECE_RANK (draft, RUN (draft, i)->first)].n_opening++;
     router->rows[PIECE_RANK (draft, RUN (draft, i)->last + 1) - 1].n_closing++;
   }
+  for (const PlLink *link = LINK (draft, 0); link < LINK (draft, draft->links->len); link++) {
+    router->rows[ITEM (draft, link->to)->rank].turns_in |= link->back;
+    router->rows[ITEM (draft, link->from)->rank].turns_out |= link->back;
+  }
   for (guint rank = 0; rank < draft->n_ranks; rank++) {
     Row *row = &router->rows[rank];
     row->entry = y;
-    row->top = row->bottom = y + ARROW_ROOM + row->n_opening * PL_FRAME_HEAD;
+    row->top = row->bottom = y + ARROW_ROOM + row->n_opening * PL_FRAME_HEAD + row->turns_in * LOOP_REACH;
     row->left = HUGE_VAL;
     row->right = -HUGE_VAL;
     gboolean labelled = FALSE;
@@ -92,8 +97,11 @@ space_rows (Router *router)
       PL_FOR_EACH_MEMBER (out, draft->outs, vertex->item)
       labelled |= has_label (LINK (draft, out));
     }
-    row->exit =
-        row->bottom + (labelled ? LABEL_HEIGHT : 2) + (row->n_closing > 0 ? (row->n_closing + 0.5) * FRAME_PADDING : 0);
+    row->exit = row->bottom
+                + (row->turns_out ? LOOP_REACH + 2
+                   : labelled     ? LABEL_HEIGHT
+                                  : 2)
+                + (row->n_closing > 0 ? (row->n_closing + 0.5) * FRAME_PADDING : 0);
     y = row->exit + bend_height (draft, rank);
   }
   return draft->n_ranks > 0 ? router->rows[draft->n_ranks - 1].exit + MARGIN : 2 * MARGIN;
@@ -308,7 +316,7 @@ make_frames (Router *router)
     head->left = left =
         floor (MIN (left, VERTEX (draft, draft->rows.members[draft->rows.start[first]])->x - title)) - FRAME_PADDING;
     head->right = right = ceil (right) + FRAME_PADDING;
-    double top = head->top - 4 - ++opened[first] * PL_FRAME_HEAD;
+    double top = head->top - head->turns_in * LOOP_REACH - 4 - ++opened[first] * PL_FRAME_HEAD;
     double bottom = router->rows[last].exit - (router->rows[last].n_closing - ++closed[last] + 1) * FRAME_PADDING
                     + FRAME_PADDING / 2.0;
     scene->frames[i] = (PlScopeFrame){ g_string_chunk_insert (scene->index->texts, run->scope->path),
