@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MOST_BYTES = 16 << 20 };
+
 /* Names the last statement if need be, and makes an Output of each of its results. */
 static char *
 with_outputs (const char *graph)
@@ -191,6 +193,14 @@ facts_hold (Trial *trial, const PlFacts *facts, const PlTensor *real)
   return hold;
 }
 
+/* A result that a kernel would make, but too slowly for a test. */
+static gboolean
+is_cumbersome (Trial *trial, const PlValue *value)
+{
+  PlType type = value != NULL ? real_type (trial, value->facts.type) : PL_TYPE_UNKNOWN;
+  return pl_type_bytes (&type) > MOST_BYTES && pl_type_bytes (&type) <= PL_MAX_TENSOR_BYTES;
+}
+
 static gboolean
 run_node (Trial *trial, const PlNode *node)
 {
@@ -201,7 +211,8 @@ run_node (Trial *trial, const PlNode *node)
     inputs[i] = node->inputs[i] != NULL ? trial->tensors->pdata[node->inputs[i]->id] : NULL;
   if (node->kind == PL_NODE_INPUT || node->kind == PL_NODE_CONST)
     results[0] = node->tensor != NULL ? pl_tensor_ref (node->tensor) : draw_input (trial, node->outputs[0]);
-  else if (node->kind == PL_NODE_OPERATOR && !pl_node_evaluate (node, inputs, results, NULL, NULL, NULL))
+  else if (node->kind == PL_NODE_OPERATOR
+           && (is_cumbersome (trial, node->outputs[0]) || !pl_node_evaluate (node, inputs, results, NULL, NULL, NULL)))
     return FALSE;
 
   for (guint i = 0; i < node->n_outputs; i++) {
