@@ -220,7 +220,8 @@ pl_draft_select (PlDraft *draft)
     link.from = PAIR (draft, link.source)->item;
     link.to = PAIR (draft, link.reader)->item;
     gboolean from_scope = link.from != NONE && ITEM (draft, link.from)->kind == PL_BOX_SCOPE;
-    if (link.from == link.to && (link.from == NONE || from_scope))
+    if ((link.from == link.to && (link.from == NONE || from_scope))
+        || (draft->view->hide_stubs && (link.from == NONE || link.to == NONE)))
       continue;
     if (link.from == NONE)
       link.from = find_stub (draft, &link, stubs);

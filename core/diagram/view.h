@@ -11,6 +11,7 @@ typedef struct {
   GArray *around;        /* of guint: if not empty, only these nodes and those within `radius` edges of them */
   gboolean changes_only; /* only what differs between the sides, and what is within `radius` edges of it */
   guint radius;
+  gboolean hide_stubs;  /* what the limits leave out does not appear at all */
   gboolean hide_values; /* small constants show their shapes, as large ones do */
 
   /* May be NULL. For snapshots of two different models: by id of a node after, the id of the same node before, or

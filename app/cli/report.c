@@ -1,0 +1,43 @@
+/* passlens report: the whole timeline as one page. */
+#include "core/report/report.h"
+
+#include "app/cli/verify-options.h"
+
+static gboolean unverified;
+
+static const GOptionEntry entries[] = {
+  { "no-verify", 0, 0, G_OPTION_ARG_NONE, &unverified, "Do not check the numbers, which takes runs of the model" },
+  { NULL },
+};
+
+static Status
+run (const Call *call, GError **error)
+{
+  if (unverified && cli_verify_requested ())
+    pl_fail (error, PL_ERROR_INVALID,
+             "--no-verify leaves nothing for --input, --seed, --tolerance or --reproducer to do");
+  if (*error != NULL || !pl_report_can_write (call->out, error))
+    return STATUS_BAD_INPUT;
+  g_autoptr (PlSession) session = cli_prepare (call, call->files[0], PL_SESSION_JOURNAL, error);
+  g_autoptr (PlVerification) verification = session != NULL && !unverified ? cli_verify (call, session, error) : NULL;
+  if (*error != NULL || !pl_report_write (session, verification, call->out, call->progress, error))
+    return STATUS_BAD_INPUT;
+  if (verification != NULL && verification->status == PL_DIFFERS)
+    cli_warn ("%s: %s", call->files[0], verification->message);
+  return STATUS_DONE;
+}
+
+const Command command_report = {
+  .name = "report",
+  .arguments = "FILE -o OUT.html",
+  .summary = "Write what the passes did, and did not, as one web page",
+  .examples =
+      "  passlens report model.onnx -o report.html\n"
+      "  passlens report model.onnx -o bug.html --rules mine.json --passes my-rule  # with the rewrite at fault\n",
+  .min_files = 1,
+  .max_files = 1,
+  .out = "The page, ending in .html",
+  .default_passes = "default",
+  .entries = { entries, cli_verify_entries },
+  .run = run,
+};
