@@ -38,6 +38,14 @@ add_pieces (PlModel *model)
   }
 }
 
+static void
+add_example (const PlExample *example)
+{
+  g_autoptr (PlModel) model = example->graph != NULL ? pl_notation_parse (example->graph, NULL) : NULL;
+  if (model != NULL)
+    add_model (model);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -52,9 +60,8 @@ main (int argc, char **argv)
   g_autoptr (PlOptions) options = pl_options_new ();
   g_autoptr (GPtrArray) rule_sets = g_ptr_array_new (), passes = pl_passes_load (options, rule_sets, NULL);
   for (guint i = 0; i < passes->len; i++) {
-    g_autoptr (PlModel) model = pl_notation_parse (((const PlPass *) passes->pdata[i])->example, NULL);
-    if (model != NULL)
-      add_model (model);
+    add_example (&((const PlPass *) passes->pdata[i])->fires);
+    add_example (&((const PlPass *) passes->pdata[i])->declines);
   }
 
   /* The dictionary, for libFuzzer. */

@@ -1,0 +1,3 @@
+foreach name : ['export', 'files', 'info', 'json', 'onnx', 'tensors']
+  tests += {'formats-' + name: {'sources': files(name + '.c', 'proto.c')}}
+endforeach
