@@ -25,7 +25,7 @@ gboolean pl_json_get_carried (const cJSON *object, const char *key, GBytes **fie
 /* json-type.c: the inverse of pl_json_to_type (). Free it. */
 char *pl_json_type_text (const PlType *type);
 
-/* json-tensor.c: a number, or one of the strings that stand for NaN and the infinities. */
+/* json-tensor.c: a number, NaN or an infinity, in quotes or not. */
 gboolean pl_json_to_float (const cJSON *item, PlElem elem, double *number, GError **error);
 
 /* json-attr.c */

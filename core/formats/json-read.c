@@ -211,9 +211,12 @@ declare_node (const Scope *scope, const cJSON *object, GPtrArray *outputs, GErro
   const char *name = "", *op = "";
   const cJSON *names = NULL;
 
-  if (!pl_json_check_keys (object, keys[pl_json_get (object, "op") == NULL ? PL_NODE_CONST : kind], error)
-      || !pl_json_get_string (object, "op", &op, error) || !pl_json_get_string (object, "name", &name, error)
-      || !pl_json_get_names (object, "outputs", &names, error))
+  if (!pl_json_get_string (object, "op", &op, error))
+    return FALSE;
+  if (op[0] != '\0' && kind != PL_NODE_CONST && pl_json_get (object, "value") != NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "only a Const has a \"value\", and \"op\" is \"%s\"", op);
+  if (!pl_json_check_keys (object, keys[op[0] == '\0' ? PL_NODE_CONST : kind], error)
+      || !pl_json_get_string (object, "name", &name, error) || !pl_json_get_names (object, "outputs", &names, error))
     return FALSE;
   if (op[0] == '\0' || (name[0] == '\0' && (names == NULL || kind == PL_NODE_OUTPUT)))
     return pl_fail (error, PL_ERROR_INVALID, "\"%s\" is missing or empty", op[0] == '\0' ? "op" : "name");

@@ -29,8 +29,7 @@ pl_json_to_float (const cJSON *item, PlElem elem, double *number, GError **error
   gboolean spelled = g_ascii_isalpha (text[text[0] == '-' || text[0] == '+']);
   /* From these on, a number rounds to infinity. */
   double bound = elem == PL_F16 ? 65520 : elem == PL_F32 ? 0x1.ffffffp127 : INFINITY;
-  return (end != text && *end == '\0' && (spelled || (cJSON_IsNumber (item) && fabs (*number) < bound)))
-         || misfit (item, elem, error);
+  return (end != text && *end == '\0' && (spelled || fabs (*number) < bound)) || misfit (item, elem, error);
 }
 
 static gboolean

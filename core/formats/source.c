@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10 };
+enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10, HUGE_PAGE = 2 << 20 };
 
 typedef struct {
   GBytes *source;
@@ -97,16 +97,16 @@ pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, G
   return bytes;
 }
 
+/* A fault maps the pages around it too, those before `data` among them, so these go as well. */
 void
 pl_source_release (gconstpointer data, gsize size)
 {
-  guintptr start = (guintptr) data, before = start % sysconf (_SC_PAGESIZE);
-
   G_LOCK (mappings);
   for (const GSList *link = mappings; link != NULL; link = link->next) {
     const PlSlice *mapping = link->data;
-    if (start - (guintptr) mapping->data < mapping->len) {
-      madvise ((char *) data - before, before + size, MADV_DONTNEED);
+    gsize offset = (guintptr) data - (guintptr) mapping->data;
+    if (offset < mapping->len) {
+      madvise (mapping->data + offset - offset % HUGE_PAGE, offset % HUGE_PAGE + size, MADV_DONTNEED);
       break;
     }
   }
