@@ -98,11 +98,17 @@ runs_as_expected (const PlModel *model, const char *expected, GString *found)
   return right;
 }
 
+PlModel *
+test_case_model (const TestCase *test)
+{
+  g_autofree char *notation = with_outputs (test->graph);
+  return test_model (notation);
+}
+
 void
 test_case_check (const TestCase *test)
 {
-  g_autofree char *notation = with_outputs (test->graph);
-  g_autoptr (PlModel) model = test_model (notation);
+  g_autoptr (PlModel) model = test_case_model (test);
   g_autoptr (GString) found = g_string_new (NULL);
   gboolean symbolic = model->graph->inputs->len > 0;
 

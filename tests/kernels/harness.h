@@ -15,6 +15,8 @@ typedef struct {
 } TestCase;
 
 void test_case_check (const TestCase *test);
+/* The graph of a case, with its results as outputs. */
+PlModel *test_case_model (const TestCase *test);
 
 /* Adds one test that checks all the cases of an array, which must stay alive. */
 #define test_add_cases(path, cases) test_add_case_list ((path), (cases), G_N_ELEMENTS (cases))
