@@ -7,6 +7,7 @@
 #define DEADLINE_MS 2000
 /* After so many failures, the rest of a scene does not wait for Graphviz. */
 #define MOST_FAILURES 3
+#define FARTHEST_X (1 << 22)
 #define MOST_CACHED_BYTES (64 << 20)
 
 /* Failures are kept too, so that a piece costs one wait and then keeps its arrangement. */
@@ -70,6 +71,15 @@ pl_layout_n_misses (const PlLayout *layout)
   return layout->n_misses;
 }
 
+static gboolean
+is_plausible (const Answer *answer, int count, GError **error)
+{
+  for (int i = 0; i < count; i++)
+    if (answer->xs[i] < -FARTHEST_X || answer->xs[i] > FARTHEST_X)
+      return pl_fail (error, PL_ERROR_FAULT, "Graphviz failed");
+  return TRUE;
+}
+
 static Answer *
 ask (PlLayout *layout, GBytes *request)
 {
@@ -84,8 +94,8 @@ ask (PlLayout *layout, GBytes *request)
   }
   if (layout->helper == NULL)
     layout->helper = pl_helper_start (layout->path, &error);
-  if (layout->helper == NULL
-      || !pl_helper_ask (layout->helper, request, answer->xs, size, layout->deadline_ms, &error)) {
+  if (layout->helper == NULL || !pl_helper_ask (layout->helper, request, answer->xs, size, layout->deadline_ms, &error)
+      || !is_plausible (answer, head->n_vertices, &error)) {
     g_clear_pointer (&layout->helper, pl_helper_free);
     answer->failure = g_strdup (error->message);
     layout->n_failures++;

@@ -67,7 +67,8 @@ pl_snapshot_index (const PlSnapshot *snapshot, guint id)
 static inline guint64
 pl_hash_mix (guint64 hash, guint64 more)
 {
-  hash = (hash ^ more ^ (hash >> 29)) * G_GUINT64_CONSTANT (0x9E3779B97F4A7C15) + 1;
+  const guint64 golden = G_GUINT64_CONSTANT (0x9E3779B97F4A7C15);
+  hash = (((hash + 1) * golden) ^ more) * golden;
   return hash ^ (hash >> 32);
 }
 

@@ -1,0 +1,1 @@
+tests += {'report': {'sources': files('report.c')}}
