@@ -1,0 +1,34 @@
+ui_deps = [
+  dependency('gtk4', version: '>= 4.8', include_type: 'system'),
+  dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+  cjson,
+  libm,
+]
+ui_args = [
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8', '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2', '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+]
+
+ui_resources = import('gnome').compile_resources(
+  'passlens-resources', 'resources/passlens.gresource.xml',
+  source_dir: ['resources', '../data/icons'],
+)
+libui = static_library(
+  'ui', ui_resources,
+  files(
+    'application.c', 'list.c', 'panel.c', 'parts.c',
+    'canvas/canvas-camera.c', 'canvas/canvas-input.c', 'canvas/canvas.c', 'canvas/minimap.c', 'canvas/search-bar.c',
+    'canvas/stage.c',
+    'inspector/inspector.c', 'inspector/tensor-view.c', 'inspector/verdict-row.c',
+    'model/bench.c', 'model/checks.c', 'model/details.c', 'model/document-edit.c', 'model/document-export.c',
+    'model/document-questions.c', 'model/document-view.c', 'model/document.c', 'model/jobs.c', 'model/lesson-check.c',
+    'model/lesson.c', 'model/picture.c', 'model/search.c', 'model/spread.c', 'model/timeline.c',
+    'panels/chances-panel.c', 'panels/lesson-panel.c', 'panels/pass-help.c', 'panels/pass-row.c',
+    'panels/passes-panel.c', 'panels/scrubber.c', 'panels/timeline-panel.c', 'panels/transport.c', 'panels/welcome.c',
+    'window/window-actions.c', 'window/window-files.c', 'window/window-keys.c', 'window/window.c',
+  ),
+  c_args: ui_args,
+  include_directories: root,
+  dependencies: ui_deps,
+)
+ui = declare_dependency(link_whole: libui, compile_args: ui_args, dependencies: ui_deps)

@@ -26,6 +26,7 @@ typedef struct {
   GStrv paths;       /* NULL for a graph that has no file */
   GPtrArray *titles; /* fit to show */
   GPtrArray *models;
+  PlLayout *layout; /* the exception: it belongs to the thread that makes pictures */
 } PlSource;
 
 PlSource *pl_source_read (const char *const *paths, const PlProgress *progress, GError **error);
@@ -73,5 +74,7 @@ PlSession *pl_bench_seek (PlBench *bench, guint step);
 PlNodeRef pl_bench_translate (PlBench *bench, PlNodeRef node, guint file);
 /* Seeks to `step` and returns the node, which may be out of the graph; NULL if that model never had it. */
 PlNode *pl_bench_node (PlBench *bench, guint step, PlNodeRef node);
+/* For PlView: by id in a file of a series, the id in the file before. Free the array. */
+GArray *pl_bench_partners (PlBench *bench, guint file);
 /* Of a graph of the model at `step`, which must be the step last sought. Unref it. */
 PlSnapshot *pl_bench_snapshot (PlBench *bench, guint step, const PlGraph *graph);

@@ -27,7 +27,8 @@ finish (gpointer data)
   if (jobs != NULL) {
     g_ptr_array_remove (jobs->pending, job);
     job->type->finish (job, jobs->owner);
-    jobs->settled (jobs->owner);
+    if (jobs->settled != NULL)
+      jobs->settled (jobs->owner);
   }
   if (job->input != NULL && job->type->free_input != NULL)
     job->type->free_input (job->input);
@@ -72,10 +73,22 @@ pl_jobs_new (gpointer owner, void (*settled) (gpointer owner))
   return jobs;
 }
 
+static void
+drop (PlJobs *jobs, guint index)
+{
+  PlJob *job = jobs->pending->pdata[index];
+  if (!job->type->is_errand) {
+    g_cancellable_cancel (job->progress.cancellable);
+    job->jobs = NULL;
+    g_ptr_array_remove_index (jobs->pending, index);
+  }
+}
+
 void
 pl_jobs_free (PlJobs *jobs)
 {
-  pl_jobs_drop (jobs, NULL);
+  for (guint i = jobs->pending->len; i-- > 0;)
+    drop (jobs, i);
   for (guint i = 0; i < jobs->pending->len; i++)
     ((PlJob *) jobs->pending->pdata[i])->jobs = NULL;
   for (guint lane = 0; lane < PL_N_LANES; lane++)
@@ -94,6 +107,7 @@ pl_jobs_start (PlJobs *jobs, const PlJob *draft)
     pl_bench_ref (job->bench);
   job->progress = (PlProgress){ g_cancellable_new (), report, job };
   job->jobs = jobs;
+  job->is_benched = job->bench != NULL;
   job->started = g_get_monotonic_time ();
   job->permille = -1;
   g_ptr_array_add (jobs->pending, job);
@@ -128,14 +142,17 @@ pl_jobs_find_visible (const PlJobs *jobs)
 void
 pl_jobs_drop (PlJobs *jobs, const PlJobType *type)
 {
-  for (guint i = jobs->pending->len; i-- > 0;) {
-    PlJob *job = jobs->pending->pdata[i];
-    if ((type == NULL || job->type == type) && !job->type->is_errand) {
-      g_cancellable_cancel (job->progress.cancellable);
-      job->jobs = NULL;
-      g_ptr_array_remove_index (jobs->pending, i);
-    }
-  }
+  for (guint i = jobs->pending->len; i-- > 0;)
+    if (((const PlJob *) jobs->pending->pdata[i])->type == type)
+      drop (jobs, i);
+}
+
+void
+pl_jobs_drop_benched (PlJobs *jobs)
+{
+  for (guint i = jobs->pending->len; i-- > 0;)
+    if (((const PlJob *) jobs->pending->pdata[i])->is_benched)
+      drop (jobs, i);
 }
 
 double

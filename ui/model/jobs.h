@@ -35,11 +35,12 @@ struct PlJob {
 
   /*< private >*/
   PlJobs *jobs; /* NULL once it is dropped */
+  gboolean is_benched;
   gint64 started;
   int permille; /* atomic; negative where the end is not known */
 };
 
-/* `settled` follows each job's `finish`. */
+/* `settled`, which may be NULL, follows each job's `finish`. */
 PlJobs *pl_jobs_new (gpointer owner, void (*settled) (gpointer owner));
 /* Drops every job, without waiting. */
 void pl_jobs_free (PlJobs *jobs);
@@ -50,8 +51,9 @@ void pl_jobs_start (PlJobs *jobs, const PlJob *draft);
 const PlJob *pl_jobs_find (const PlJobs *jobs, const PlJobType *type);
 /* The oldest one with an activity. */
 const PlJob *pl_jobs_find_visible (const PlJobs *jobs);
-/* Cancels and forgets the jobs of this type, or of any if that is NULL. Errands go on. */
+/* Cancel and forget the jobs of this type, or those that were started on a bench. Errands go on. */
 void pl_jobs_drop (PlJobs *jobs, const PlJobType *type);
+void pl_jobs_drop_benched (PlJobs *jobs);
 
 double pl_job_fraction (const PlJob *job);
 /* In milliseconds. */

@@ -1,0 +1,51 @@
+/* passlens-gui [FILE...]: the workbench. */
+#include "app/passlens.h"
+#include "config.h"
+#include "ui/application.h"
+
+#include <locale.h>
+
+enum { STATUS_BAD_INPUT = 2 };
+
+static int
+refuse (const char *message)
+{
+  g_autofree char *shown = pl_text_display (message);
+  g_printerr ("passlens-gui: %s\n", shown);
+  return STATUS_BAD_INPUT;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (PlOptions) options = pl_options_new ();
+  g_autoptr (GOptionContext) context = g_option_context_new (NULL);
+  g_autoptr (GError) error = NULL;
+  g_auto (GStrv) paths = NULL;
+  gboolean version = FALSE;
+  const GOptionEntry entries[] = {
+    { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version" },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "[FILE...]" },
+    { NULL },
+  };
+
+  setlocale (LC_ALL, "");
+  g_option_context_set_summary (
+      context, "Open a model or a lesson in the workbench. Several models are the steps of one timeline.");
+  g_option_context_set_description (context, "Examples:\n  passlens-gui model.onnx --dim batch=1\n  passlens-gui "
+                                             "model.onnx --rules mine.json\n  passlens-gui before.onnx after.onnx\n");
+  g_option_context_set_main_group (context, pl_options_group (options));
+  g_option_context_add_main_entries (context, entries, NULL);
+  if (!g_option_context_parse (context, &argc, &argv, &error))
+    return refuse (error->message);
+  if (version) {
+    g_print ("passlens-gui %s\n", PL_VERSION);
+    return 0;
+  }
+  if (!gtk_init_check ())
+    return refuse ("there is no display to open a window on; `passlens draw` and `passlens report` need none");
+
+  pl_init ();
+  g_autoptr (PlApplication) application = pl_application_new ((const char *const *) paths, options);
+  return g_application_run (G_APPLICATION (application), 1, argv);
+}

@@ -1,0 +1,14 @@
+/* The application. Each launch is a process of its own, so that one's plug-ins never reach another's models. */
+#pragma once
+
+#include "core/rewrite/options.h"
+
+#include <adwaita.h>
+
+#define PL_APPLICATION_ID "org.passlens.Passlens"
+
+#define PL_TYPE_APPLICATION (pl_application_get_type ())
+G_DECLARE_FINAL_TYPE (PlApplication, pl_application, PL, APPLICATION, AdwApplication)
+
+/* Its first window opens `paths` under `options`. Either may be NULL, and both must outlive it. */
+PlApplication *pl_application_new (const char *const *paths, const PlOptions *options);

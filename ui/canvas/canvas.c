@@ -1,0 +1,147 @@
+/* Painting, and what is marked. */
+#include "ui/canvas/canvas-private.h"
+
+#include "ui/model/search.h"
+#include "ui/parts.h"
+
+enum { MOST_FOUND_MARKS = 2000 };
+
+G_DEFINE_FINAL_TYPE (PlCanvas, pl_canvas, PL_TYPE_PANEL)
+
+static void
+mark (PlCanvas *self, guint file, guint id, PlMarkKind kind)
+{
+  PlMark made = { pl_picture_find (pl_panel_document (self)->picture, (PlNodeRef){ file, id }), kind };
+  if (made.box != NULL)
+    g_array_append_val (self->marks, made);
+}
+
+void
+pl_canvas_update_marks (PlCanvas *self)
+{
+  const PlDocument *document = pl_panel_document (self);
+  const PlVerdict *verdict = pl_document_marked_verdict (document);
+
+  g_array_set_size (self->marks, 0);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+  if (self->scene == NULL)
+    return;
+  guint file = document->picture->files[PL_SIDE_AFTER];
+
+  for (guint i = 0; document->found != NULL && i < MIN (document->found->len, MOST_FOUND_MARKS); i++)
+    mark (self, file, g_array_index (document->found, PlFound, i).id, PL_MARK_MATCHED);
+  for (guint i = 0; verdict != NULL && i < verdict->matched->len; i++)
+    if (g_array_index (verdict->matched, guint, i) != verdict->node_id)
+      mark (self, file, g_array_index (verdict->matched, guint, i), PL_MARK_MATCHED);
+  for (guint i = 0; i < document->also_selected->len; i++)
+    mark (self, document->selection.file, g_array_index (document->also_selected, guint, i), PL_MARK_SELECTED);
+  mark (self, document->selection.file, document->selection.id, PL_MARK_SELECTED);
+  if (verdict != NULL)
+    mark (self, file, verdict->blame_id, PL_MARK_BLAMED);
+  if (self->cursor != NULL && self->cursor->kind == PL_BOX_SCOPE)
+    g_array_append_vals (self->marks, &(PlMark){ self->cursor, PL_MARK_SELECTED }, 1);
+  g_array_append_vals (self->marks, &(PlMark){ self->hovered, PL_MARK_HOVERED }, self->hovered != NULL);
+}
+
+const GArray *
+pl_canvas_marks (const PlCanvas *self)
+{
+  return self->marks;
+}
+
+static void
+pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
+{
+  PlCanvas *self = PL_CANVAS (panel);
+
+  if (what & PL_CHANGED_PICTURE)
+    pl_canvas_follow (self, document->picture);
+  if ((what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE)) && self->scene != NULL
+      && document->selection.id != PL_NO_NODE)
+    self->cursor = pl_picture_find (document->picture, document->selection);
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND)) {
+    pl_canvas_update_marks (self);
+    g_signal_emit_by_name (self, "moved");
+  }
+}
+
+static void
+paint_pane (PlCanvas *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds, PlSide side)
+{
+  g_autoptr (GError) error = NULL;
+  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, bounds);
+  PlPaint paint = {
+    .side = side,
+    .dark = pl_is_dark (),
+    .viewport = pl_canvas_viewport (self),
+    .zoom = self->camera.zoom,
+    .marks = (const PlMark *) self->marks->data,
+    .n_marks = self->marks->len,
+    .previous = self->previous,
+    .shift = self->shift,
+    .progress = self->progress,
+  };
+
+  cairo_translate (cr, bounds->origin.x, 0);
+  if (!pl_scene_paint (self->scene, &paint, cr, &error)) {
+    g_autoptr (PangoLayout) message = gtk_widget_create_pango_layout (GTK_WIDGET (self), error->message);
+    GdkRGBA colour = pl_widget_colour (self, "error_color", 1);
+    gtk_snapshot_append_layout (snapshot, message, &colour);
+  }
+  cairo_destroy (cr);
+}
+
+static void
+pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  PlCanvas *self = PL_CANVAS (widget);
+  int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
+  int pane = width / (int) pl_canvas_n_panes (self);
+  GdkRGBA background = pl_rgba (pl_paint_background (pl_is_dark ()), 1),
+          line = pl_widget_colour (self, "window_fg_color", 0.25f);
+
+  if (self->scene == NULL || self->aim == PL_AIM_START) {
+    gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (0, 0, width, height));
+    return;
+  }
+  paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (0, 0, pane, height), pl_document_side (pl_panel_document (self)));
+  if (pl_canvas_n_panes (self) > 1) {
+    paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (pane, 0, pane, height), PL_SIDE_AFTER);
+    gtk_snapshot_append_color (snapshot, &line, &GRAPHENE_RECT_INIT (pane, 0, 1, height));
+  }
+}
+
+static void
+pl_canvas_finalize (GObject *object)
+{
+  PlCanvas *self = PL_CANVAS (object);
+
+  pl_scene_unref (self->scene);
+  pl_scene_unref (self->previous);
+  g_array_unref (self->marks);
+  g_free (self->anchor_scope);
+  G_OBJECT_CLASS (pl_canvas_parent_class)->finalize (object);
+}
+
+static void
+pl_canvas_class_init (PlCanvasClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = pl_canvas_finalize;
+  GTK_WIDGET_CLASS (class)->snapshot = pl_canvas_snapshot;
+  PL_PANEL_CLASS (class)->update = pl_canvas_update;
+  gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (class), GTK_ACCESSIBLE_ROLE_IMG);
+  g_signal_new ("moved", PL_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+pl_canvas_init (PlCanvas *self)
+{
+  self->camera.zoom = 1;
+  self->goal = self->camera;
+  self->marks = g_array_new (FALSE, FALSE, sizeof (PlMark));
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  "Graph. Up and Down move between nodes.", -1);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (gtk_widget_queue_draw), self,
+                           G_CONNECT_SWAPPED);
+  pl_canvas_init_input (self);
+}

@@ -1,0 +1,233 @@
+#include "ui/canvas/stage.h"
+
+#include "ui/canvas/minimap.h"
+#include "ui/canvas/search-bar.h"
+#include "ui/parts.h"
+
+#include <string.h>
+
+struct _PlStage {
+  PlPanel parent;
+  PlCanvas *canvas;
+  PlMinimap *minimap;
+  PlSearchBar *search;
+  GtkWidget *map, *sides, *outcome;
+  GtkBox *crumbs;
+  GtkButton *zoom;
+  GtkLabel *before, *after, *heading, *counts, *message, *outcome_label;
+  GtkImage *outcome_icon;
+};
+
+G_DEFINE_FINAL_TYPE (PlStage, pl_stage, PL_TYPE_PANEL)
+
+PlCanvas *
+pl_stage_canvas (PlStage *self)
+{
+  return self->canvas;
+}
+
+GtkWidget *
+pl_stage_minimap (PlStage *self)
+{
+  return self->map;
+}
+
+void
+pl_stage_search (PlStage *self)
+{
+  pl_search_bar_open (self->search, GTK_WIDGET (self->canvas));
+}
+
+static void
+add_crumb (PlStage *self, const char *title, const char *tooltip, const char *action, GVariant *target)
+{
+  GtkWidget *label = pl_label_new (title, "");
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "tooltip-text", tooltip, NULL);
+
+  gtk_label_set_wrap (GTK_LABEL (label), FALSE);
+  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_MIDDLE);
+  pl_widget_set_action (button, action, target);
+  if (gtk_widget_get_first_child (GTK_WIDGET (self->crumbs)) != NULL)
+    gtk_box_append (self->crumbs, pl_label_new ("›", "dim-label"));
+  gtk_box_append (self->crumbs, button);
+}
+
+static void
+show_crumbs (PlStage *self, const PlDocument *document)
+{
+  enum { MOST_BODIES = 3 };
+  const PlPicture *picture = document->picture;
+
+  pl_widget_clear (self->crumbs);
+  for (guint i = 0; i < picture->trail->len; i++) {
+    const PlCrumb *crumb = &g_array_index (picture->trail, PlCrumb, i);
+    if (i == 0 || i + MOST_BODIES >= picture->trail->len)
+      add_crumb (self, crumb->title, crumb->title, "win.enter", g_variant_new_uint32 (crumb->graph));
+  }
+  if (picture->shown->scope != NULL) {
+    g_autofree char *title = g_strconcat (picture->shown->scope, " ✕", NULL);
+    add_crumb (self, title, "Show the other scopes again", "win.isolate", g_variant_new_bytestring (""));
+  }
+  if (picture->shown->changes_only || picture->shown->around->len > 0)
+    add_crumb (self, picture->shown->changes_only ? "Changes ✕" : "Neighbourhood ✕", "Show everything again",
+               "win.show-all", NULL);
+}
+
+static void
+append_count (GString *markup, PlState state, const char *sign, guint count, const char *word)
+{
+  if (count > 0)
+    g_string_append_printf (markup, "<span color='#%06x' weight='bold'>%s%'u</span> %s  ",
+                            pl_paint_state_colour (state, pl_is_dark ()), sign, count, word);
+}
+
+static void
+show_counts (PlStage *self)
+{
+  const PlPicture *picture = pl_panel_document (self)->picture;
+  g_autoptr (GString) markup = g_string_new (NULL);
+
+  if (picture != NULL) {
+    append_count (markup, PL_STATE_REMOVED, "−", picture->scene->n_removed, "removed");
+    append_count (markup, PL_STATE_ADDED, "+", picture->scene->n_added, "added");
+    append_count (markup, PL_STATE_CHANGED, "~", picture->scene->n_changed, "changed");
+  }
+  gtk_label_set_markup (self->counts, markup->str);
+}
+
+static void
+show_caption (PlStage *self, const PlDocument *document)
+{
+  const PlTimeline *timeline = document->timeline;
+  PlRange range = document->range;
+  const PlStep *first = &timeline->steps[range.from], *last = &timeline->steps[range.to];
+  const char *warning = document->picture != NULL ? document->picture->scene->warning : NULL;
+
+  if (range.from == range.to) {
+    gboolean is_series = pl_document_is_series (document);
+    if (range.to == 0)
+      gtk_label_set_label (self->heading, is_series ? last->title : "As loaded");
+    else
+      pl_label_printf (self->heading, "After step %'u", range.to);
+    gtk_label_set_label (self->message,
+                         range.to == timeline->last ? "Click a node to see what each pass makes of it."
+                         : is_series                ? "Press → for the next file."
+                                     : "Press → for one rewrite, Shift+→ for a whole pass, or End for all of them.");
+  } else if (range.from + 1 == range.to) {
+    gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
+    g_autofree char *brief = pl_sentence_brief (last->message);
+    gtk_label_set_label (self->message, brief);
+  } else {
+    guint n_runs = last->run - first[1].run + 1;
+    if (n_runs == 1)
+      gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
+    else
+      pl_label_printf (self->heading, "%'u runs of passes", n_runs);
+    pl_label_printf (self->message, "%'u rewrites take the graph from %'u operators to %'u.", range.to - range.from,
+                     first->n_operators, last->n_operators);
+  }
+  if (warning != NULL && range.from == range.to)
+    gtk_label_set_label (self->message, warning);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->message), warning != NULL              ? warning
+                                                           : range.from + 1 == range.to ? last->message
+                                                                                        : NULL);
+}
+
+static void
+show_outcome (PlStage *self, const PlDocument *document)
+{
+  const PlOutcome *outcome = pl_checks_worst (document->checks, document->range);
+
+  gtk_widget_set_visible (self->outcome, outcome != NULL);
+  if (outcome == NULL)
+    return;
+  g_autofree char *summary = pl_outcome_summary (outcome);
+  gtk_label_set_label (self->outcome_label, summary);
+  gtk_image_set_from_icon_name (self->outcome_icon, pl_outcome_icon (outcome));
+  gtk_widget_set_tooltip_text (
+      self->outcome,
+      outcome->message != NULL
+          ? outcome->message
+          : "The graph was run before and after, on the same inputs. This is the largest relative error.");
+  pl_widget_set_tone (self->outcome, pl_outcome_tone (outcome));
+}
+
+static void
+show_sides (PlStage *self, const PlDocument *document)
+{
+  const PlPicture *picture = document->picture;
+  gboolean is_diff = picture != NULL && picture->scene->is_diff;
+  PlMode mode = document->mode;
+
+  gtk_widget_set_visible (self->sides, is_diff && mode != PL_MODE_OVERLAY && mode != PL_MODE_PLAIN);
+  if (!is_diff)
+    return;
+  GPtrArray *titles = document->bench->source->titles;
+  pl_label_show (self->before, mode == PL_MODE_AFTER              ? NULL
+                               : pl_document_is_series (document) ? titles->pdata[picture->range.from]
+                                                                  : "Before");
+  pl_label_show (self->after, mode == PL_MODE_BEFORE             ? NULL
+                              : pl_document_is_series (document) ? titles->pdata[picture->range.to]
+                                                                 : "After");
+}
+
+static void
+pl_stage_update (PlPanel *panel, PlDocument *document, PlChanged what)
+{
+  PlStage *self = PL_STAGE (panel);
+
+  if ((what & PL_CHANGED_PICTURE) && document->picture != NULL)
+    show_crumbs (self, document);
+  if (what & PL_CHANGED_PICTURE)
+    show_counts (self);
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION))
+    show_sides (self, document);
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_STEP | PL_CHANGED_TIMELINE))
+    show_caption (self, document);
+  if (what & (PL_CHANGED_CHECKS | PL_CHANGED_STEP | PL_CHANGED_TIMELINE))
+    show_outcome (self, document);
+}
+
+static void
+on_moved (PlStage *self)
+{
+  double percent = 100 * pl_canvas_zoom (self->canvas);
+  g_autofree char *text = percent < 1 ? g_strdup ("<1%") : g_strdup_printf ("%.0f%%", percent);
+  if (g_strcmp0 (gtk_button_get_label (self->zoom), text) != 0)
+    gtk_button_set_label (self->zoom, text);
+}
+
+static void
+pl_stage_class_init (PlStageClass *class)
+{
+  PL_PANEL_CLASS (class)->update = pl_stage_update;
+  g_type_ensure (PL_TYPE_CANVAS);
+  g_type_ensure (PL_TYPE_MINIMAP);
+  g_type_ensure (PL_TYPE_SEARCH_BAR);
+  pl_widget_class_set_template (class, "stage");
+  pl_widget_class_bind (class, PlStage, canvas);
+  pl_widget_class_bind (class, PlStage, minimap);
+  pl_widget_class_bind (class, PlStage, search);
+  pl_widget_class_bind (class, PlStage, map);
+  pl_widget_class_bind (class, PlStage, sides);
+  pl_widget_class_bind (class, PlStage, outcome);
+  pl_widget_class_bind (class, PlStage, crumbs);
+  pl_widget_class_bind (class, PlStage, zoom);
+  pl_widget_class_bind (class, PlStage, before);
+  pl_widget_class_bind (class, PlStage, after);
+  pl_widget_class_bind (class, PlStage, heading);
+  pl_widget_class_bind (class, PlStage, counts);
+  pl_widget_class_bind (class, PlStage, message);
+  pl_widget_class_bind (class, PlStage, outcome_label);
+  pl_widget_class_bind (class, PlStage, outcome_icon);
+}
+
+static void
+pl_stage_init (PlStage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  pl_minimap_set_canvas (self->minimap, self->canvas);
+  g_signal_connect_object (self->canvas, "moved", G_CALLBACK (on_moved), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark", G_CALLBACK (show_counts), self,
+                           G_CONNECT_SWAPPED);
+}

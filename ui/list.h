@@ -1,0 +1,38 @@
+/* A list of groups, one of which may be open to show its children. It makes widgets only for the rows in view, and asks
+ * its owner what they say, so its length costs nothing. */
+#pragma once
+
+#include <adwaita.h>
+
+#define PL_TYPE_LIST (pl_list_get_type ())
+G_DECLARE_FINAL_TYPE (PlList, pl_list, PL, LIST, AdwBin)
+
+/* As a child: the group's own row. As a group: none. */
+#define PL_LIST_NONE G_MAXUINT
+
+/* The list frees the first four. All but the title may be NULL. */
+typedef struct {
+  char *title, *subtitle, *count, *tooltip;
+  const char *icon, *tone;
+  gboolean is_sentence; /* the title wraps */
+} PlListRow;
+
+typedef struct {
+  void (*describe) (gpointer owner, guint group, guint child, PlListRow *row);
+  void (*choose) (gpointer owner, guint group, guint child); /* may be NULL */
+  guint (*count_children) (gpointer owner, guint group);     /* may be NULL */
+} PlListSource;
+
+/* Shows a node by the last level of its name, over its scope. */
+void pl_list_row_set_name (PlListRow *row, const char *name);
+
+void pl_list_set_source (PlList *self, const PlListSource *source, gpointer owner);
+/* Starts over, with all groups closed. */
+void pl_list_reset (PlList *self, guint n_groups);
+/* Asks again what the rows say. */
+void pl_list_refresh (PlList *self);
+/* Selects a row, opening its group if need be, and scrolls to it. It does not count as chosen. */
+void pl_list_select (PlList *self, guint group, guint child);
+/* Chooses the next row or the previous one, around the ends. */
+void pl_list_advance (PlList *self, gboolean backwards);
+gboolean pl_list_is_selected (PlList *self, guint group, guint child);

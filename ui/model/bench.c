@@ -1,0 +1,216 @@
+#include "ui/model/bench.h"
+
+#include "core/formats/file.h"
+#include "core/formats/notation.h"
+#include "core/graph/copy.h"
+#include "core/graph/text.h"
+
+static PlSource *
+new_source (void)
+{
+  PlSource *source = g_atomic_rc_box_new0 (PlSource);
+  source->titles = g_ptr_array_new_with_free_func (g_free);
+  source->models = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_model_free);
+  source->layout = pl_layout_new ();
+  return source;
+}
+
+static gboolean
+add_model (PlSource *source, const char *title, PlModel *model)
+{
+  if (model == NULL)
+    return FALSE;
+  g_ptr_array_add (source->titles, pl_text_display (title));
+  g_ptr_array_add (source->models, model);
+  return TRUE;
+}
+
+PlSource *
+pl_source_read (const char *const *paths, const PlProgress *progress, GError **error)
+{
+  g_autoptr (PlSource) source = new_source ();
+
+  source->paths = g_strdupv ((char **) paths);
+  for (; *paths != NULL; paths++) {
+    g_autofree char *title = g_path_get_basename (*paths);
+    if (!add_model (source, title, pl_model_read (*paths, PL_READ_OWNED, progress, error)))
+      return NULL;
+  }
+  return g_steal_pointer (&source);
+}
+
+PlSource *
+pl_source_parse (const char *title, const char *notation, GError **error)
+{
+  g_autoptr (PlSource) source = new_source ();
+  return add_model (source, title, pl_notation_parse (notation, error)) ? g_steal_pointer (&source) : NULL;
+}
+
+PlSource *
+pl_source_ref (PlSource *source)
+{
+  return g_atomic_rc_box_acquire (source);
+}
+
+static void
+clear_source (gpointer data)
+{
+  PlSource *source = data;
+  g_strfreev (source->paths);
+  g_ptr_array_unref (source->titles);
+  g_ptr_array_unref (source->models);
+  pl_layout_free (source->layout);
+}
+
+void
+pl_source_unref (PlSource *source)
+{
+  g_atomic_rc_box_release_full (source, clear_source);
+}
+
+guint
+pl_source_file_of (const PlSource *source, guint step)
+{
+  return pl_source_is_series (source) ? step : 0;
+}
+
+PlBench *
+pl_bench_new (PlSource *source, const PlOptions *options)
+{
+  PlBench *bench = g_atomic_rc_box_new0 (PlBench);
+  bench->source = pl_source_ref (source);
+  bench->options = pl_options_copy (options);
+  return bench;
+}
+
+PlBench *
+pl_bench_ref (PlBench *bench)
+{
+  return g_atomic_rc_box_acquire (bench);
+}
+
+static void
+clear_bench (gpointer data)
+{
+  PlBench *bench = data;
+  for (guint i = 0; i < G_N_ELEMENTS (bench->recent); i++)
+    pl_snapshot_unref (bench->recent[i].snapshot);
+  g_clear_pointer (&bench->diffs, g_ptr_array_unref);
+  g_clear_pointer (&bench->sessions, g_ptr_array_unref);
+  g_clear_error (&bench->problem);
+  pl_options_free (bench->options);
+  pl_source_unref (bench->source);
+}
+
+void
+pl_bench_unref (PlBench *bench)
+{
+  g_atomic_rc_box_release_full (bench, clear_bench);
+}
+
+gboolean
+pl_bench_prepare (PlBench *bench, const PlProgress *progress, GError **error)
+{
+  if (bench->sessions != NULL)
+    return TRUE;
+  g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_session_free);
+
+  for (guint i = 0; i < bench->source->models->len; i++) {
+    PlSession *session =
+        pl_session_new (pl_model_copy (bench->source->models->pdata[i]), bench->options, PL_SESSION_JOURNAL, error);
+    if (session == NULL)
+      return FALSE;
+    g_ptr_array_add (sessions, session);
+    if (!bench->is_preview && bench->problem == NULL)
+      pl_session_run (session, progress, &bench->problem);
+    if (!pl_progress_step (progress, "", -1, error)) {
+      g_clear_error (&bench->problem);
+      return FALSE;
+    }
+  }
+  bench->diffs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_diff_free);
+  for (guint i = 1; i < sessions->len && !bench->is_preview; i++)
+    g_ptr_array_add (bench->diffs,
+                     pl_models_diff (pl_session_model (sessions->pdata[i - 1]), pl_session_model (sessions->pdata[i])));
+  bench->sessions = g_steal_pointer (&sessions);
+  return TRUE;
+}
+
+guint
+pl_bench_last_step (const PlBench *bench)
+{
+  return pl_source_is_series (bench->source) ? bench->diffs->len : pl_session_n_rewrites (bench->sessions->pdata[0]);
+}
+
+PlSession *
+pl_bench_seek (PlBench *bench, guint step)
+{
+  PlSession *session = bench->sessions->pdata[pl_source_file_of (bench->source, step)];
+  if (!pl_source_is_series (bench->source))
+    pl_session_seek (session, step);
+  return session;
+}
+
+/* Asking why makes nodes and takes them out again; a diff knows nothing of those. */
+static guint
+partner_of (const PlBench *bench, PlNodeRef node, const PlNode *const *partners)
+{
+  const GPtrArray *nodes = pl_session_model (bench->sessions->pdata[node.file])->nodes;
+  gboolean is_present = node.id < nodes->len && ((const PlNode *) nodes->pdata[node.id])->graph != NULL;
+  return is_present && partners[node.id] != NULL ? partners[node.id]->id : PL_NO_NODE;
+}
+
+PlNodeRef
+pl_bench_translate (PlBench *bench, PlNodeRef node, guint file)
+{
+  if (node.file > bench->diffs->len)
+    return (PlNodeRef){ file, PL_NO_NODE };
+  for (; node.file < file; node.file++)
+    node.id = partner_of (bench, node, ((const PlDiff *) bench->diffs->pdata[node.file])->in_after);
+  for (; node.file > file; node.file--)
+    node.id = partner_of (bench, node, ((const PlDiff *) bench->diffs->pdata[node.file - 1])->in_before);
+  return node;
+}
+
+PlNode *
+pl_bench_node (PlBench *bench, guint step, PlNodeRef node)
+{
+  const PlModel *model = pl_session_model (pl_bench_seek (bench, step));
+  guint id = pl_bench_translate (bench, node, pl_source_file_of (bench->source, step)).id;
+  return id < model->nodes->len ? model->nodes->pdata[id] : NULL;
+}
+
+GArray *
+pl_bench_partners (PlBench *bench, guint file)
+{
+  const GPtrArray *nodes = pl_session_model (bench->sessions->pdata[file])->nodes;
+  GArray *partners = g_array_sized_new (FALSE, FALSE, sizeof (guint), nodes->len);
+
+  for (guint id = 0; id < nodes->len; id++) {
+    guint partner = pl_bench_translate (bench, (PlNodeRef){ file, id }, file - 1).id;
+    g_array_append_val (partners, partner);
+  }
+  return partners;
+}
+
+/* Consecutive pictures share a step, so two snapshots are kept; that of the further step gives way. */
+PlSnapshot *
+pl_bench_snapshot (PlBench *bench, guint step, const PlGraph *graph)
+{
+  guint slot = 0;
+  while (slot < G_N_ELEMENTS (bench->recent)
+         && (bench->recent[slot].snapshot == NULL || bench->recent[slot].step != step
+             || bench->recent[slot].graph != graph->id))
+    slot++;
+
+  if (slot == G_N_ELEMENTS (bench->recent)) {
+    slot = ABS ((gint64) bench->recent[0].step - step) < ABS ((gint64) bench->recent[1].step - step);
+    if (bench->recent[!slot].snapshot == NULL)
+      slot = !slot;
+    pl_snapshot_unref (bench->recent[slot].snapshot);
+    bench->recent[slot].snapshot = pl_snapshot_new (graph);
+    bench->recent[slot].step = step;
+    bench->recent[slot].graph = graph->id;
+  }
+  return pl_snapshot_ref (bench->recent[slot].snapshot);
+}

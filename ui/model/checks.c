@@ -1,0 +1,135 @@
+#include "ui/model/checks.h"
+
+#include "core/graph/text.h"
+
+struct PlChecks {
+  guint last;
+  PlOutcome **outcomes; /* atomic; by step, with that of the whole at 0 */
+};
+
+PlChecks *
+pl_checks_new (guint last_step)
+{
+  PlChecks *checks = g_atomic_rc_box_new (PlChecks);
+  *checks = (PlChecks){ last_step, g_new0 (PlOutcome *, last_step + 1) };
+  return checks;
+}
+
+PlChecks *
+pl_checks_ref (PlChecks *checks)
+{
+  return g_atomic_rc_box_acquire (checks);
+}
+
+static void
+clear_checks (gpointer data)
+{
+  PlChecks *checks = data;
+  for (guint step = 0; step <= checks->last; step++) {
+    for (PlOutcome *outcome = checks->outcomes[step], *next; outcome != NULL; outcome = next) {
+      next = outcome->replaced;
+      g_free (outcome->message);
+      g_free (outcome);
+    }
+  }
+  g_free (checks->outcomes);
+}
+
+void
+pl_checks_unref (PlChecks *checks)
+{
+  g_atomic_rc_box_release_full (checks, clear_checks);
+}
+
+/* An outcome that is replaced lives on, since the main thread may be reading it. */
+static void
+publish (PlChecks *checks, guint slot, PlOutcome outcome)
+{
+  if (slot > checks->last)
+    return; /* a rule file was saved since the timeline was made; a new one is on its way */
+  outcome.message = outcome.message != NULL ? pl_text_display_lines (outcome.message) : NULL;
+  outcome.replaced = checks->outcomes[slot];
+  g_atomic_pointer_set (&checks->outcomes[slot], g_memdup2 (&outcome, sizeof outcome));
+}
+
+static void
+publish_step (const PlStepCheck *step, gpointer checks)
+{
+  publish (checks, step->index,
+           (PlOutcome){ step->status, step->max_error, step->tolerance, step->message, step->index, PL_NO_NODE_REF });
+}
+
+static gboolean
+check_rewrites (PlChecks *checks, PlSession *session, const PlVerifyOptions *options, const PlProgress *progress,
+                GError **error)
+{
+  g_autoptr (PlVerification) whole = pl_session_verify (session, options, publish_step, checks, progress, error);
+  if (whole == NULL)
+    return FALSE;
+  const PlComparison *ends = whole->end_to_end;
+  gboolean ran = ends != NULL && ends->status != PL_UNKNOWN;
+  publish (checks, 0,
+           (PlOutcome){ whole->status, ran ? ends->max_error : whole->max_error,
+                        ran ? ends->tolerance : whole->tolerance, whole->message, MIN (whole->culprit, checks->last),
+                        PL_NO_NODE_REF });
+  return TRUE;
+}
+
+static gboolean
+check_files (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
+             GError **error)
+{
+  for (guint step = 1; step <= checks->last; step++) {
+    g_autoptr (PlComparison) pair =
+        pl_models_compare (pl_session_model (pl_bench_seek (bench, step - 1)),
+                           pl_session_model (pl_bench_seek (bench, step)), options, progress, error);
+    if (pair == NULL)
+      return FALSE;
+    PlNodeRef node = { step, pair->first_difference.value != NULL ? pair->first_difference.other_node_id : PL_NO_NODE };
+    publish (checks, step, (PlOutcome){ pair->status, pair->max_error, pair->tolerance, pair->message, step, node });
+  }
+  PlOutcome whole = *pl_checks_worst (checks, (PlRange){ 0, checks->last });
+  whole.step = whole.status == PL_DIFFERS ? whole.step : 0;
+  publish (checks, 0, whole);
+  return TRUE;
+}
+
+gboolean
+pl_checks_run (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
+               GError **error)
+{
+  return pl_source_is_series (bench->source)
+             ? check_files (checks, bench, options, progress, error)
+             : check_rewrites (checks, bench->sessions->pdata[0], options, progress, error);
+}
+
+const PlOutcome *
+pl_checks_step (const PlChecks *checks, guint step)
+{
+  return g_atomic_pointer_get (&checks->outcomes[step]);
+}
+
+const PlOutcome *
+pl_checks_whole (const PlChecks *checks)
+{
+  return pl_checks_step (checks, 0);
+}
+
+const PlOutcome *
+pl_checks_worst (const PlChecks *checks, PlRange range)
+{
+  const PlOutcome *worst = NULL;
+  gboolean is_complete = TRUE;
+
+  for (guint step = range.from + 1; step <= range.to; step++) {
+    const PlOutcome *outcome = pl_checks_step (checks, step);
+    if (outcome == NULL)
+      is_complete = FALSE;
+    else if (outcome->status == PL_DIFFERS)
+      return outcome;
+    else if (worst == NULL
+             || (worst->status == PL_SAME && (outcome->status == PL_UNKNOWN || outcome->max_error > worst->max_error)))
+      worst = outcome;
+  }
+  return is_complete ? worst : NULL;
+}

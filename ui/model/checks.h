@@ -1,0 +1,35 @@
+/* The numeric verdict on each step. One thread fills it in while the main thread reads it. */
+#pragma once
+
+#include "core/compare/verify.h"
+#include "ui/model/bench.h"
+
+typedef struct PlOutcome PlOutcome;
+
+struct PlOutcome {
+  PlAgreement status;
+  double max_error, tolerance;
+  char *message;  /* fit to show; may be NULL */
+  guint step;     /* of the whole: the first step at fault, or 0 */
+  PlNodeRef node; /* in a series: where the results first part */
+
+  /*< private >*/
+  PlOutcome *replaced;
+};
+
+typedef struct PlChecks PlChecks;
+
+PlChecks *pl_checks_new (guint last_step);
+PlChecks *pl_checks_ref (PlChecks *checks);
+void pl_checks_unref (PlChecks *checks);
+
+gboolean pl_checks_run (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
+                        GError **error);
+
+/* NULL until that step has been checked. */
+const PlOutcome *pl_checks_step (const PlChecks *checks, guint step);
+/* NULL until all have. */
+const PlOutcome *pl_checks_whole (const PlChecks *checks);
+/* The worst outcome in a range: one that differs, else NULL if one is missing, else one that is unknown, else that with
+ * the largest error. */
+const PlOutcome *pl_checks_worst (const PlChecks *checks, PlRange range);

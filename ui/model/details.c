@@ -1,0 +1,430 @@
+#include "ui/model/details.h"
+
+#include "core/eval/op.h"
+#include "core/graph/text.h"
+#include "core/graph/walk.h"
+
+#include <string.h>
+
+enum { MOST_ROWS = 60, MOST_VALUES = 8, LONGEST_TEXT = 600 };
+
+typedef enum {
+  CHANGES,
+  MODEL,
+  ATTRIBUTES,
+  VALUE,
+  INPUTS,
+  OUTPUTS,
+  READERS,
+  ORDER,
+  OPERATORS,
+  HISTORY,
+  ORIGINS,
+  N_SECTIONS
+} Part;
+
+static const char *const titles[N_SECTIONS] = {
+  "This rewrite", "Model",         "Attributes", "Value",   "Inputs",     "Outputs",
+  "Read by",      "Control edges", "Operators",  "History", "Stands for",
+};
+
+/* One side of the comparison. */
+typedef struct {
+  guint file;
+  PlSection sections[N_SECTIONS];
+} Sheet;
+
+static void
+clear_detail (gpointer data)
+{
+  PlDetail *detail = data;
+  g_free (detail->label);
+  g_free (detail->text);
+  g_free (detail->before);
+  g_free (detail->note);
+  pl_tensor_unref (detail->tensor);
+  pl_tensor_unref (detail->tensor_before);
+}
+
+static void
+clear_section (gpointer data)
+{
+  g_clear_pointer (&((PlSection *) data)->rows, g_array_unref);
+}
+
+static char *
+shorten (const char *text)
+{
+  g_autofree char *shown = pl_text_display (text);
+  if (g_utf8_strlen (shown, -1) <= LONGEST_TEXT)
+    return g_steal_pointer (&shown);
+  *g_utf8_offset_to_pointer (shown, LONGEST_TEXT) = '\0';
+  return g_strconcat (shown, "…", NULL);
+}
+
+static PlDetail *
+append (PlSection *section)
+{
+  if (section->rows == NULL) {
+    section->rows = g_array_new (FALSE, TRUE, sizeof (PlDetail));
+    g_array_set_clear_func (section->rows, clear_detail);
+  }
+  g_array_set_size (section->rows, section->rows->len + 1);
+  return &g_array_index (section->rows, PlDetail, section->rows->len - 1);
+}
+
+/* NULL once the section is full. */
+static PlDetail *
+add (Sheet *sheet, Part part, const char *label, const char *text, PlLink link)
+{
+  PlSection *section = &sheet->sections[part];
+  if (section->rows != NULL && section->rows->len >= MOST_ROWS) {
+    section->n_hidden++;
+    return NULL;
+  }
+  PlDetail *detail = append (section);
+  *detail = (PlDetail){ shorten (label), shorten (text), .link = link };
+  return detail;
+}
+
+static void
+add_owned (Sheet *sheet, Part part, const char *label, char *text)
+{
+  add (sheet, part, label, text, (PlLink){ 0 });
+  g_free (text);
+}
+
+static PlLink
+link_to (const Sheet *sheet, const PlNode *node)
+{
+  return (PlLink){ node != NULL ? PL_LINK_NODE : PL_LINK_NONE, sheet->file, node != NULL ? node->id : 0 };
+}
+
+static void
+add_node (Sheet *sheet, Part part, const PlNode *node)
+{
+  add (sheet, part, node->op, node->name, link_to (sheet, node));
+}
+
+static void
+add_value (Sheet *sheet, Part part, const char *label, const PlValue *value, const PlNode *target)
+{
+  if (value == NULL) {
+    add (sheet, part, label, "omitted", (PlLink){ 0 });
+    return;
+  }
+  const PlTensor *content = pl_value_content (value);
+  g_autofree char *type = pl_type_to_string (&value->facts.type);
+  g_autoptr (GString) text = g_string_new (type);
+
+  if (content != NULL && content->count <= MOST_VALUES) {
+    pl_tensor_print (content, MOST_VALUES, g_string_append (text, " = "));
+  } else if (content == NULL && value->facts.sizes != NULL && value->facts.sizes->count <= MOST_VALUES) {
+    g_string_append (text, " = [");
+    for (gsize i = 0; i < value->facts.sizes->count; i++)
+      pl_dim_print (pl_tensor_get_int (value->facts.sizes, i), g_string_append (text, i > 0 ? ", " : ""));
+    g_string_append_c (text, ']');
+  }
+  PlDetail *detail = add (sheet, part, label, text->str, link_to (sheet, target));
+  if (detail != NULL)
+    detail->note = shorten (value->name);
+  if (detail != NULL && part == INPUTS && content != NULL && content->count > MOST_VALUES)
+    detail->tensor = pl_tensor_ref (content);
+}
+
+static void
+describe_attributes (Sheet *sheet, const PlNode *node)
+{
+  if (*node->domain != '\0')
+    add (sheet, ATTRIBUTES, "domain", node->domain, (PlLink){ 0 });
+  for (guint i = 0; i < node->n_attrs; i++) {
+    const PlAttr *attr = &node->attrs[i];
+    g_autoptr (GString) text = g_string_new (NULL);
+
+    if (attr->kind == PL_ATTR_GRAPH && attr->graph != NULL) {
+      guint count = pl_graph_count_operators (attr->graph);
+      g_string_printf (text, "A body of %u operator%s", count, count == 1 ? "" : "s");
+      add (sheet, ATTRIBUTES, attr->name, text->str, (PlLink){ PL_LINK_GRAPH, sheet->file, attr->graph->id });
+    } else {
+      pl_attr_print (attr, text);
+      add (sheet, ATTRIBUTES, attr->name, text->str, (PlLink){ 0 });
+    }
+  }
+}
+
+static int
+compare_nodes (gconstpointer a, gconstpointer b)
+{
+  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
+  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
+}
+
+static void
+describe_readers (Sheet *sheet, const PlNode *node)
+{
+  g_autoptr (GPtrArray) readers = g_ptr_array_new ();
+
+  for (guint i = 0; i < node->n_outputs; i++)
+    PL_FOR_EACH_USE (use, node->outputs[i] != NULL ? node->outputs[i]->uses : NULL)
+      g_ptr_array_add (readers, use->node);
+  g_ptr_array_sort (readers, compare_nodes);
+  for (guint i = 0; i < readers->len; i++)
+    if (i == 0 || readers->pdata[i] != readers->pdata[i - 1])
+      add_node (sheet, READERS, readers->pdata[i]);
+
+  for (guint i = 0; i < node->n_after; i++)
+    add (sheet, ORDER, "after", node->after[i]->name, link_to (sheet, node->after[i]));
+  PL_FOR_EACH_USE (use, node->followers)
+    add (sheet, ORDER, "before", use->node->name, link_to (sheet, use->node));
+}
+
+static void
+describe_node (Sheet *sheet, const PlNode *node)
+{
+  char label[16];
+
+  describe_attributes (sheet, node);
+  for (guint i = 0; i < node->n_inputs; i++) {
+    g_snprintf (label, sizeof label, "%u", i);
+    add_value (sheet, INPUTS, label, node->inputs[i], node->inputs[i] != NULL ? node->inputs[i]->producer : NULL);
+  }
+  if (node->tensor != NULL) {
+    g_autofree char *type = pl_type_to_string (&node->tensor->type);
+    add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlLink){ 0 })->tensor =
+        pl_tensor_ref (node->tensor);
+  }
+  for (guint i = 0; node->kind != PL_NODE_CONST && i < node->n_outputs; i++) {
+    g_snprintf (label, sizeof label, "%u", i);
+    add_value (sheet, OUTPUTS, label, node->outputs[i], NULL);
+  }
+  describe_readers (sheet, node);
+}
+
+typedef struct {
+  const char *op;
+  guint count;
+} Tally;
+
+static int
+compare_tallies (gconstpointer a, gconstpointer b)
+{
+  const Tally *first = a, *second = b;
+  return first->count != second->count ? (first->count < second->count ? 1 : -1) : strcmp (first->op, second->op);
+}
+
+static void
+describe_operators (Sheet *sheet, const PlModel *model)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) tallies = g_array_new (FALSE, FALSE, sizeof (Tally));
+  GHashTableIter iter;
+  gpointer op, count;
+
+  for (guint id = 0; id < model->nodes->len; id++) {
+    const PlNode *node = model->nodes->pdata[id];
+    if (node->graph != NULL && node->kind == PL_NODE_OPERATOR && pl_graph_encloses (model->graph, node->graph))
+      g_hash_table_insert (counts, (gpointer) node->op,
+                           GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, node->op)) + 1));
+  }
+  for (g_hash_table_iter_init (&iter, counts); g_hash_table_iter_next (&iter, &op, &count);)
+    g_array_append_vals (tallies, &(Tally){ op, GPOINTER_TO_UINT (count) }, 1);
+  g_array_sort (tallies, compare_tallies);
+  for (guint i = 0; i < tallies->len; i++)
+    add_owned (sheet, OPERATORS, g_array_index (tallies, Tally, i).op,
+               g_strdup_printf ("%'u", g_array_index (tallies, Tally, i).count));
+}
+
+static void
+describe_model (Sheet *sheet, const PlModel *model)
+{
+  const PlGraph *graph = model->graph;
+
+  add_owned (sheet, MODEL, "operators", g_strdup_printf ("%'u", pl_graph_count_operators (graph)));
+  add_owned (sheet, MODEL, "weights", g_format_size (model->weight_bytes));
+  add_owned (sheet, MODEL, "opset", g_strdup_printf ("%d", graph->opset));
+  for (guint i = 0; i < graph->inputs->len + graph->outputs->len; i++) {
+    gboolean is_input = i < graph->inputs->len;
+    const PlNode *node = is_input ? graph->inputs->pdata[i] : graph->outputs->pdata[i - graph->inputs->len];
+    const PlValue *value = is_input ? pl_node_output (node, 0) : pl_node_input (node, 0);
+    g_autofree char *type = pl_type_to_string (value != NULL ? &value->facts.type : &PL_TYPE_UNKNOWN);
+    add (sheet, is_input ? INPUTS : OUTPUTS, node->name, type, link_to (sheet, node));
+  }
+  describe_operators (sheet, model);
+}
+
+static void
+describe_rewrite (Sheet *sheet, const PlRewrite *rewrite)
+{
+  for (guint i = 0; i < rewrite->n_nodes; i++) {
+    const PlNodeEdit *edit = &rewrite->nodes[i];
+    const PlNode *record = edit->after.graph != NULL ? &edit->after : &edit->before;
+    if (record->graph == NULL || !pl_edit_is_substantial (edit))
+      continue;
+    PlDetail *detail = add (sheet, CHANGES,
+                            edit->before.graph == NULL  ? "+ added"
+                            : edit->after.graph == NULL ? "− removed"
+                                                        : "~ changed",
+                            record->op, link_to (sheet, edit->node));
+    if (detail != NULL)
+      detail->note = shorten (record->name);
+  }
+}
+
+static void
+describe_history (Sheet *sheet, const PlSession *session, const PlNode *node)
+{
+  g_autoptr (PlHistory) history = pl_session_history (session, node);
+
+  for (guint i = 0; i < history->rewrites->len; i++) {
+    const PlRewrite *rewrite = history->rewrites->pdata[i];
+    g_autofree char *label = g_strdup_printf ("step %u", rewrite->index);
+    PlDetail *detail = add (sheet, HISTORY, label, rewrite->pass->name, (PlLink){ PL_LINK_STEP, 0, rewrite->index });
+    if (detail != NULL)
+      detail->note = shorten (rewrite->message);
+  }
+  if (history->origins->len > 1 || (history->origins->len == 1 && history->origins->pdata[0] != node))
+    for (guint i = 0; i < history->origins->len; i++)
+      add_node (sheet, ORIGINS, history->origins->pdata[i]);
+}
+
+/* Notes in `later` how it differs from `earlier`, taking rows that are gone. Whether it does. */
+static gboolean
+compare_section (PlSection *later, PlSection *earlier)
+{
+  guint n_later = later->rows != NULL ? later->rows->len : 0,
+        n_earlier = earlier->rows != NULL ? earlier->rows->len : 0;
+  gboolean differs = FALSE, matched[MOST_ROWS] = { FALSE };
+
+  for (guint e = 0; e < n_earlier; e++) {
+    PlDetail *old = &g_array_index (earlier->rows, PlDetail, e);
+    guint l = 0;
+    while (l < n_later && (matched[l] || strcmp (g_array_index (later->rows, PlDetail, l).label, old->label) != 0))
+      l++;
+    if (l == n_later) {
+      if (later->n_hidden == 0) {
+        *append (later) = (PlDetail){ .label = g_steal_pointer (&old->label), .before = g_steal_pointer (&old->text) };
+        differs = TRUE;
+      }
+      continue;
+    }
+    PlDetail *now = &g_array_index (later->rows, PlDetail, l);
+    matched[l] = TRUE;
+    if (strcmp (now->text, old->text) != 0)
+      now->before = g_steal_pointer (&old->text);
+    if (old->tensor != NULL && (now->tensor == NULL || !pl_tensor_equal (now->tensor, old->tensor)))
+      now->tensor_before = g_steal_pointer (&old->tensor);
+    differs = differs || now->before != NULL || now->tensor_before != NULL;
+  }
+  for (guint l = 0; l < n_later && earlier->n_hidden == 0; l++) {
+    if (!matched[l]) {
+      g_array_index (later->rows, PlDetail, l).before = g_strdup ("");
+      differs = TRUE;
+    }
+  }
+  return differs;
+}
+
+static gboolean
+compare_sheets (Sheet *later, Sheet *earlier)
+{
+  gboolean differs = FALSE;
+  for (Part part = MODEL; part <= OPERATORS; part++)
+    if (part != READERS && part != ORDER)
+      differs = compare_section (&later->sections[part], &earlier->sections[part]) || differs;
+  return differs;
+}
+
+static void
+inspect_model (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, Sheet *earlier)
+{
+  if (range.from < range.to)
+    describe_model (earlier, pl_session_model (pl_bench_seek (bench, range.from)));
+  const PlSession *session = pl_bench_seek (bench, range.to);
+  describe_model (later, pl_session_model (session));
+  if (range.from < range.to)
+    compare_sheets (later, earlier);
+  if (range.from + 1 == range.to && !pl_source_is_series (bench->source))
+    describe_rewrite (later, pl_session_rewrite (session, range.to));
+  details->title = g_strdup (bench->source->titles->pdata[later->file]);
+  details->subtitle = g_strdup ("Select a node to ask the passes about it");
+}
+
+static void
+name_node (PlDetails *details, const PlNode *node)
+{
+  g_free (details->title);
+  g_free (details->subtitle);
+  g_free (details->name);
+  details->title = shorten (node->op);
+  details->subtitle = shorten (node->name);
+  details->name = g_strdup (node->name);
+  details->is_kept = node->keep;
+}
+
+/* Returns the sheet to show. */
+static Sheet *
+inspect_node (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, Sheet *earlier)
+{
+  const PlNode *node = pl_bench_node (bench, range.from, details->node);
+  gboolean was_present = node != NULL && node->graph != NULL;
+
+  if (node != NULL)
+    name_node (details, node);
+  if (was_present && range.from < range.to)
+    describe_node (earlier, node);
+
+  node = pl_bench_node (bench, range.to, details->node);
+  PlSession *session = pl_bench_seek (bench, range.to);
+  details->is_present = node != NULL && node->graph != NULL;
+  if (details->is_present) {
+    name_node (details, node);
+    describe_node (later, node);
+    details->verdicts = pl_session_why (session, node, NULL);
+    if (range.from < range.to)
+      details->fate = !was_present ? "Added" : compare_sheets (later, earlier) ? "Changed" : NULL;
+  } else {
+    details->fate = was_present ? "Removed" : "Absent";
+  }
+
+  Sheet *shown = details->is_present ? later : earlier;
+  if (node != NULL)
+    describe_history (shown, session, node);
+  return shown;
+}
+
+PlDetails *
+pl_details_new (PlBench *bench, PlRange range, PlNodeRef node)
+{
+  PlDetails *details = g_new (PlDetails, 1);
+  Sheet later = { pl_source_file_of (bench->source, range.to) },
+        earlier = { pl_source_file_of (bench->source, range.from) }, *shown = &later;
+
+  *details = (PlDetails){ node, .sections = g_array_new (FALSE, FALSE, sizeof (PlSection)) };
+  g_array_set_clear_func (details->sections, clear_section);
+  if (pl_bench_node (bench, range.to, node) == NULL && pl_bench_node (bench, range.from, node) == NULL)
+    inspect_model (details, bench, range, &later, &earlier);
+  else
+    shown = inspect_node (details, bench, range, &later, &earlier);
+  if (details->verdicts == NULL)
+    details->verdicts = g_ptr_array_new ();
+
+  for (Part part = 0; part < N_SECTIONS; part++) {
+    PlSection section = { titles[part], g_steal_pointer (&shown->sections[part].rows), shown->sections[part].n_hidden };
+    if (section.rows != NULL)
+      g_array_append_val (details->sections, section);
+    clear_section (&later.sections[part]);
+    clear_section (&earlier.sections[part]);
+  }
+  return details;
+}
+
+void
+pl_details_free (PlDetails *details)
+{
+  g_free (details->title);
+  g_free (details->subtitle);
+  g_free (details->name);
+  g_array_unref (details->sections);
+  g_ptr_array_unref (details->verdicts);
+  g_free (details);
+}

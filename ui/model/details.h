@@ -1,0 +1,42 @@
+/* What the inspector says of a node, or of the whole model, before and after. Texts are fit to show, except in
+ * verdicts. */
+#pragma once
+
+#include "ui/model/bench.h"
+
+typedef enum { PL_LINK_NONE, PL_LINK_NODE, PL_LINK_STEP, PL_LINK_GRAPH } PlLinkKind;
+
+typedef struct {
+  PlLinkKind kind;
+  guint file;   /* of a node */
+  guint target; /* a node's id, a step, or a graph's id */
+} PlLink;
+
+typedef struct {
+  char *label;
+  char *text;                       /* NULL if it is gone */
+  char *before;                     /* NULL if it is the same; "" if it is new */
+  char *note;                       /* may be NULL: a second line */
+  PlTensor *tensor, *tensor_before; /* may be NULL: a constant's values */
+  PlLink link;
+} PlDetail;
+
+typedef struct {
+  const char *title;
+  GArray *rows;   /* of PlDetail */
+  guint n_hidden; /* rows left out of a long list */
+} PlSection;
+
+typedef struct {
+  PlNodeRef node;
+  char *title, *subtitle;
+  char *name;       /* of the node, as the model spells it; NULL for the whole model */
+  const char *fate; /* may be NULL: "Added", "Removed" or "Changed" within the range, or "Absent" */
+  gboolean is_present, is_kept;
+  GArray *sections;    /* of PlSection, none empty */
+  GPtrArray *verdicts; /* of PlVerdict, at the later step */
+} PlDetails;
+
+/* Of the whole model if there is no such node. */
+PlDetails *pl_details_new (PlBench *bench, PlRange range, PlNodeRef node);
+void pl_details_free (PlDetails *details);

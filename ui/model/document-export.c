@@ -1,0 +1,154 @@
+/* Writing files. Each goes through the same call as on the command line, and so gives the same bytes. */
+#include "ui/model/document-private.h"
+
+#include "core/compare/extract.h"
+#include "core/diagram/export.h"
+#include "core/formats/file.h"
+#include "core/report/report.h"
+
+enum { EXTRACT_RADIUS = 2 };
+
+typedef struct {
+  char *path;
+  PlScene *scene;
+  PlSide side;
+  GArray *others; /* of guint: the rest of the selection */
+} Parcel;
+
+static void
+free_parcel (gpointer data)
+{
+  Parcel *parcel = data;
+  g_free (parcel->path);
+  pl_scene_unref (parcel->scene);
+  g_array_unref (parcel->others);
+  g_free (parcel);
+}
+
+static gboolean
+write_model (PlJob *job, GError **error)
+{
+  const Parcel *parcel = job->input;
+  return pl_model_write (pl_session_model (pl_bench_seek (job->bench, job->range.to)), parcel->path, &job->progress,
+                         error);
+}
+
+static gboolean
+write_picture (PlJob *job, GError **error)
+{
+  const Parcel *parcel = job->input;
+  return pl_scene_export (parcel->scene, &(PlPaint){ .side = parcel->side }, parcel->path, (char **) &job->output,
+                          error);
+}
+
+static gboolean
+write_report (PlJob *job, GError **error)
+{
+  PlSession *session = pl_bench_seek (job->bench, PL_LAST_STEP);
+  g_autoptr (PlVerification) verification = pl_session_verify (session, NULL, NULL, NULL, &job->progress, error);
+  return verification != NULL
+         && pl_report_write (session, verification, ((const Parcel *) job->input)->path, &job->progress, error);
+}
+
+/* A node that the step has removed is cut from the step before. */
+static gboolean
+write_piece (PlJob *job, GError **error)
+{
+  const Parcel *parcel = job->input;
+  g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
+  guint step = job->range.to;
+  PlNode *first = pl_bench_node (job->bench, step, job->node);
+
+  if (first == NULL || first->graph == NULL)
+    first = pl_bench_node (job->bench, step = job->range.from, job->node);
+  if (first == NULL || first->graph == NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "The selected node is not in the graph at this step");
+  g_ptr_array_add (nodes, first);
+  for (guint i = 0; i < parcel->others->len; i++) {
+    PlNode *node =
+        pl_bench_node (job->bench, step, (PlNodeRef){ job->node.file, g_array_index (parcel->others, guint, i) });
+    if (node != NULL && node->graph != NULL)
+      g_ptr_array_add (nodes, node);
+  }
+
+  const PlModel *model = first->graph->model;
+  g_autoptr (PlModel) piece = parcel->others->len > 0 ? pl_extract_nodes (model, nodes, error)
+                                                      : pl_extract_around (model, first, EXTRACT_RADIUS, error);
+  return piece != NULL && pl_model_write (piece, parcel->path, &job->progress, error);
+}
+
+static void
+finish_writing (PlJob *job, gpointer self)
+{
+  g_autofree char *name = g_path_get_basename (((const Parcel *) job->input)->path);
+
+  if (pl_document_failed (self, job))
+    return;
+  if (job->output != NULL)
+    pl_document_notify (self, "Wrote %s: %s", name, (const char *) job->output);
+  else
+    pl_document_notify (self, "Wrote %s", name);
+}
+
+static const PlJobType writing_model = { PL_LANE_VIEW, "Writing the model", TRUE,
+                                         write_model,  finish_writing,      free_parcel };
+static const PlJobType writing_piece = { PL_LANE_VIEW, "Extracting", TRUE, write_piece, finish_writing, free_parcel };
+static const PlJobType writing_picture = { PL_LANE_FREE,   "Writing the picture", TRUE,  write_picture,
+                                           finish_writing, free_parcel,           g_free };
+static const PlJobType writing_report = { PL_LANE_FREE, "Writing the report", TRUE,
+                                          write_report, finish_writing,       free_parcel };
+
+static void
+send (PlDocument *self, const PlJobType *type, PlBench *bench, const char *path)
+{
+  Parcel parcel = { g_strdup (path), pl_scene_ref (self->picture->scene),
+                    self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
+                    g_array_copy (self->also_selected) };
+
+  self->is_touched = TRUE;
+  pl_document_set_problem (self, NULL);
+  pl_document_start (self, type, bench, g_memdup2 (&parcel, sizeof parcel));
+}
+
+void
+pl_document_export (PlDocument *self, const char *path)
+{
+  if (pl_model_can_write (path, NULL)) {
+    send (self, &writing_model, self->bench, path);
+  } else if (pl_scene_can_export (path, NULL)) {
+    send (self, &writing_picture, NULL, path);
+  } else if (pl_report_can_write (path, NULL) && !pl_document_is_series (self)) {
+    g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
+    send (self, &writing_report, bench, path);
+  } else {
+    g_autofree char *message = g_strdup_printf ("%s: end the name in .onnx or .json for the graph, .svg, .png, .pdf or "
+                                                ".dot for its picture, or .html for the report on a pipeline",
+                                                path);
+    pl_document_set_problem (self, message);
+  }
+}
+
+void
+pl_document_extract (PlDocument *self, const char *path)
+{
+  send (self, &writing_piece, self->bench, path);
+}
+
+char *
+pl_document_command (const PlDocument *self)
+{
+  char **paths = self->bench->source->paths;
+
+  if (paths[1] == NULL) {
+    g_autofree char *name = g_path_get_basename (paths[0]);
+    g_autofree char *out = g_strconcat ("optimised-", name, NULL);
+    return pl_options_to_command (self->picture->so_far, "optimize", paths[0], out);
+  }
+  g_autofree char *start = pl_options_to_command (self->bench->options, "open", paths[0], NULL);
+  GString *line = g_string_new (start);
+  for (guint i = 1; paths[i] != NULL; i++) {
+    g_autofree char *quoted = g_shell_quote (paths[i]);
+    g_string_append_printf (line, " %s", quoted);
+  }
+  return g_string_free (line, FALSE);
+}

@@ -1,0 +1,455 @@
+/* A document's life: opening files, running the pipeline, and watching for changes on disk. */
+#include "ui/model/document-private.h"
+
+#include "core/graph/text.h"
+
+#include <string.h>
+
+enum { TICK_MS = 200 };
+
+enum { CHANGED, NOTICE, N_SIGNALS };
+static guint signals[N_SIGNALS];
+
+G_DEFINE_FINAL_TYPE (PlDocument, pl_document, G_TYPE_OBJECT)
+
+void
+pl_document_changed (PlDocument *self, PlChanged what)
+{
+  g_signal_emit (self, signals[CHANGED], 0, what);
+}
+
+void
+pl_document_notify (PlDocument *self, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_autofree char *shown = pl_text_display (text);
+  g_signal_emit (self, signals[NOTICE], 0, shown);
+}
+
+void
+pl_document_set_problem (PlDocument *self, const char *message)
+{
+  g_free (self->problem);
+  self->problem = message != NULL ? pl_text_display_lines (message) : NULL;
+  pl_document_changed (self, PL_CHANGED_STATUS);
+}
+
+gboolean
+pl_document_failed (PlDocument *self, const PlJob *job)
+{
+  if (g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    pl_document_notify (self, "Cancelled");
+  else if (job->error != NULL)
+    pl_document_set_problem (self, job->error->message);
+  return job->error != NULL;
+}
+
+static gboolean
+tick (gpointer data)
+{
+  PlDocument *self = data;
+
+  if (pl_document_is_idle (self)) {
+    self->ticker = 0;
+    return G_SOURCE_REMOVE;
+  }
+  pl_document_changed (self, pl_document_is_checking (self) ? PL_CHANGED_CHECKS : PL_CHANGED_STATUS);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+settled (gpointer self)
+{
+  pl_document_changed (self, PL_CHANGED_STATUS);
+}
+
+void
+pl_document_start (PlDocument *self, const PlJobType *type, PlBench *bench, gpointer input)
+{
+  pl_jobs_start (self->jobs, &(PlJob){ type, bench, self->range, self->selection, input });
+  if (self->ticker == 0)
+    self->ticker = g_timeout_add (TICK_MS, tick, self);
+  pl_document_changed (self, PL_CHANGED_STATUS);
+}
+
+/* ---- Watching files ---- */
+
+static void
+unwatch (gpointer monitor)
+{
+  g_file_monitor_cancel (monitor);
+  g_object_unref (monitor);
+}
+
+static void
+watch (PlDocument *self, GPtrArray *monitors, char **paths, GCallback callback)
+{
+  g_ptr_array_set_size (monitors, 0);
+  for (; paths != NULL && *paths != NULL; paths++) {
+    g_autoptr (GFile) file = g_file_new_for_path (*paths);
+    GFileMonitor *monitor = g_file_monitor_file (file, G_FILE_MONITOR_NONE, NULL, NULL);
+    if (monitor != NULL) {
+      g_signal_connect_object (monitor, "changed", callback, self, G_CONNECT_SWAPPED);
+      g_ptr_array_add (monitors, monitor);
+    }
+  }
+}
+
+static void
+on_source_changed (PlDocument *self, GFile *file, GFile *other, GFileMonitorEvent event)
+{
+  if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT) {
+    self->is_stale = TRUE;
+    pl_document_changed (self, PL_CHANGED_STATUS);
+  }
+}
+
+static void
+on_rules_changed (PlDocument *self, GFile *file, GFile *other, GFileMonitorEvent event)
+{
+  if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT) {
+    g_autoptr (PlOptions) options = pl_options_copy (self->wanted);
+    g_autofree char *name = g_file_get_basename (file);
+    pl_document_configure (self, options, pl_document_near_landing (self), FALSE);
+    pl_document_notify (self, "Reading %s again", name);
+  }
+}
+
+void
+pl_document_ignore_stale (PlDocument *self)
+{
+  self->is_stale = FALSE;
+  pl_document_changed (self, PL_CHANGED_STATUS);
+}
+
+/* ---- Opening and running ---- */
+
+/* What a job is to open or run, and how the document is to take the result. */
+typedef struct {
+  GStrv paths;
+  char *title, *notation, *node, *pass;
+  PlOptions *options;
+  PlRange landing;
+  PlAim aim;
+  gboolean undoable, is_reload;
+} Order;
+
+static void
+free_order (gpointer data)
+{
+  Order *order = data;
+  g_strfreev (order->paths);
+  g_free (order->title);
+  g_free (order->notation);
+  g_free (order->node);
+  g_free (order->pass);
+  g_clear_pointer (&order->options, pl_options_free);
+  g_free (order);
+}
+
+/* Shows the job's bench, whose timeline is its output. */
+static void
+adopt (PlDocument *self, PlJob *job, PlChanged more)
+{
+  PlTimeline *timeline = g_steal_pointer (&job->output);
+
+  if (self->timeline != NULL && self->bench->source == job->bench->source)
+    pl_timeline_keep_order (timeline, self->timeline);
+  g_clear_pointer (&self->timeline, pl_timeline_free);
+  g_clear_pointer (&self->bench, pl_bench_unref);
+  g_clear_pointer (&self->adviser, pl_bench_unref);
+  g_clear_pointer (&self->checks, pl_checks_unref);
+  g_clear_pointer (&self->chances, pl_chances_free);
+  g_clear_pointer (&self->found, g_array_unref);
+  self->timeline = timeline;
+  self->bench = pl_bench_ref (job->bench);
+  self->adviser = pl_bench_new (job->bench->source, job->bench->options);
+  self->checks = pl_checks_new (timeline->last);
+  self->range = (PlRange){ 0, 0 };
+  self->selection = job->node;
+  g_array_set_size (self->also_selected, 0);
+  pl_jobs_drop_benched (self->jobs);
+  pl_document_changed (self, PL_CHANGED_TIMELINE | PL_CHANGED_CHANCES | PL_CHANGED_FOUND | more);
+}
+
+/* Nodes that passes make are numbered anew in each run, so the selection is carried over by name. */
+static gboolean
+run_pipeline (PlJob *job, GError **error)
+{
+  const Order *order = job->input;
+
+  job->output = pl_timeline_new (job->bench);
+  if (order->node == NULL || pl_source_is_series (job->bench->source)) {
+    job->node = PL_NO_NODE_REF;
+    return TRUE;
+  }
+  const PlNode *node = pl_bench_node (job->bench, PL_LAST_STEP, job->node);
+  if (node == NULL || strcmp (node->name, order->node) != 0) {
+    node = pl_session_find_node (pl_bench_seek (job->bench, order->landing.to), order->node, NULL);
+    job->node = (PlNodeRef){ 0, node != NULL ? node->id : PL_NO_NODE };
+  }
+  return TRUE;
+}
+
+static void
+finish_run (PlJob *job, gpointer data)
+{
+  PlDocument *self = data;
+  const Order *order = job->input;
+  PlRange landing = order->landing;
+
+  if (pl_document_failed (self, job))
+    return;
+  if (order->undoable)
+    g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->bench->options), self->range }, 1);
+  guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
+  if (landing.to == PL_SHARED_STEP)
+    landing = shared == self->range.to ? self->range : pl_range_of_step (shared);
+  else if (landing.from == PL_SHARED_STEP)
+    landing.from = shared;
+  if (self->bench->is_preview && order->node == NULL)
+    job->node = self->selection;
+  if (order->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
+    pl_document_notify (self, "No rewrite came or went");
+
+  adopt (self, job, 0);
+  pl_document_set_problem (self, job->bench->problem != NULL ? job->bench->problem->message : NULL);
+  if (order->pass != NULL)
+    pl_document_mark_pass (self, order->pass);
+  gboolean was_touched = self->is_touched;
+  pl_document_go (self, landing, order->aim);
+  self->is_touched = was_touched;
+  pl_document_check (self);
+}
+
+static const PlJobType running = {
+  PL_LANE_FREE, "Running the passes", FALSE, run_pipeline, finish_run, free_order, (GDestroyNotify) pl_timeline_free
+};
+
+static void
+start_run (PlDocument *self, const PlOptions *options, const Order *draft)
+{
+  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, options);
+  Order *order = g_memdup2 (draft, sizeof (Order));
+
+  order->node = g_strdup (draft->node);
+  order->pass = g_strdup (draft->pass);
+  g_clear_pointer (&self->wanted, pl_options_free);
+  self->wanted = pl_options_copy (options);
+  watch (self, self->rule_monitors, options->rules, G_CALLBACK (on_rules_changed));
+  pl_document_start (self, &running, bench, order);
+}
+
+void
+pl_document_configure (PlDocument *self, const PlOptions *options, PlRange landing, gboolean undoable)
+{
+  start_run (
+      self, options,
+      &(Order){ .node = self->details != NULL ? self->details->name : NULL, .landing = landing, .undoable = undoable });
+}
+
+PlRange
+pl_document_near_landing (const PlDocument *self)
+{
+  gboolean is_at_end = self->range.to > 0 && self->range.to == self->timeline->last;
+  return (PlRange){ is_at_end ? 0 : PL_SHARED_STEP, is_at_end ? PL_LAST_STEP : PL_SHARED_STEP };
+}
+
+/* The preview gives the first picture while the pipeline runs. If the options are refused it does without them, and the
+ * run then says why. */
+static gboolean
+load (PlJob *job, GError **error)
+{
+  const Order *order = job->input;
+  g_autoptr (PlOptions) plain = pl_options_new ();
+  g_autoptr (PlSource) source = order->paths != NULL
+                                    ? pl_source_read ((const char *const *) order->paths, &job->progress, error)
+                                    : pl_source_parse (order->title, order->notation, error);
+
+  if (source == NULL)
+    return FALSE;
+  job->node = PL_NO_NODE_REF;
+  job->bench = pl_bench_new (source, order->options);
+  job->bench->is_preview = TRUE;
+  if (!pl_bench_prepare (job->bench, &job->progress, NULL)) {
+    pl_options_append (&plain->passes, "default");
+    pl_options_free (job->bench->options);
+    job->bench->options = g_steal_pointer (&plain);
+    if (!pl_bench_prepare (job->bench, &job->progress, error))
+      return FALSE;
+  }
+  job->output = pl_timeline_new (job->bench);
+  return TRUE;
+}
+
+static void
+finish_load (PlJob *job, gpointer data)
+{
+  PlDocument *self = data;
+  const Order *order = job->input;
+
+  if (pl_document_failed (self, job))
+    return;
+  g_array_set_size (self->undo, 0);
+  g_clear_pointer (&self->picture, pl_picture_free);
+  g_clear_pointer (&self->details, pl_details_free);
+  g_clear_pointer (&self->marked_pass, g_free);
+  g_clear_pointer (&self->problem, g_free);
+  if (!order->is_reload)
+    g_clear_pointer (&self->request.view, pl_view_free);
+  self->request.graph = PL_MAIN_GRAPH;
+  self->focus = PL_FOCUS_ALL;
+  self->is_stale = self->is_touched = FALSE;
+  watch (self, self->source_monitors, order->paths, G_CALLBACK (on_source_changed));
+  adopt (self, job, PL_CHANGED_SOURCE | PL_CHANGED_PICTURE | PL_CHANGED_DETAILS);
+  start_run (self, order->options,
+             &(Order){ .node = order->node,
+                       .pass = order->pass,
+                       .landing = order->landing,
+                       .aim = order->node != NULL ? PL_AIM_SELECTION : PL_AIM_HOLD });
+  pl_document_redraw (self, PL_AIM_START);
+}
+
+static const PlJobType loading = {
+  PL_LANE_FREE, "Reading", FALSE, load, finish_load, free_order, (GDestroyNotify) pl_timeline_free
+};
+
+static void
+start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
+{
+  Order *order = g_new (Order, 1);
+
+  *order = (Order){
+    g_strdupv ((char **) opening->paths),
+    g_strdup (opening->title),
+    g_strdup (opening->notation),
+    g_strdup (opening->node),
+    g_strdup (opening->pass),
+    opening->options != NULL ? pl_options_copy (opening->options) : pl_options_new (),
+    opening->range,
+    .is_reload = is_reload,
+  };
+  if (order->options->passes == NULL && (order->paths == NULL || order->paths[1] == NULL))
+    pl_options_append (&order->options->passes, "default");
+  pl_document_start (self, &loading, NULL, order);
+}
+
+void
+pl_document_open (PlDocument *self, const PlOpening *opening)
+{
+  start_load (self, opening, FALSE);
+}
+
+void
+pl_document_reload (PlDocument *self)
+{
+  PlOpening opening = { (const char *const *) self->bench->source->paths, .options = self->wanted, .range = self->range,
+                        .node = self->details != NULL ? self->details->name : NULL };
+  start_load (self, &opening, TRUE);
+}
+
+gboolean
+pl_document_is_loading (const PlDocument *self)
+{
+  return pl_jobs_find (self->jobs, &loading) != NULL;
+}
+
+gboolean
+pl_document_is_ready (const PlDocument *self)
+{
+  return self->bench != NULL && !pl_document_is_loading (self) && pl_jobs_find (self->jobs, &running) == NULL;
+}
+
+gboolean
+pl_document_is_settled (const PlDocument *self)
+{
+  return pl_document_is_ready (self) && self->picture != NULL && !pl_document_is_drawing (self);
+}
+
+gboolean
+pl_document_is_idle (const PlDocument *self)
+{
+  return pl_jobs_find (self->jobs, NULL) == NULL;
+}
+
+gboolean
+pl_document_is_series (const PlDocument *self)
+{
+  return self->bench != NULL && pl_source_is_series (self->bench->source);
+}
+
+const PlJob *
+pl_document_activity (const PlDocument *self)
+{
+  return pl_jobs_find_visible (self->jobs);
+}
+
+void
+pl_document_cancel (PlDocument *self)
+{
+  g_cancellable_cancel (pl_document_activity (self)->progress.cancellable);
+}
+
+static void
+pl_document_finalize (GObject *object)
+{
+  PlDocument *self = PL_DOCUMENT (object);
+
+  pl_jobs_free (self->jobs);
+  g_clear_handle_id (&self->ticker, g_source_remove);
+  g_clear_pointer (&self->bench, pl_bench_unref);
+  g_clear_pointer (&self->adviser, pl_bench_unref);
+  g_clear_pointer (&self->timeline, pl_timeline_free);
+  g_clear_pointer (&self->checks, pl_checks_unref);
+  g_clear_pointer (&self->picture, pl_picture_free);
+  g_clear_pointer (&self->details, pl_details_free);
+  g_clear_pointer (&self->chances, pl_chances_free);
+  g_clear_pointer (&self->found, g_array_unref);
+  g_clear_pointer (&self->request.view, pl_view_free);
+  g_clear_pointer (&self->wanted, pl_options_free);
+  g_array_unref (self->also_selected);
+  g_array_unref (self->undo);
+  g_ptr_array_unref (self->source_monitors);
+  g_ptr_array_unref (self->rule_monitors);
+  g_free (self->marked_pass);
+  g_free (self->problem);
+  g_free (self->query);
+  G_OBJECT_CLASS (pl_document_parent_class)->finalize (object);
+}
+
+static void
+pl_document_class_init (PlDocumentClass *class)
+{
+  G_OBJECT_CLASS (class)->finalize = pl_document_finalize;
+  signals[CHANGED] =
+      g_signal_new ("changed", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  signals[NOTICE] =
+      g_signal_new ("notice", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+}
+
+static void
+clear_undo (gpointer undo)
+{
+  pl_options_free (((PlUndo *) undo)->options);
+}
+
+static void
+pl_document_init (PlDocument *self)
+{
+  self->jobs = pl_jobs_new (self, settled);
+  self->selection = PL_NO_NODE_REF;
+  self->also_selected = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->undo = g_array_new (FALSE, FALSE, sizeof (PlUndo));
+  g_array_set_clear_func (self->undo, clear_undo);
+  self->source_monitors = g_ptr_array_new_with_free_func (unwatch);
+  self->rule_monitors = g_ptr_array_new_with_free_func (unwatch);
+}
+
+PlDocument *
+pl_document_new (void)
+{
+  return g_object_new (PL_TYPE_DOCUMENT, NULL);
+}

@@ -1,0 +1,173 @@
+/* What one window shows, and every way to change it. It lives on the main thread, leaves all work to jobs, and holds
+ * only what they have finished. Read its fields freely.
+ *
+ * The signal "changed" carries a PlChanged. The signal "notice" carries a sentence to show briefly. */
+#pragma once
+
+#include "ui/model/checks.h"
+#include "ui/model/details.h"
+#include "ui/model/jobs.h"
+#include "ui/model/picture.h"
+#include "ui/model/timeline.h"
+
+#define PL_TYPE_DOCUMENT (pl_document_get_type ())
+G_DECLARE_FINAL_TYPE (PlDocument, pl_document, PL, DOCUMENT, GObject)
+
+typedef enum {
+  PL_CHANGED_SOURCE = 1 << 0,
+  PL_CHANGED_TIMELINE = 1 << 1, /* and with it the step, the selection and the checks */
+  PL_CHANGED_STEP = 1 << 2,
+  PL_CHANGED_PICTURE = 1 << 3,
+  PL_CHANGED_SELECTION = 1 << 4, /* or the marked pass, or the mode */
+  PL_CHANGED_DETAILS = 1 << 5,
+  PL_CHANGED_VERDICTS = 1 << 6, /* those of the details have their remedies */
+  PL_CHANGED_CHECKS = 1 << 7,
+  PL_CHANGED_CHANCES = 1 << 8,
+  PL_CHANGED_FOUND = 1 << 9,
+  PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
+} PlChanged;
+
+typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL_MODE_PLAIN } PlMode;
+
+typedef struct {
+  guint step;
+  GPtrArray *verdicts; /* of PlVerdict */
+  GPtrArray *groups;   /* of PlChance */
+} PlChances;
+
+struct _PlDocument {
+  GObject parent;
+
+  /* These three are NULL until something is open. Of the bench, only its source and options may be read. */
+  PlBench *bench;
+  PlTimeline *timeline;
+  PlChecks *checks;
+
+  PlRange range; /* where stepping has got to; the picture follows */
+  PlMode mode;
+  PlFocus focus;
+  PlNodeRef selection;
+  GArray *also_selected; /* of guint: more nodes of the same file, to extract */
+  char *marked_pass;     /* may be NULL: whose verdict on the selection is marked on the picture */
+
+  /* Each may be NULL. */
+  PlPicture *picture;
+  PlDetails *details;
+  PlChances *chances;
+  GArray *found; /* of PlFound */
+  guint found_step;
+  char *problem;     /* the last error, fit to show */
+  gboolean is_stale; /* a file has changed on disk */
+
+  /*< private >*/
+  PlJobs *jobs;
+  PlBench *adviser;
+  PlPictureRequest request;
+  PlOptions *wanted; /* the options last tried, which may have been refused */
+  GArray *undo;
+  GPtrArray *source_monitors, *rule_monitors;
+  char *query;
+  guint ticker;
+  gboolean needs_picture, wants_chances, is_touched;
+};
+
+PlDocument *pl_document_new (void);
+
+/* ---- Opening ---- */
+
+/* What to open, and where to stand once the pipeline has run. */
+typedef struct {
+  const char *const *paths; /* or NULL, for `notation` */
+  const char *title, *notation;
+  const PlOptions *options; /* may be NULL; one file gets the default passes unless it names some */
+  PlRange range;
+  const char *node; /* may be NULL: to select */
+  const char *pass; /* may be NULL: whose verdict on it to mark */
+} PlOpening;
+
+/* What is open stays if this fails. */
+void pl_document_open (PlDocument *self, const PlOpening *opening);
+void pl_document_reload (PlDocument *self);
+void pl_document_set_problem (PlDocument *self, const char *message);
+void pl_document_ignore_stale (PlDocument *self);
+
+gboolean pl_document_is_loading (const PlDocument *self);
+/* Whether the timeline is final, so that it can be stepped and edited. */
+gboolean pl_document_is_ready (const PlDocument *self);
+/* Whether, besides, the picture has caught up. */
+gboolean pl_document_is_settled (const PlDocument *self);
+gboolean pl_document_is_idle (const PlDocument *self);
+gboolean pl_document_is_series (const PlDocument *self);
+/* The job that deserves a progress bar, or NULL. */
+const PlJob *pl_document_activity (const PlDocument *self);
+void pl_document_cancel (PlDocument *self);
+
+/* ---- Stepping and looking: document-view.c ---- */
+
+/* The range is clamped to the timeline. PL_AIM_HOLD goes to the change if nothing is selected. */
+void pl_document_go (PlDocument *self, PlRange range, PlAim aim);
+/* The range of the one rewrite that leads to `step`. */
+PlRange pl_range_of_step (guint step);
+
+void pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim);
+void pl_document_select_name (PlDocument *self, const char *name);
+/* Adds a node to the selection, or takes it out. */
+void pl_document_toggle_selected (PlDocument *self, PlNodeRef node);
+void pl_document_mark_pass (PlDocument *self, const char *pass);
+/* The verdict of the marked pass on the selection, or NULL. */
+const PlVerdict *pl_document_marked_verdict (const PlDocument *self);
+
+void pl_document_set_mode (PlDocument *self, PlMode mode);
+/* The side that the mode shows, on the left if there are two. */
+PlSide pl_document_side (const PlDocument *self);
+void pl_document_set_focus (PlDocument *self, PlFocus focus);
+void pl_document_enter (PlDocument *self, guint graph);
+void pl_document_fold (PlDocument *self, const char *scope, gboolean folded);
+/* Folds what repeats, or unfolds everything. */
+void pl_document_fold_all (PlDocument *self, gboolean folded);
+/* NULL shows every scope again. */
+void pl_document_isolate (PlDocument *self, const char *scope);
+
+/* ---- Questions: document-questions.c ---- */
+
+/* NULL ends the search. Results follow the step. */
+void pl_document_search (PlDocument *self, const char *query);
+/* While wanted, they follow the step. */
+void pl_document_want_chances (PlDocument *self, gboolean wanted);
+gboolean pl_document_is_finding_remedies (const PlDocument *self);
+gboolean pl_document_is_checking (const PlDocument *self);
+/* Starts the numeric checks over. */
+void pl_document_check (PlDocument *self);
+/* Goes to the first step that changed the results. */
+void pl_document_show_culprit (PlDocument *self);
+
+/* ---- Editing the pipeline: document-edit.c ---- */
+
+/* Edits of the whole pipeline, which drop the steps that were made by hand. */
+void pl_document_use_pipeline (PlDocument *self, const char *passes);
+void pl_document_enable_pass (PlDocument *self, const char *pass, gboolean enabled);
+/* To the place of another in the timeline's list. */
+void pl_document_move_pass (PlDocument *self, const char *pass, guint place);
+void pl_document_keep (PlDocument *self, const char *glob, gboolean kept);
+/* An empty size frees the axis. */
+void pl_document_pin (PlDocument *self, const char *axis, const char *size);
+void pl_document_add_rules (PlDocument *self, const char *path);
+
+/* These go on from the current step another way, and end the timeline there. They need a settled document. */
+void pl_document_run_pass (PlDocument *self, const char *pass, const char *node);
+void pl_document_apply (PlDocument *self, const char *const *args);
+
+/* Whether the timeline was ended by hand, so that the pipeline could go on from there. */
+gboolean pl_document_can_resume (const PlDocument *self);
+void pl_document_resume (PlDocument *self);
+gboolean pl_document_can_undo (const PlDocument *self);
+void pl_document_undo (PlDocument *self);
+
+/* ---- Output: document-export.c. These need a settled document. ---- */
+
+/* The graph at the current step, its picture, or the report, by extension. */
+void pl_document_export (PlDocument *self, const char *path);
+/* The selected nodes, or the neighbourhood of just one, as a model. */
+void pl_document_extract (PlDocument *self, const char *path);
+/* The command line that gives the current step; the source must have files. Free it. */
+char *pl_document_command (const PlDocument *self);

@@ -1,0 +1,178 @@
+/* Holds a lesson to its claims, so that a change to a pass cannot make it teach something false unnoticed. */
+#include "ui/model/lesson.h"
+
+#include "core/compare/verify.h"
+#include "core/graph/walk.h"
+
+typedef struct {
+  PlSession *session; /* at the end of the page */
+  guint n_rewrites;   /* that the page makes */
+  const PlProgress *progress;
+} Ending;
+
+static gboolean
+has_text (const cJSON *claim, const char *key, const char *found, GError **error)
+{
+  const char *claimed = NULL;
+  return pl_json_get_string (claim, key, &claimed, error)
+         && (claimed == NULL || g_strcmp0 (claimed, found) == 0
+             || pl_fail (error, PL_ERROR_INVALID, "\"%s\" is %s, not %s", key, found != NULL ? found : "absent",
+                         claimed));
+}
+
+static gboolean
+has_number (const cJSON *claim, const char *key, gint64 found, GError **error)
+{
+  gint64 claimed = found;
+  return pl_json_get_integer (claim, key, 0, G_MAXINT64, &claimed, error)
+         && (claimed == found
+             || pl_fail (error, PL_ERROR_INVALID, "\"%s\" is %" G_GINT64_FORMAT ", not %" G_GINT64_FORMAT, key, found,
+                         claimed));
+}
+
+static gboolean
+check_presence (const Ending *ending, const cJSON *claim, const char *key, gboolean present, GError **error)
+{
+  const cJSON *names = NULL, *name;
+
+  if (!pl_json_get_names (claim, key, &names, error))
+    return FALSE;
+  cJSON_ArrayForEach (name, names) {
+    const PlNode *node = pl_session_find_node (ending->session, name->valuestring, error);
+    if (node == NULL)
+      return FALSE;
+    if ((node->graph != NULL) != present)
+      return pl_fail (error, PL_ERROR_INVALID, "%s is not %s", name->valuestring, key);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_verdict (const Ending *ending, const cJSON *claim, const PlNode *node, GError **error)
+{
+  const char *name = NULL;
+
+  if (!pl_json_require (claim, "pass", error) || !pl_json_get_string (claim, "pass", &name, error))
+    return FALSE;
+  const PlPass *pass = pl_passes_find (pl_session_passes (ending->session), name, error);
+  if (pass == NULL)
+    return FALSE;
+  g_autoptr (GPtrArray) verdicts = pl_session_why (ending->session, node, pass);
+  const PlVerdict *verdict = verdicts->pdata[0];
+  if (pl_json_get (claim, "remedy") != NULL
+      && !pl_session_find_remedies (ending->session, verdicts, ending->progress, error))
+    return FALSE;
+  g_autofree char *remedy =
+      verdict->remedies->len > 0 ? g_strjoinv (" ", ((const PlRemedy *) verdict->remedies->pdata[0])->args) : NULL;
+  return has_text (claim, "verdict", verdict->fires ? "fires" : verdict->code, error)
+         && has_text (claim, "blame", verdict->blame, error) && has_text (claim, "remedy", remedy, error);
+}
+
+/* As the notation writes a node's inputs: "x, 6", with constants by their elements. */
+static char *
+describe_inputs (const PlNode *node)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlTensor *tensor = pl_value_constant (node->inputs[i]);
+    g_string_append (text, i > 0 ? ", " : "");
+    if (tensor != NULL)
+      pl_tensor_print (tensor, 8, text);
+    else
+      g_string_append (text, node->inputs[i] != NULL ? node->inputs[i]->name : "_");
+  }
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+check_node (const Ending *ending, const cJSON *claim, GError **error)
+{
+  const char *name = NULL;
+
+  if (!pl_json_check_keys (claim, "node op inputs after pass verdict blame remedy", error)
+      || !pl_json_get_string (claim, "node", &name, error))
+    return FALSE;
+  const PlNode *node = pl_model_find_node (pl_session_model (ending->session), name, error);
+  if (node == NULL)
+    return FALSE;
+  g_autofree char *inputs = describe_inputs (node);
+  gboolean asks_why = pl_json_get (claim, "verdict") != NULL || pl_json_get (claim, "blame") != NULL
+                      || pl_json_get (claim, "remedy") != NULL;
+
+  if (has_text (claim, "op", node->op, error) && has_text (claim, "inputs", inputs, error)
+      && has_text (claim, "after", node->n_after > 0 ? node->after[0]->name : NULL, error)
+      && (!asks_why || check_verdict (ending, claim, node, error)))
+    return TRUE;
+  g_prefix_error (error, "node %s: ", name);
+  return FALSE;
+}
+
+static gboolean
+check_numbers (const Ending *ending, const cJSON *claim, GError **error)
+{
+  if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL)
+    return TRUE;
+  g_autoptr (PlVerification) result = pl_session_verify (ending->session, NULL, NULL, NULL, ending->progress, error);
+  return result != NULL && has_text (claim, "numbers", pl_agreement_name (result->status), error)
+         && has_number (claim, "culprit", result->culprit, error);
+}
+
+static gboolean
+check_claim (const Ending *ending, const cJSON *claim, GError **error)
+{
+  const PlModel *model = pl_session_model (ending->session);
+
+  if (pl_json_get (claim, "node") != NULL)
+    return check_node (ending, claim, error);
+  return pl_json_check_keys (claim, "operators rewrites weights present gone numbers culprit", error)
+         && has_number (claim, "operators", pl_graph_count_operators (model->graph), error)
+         && has_number (claim, "rewrites", ending->n_rewrites, error)
+         && has_number (claim, "weights", model->weight_bytes, error)
+         && check_presence (ending, claim, "present", TRUE, error)
+         && check_presence (ending, claim, "gone", FALSE, error) && check_numbers (ending, claim, error);
+}
+
+static gboolean
+check_page (const PlLessonPage *page, const PlProgress *progress, GError **error)
+{
+  g_autoptr (PlSource) source = page->path != NULL
+                                    ? pl_source_read ((const char *[]){ page->path, NULL }, progress, error)
+                                    : pl_source_parse ("", page->notation, error);
+  g_autoptr (PlBench) bench = source != NULL ? pl_bench_new (source, page->options) : NULL;
+  const cJSON *claim;
+
+  if (bench == NULL || !pl_bench_prepare (bench, progress, error))
+    return FALSE;
+  if (bench->problem != NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "%s", bench->problem->message);
+  guint last = pl_bench_last_step (bench);
+  if (page->range.to != PL_LAST_STEP && page->range.to > last)
+    return pl_fail (error, PL_ERROR_INVALID, "it runs to step %u, but the passes make only %u rewrites", page->range.to,
+                    last);
+
+  Ending ending = { pl_bench_seek (bench, page->range.to), MIN (page->range.to, last) - MIN (page->range.from, last),
+                    progress };
+  if ((page->node != NULL && pl_session_find_node (ending.session, page->node, error) == NULL)
+      || (page->pass != NULL && pl_passes_find (pl_session_passes (ending.session), page->pass, error) == NULL))
+    return FALSE;
+  cJSON_ArrayForEach (claim, page->claims) {
+    if (!check_claim (&ending, claim, error)) {
+      g_prefix_error (error, "a claim fails: ");
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+pl_lesson_check (const PlLesson *lesson, const PlProgress *progress, GError **error)
+{
+  for (guint i = 0; i < lesson->pages->len; i++) {
+    if (!check_page (&g_array_index (lesson->pages, PlLessonPage, i), progress, error)) {
+      g_prefix_error (error, "%s: page %u: ", lesson->path, i + 1);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}

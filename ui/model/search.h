@@ -1,0 +1,15 @@
+/* Finding nodes by name, operator or value. */
+#pragma once
+
+#include "core/graph/model.h"
+
+/* Its texts are fit to show. */
+typedef struct {
+  guint id;
+  char *name;
+  char *note; /* the operator, and the value that matched */
+} PlFound;
+
+/* Of PlFound: the nodes that hold every word of `query`, whatever its case, in their name, operator or the names of
+ * their values. A number also finds the small constants that hold it. Exact names and operators come first. */
+GArray *pl_search (const PlModel *model, const char *query);

@@ -1,0 +1,230 @@
+#include "ui/model/timeline.h"
+
+#include "core/graph/text.h"
+#include "core/graph/walk.h"
+
+#include <string.h>
+
+static gpointer
+hold (PlTimeline *timeline, gpointer memory)
+{
+  g_ptr_array_add (timeline->memory, memory);
+  return memory;
+}
+
+static const char *
+hold_text (PlTimeline *timeline, const char *text)
+{
+  return text != NULL ? hold (timeline, pl_text_display_lines (text)) : NULL;
+}
+
+static guint
+count_operators (const PlModel *model)
+{
+  guint count = 0;
+  for (guint id = 0; id < model->nodes->len; id++) {
+    const PlNode *node = model->nodes->pdata[id];
+    count += node->graph != NULL && node->kind == PL_NODE_OPERATOR;
+  }
+  return count;
+}
+
+static void
+list_rewrites (PlTimeline *timeline, PlSession *session)
+{
+  for (guint step = 1; step <= timeline->last; step++) {
+    const PlRewrite *rewrite = pl_session_rewrite (session, step);
+    guint count = timeline->steps[step - 1].n_operators;
+
+    for (guint i = 0; i < rewrite->n_nodes; i++) {
+      const PlNodeEdit *edit = &rewrite->nodes[i];
+      count += edit->after.graph != NULL && edit->after.kind == PL_NODE_OPERATOR;
+      count -= edit->before.graph != NULL && edit->before.kind == PL_NODE_OPERATOR;
+    }
+    if (step == 1 || rewrite->run != pl_session_rewrite (session, step - 1)->run) {
+      PlRun run = { hold_text (timeline, rewrite->pass->name), { step - 1, step } };
+      g_array_append_val (timeline->runs, run);
+    }
+    g_array_index (timeline->runs, PlRun, timeline->runs->len - 1).range.to = step;
+    timeline->steps[step] =
+        (PlStep){ hold (timeline, pl_text_display (rewrite->root_name)),
+                  hold (timeline, pl_text_display (rewrite->message)), timeline->runs->len - 1, count };
+  }
+}
+
+static char *
+describe_diff (const PlDiff *diff)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (pl_diff_is_empty (diff))
+    return g_strdup ("The same structure and weights");
+  g_string_printf (text, "%'u added, %'u removed, %'u changed", diff->added->len, diff->removed->len,
+                   diff->changed->len);
+  for (guint i = 0; i < diff->notes->len; i++)
+    g_string_append_printf (text, "; %s", (const char *) diff->notes->pdata[i]);
+  return pl_text_display (text->str);
+}
+
+static void
+list_files (PlTimeline *timeline, PlBench *bench)
+{
+  for (guint step = 1; step <= timeline->last; step++) {
+    const char *title = hold_text (timeline, bench->source->titles->pdata[step]);
+    PlRun run = { title, { step - 1, step } };
+
+    g_array_append_val (timeline->runs, run);
+    timeline->steps[step] = (PlStep){ title, hold (timeline, describe_diff (bench->diffs->pdata[step - 1])), step - 1,
+                                      count_operators (pl_session_model (pl_bench_seek (bench, step))) };
+  }
+}
+
+static PlExample
+hold_example (PlTimeline *timeline, const PlExample *example)
+{
+  return (PlExample){ hold_text (timeline, example->graph), hold_text (timeline, example->node),
+                      hold_text (timeline, example->code) };
+}
+
+static PlPass
+hold_documentation (PlTimeline *timeline, const PlPass *pass)
+{
+  guint n_reasons = 0;
+  while (pass->reasons != NULL && pass->reasons[n_reasons].code != NULL)
+    n_reasons++;
+  PlReason *reasons = hold (timeline, g_new0 (PlReason, n_reasons + 1));
+  for (guint i = 0; i < n_reasons; i++)
+    reasons[i] = (PlReason){ hold_text (timeline, pass->reasons[i].code), hold_text (timeline, pass->reasons[i].text) };
+
+  return (PlPass){
+    .name = hold_text (timeline, pass->name),
+    .summary = hold_text (timeline, pass->summary),
+    .ops = hold_text (timeline, pass->ops),
+    .pipeline = pass->pipeline,
+    .identity = hold_text (timeline, pass->identity),
+    .description = hold_text (timeline, pass->description),
+    .rounds = pass->rounds,
+    .reasons = reasons,
+    .fires = hold_example (timeline, &pass->fires),
+    .declines = hold_example (timeline, &pass->declines),
+  };
+}
+
+/* The enabled passes take, in the pipeline's order, the places that they have in the catalogue. */
+static void
+list_passes (PlTimeline *timeline, const PlSession *session)
+{
+  const GPtrArray *catalogue = pl_session_passes (session);
+  g_autoptr (GPtrArray) pipeline = pl_session_pipeline (session);
+
+  for (guint i = 0, next = 0; i < catalogue->len; i++) {
+    gboolean enabled = g_ptr_array_find (pipeline, catalogue->pdata[i], NULL);
+    const PlPass *pass = enabled ? pipeline->pdata[next++] : catalogue->pdata[i];
+    PlPassEntry entry = { hold_documentation (timeline, pass), pl_session_count (session, pass), enabled };
+    g_array_append_val (timeline->passes, entry);
+  }
+}
+
+static void
+list_axes (PlTimeline *timeline, const PlGraph *graph)
+{
+  for (guint i = 0; i < graph->inputs->len; i++) {
+    const PlType *type = pl_node_output (graph->inputs->pdata[i], 0)->declared;
+    for (int axis = 0; type != NULL && axis < type->rank; axis++) {
+      const char *name = pl_dim_symbol_name (type->dims[axis]);
+      if (name != NULL && !g_ptr_array_find_with_equal_func (timeline->axes, name, g_str_equal, NULL))
+        g_ptr_array_add (timeline->axes, g_strdup (name));
+    }
+  }
+}
+
+PlTimeline *
+pl_timeline_new (PlBench *bench)
+{
+  PlTimeline *timeline = g_new (PlTimeline, 1);
+  PlSession *session = pl_bench_seek (bench, 0);
+  guint last = pl_bench_last_step (bench);
+
+  *timeline = (PlTimeline){
+    .last = last,
+    .steps = g_new (PlStep, last + 1),
+    .runs = g_array_new (FALSE, FALSE, sizeof (PlRun)),
+    .passes = g_array_new (FALSE, FALSE, sizeof (PlPassEntry)),
+    .axes = g_ptr_array_new_with_free_func (g_free),
+    .memory = g_ptr_array_new_with_free_func (g_free),
+  };
+  timeline->steps[0] = (PlStep){ hold_text (timeline, bench->source->titles->pdata[0]), "", 0,
+                                 count_operators (pl_session_model (session)) };
+  list_passes (timeline, session);
+  list_axes (timeline, ((const PlModel *) bench->source->models->pdata[0])->graph);
+  if (pl_source_is_series (bench->source))
+    list_files (timeline, bench);
+  else
+    list_rewrites (timeline, session);
+  return timeline;
+}
+
+void
+pl_timeline_free (PlTimeline *timeline)
+{
+  g_free (timeline->steps);
+  g_array_unref (timeline->runs);
+  g_array_unref (timeline->passes);
+  g_ptr_array_unref (timeline->axes);
+  g_ptr_array_unref (timeline->memory);
+  g_free (timeline);
+}
+
+PlPassEntry *
+pl_timeline_find_pass (const PlTimeline *timeline, const char *name)
+{
+  for (guint i = 0; i < timeline->passes->len; i++)
+    if (strcmp (g_array_index (timeline->passes, PlPassEntry, i).about.name, name) == 0)
+      return &g_array_index (timeline->passes, PlPassEntry, i);
+  return NULL;
+}
+
+void
+pl_timeline_keep_order (PlTimeline *timeline, const PlTimeline *earlier)
+{
+  GArray *ordered = g_array_new (FALSE, FALSE, sizeof (PlPassEntry));
+
+  for (guint i = 0; i < earlier->passes->len; i++) {
+    const PlPassEntry *entry =
+        pl_timeline_find_pass (timeline, g_array_index (earlier->passes, PlPassEntry, i).about.name);
+    if (entry != NULL)
+      g_array_append_vals (ordered, entry, 1);
+  }
+  for (guint i = 0; i < timeline->passes->len; i++) {
+    const PlPassEntry *entry = &g_array_index (timeline->passes, PlPassEntry, i);
+    if (pl_timeline_find_pass (earlier, entry->about.name) == NULL)
+      g_array_append_vals (ordered, entry, 1);
+  }
+
+  const PlPassEntry *next = (const PlPassEntry *) timeline->passes->data;
+  for (guint i = 0; i < ordered->len; i++) {
+    if (!g_array_index (ordered, PlPassEntry, i).enabled)
+      continue;
+    while (!next->enabled)
+      next++;
+    g_array_index (ordered, PlPassEntry, i) = *next++;
+  }
+  g_array_unref (timeline->passes);
+  timeline->passes = ordered;
+}
+
+guint
+pl_timeline_shared_steps (const PlTimeline *a, const PlTimeline *b)
+{
+  guint step = 0;
+  while (step < MIN (a->last, b->last) && strcmp (a->steps[step + 1].title, b->steps[step + 1].title) == 0
+         && strcmp (a->steps[step + 1].message, b->steps[step + 1].message) == 0)
+    step++;
+  return step;
+}
+
+const PlRun *
+pl_timeline_run_of (const PlTimeline *timeline, guint step)
+{
+  return &g_array_index (timeline->runs, PlRun, timeline->steps[step].run);
+}

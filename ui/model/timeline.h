@@ -1,0 +1,46 @@
+/* The steps of a bench and the passes behind them, copied out for the main thread. Its texts are fit to show. */
+#pragma once
+
+#include "ui/model/bench.h"
+
+typedef struct {
+  const char *title; /* the node that was rewritten, or the file */
+  const char *message;
+  guint run;
+  guint n_operators; /* in the main graph and its bodies */
+} PlStep;
+
+/* Steps that one pass made in a row. In a series, each file after the first is a run. */
+typedef struct {
+  const char *title;
+  PlRange range;
+} PlRun;
+
+typedef struct {
+  PlPass about; /* the documentation alone */
+  guint count;  /* of rewrites */
+  gboolean enabled;
+} PlPassEntry;
+
+typedef struct {
+  guint last;      /* the last step */
+  PlStep *steps;   /* from 0, which is no rewrite, to `last` */
+  GArray *runs;    /* of PlRun */
+  GArray *passes;  /* of PlPassEntry: all that there are, with the enabled ones in the pipeline's order */
+  GPtrArray *axes; /* the names of the inputs' symbolic axes, pinned or not, as the model spells them */
+
+  /*< private >*/
+  GPtrArray *memory;
+} PlTimeline;
+
+PlTimeline *pl_timeline_new (PlBench *bench);
+void pl_timeline_free (PlTimeline *timeline);
+
+/* Puts the passes that are switched off where `earlier` had them, so that the list does not jump. */
+void pl_timeline_keep_order (PlTimeline *timeline, const PlTimeline *earlier);
+/* NULL if there is none. */
+PlPassEntry *pl_timeline_find_pass (const PlTimeline *timeline, const char *name);
+/* How many steps the two have in common from the start. */
+guint pl_timeline_shared_steps (const PlTimeline *a, const PlTimeline *b);
+/* The run that leads to `step`, which is at least 1. */
+const PlRun *pl_timeline_run_of (const PlTimeline *timeline, guint step);

@@ -1,0 +1,107 @@
+#include "ui/panels/chances-panel.h"
+
+#include "core/graph/text.h"
+#include "ui/list.h"
+#include "ui/parts.h"
+
+struct _PlChancesPanel {
+  PlPanel parent;
+  PlList *list;
+  GtkLabel *summary;
+  GtkWidget *run_all;
+};
+
+G_DEFINE_FINAL_TYPE (PlChancesPanel, pl_chances_panel, PL_TYPE_PANEL)
+
+static const PlChance *
+chance_at (gpointer self, guint group)
+{
+  return pl_panel_document (self)->chances->groups->pdata[group];
+}
+
+/* A group stands for its first. */
+static const PlVerdict *
+verdict_at (gpointer self, guint group, guint child)
+{
+  return chance_at (self, group)->verdicts->pdata[child != PL_LIST_NONE ? child : 0];
+}
+
+static guint
+count_children (gpointer self, guint group)
+{
+  return chance_at (self, group)->verdicts->len;
+}
+
+static void
+describe (gpointer self, guint group, guint child, PlListRow *row)
+{
+  const PlVerdict *verdict = verdict_at (self, group, child);
+  g_autofree char *reason = g_strdup_printf ("%s · %s", verdict->pass, verdict->code);
+
+  row->is_sentence = child == PL_LIST_NONE;
+  if (row->is_sentence) {
+    row->title = pl_sentence_brief (chance_at (self, group)->message);
+    row->subtitle = pl_text_display (reason);
+  } else {
+    pl_list_row_set_name (row, verdict->node);
+  }
+  row->tooltip = pl_text_display (verdict->message);
+}
+
+static void
+choose (gpointer self, guint group, guint child)
+{
+  PlDocument *document = pl_panel_document (self);
+  const PlVerdict *verdict = verdict_at (self, group, child);
+
+  pl_document_mark_pass (document, verdict->pass);
+  pl_document_select (
+      document, (PlNodeRef){ pl_source_file_of (document->bench->source, document->chances->step), verdict->node_id },
+      PL_AIM_SELECTION);
+}
+
+static void
+on_shown_or_hidden (PlChancesPanel *self)
+{
+  pl_document_want_chances (pl_panel_document (self), gtk_widget_get_mapped (GTK_WIDGET (self)));
+}
+
+static void
+pl_chances_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
+{
+  PlChancesPanel *self = PL_CHANCES_PANEL (panel);
+  const PlChances *chances = document->chances;
+
+  if (what & PL_CHANGED_CHANCES)
+    pl_list_reset (self->list, chances != NULL ? chances->groups->len : 0);
+  if (!(what & (PL_CHANGED_CHANCES | PL_CHANGED_STEP)))
+    return;
+  gboolean is_current = chances != NULL && chances->step == document->range.to;
+  gtk_label_set_label (self->summary, !is_current                 ? "Asking every pass about every node…"
+                                      : chances->groups->len == 0 ? "No pass comes near firing and fails at this step."
+                                                                  : "Where a pass nearly fires at this step.");
+  gtk_widget_set_sensitive (GTK_WIDGET (self->list), is_current);
+  gtk_widget_set_visible (self->run_all,
+                          document->range.to < document->timeline->last && !pl_document_is_series (document));
+}
+
+static void
+pl_chances_panel_class_init (PlChancesPanelClass *class)
+{
+  PL_PANEL_CLASS (class)->update = pl_chances_panel_update;
+  g_type_ensure (PL_TYPE_LIST);
+  pl_widget_class_set_template (class, "chances-panel");
+  pl_widget_class_bind (class, PlChancesPanel, list);
+  pl_widget_class_bind (class, PlChancesPanel, summary);
+  pl_widget_class_bind (class, PlChancesPanel, run_all);
+}
+
+static void
+pl_chances_panel_init (PlChancesPanel *self)
+{
+  static const PlListSource source = { describe, choose, count_children };
+  gtk_widget_init_template (GTK_WIDGET (self));
+  pl_list_set_source (self->list, &source, self);
+  g_signal_connect_after (self, "map", G_CALLBACK (on_shown_or_hidden), NULL);
+  g_signal_connect_after (self, "unmap", G_CALLBACK (on_shown_or_hidden), NULL);
+}

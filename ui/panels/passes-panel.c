@@ -1,0 +1,121 @@
+#include "ui/panels/passes-panel.h"
+
+#include "ui/panels/pass-row.h"
+#include "ui/parts.h"
+
+#include <string.h>
+
+enum { MOST_AXES = 32 };
+
+struct _PlPassesPanel {
+  PlPanel parent;
+  GtkListBox *passes;
+  GtkBox *axes, *kept;
+  GtkWidget *axes_group, *kept_group;
+};
+
+G_DEFINE_FINAL_TYPE (PlPassesPanel, pl_passes_panel, PL_TYPE_PANEL)
+
+/* Rows are reused, so that the focus and the scroll position survive an edit. */
+static void
+show_passes (PlPassesPanel *self, const GArray *passes)
+{
+  for (guint i = 0; i < passes->len; i++) {
+    if (gtk_list_box_get_row_at_index (self->passes, (int) i) == NULL)
+      gtk_list_box_append (self->passes, GTK_WIDGET (pl_pass_row_new ()));
+    pl_pass_row_set (PL_PASS_ROW (gtk_list_box_get_row_at_index (self->passes, (int) i)),
+                     &g_array_index (passes, PlPassEntry, i));
+  }
+  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index (self->passes, (int) passes->len)) != NULL;)
+    gtk_list_box_remove (self->passes, GTK_WIDGET (row));
+}
+
+static GtkWidget *
+add_line (GtkBox *box, const char *name, GtkWidget *control)
+{
+  GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6), *label = pl_label_new (name, "");
+
+  gtk_widget_set_hexpand (label, TRUE);
+  gtk_widget_set_valign (control, GTK_ALIGN_CENTER);
+  gtk_box_append (GTK_BOX (line), label);
+  gtk_box_append (GTK_BOX (line), control);
+  gtk_box_append (box, line);
+  return label;
+}
+
+static void
+on_size_entered (GtkWidget *entry)
+{
+  g_autofree char *size = g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (entry))));
+  gtk_widget_activate_action (entry, "win.pin", "(^ays)", g_object_get_data (G_OBJECT (entry), "axis"), size);
+}
+
+static const char *
+pinned_size (const PlOptions *options, const char *axis)
+{
+  const char *size = "";
+  for (char **pin = options->dims; pin != NULL && *pin != NULL; pin++)
+    if (g_str_has_prefix (*pin, axis) && (*pin)[strlen (axis)] == '=')
+      size = *pin + strlen (axis) + 1;
+  return size;
+}
+
+static void
+show_axes (PlPassesPanel *self, const GPtrArray *axes, const PlOptions *options)
+{
+  pl_widget_clear (self->axes);
+  gtk_widget_set_visible (self->axes_group, axes->len > 0);
+  for (guint i = 0; i < MIN (axes->len, MOST_AXES); i++) {
+    GtkWidget *entry =
+        g_object_new (GTK_TYPE_ENTRY, "text", pinned_size (options, axes->pdata[i]), "placeholder-text", "any size",
+                      "width-chars", 8, "max-width-chars", 8, "input-purpose", GTK_INPUT_PURPOSE_DIGITS, "tooltip-text",
+                      "Type a size and press Enter to pin this axis", NULL);
+    g_object_set_data_full (G_OBJECT (entry), "axis", g_strdup (axes->pdata[i]), g_free);
+    g_signal_connect (entry, "activate", G_CALLBACK (on_size_entered), NULL);
+    gtk_label_set_mnemonic_widget (GTK_LABEL (add_line (self->axes, axes->pdata[i], entry)), entry);
+  }
+}
+
+static void
+show_kept (PlPassesPanel *self, char **globs)
+{
+  pl_widget_clear (self->kept);
+  gtk_widget_set_visible (self->kept_group, globs != NULL && *globs != NULL);
+  for (; globs != NULL && *globs != NULL; globs++) {
+    GtkWidget *button = gtk_button_new_from_icon_name ("window-close-symbolic");
+    gtk_widget_set_css_classes (button, (const char *[]){ "flat", "tiny", NULL });
+    pl_widget_describe (button, "Let passes have it again");
+    pl_widget_set_action (button, "win.release", g_variant_new_bytestring (*globs));
+    add_line (self->kept, *globs, button);
+  }
+}
+
+static void
+pl_passes_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
+{
+  PlPassesPanel *self = PL_PASSES_PANEL (panel);
+
+  if (!(what & PL_CHANGED_TIMELINE))
+    return;
+  show_passes (self, document->timeline->passes);
+  show_axes (self, document->timeline->axes, document->bench->options);
+  show_kept (self, document->bench->options->keep);
+}
+
+static void
+pl_passes_panel_class_init (PlPassesPanelClass *class)
+{
+  PL_PANEL_CLASS (class)->update = pl_passes_panel_update;
+  pl_widget_class_set_template (class, "passes-panel");
+  pl_widget_class_bind (class, PlPassesPanel, passes);
+  pl_widget_class_bind (class, PlPassesPanel, axes);
+  pl_widget_class_bind (class, PlPassesPanel, kept);
+  pl_widget_class_bind (class, PlPassesPanel, axes_group);
+  pl_widget_class_bind (class, PlPassesPanel, kept_group);
+}
+
+static void
+pl_passes_panel_init (PlPassesPanel *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,99 @@
+#include "ui/panels/transport.h"
+
+#include "ui/panels/scrubber.h"
+#include "ui/parts.h"
+
+#include <string.h>
+
+/* Work that ends sooner than this shows no progress, which would only flicker. */
+enum { QUIET_MS = 180 };
+
+struct _PlTransport {
+  PlPanel parent;
+  GtkStack *status;
+  GtkLabel *position, *activity, *summary, *explanation;
+  GtkProgressBar *progress;
+  GtkImage *icon;
+  GtkWidget *culprit;
+};
+
+G_DEFINE_FINAL_TYPE (PlTransport, pl_transport, PL_TYPE_PANEL)
+
+static void
+show_position (PlTransport *self, const PlDocument *document)
+{
+  guint is_series = pl_document_is_series (document), last = document->timeline->last + is_series;
+  g_autofree char *longest = g_strdup_printf ("Step %'u of %'u", last, last);
+
+  pl_label_printf (self->position, "%s %'u of %'u", is_series ? "File" : "Step", document->range.to + is_series, last);
+  gtk_label_set_width_chars (self->position, (int) strlen (longest) - 1);
+}
+
+static void
+show_verdict (PlTransport *self, const PlDocument *document)
+{
+  static const PlOutcome unchecked = { PL_UNKNOWN, .message = "The numbers have not been checked." };
+  const PlOutcome *whole = pl_checks_whole (document->checks);
+
+  whole = whole != NULL ? whole : &unchecked;
+  gtk_label_set_label (self->summary, whole->status == PL_SAME      ? "Numbers hold"
+                                      : whole->status == PL_DIFFERS ? "Numbers differ"
+                                                                    : "Numbers unknown");
+  gtk_image_set_from_icon_name (self->icon, pl_outcome_icon (whole));
+  pl_widget_set_tone (gtk_widget_get_parent (GTK_WIDGET (self->icon)), pl_outcome_tone (whole));
+  pl_label_show (self->explanation, whole->message);
+  gtk_widget_set_visible (self->culprit, whole->step > 0);
+}
+
+static void
+show_status (PlTransport *self, const PlDocument *document)
+{
+  const PlJob *job = pl_document_activity (document);
+  gboolean is_busy = job != NULL && pl_job_age (job) >= QUIET_MS;
+
+  if (is_busy) {
+    gtk_label_set_label (self->activity, job->type->activity);
+    if (pl_job_fraction (job) < 0)
+      gtk_progress_bar_pulse (self->progress);
+    else
+      gtk_progress_bar_set_fraction (self->progress, pl_job_fraction (job));
+  }
+  gboolean has_verdict = document->timeline->last > 0 && !pl_document_is_checking (document);
+  gtk_stack_set_visible_child_name (self->status, is_busy ? "busy" : has_verdict ? "checked" : "none");
+}
+
+static void
+pl_transport_update (PlPanel *panel, PlDocument *document, PlChanged what)
+{
+  PlTransport *self = PL_TRANSPORT (panel);
+
+  if (document->timeline == NULL)
+    return;
+  if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_STEP))
+    show_position (self, document);
+  if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_CHECKS))
+    show_verdict (self, document);
+  show_status (self, document);
+}
+
+static void
+pl_transport_class_init (PlTransportClass *class)
+{
+  PL_PANEL_CLASS (class)->update = pl_transport_update;
+  g_type_ensure (PL_TYPE_SCRUBBER);
+  pl_widget_class_set_template (class, "transport");
+  pl_widget_class_bind (class, PlTransport, status);
+  pl_widget_class_bind (class, PlTransport, position);
+  pl_widget_class_bind (class, PlTransport, activity);
+  pl_widget_class_bind (class, PlTransport, summary);
+  pl_widget_class_bind (class, PlTransport, explanation);
+  pl_widget_class_bind (class, PlTransport, progress);
+  pl_widget_class_bind (class, PlTransport, icon);
+  pl_widget_class_bind (class, PlTransport, culprit);
+}
+
+static void
+pl_transport_init (PlTransport *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

@@ -1,0 +1,133 @@
+#include "ui/parts.h"
+
+#include "core/graph/text.h"
+
+#include <string.h>
+
+GtkWidget *
+pl_label_new (const char *text, const char *classes)
+{
+  g_autofree char *shown = pl_text_display_lines (text);
+  g_auto (GStrv) names = g_strsplit (classes, " ", -1);
+  return g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0f, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
+                       "css-classes", names, NULL);
+}
+
+void
+pl_label_show (GtkLabel *label, const char *text)
+{
+  gtk_label_set_label (label, text != NULL ? text : "");
+  gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
+}
+
+void
+pl_label_printf (GtkLabel *label, const char *format, ...)
+{
+  va_list arguments;
+  va_start (arguments, format);
+  g_autofree char *text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_autofree char *shown = pl_text_display_lines (text);
+  pl_label_show (label, shown);
+}
+
+void
+pl_widget_set_tone (gpointer widget, const char *tone)
+{
+  static const char *const tones[] = { "success", "warning", "error", "accent", "dim-label" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (tones); i++) {
+    if (g_strcmp0 (tones[i], tone) == 0)
+      gtk_widget_add_css_class (widget, tones[i]);
+    else
+      gtk_widget_remove_css_class (widget, tones[i]);
+  }
+}
+
+void
+pl_widget_describe (gpointer widget, const char *text)
+{
+  gtk_widget_set_tooltip_text (widget, text);
+  gtk_accessible_update_property (widget, GTK_ACCESSIBLE_PROPERTY_LABEL, text != NULL ? text : "", -1);
+}
+
+void
+pl_widget_set_action (gpointer widget, const char *action, GVariant *target)
+{
+  gtk_actionable_set_action_target_value (widget, target);
+  gtk_actionable_set_action_name (widget, action);
+}
+
+void
+pl_widget_clear (gpointer container)
+{
+  for (GtkWidget *child; (child = gtk_widget_get_last_child (container)) != NULL;) {
+    if (GTK_IS_LIST_BOX (container))
+      gtk_list_box_remove (container, child);
+    else
+      gtk_box_remove (container, child);
+  }
+}
+
+gboolean
+pl_is_dark (void)
+{
+  return adw_style_manager_get_dark (adw_style_manager_get_default ());
+}
+
+GdkRGBA
+pl_rgba (guint32 colour, float alpha)
+{
+  return (GdkRGBA){ (colour >> 16 & 0xff) / 255.0f, (colour >> 8 & 0xff) / 255.0f, (colour & 0xff) / 255.0f, alpha };
+}
+
+GdkRGBA
+pl_widget_colour (gpointer widget, const char *name, float alpha)
+{
+  GdkRGBA colour = { 0 };
+  gtk_style_context_lookup_color (gtk_widget_get_style_context (widget), name, &colour);
+  colour.alpha = alpha;
+  return colour;
+}
+
+const char *
+pl_outcome_icon (const PlOutcome *outcome)
+{
+  return outcome->status == PL_SAME      ? "emblem-ok-symbolic"
+         : outcome->status == PL_DIFFERS ? "dialog-warning-symbolic"
+                                         : "dialog-question-symbolic";
+}
+
+const char *
+pl_outcome_tone (const PlOutcome *outcome)
+{
+  return outcome->status == PL_SAME ? "success" : outcome->status == PL_DIFFERS ? "error" : "dim-label";
+}
+
+char *
+pl_outcome_summary (const PlOutcome *outcome)
+{
+  char error[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_ascii_formatd (error, sizeof error, "%.2g", outcome->max_error);
+  if (outcome->status == PL_UNKNOWN)
+    return g_strdup ("Not checked");
+  if (outcome->status == PL_SAME && outcome->max_error == 0)
+    return g_strdup ("Same, exactly");
+  return g_strdup_printf ("%s, error %s", outcome->status == PL_SAME ? "Same" : "Differs", error);
+}
+
+char *
+pl_sentence_brief (const char *sentence)
+{
+  enum { LONGEST_NAME = 24 };
+  g_autofree char *shown = pl_text_display (sentence);
+  g_auto (GStrv) words = g_strsplit (shown, " ", -1);
+
+  for (char **word = words; *word != NULL; word++) {
+    const char *last = strrchr (*word, '/');
+    if (strlen (*word) > LONGEST_NAME && last != NULL && last[1] != '\0')
+      memmove (*word, last + 1, strlen (last));
+  }
+  return g_strjoinv (" ", words);
+}

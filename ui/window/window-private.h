@@ -1,0 +1,54 @@
+/* What the files of PlWindow share. */
+#pragma once
+
+#include "ui/canvas/stage.h"
+#include "ui/panels/lesson-panel.h"
+#include "ui/window/window.h"
+
+struct _PlWindow {
+  AdwApplicationWindow parent;
+  PlDocument *document; /* NULL once the window is closed */
+
+  AdwWindowTitle *title;
+  AdwToastOverlay *toasts;
+  AdwFlap *left, *right;
+  AdwBin *welcome;
+  GtkStack *pages, *panels;
+  GtkStackPage *lesson_page, *passes_page;
+  GtkWidget *sidebar_button, *problem_banner, *culprit_banner, *stale_banner;
+  GtkLabel *problem, *culprit;
+  GtkSpinner *spinner;
+  PlStage *stage;
+  PlLessonPanel *lesson;
+
+  AdwToast *toast;                                        /* may be NULL: the last one, which the next replaces */
+  GtkFileChooserNative *chooser;                          /* may be NULL */
+  void (*write) (PlDocument *document, const char *path); /* what the chooser is for */
+  guint n_loaded;                                         /* operators at step 0 */
+  gboolean shows_welcome;
+  gboolean is_leaving_lesson; /* for a model that is being opened */
+};
+
+/* ---- window.c ---- */
+
+void pl_window_notify (PlWindow *self, const char *text);
+void pl_window_show_welcome (PlWindow *self);
+
+/* ---- window-actions.c ---- */
+
+void pl_window_init_actions (PlWindow *self);
+void pl_window_update_actions (PlWindow *self);
+
+/* ---- window-files.c ---- */
+
+void pl_window_init_drop (PlWindow *self);
+void pl_window_choose_models (PlWindow *self);
+void pl_window_choose_rules (PlWindow *self);
+/* Asks where to write, and passes the path to `write`. `tag` and `extension` end the name that it suggests. */
+void pl_window_choose_output (PlWindow *self, const char *title, const char *tag, const char *extension,
+                              void (*write) (PlDocument *, const char *path));
+
+/* ---- window-keys.c ---- */
+
+void pl_window_init_keys (PlWindow *self);
+void pl_window_show_keys (PlWindow *self);
