@@ -4,6 +4,7 @@
 #include "core/diagram/export.h"
 #include "core/diagram/layout.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 
 static char *side_name, *scope, *body_name;
@@ -31,13 +32,9 @@ parse_side (PlSide *side, GError **error)
 {
   static const char *const names[] = { "before", "after", "diff" };
 
-  *side = PL_SIDE_BOTH;
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
-    if (side_name == NULL || g_ascii_strcasecmp (side_name, names[i]) == 0) {
-      *side = side_name != NULL ? i : PL_SIDE_BOTH;
+  for (*side = PL_SIDE_BEFORE; *side <= PL_SIDE_BOTH; (*side)++)
+    if (g_ascii_strcasecmp (side_name != NULL ? side_name : "diff", names[*side]) == 0)
       return TRUE;
-    }
-  }
   return pl_fail (error, PL_ERROR_INVALID, "--side takes before, after or diff, not %s", side_name);
 }
 
@@ -128,14 +125,35 @@ make_scene (const Call *call, PlSession *session, GArray *marked, GError **error
   return pl_layout_scene (layout, before, after, view, call->progress, error);
 }
 
+/* Geometry is JSON, as graphs and rules are, so a slip of the fingers could replace one of those. */
+static gboolean
+spares (const char *out, const char *source, GError **error)
+{
+  GStatBuf written, read;
+  if (g_stat (out, &written) == 0 && g_stat (source, &read) == 0 && written.st_dev == read.st_dev
+      && written.st_ino == read.st_ino)
+    return pl_fail (error, PL_ERROR_INVALID, "%s: the picture would replace a file that it is drawn from", out);
+  return TRUE;
+}
+
+static gboolean
+check_call (const Call *call, GError **error)
+{
+  for (char **path = call->options->rules; path != NULL && *path != NULL; path++)
+    if (!spares (call->out, *path, error))
+      return FALSE;
+  if (radius < 0)
+    return pl_fail (error, PL_ERROR_INVALID, "--radius cannot be negative");
+  return pl_scene_can_export (call->out, error) && spares (call->out, call->files[0], error);
+}
+
 static Status
 run (const Call *call, GError **error)
 {
   PlPaint paint = { .dark = dark, .hide_shapes = hide_shapes };
   g_autoptr (GArray) marked = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  if (!parse_side (&paint.side, error) || !pl_scene_can_export (call->out, error)
-      || (radius < 0 && !pl_fail (error, PL_ERROR_INVALID, "--radius cannot be negative")))
+  if (!parse_side (&paint.side, error) || !check_call (call, error))
     return STATUS_BAD_INPUT;
   g_autoptr (PlSession) session = cli_open (call, call->files[0], PL_SESSION_FORWARD, error);
   g_autoptr (PlScene) scene = session != NULL ? make_scene (call, session, marked, error) : NULL;
@@ -151,6 +169,8 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
   if (scene->is_diff && pl_session_n_rewrites (session) == 0)
     cli_warn ("%s: the passes change nothing, so the sides are the same; --passes chooses them", call->files[0]);
+  else if (scene->n_boxes == 0)
+    cli_warn ("%s: the options leave nothing to draw", call->out);
   if (scene->warning != NULL)
     cli_warn ("%s: %s", call->out, scene->warning);
   if (notice != NULL)

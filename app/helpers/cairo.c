@@ -171,6 +171,7 @@ paint (const PlPicture *picture, gpointer cr)
 
   cairo_save (cr);
   cairo_new_path (cr);
+  cairo_set_tolerance (cr, 0.25);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
   cairo_scale (cr, picture->scale, picture->scale);
   cairo_translate (cr, -picture->area.x, -picture->area.y);

@@ -77,6 +77,23 @@ read_piece (PlPieceHead head)
   return true;
 }
 
+/* Where nothing is said of left and right, lanes run on the right of boxes, as they do across seams. */
+static void
+orient (PlPieceHead head)
+{
+  double sums[2] = { 0 }, counts[2] = { 0 };
+
+  for (int i = 0; i < head.n_edges; i++)
+    if (vertices[edges[i].from].rank == vertices[edges[i].to].rank)
+      return;
+  for (int i = 0; i < head.n_vertices; i++) {
+    sums[vertices[i].width == PL_PIECE_LANE_WIDTH] += xs[i];
+    counts[vertices[i].width == PL_PIECE_LANE_WIDTH]++;
+  }
+  for (int i = 0; i < head.n_vertices && sums[true] * counts[false] < sums[false] * counts[true]; i++)
+    xs[i] = -xs[i];
+}
+
 int
 main (void)
 {
@@ -92,6 +109,7 @@ main (void)
       return 1;
     for (int i = 0; i < head.n_vertices; i++)
       xs[i] = (int32_t) lround (ND_coord (nodes[i]).x);
+    orient (head);
     fwrite (xs, sizeof *xs, head.n_vertices, stdout);
     fflush (stdout);
     gvFreeLayout (context, graph);

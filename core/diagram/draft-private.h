@@ -108,6 +108,7 @@ typedef struct {
   PlSnapshot *snapshots[2]; /* the same twice unless it is a diff */
   const PlView *view;
   PlScene *scene;
+  const PlScene *previous; /* may be NULL: the scene whose arrangement to follow */
   GHashTable *scopes;
   guint *pair_of[2]; /* by index in a snapshot */
   GArray *pairs, *links, *items, *runs, *vertices, *segments, *lanes;
@@ -174,6 +175,7 @@ void pl_draft_rank (PlDraft *draft);
 gboolean pl_draft_place (PlDraft *draft, PlLayout *layout, const PlProgress *progress, GError **error);
 void pl_draft_route (PlDraft *draft);
 
-/* Of layout.c: the x of each vertex of a request, as piece-private.h describes it. They last until the next call. NULL
- * if Graphviz cannot say; `*warning` is then set, unless it was. */
-const gint32 *pl_layout_arrange (PlLayout *layout, const GArray *request, char **warning);
+/* Of layout.c. The x of each vertex of a request, as piece-private.h describes it; NULL if Graphviz cannot say, and
+ * `*warning` is then set, unless it was. Unless the cache knows the request, `advise` first adds to a copy of it. */
+const gint32 *pl_layout_arrange (PlLayout *layout, const GArray *request,
+                                 void (*advise) (GArray *request, gpointer data), gpointer data, char **warning);

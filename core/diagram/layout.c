@@ -20,6 +20,7 @@ struct PlLayout {
   char *path;
   guint deadline_ms;
   PlHelper *helper;
+  PlScene *previous; /* the last scene that was no neighbourhood */
   GHashTable *cache; /* from a request to its Answer */
   gsize cached_bytes;
   guint n_misses, n_failures;
@@ -51,6 +52,7 @@ void
 pl_layout_free (PlLayout *layout)
 {
   g_clear_pointer (&layout->helper, pl_helper_free);
+  pl_scene_unref (layout->previous);
   g_hash_table_unref (layout->cache);
   g_free (layout->path);
   g_free (layout);
@@ -104,7 +106,8 @@ ask (PlLayout *layout, GBytes *request)
 }
 
 const gint32 *
-pl_layout_arrange (PlLayout *layout, const GArray *request, char **warning)
+pl_layout_arrange (PlLayout *layout, const GArray *request, void (*advise) (GArray *request, gpointer data),
+                   gpointer data, char **warning)
 {
   g_autoptr (GBytes) key = g_bytes_new (request->data, request->len * sizeof (gint32));
   Answer *answer = g_hash_table_lookup (layout->cache, key);
@@ -113,7 +116,10 @@ pl_layout_arrange (PlLayout *layout, const GArray *request, char **warning)
     layout->n_misses++;
     if (layout->n_failures >= MOST_FAILURES)
       return NULL;
-    answer = ask (layout, key);
+    g_autoptr (GArray) copy = g_array_copy ((GArray *) request);
+    advise (copy, data);
+    g_autoptr (GBytes) advised = g_bytes_new (copy->data, copy->len * sizeof (gint32));
+    answer = ask (layout, advised);
     layout->cached_bytes += g_bytes_get_size (key);
     g_hash_table_insert (layout->cache, g_steal_pointer (&key), answer);
   }
@@ -163,6 +169,7 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
     .piece_ranks = g_array_new (FALSE, FALSE, sizeof (guint)),
   };
 
+  draft.previous = pl_view_is_neighbourhood (draft.view) ? NULL : layout->previous;
   layout->n_failures = 0;
   if (layout->cached_bytes > MOST_CACHED_BYTES) {
     g_hash_table_remove_all (layout->cache);
@@ -178,5 +185,9 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
   if (!pl_draft_place (&draft, layout, progress, error))
     return NULL;
   pl_draft_route (&draft);
+  if (!pl_view_is_neighbourhood (draft.view)) {
+    pl_scene_unref (layout->previous);
+    layout->previous = pl_scene_ref (scene);
+  }
   return g_steal_pointer (&scene);
 }

@@ -1,5 +1,6 @@
 /* From snapshots to scenes. Graphviz lays out small pieces in a helper process, and a cache keeps them by structure, so
- * repeated blocks look alike and a step lays out again only what it touched. */
+ * repeated blocks look alike and a step lays out again only what it touched. Even that keeps the order from
+ * left to right that it had in the scene before. */
 #pragma once
 
 #include "core/diagram/scene.h"

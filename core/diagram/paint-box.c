@@ -4,6 +4,7 @@
 #define RADIUS 5.0
 #define BADGE_RADIUS 7.0
 #define SHEET_OFFSET 3.0
+#define LARGE_TITLE_SIZE 18.0
 
 typedef struct {
   PlColour head, title, note;
@@ -56,6 +57,11 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
   }
   if (box->state >= PL_STATE_CHANGED)
     look.outline = (PlInk){ 0, colour, stub ? 1 : 1.6, box->state == PL_STATE_REMOVED ? 4 : 0, 2.5 };
+  /* From afar, corners and dashes cost much and show little; the badge remains. */
+  if (painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
+    look.outline.dash = 0;
+    look.radius = terminal || stub ? look.radius : 0;
+  }
   look.head = pl_colour_fade (look.head, opacity);
   look.title = pl_colour_fade (look.title, opacity);
   look.note = pl_colour_fade (look.note, opacity);
@@ -161,11 +167,10 @@ static void
 paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look *look)
 {
   const PlFace *face = pl_box_face (box, painter->paint.side);
-  gboolean detailed = painter->paint.zoom >= PL_ZOOM_FOR_DETAILS;
   PlPen *pen = painter->pen;
   double top =
       rect.y + (face->n_rows == 0 && box->kind != PL_BOX_SCOPE ? (rect.height - pl_face_head_height (face)) / 2 : 0);
-  PlLettering words = { face->title,           { rect.x + rect.width / 2, top + 16.3 },
+  PlLettering words = { face->title,           { rect.x + rect.width / 2, top + (face->note != NULL ? 15.5 : 16.3) },
                         PL_TITLE_SIZE,         look->title,
                         PL_ALIGN_CENTRE,       TRUE,
                         .room = rect.width - 6 };
@@ -174,12 +179,15 @@ paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
     words.size = PL_SMALL_SIZE;
     words.bold = FALSE;
     words.at.y--;
-  } else if (face->note != NULL) {
-    words.at.y += detailed ? -0.8 : PL_NOTE_HEIGHT / 2.0;
+  } else if (painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
+    /* From afar the title has the box to itself. Few sizes keep the cache of glyphs small. */
+    words.size = pl_text_width (face->title, LARGE_TITLE_SIZE, FALSE) <= rect.width
+                     ? LARGE_TITLE_SIZE
+                     : (PL_TITLE_SIZE + LARGE_TITLE_SIZE) / 2 - 1;
+    words.at.y = rect.y + rect.height / 2 + words.size * 0.3;
   }
-  if (detailed || box->kind != PL_BOX_STUB)
-    pen->text (pen, &words);
-  if (!detailed)
+  pen->text (pen, &words);
+  if (painter->paint.zoom < PL_ZOOM_FOR_DETAILS)
     return;
   if (face->note != NULL)
     pen->text (
@@ -261,8 +269,7 @@ void
 pl_painter_mark (const PlPainter *painter, const PlMark *mark)
 {
   double opacity, pixel = MAX (1, 1 / painter->paint.zoom);
-  PlRect ring = pl_rect_grow (pl_painter_place (painter, mark->box, &opacity),
-                              (mark->kind == PL_MARK_SELECTED ? 2.5 : 3.5) * pixel);
+  PlRect ring = pl_rect_grow (pl_painter_place (painter, mark->box, &opacity), 2.5 * pixel);
   PlInk ink = { .stroke = painter->palette->selection, .width = 2 * pixel };
   gboolean rounded =
       mark->box->kind == PL_BOX_INPUT || mark->box->kind == PL_BOX_OUTPUT || mark->box->kind == PL_BOX_STUB;
@@ -273,7 +280,7 @@ pl_painter_mark (const PlPainter *painter, const PlMark *mark)
     ink.dash = ink.gap = 3 * pixel;
   } else if (mark->kind == PL_MARK_BLAMED) {
     ink.stroke = pl_state_colour (PL_STATE_REMOVED, painter->paint.dark);
-    ring = pl_rect_grow (ring, 2 * pixel);
+    ink.width = 3 * pixel;
   }
   painter->pen->rect (painter->pen, ring, rounded ? MIN (ring.height / 2, 22) : RADIUS + 3, ink);
   if (mark->kind == PL_MARK_BLAMED && painter->paint.zoom >= PL_ZOOM_FOR_TITLES)

@@ -15,7 +15,7 @@
 PlPainter
 pl_painter (const PlScene *scene, const PlPaint *paint)
 {
-  PlPainter painter = { scene, *paint, .palette = pl_palette (paint->dark) };
+  PlPainter painter = { scene, *paint, .with_signposts = !paint->minimap, .palette = pl_palette (paint->dark) };
 
   if (paint->viewport.width <= 0 || paint->viewport.height <= 0)
     painter.paint.viewport = (PlRect){ 0, 0, scene->width, scene->height };
@@ -32,6 +32,7 @@ pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with
   PlPainter painter = pl_painter (scene, &(PlPaint){ paint->side, paint->dark, .hide_shapes = paint->hide_shapes,
                                                      .marks = paint->marks, .n_marks = paint->n_marks });
 
+  painter.with_signposts = FALSE;
   painter.with_legend = with_legend && scene->is_diff;
   if (painter.with_legend) {
     /* The same size for every side, so that their pictures line up. */
@@ -109,7 +110,7 @@ paint_signposts (const PlPainter *painter)
   for (const PlScopeFrame *frame = scene->frames; frame < scene->frames + scene->n_frames; frame++) {
     if (frame->depth == 0)
       left = frame->rect.x;
-    if (frame->rect.y < free_from || frame->rect.height < 1.5 * SIGNPOST_HEIGHT * pixel)
+    if (frame->rect.y < free_from || (frame->depth > 0 && frame->rect.height < 1.5 * SIGNPOST_HEIGHT * pixel))
       continue;
     free_from = frame->rect.y + SIGNPOST_HEIGHT * pixel;
     if (frame->rect.y >= view.y && frame->rect.y <= view.y + view.height)
@@ -189,7 +190,7 @@ draw (PlPen *pen, gconstpointer data)
   if (paint->zoom >= PL_ZOOM_FOR_EDGES)
     pl_painter_edges (&painter);
   paint_boxes (&painter);
-  if (paint->zoom < PL_ZOOM_FOR_DETAILS && !paint->minimap)
+  if (paint->zoom < PL_ZOOM_FOR_DETAILS && painter.with_signposts)
     paint_signposts (&painter);
   for (const PlMark *mark = paint->marks; mark < paint->marks + paint->n_marks; mark++)
     if (mark->box != NULL && pl_state_is_on_side (mark->box->state, paint->side)

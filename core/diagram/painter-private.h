@@ -31,6 +31,7 @@ typedef struct {
   const PlScene *scene;
   PlPaint paint; /* with its viewport and zoom filled in */
   gboolean with_legend;
+  gboolean with_signposts; /* they stand outside the scene */
   const PlPalette *palette;
   PlPen *pen;
 } PlPainter;

@@ -8,6 +8,7 @@
 
 #define PL_PIECE_MOST_VERTICES 1500
 #define PL_PIECE_MOST_EDGES 4000
+#define PL_PIECE_LANE_WIDTH 10
 /* Edges of this weight form the spine, which others cross only if they must. */
 #define PL_PIECE_SPINE_WEIGHT 100
 

@@ -2,17 +2,15 @@
  * leave it. Both sides of a seam order the ports alike, and the spine lies at x = 0 in every piece, so pieces meet. */
 #include "core/diagram/draft-private.h"
 #include "core/diagram/piece-private.h"
+#include "core/diagram/scene-private.h"
 
 #include <math.h>
-
-#define PORT_WIDTH 10
 
 typedef struct {
   PlDraft *draft;
   guint first_rank, end_rank;
   GArray *vertices, *edges, *request;
   guint *numbers; /* by vertex of the draft, its number in the request */
-  guint n_ports;  /* the most at either end */
 } Piece;
 
 static void
@@ -48,23 +46,32 @@ port_order (const PlDraft *draft, guint lane, guint gap)
   return gap < LANE (draft, lane)->spine_end ? 0 : LANE (draft, lane)->light ? -age : age;
 }
 
+/* A vertex of the request, and its turn from the left of its row. */
 typedef struct {
   gint64 order;
   guint number;
-} Port;
+} Turn;
 
 static gint
-compare_ports (gconstpointer a, gconstpointer b)
+compare_turns (gconstpointer a, gconstpointer b)
 {
-  gint64 left = ((const Port *) a)->order, right = ((const Port *) b)->order;
+  gint64 left = ((const Turn *) a)->order, right = ((const Turn *) b)->order;
   return (left > right) - (left < right);
+}
+
+static void
+keep_in_order (Piece *piece, GArray *turns)
+{
+  g_array_sort (turns, compare_turns);
+  for (guint i = 1; i < turns->len; i++)
+    add_edge (piece, g_array_index (turns, Turn, i - 1).number, g_array_index (turns, Turn, i).number, 1);
 }
 
 /* One port for each lane in the gap below `gap`. Returns the first. */
 static guint
 add_ports (Piece *piece, guint gap, guint rank)
 {
-  g_autoptr (GArray) ports = g_array_new (FALSE, FALSE, sizeof (Port));
+  g_autoptr (GArray) ports = g_array_new (FALSE, FALSE, sizeof (Turn));
   guint first = piece->vertices->len, lane = NONE;
 
   PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap)
@@ -72,13 +79,10 @@ add_ports (Piece *piece, guint gap, guint rank)
     if (SEGMENT (piece->draft, index)->lane == lane)
       continue;
     lane = SEGMENT (piece->draft, index)->lane;
-    Port port = { port_order (piece->draft, lane, gap), add_vertex (piece, rank, PORT_WIDTH) };
+    Turn port = { port_order (piece->draft, lane, gap), add_vertex (piece, rank, PL_PIECE_LANE_WIDTH) };
     g_array_append_val (ports, port);
   }
-  g_array_sort (ports, compare_ports);
-  for (guint i = 1; i < ports->len; i++)
-    add_edge (piece, g_array_index (ports, Port, i - 1).number, g_array_index (ports, Port, i).number, 1);
-  piece->n_ports = MAX (piece->n_ports, ports->len);
+  keep_in_order (piece, ports);
   return first;
 }
 
@@ -102,7 +106,7 @@ write_request (Piece *piece)
 {
   PlDraft *draft = piece->draft;
 
-  piece->vertices->len = piece->edges->len = piece->request->len = piece->n_ports = 0;
+  piece->vertices->len = piece->edges->len = piece->request->len = 0;
   if (piece->first_rank > 0)
     add_ports (piece, piece->first_rank - 1, 0);
   guint row = piece->vertices->len > 0;
@@ -127,6 +131,48 @@ write_request (Piece *piece)
   g_array_append_vals (piece->request, piece->vertices->data,
                        head.n_vertices * (sizeof (PlPieceVertex) / sizeof (gint32)));
   g_array_append_vals (piece->request, piece->edges->data, head.n_edges * (sizeof (PlPieceEdge) / sizeof (gint32)));
+}
+
+/* Where a vertex was in the previous scene. A lane says nothing, unless it is the spine. */
+static gboolean
+recall (const PlDraft *draft, const PlVertex *vertex, gint64 *x)
+{
+  const PlBox *box = vertex->item != NONE ? &draft->boxes[vertex->item] : NULL;
+  const PlBox *old = box != NULL ? pl_scene_find_key (draft->previous, box->key) : NULL;
+
+  if (old != NULL && !g_str_equal (old->faces[PL_SIDE_BOTH].name, box->faces[PL_SIDE_BOTH].name))
+    old = NULL;
+  *x = (gint64) (old != NULL ? old->rect.x + old->rect.width / 2 : draft->previous->index->spine_x);
+  return box != NULL ? old != NULL : vertex->on_spine;
+}
+
+/* The smallest change can make dot shuffle a piece. One that was mostly there before is held to its old order. */
+static void
+advise (GArray *request, gpointer data)
+{
+  Piece *piece = data;
+  const PlDraft *draft = piece->draft;
+  g_autoptr (GArray) row = g_array_new (FALSE, FALSE, sizeof (Turn));
+  guint n_boxes = 0, n_known = 0;
+
+  piece->edges->len = 0;
+  for (guint rank = piece->first_rank; rank < piece->end_rank && draft->previous != NULL; rank++) {
+    row->len = 0;
+    PL_FOR_EACH_MEMBER (index, draft->rows, rank)
+    {
+      Turn turn = { .number = piece->numbers[index] };
+      gboolean known = recall (draft, VERTEX (draft, index), &turn.order), is_box = VERTEX (draft, index)->item != NONE;
+      if (known)
+        g_array_append_val (row, turn);
+      n_boxes += is_box;
+      n_known += is_box && known;
+    }
+    keep_in_order (piece, row);
+  }
+  if (4 * n_known >= 3 * n_boxes) {
+    g_array_append_vals (request, piece->edges->data, piece->edges->len * (sizeof (PlPieceEdge) / sizeof (gint32)));
+    ((PlPieceHead *) request->data)->n_edges += (gint32) piece->edges->len;
+  }
 }
 
 static gint
@@ -184,18 +230,13 @@ adopt (const Piece *piece, const gint32 *xs)
   PlDraft *draft = piece->draft;
   const guint *first = &draft->rows.members[draft->rows.start[piece->first_rank]];
   const guint *end = &draft->rows.members[draft->rows.start[piece->end_rank]];
-  double origin = xs[piece->numbers[*first]], lean = 0;
+  double origin = xs[piece->numbers[*first]];
 
   for (const guint *at = first; at < end; at++)
     if (VERTEX (draft, *at)->on_spine)
       origin = xs[piece->numbers[*at]];
   for (const guint *at = first; at < end; at++)
-    if (VERTEX (draft, *at)->item == NONE)
-      lean += xs[piece->numbers[*at]] - origin;
-  /* Where no ports decide, edges that skip ahead run on the right, as they do across seams. */
-  double sign = piece->n_ports <= 1 && lean < 0 ? -1 : 1;
-  for (const guint *at = first; at < end; at++)
-    VERTEX (draft, *at)->x = sign * (xs[piece->numbers[*at]] - origin);
+    VERTEX (draft, *at)->x = xs[piece->numbers[*at]] - origin;
   for (guint rank = piece->first_rank; rank < piece->end_rank; rank++)
     settle_row (draft, rank);
 }
@@ -268,7 +309,7 @@ pl_draft_place (PlDraft *draft, PlLayout *layout, const PlProgress *progress, GE
     if (draft->rows.start[piece.end_rank] - draft->rows.start[piece.first_rank] == piece.end_rank - piece.first_rank)
       continue;
     write_request (&piece);
-    const gint32 *xs = pl_layout_arrange (layout, request, &draft->scene->warning);
+    const gint32 *xs = pl_layout_arrange (layout, request, advise, &piece, &draft->scene->warning);
     if (xs != NULL)
       adopt (&piece, xs);
     else

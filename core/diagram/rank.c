@@ -3,7 +3,6 @@
 #include "core/diagram/piece-private.h"
 
 #define BOX_SPACING 18
-#define LANE_SPACING 10
 
 /* How much each kind of segment wants to be upright. */
 enum { WEIGHT_BRANCH = 1, WEIGHT_LAST = 2, WEIGHT_DIRECT = 6, WEIGHT_LANE = 8, WEIGHT_SPINE = PL_PIECE_SPINE_WEIGHT };
@@ -54,7 +53,7 @@ add_lane (PlDraft *draft, const PlLink *link, guint first_rank, guint end_rank, 
   PlLane lane = { draft->vertices->len, first_rank, end_rank - first_rank, spine_end, link->light };
 
   for (guint rank = first_rank; rank < end_rank; rank++) {
-    PlVertex vertex = { NONE, rank, LANE_SPACING, .on_spine = rank < spine_end };
+    PlVertex vertex = { NONE, rank, PL_PIECE_LANE_WIDTH, .on_spine = rank < spine_end };
     g_array_append_val (draft->vertices, vertex);
     if (rank > first_rank)
       add_segment (draft, draft->vertices->len - 2, draft->vertices->len - 1, draft->lanes->len,

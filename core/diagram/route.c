@@ -400,7 +400,7 @@ move_into_view (const Router *router)
     left = MIN (left, router->rows[rank].left);
     right = MAX (right, router->rows[rank].right);
   }
-  double shift = ceil (MARGIN - left);
+  double shift = scene->index->spine_x = ceil (MARGIN - left);
   scene->width = ceil (right + shift + MARGIN);
   for (guint i = 0; i < scene->n_boxes; i++)
     scene->boxes[i].rect.x += shift;

@@ -11,6 +11,7 @@ struct PlSceneIndex {
   PlRow *rows;
   GPtrArray *families;
   PlPoint *points;
+  double spine_x;
   double tallest; /* of the boxes */
 };
 

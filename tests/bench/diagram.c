@@ -6,32 +6,52 @@
 
 #include <cairo.h>
 #include <stdio.h>
+#include <time.h>
 
 #define WIDTH 1600
 #define HEIGHT 1000
 #define N_STEPS 60
 #define N_FRAMES 60
 
-static gint
-compare_times (gconstpointer a, gconstpointer b)
+/* In milliseconds. The processor's time leaves out Graphviz, and whatever else the machine is doing. */
+typedef struct {
+  double wall, processor;
+} Time;
+
+static Time
+now (void)
 {
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+  struct timespec used;
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &used);
+  return (Time){ g_get_monotonic_time () / 1e3, used.tv_sec * 1e3 + used.tv_nsec / 1e6 };
+}
+
+static gint
+compare_times (gconstpointer a, gconstpointer b, gpointer offset)
+{
+  double left = G_STRUCT_MEMBER (double, a, *(gsize *) offset), right = G_STRUCT_MEMBER (double, b, *(gsize *) offset);
+  return (left > right) - (left < right);
 }
 
 static void
-record (GArray *times, gint64 start)
+record (GArray *times, Time start)
 {
-  double milliseconds = (g_get_monotonic_time () - start) / 1e3;
-  g_array_append_val (times, milliseconds);
+  Time taken = { now ().wall - start.wall, now ().processor - start.processor };
+  g_array_append_val (times, taken);
 }
 
 /* Prints and forgets the times. */
 static void
 report (const char *what, GArray *times)
 {
-  g_array_sort (times, compare_times);
-  printf ("%-34s median %8.1f ms   worst %8.1f ms\n", what, g_array_index (times, double, times->len / 2),
-          g_array_index (times, double, times->len - 1));
+  printf ("%-36s", what);
+  for (gsize offset = 0; offset < sizeof (Time); offset += sizeof (double)) {
+    g_array_sort_with_data (times, compare_times, &offset);
+    printf ("   %s median %6.1f, worst %6.1f ms", offset == 0 ? "wall" : "processor",
+            G_STRUCT_MEMBER (double, &g_array_index (times, Time, times->len / 2), offset),
+            G_STRUCT_MEMBER (double, &g_array_index (times, Time, times->len - 1), offset));
+  }
+  putchar ('\n');
   g_array_set_size (times, 0);
 }
 
@@ -53,7 +73,7 @@ time_frames (const PlScene *scene, cairo_t *cr, GArray *times)
 
   for (guint z = 0; z < G_N_ELEMENTS (zooms); z++) {
     for (guint i = 0; i < N_FRAMES; i++) {
-      gint64 start = g_get_monotonic_time ();
+      Time start = now ();
       paint_at (scene, (PlPaint){ PL_SIDE_BOTH, .zoom = zooms[z] }, (double) i / N_FRAMES, cr);
       record (times, start);
     }
@@ -75,7 +95,7 @@ time_steps (PlSession *session, PlLayout *layout, GArray *times)
     g_autoptr (PlSnapshot) before = pl_snapshot_new (graph);
     pl_scene_unref (pl_layout_scene (layout, NULL, before, NULL, NULL, NULL));
 
-    gint64 start = g_get_monotonic_time ();
+    Time start = now ();
     pl_session_seek (session, step + 1);
     g_autoptr (PlSnapshot) after = pl_snapshot_new (graph);
     pl_scene_unref (pl_layout_scene (layout, before, after, NULL, NULL, NULL));
@@ -100,7 +120,7 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
+  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (Time));
   g_autoptr (PlOptions) options = pl_options_new ();
   g_autoptr (PlLayout) layout = pl_layout_new ();
   guint64 count = 0;
@@ -112,7 +132,7 @@ main (int argc, char **argv)
   pl_init ();
   pl_options_append (&options->passes, "default");
   gboolean is_chain = g_ascii_string_to_unsigned (argv[1], 10, 1, PL_MAX_NODES - 2, &count, NULL);
-  gint64 start = g_get_monotonic_time ();
+  Time start = now ();
   PlModel *model = is_chain ? make_chain (count) : pl_model_read (argv[1], PL_READ_OWNED, NULL, &error);
   g_autoptr (PlSession) session = model != NULL ? pl_session_new (model, options, PL_SESSION_JOURNAL, &error) : NULL;
   if (session == NULL) {
@@ -124,7 +144,7 @@ main (int argc, char **argv)
 
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
   cairo_t *cr = cairo_create (surface);
-  start = g_get_monotonic_time ();
+  start = now ();
   g_autoptr (PlSnapshot) first = pl_snapshot_new (model->graph);
   g_autoptr (PlScene) scene = pl_layout_scene (layout, NULL, first, NULL, NULL, NULL);
   paint_at (scene, (PlPaint){ .zoom = 1 }, 0, cr);

@@ -111,6 +111,40 @@ test_steady (void)
   }
 }
 
+static guint
+count_swaps (const PlScene *old, const PlScene *new)
+{
+  guint swaps = 0;
+
+  for (const PlBox *box = new->boxes; box + 1 < new->boxes + new->n_boxes; box++) {
+    const PlBox *left = pl_scene_find_key (old, box[0].key), *right = pl_scene_find_key (old, box[1].key);
+    swaps += left != NULL && right != NULL && box[0].rect.y == box[1].rect.y && middle (left) > middle (right);
+  }
+  return swaps;
+}
+
+/* Even the piece that a step changes keeps its order from left to right. */
+static void
+test_order_kept (void)
+{
+  g_autoptr (PlSession) session = test_sample_timeline ("data/samples/bert.onnx", "fold-constants");
+  g_autoptr (PlLayout) layout = pl_layout_new ();
+  g_autoptr (PlView) view = pl_view_new ();
+  g_autoptr (PlScene) old = NULL;
+  guint swaps = 0;
+
+  view->scope = g_strdup ("model/encoder/layer.0");
+  for (guint step = 0; step <= 40; step++) {
+    g_autoptr (PlSnapshot) snapshot = test_snapshot_at (session, step);
+    PlScene *new = test_scene (layout, NULL, snapshot, view);
+    swaps += old != NULL ? count_swaps (old, new) : 0;
+    pl_scene_unref (old);
+    old = new;
+  }
+  g_assert_cmpuint (pl_layout_n_misses (layout), >, 10);
+  g_assert_cmpuint (swaps, ==, 0);
+}
+
 static void
 test_cache (void)
 {
@@ -253,6 +287,7 @@ main (int argc, char **argv)
   g_test_add_func ("/layout/stubs", test_stubs);
   g_test_add_func ("/layout/cycles", test_cycles);
   g_test_add_func ("/layout/steady", test_steady);
+  g_test_add_func ("/layout/order-kept", test_order_kept);
   g_test_add_func ("/layout/cache", test_cache);
   g_test_add_func ("/layout/helper-failures", test_helper_failures);
   g_test_add_func ("/layout/cancel", test_cancel);
