@@ -1,2 +1,3 @@
 subdir('samples')
 subdir('lessons')
+subdir('rules')

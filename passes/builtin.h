@@ -5,6 +5,7 @@
 
 void pl_passes_register_builtin (void);
 
+extern const PlPass pl_pass_inline_functions;
 extern const PlPass pl_pass_inline_branch;
 extern const PlPass pl_pass_prune;
 extern const PlPass pl_pass_remove_no_ops;
@@ -17,10 +18,14 @@ extern const PlPass pl_pass_remove_reshapes;
 extern const PlPass pl_pass_merge_reshapes;
 extern const PlPass pl_pass_merge_transposes;
 extern const PlPass pl_pass_merge_slices;
+extern const PlPass pl_pass_split_slices;
 extern const PlPass pl_pass_merge_concats;
 extern const PlPass pl_pass_merge_casts;
+extern const PlPass pl_pass_merge_reductions;
 extern const PlPass pl_pass_drop_expands;
 extern const PlPass pl_pass_merge_clips;
+extern const PlPass pl_pass_fuse_reciprocal;
+extern const PlPass pl_pass_recognise_layer_norm;
 extern const PlPass pl_pass_decompose_batch_norm;
 extern const PlPass pl_pass_fuse_linear;
 extern const PlPass pl_pass_fuse_into_weights;

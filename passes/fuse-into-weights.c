@@ -2,6 +2,7 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 #include "passes/support/arithmetic.h"
+#include "passes/support/composites.h"
 #include "passes/support/layers.h"
 
 #include <math.h>
@@ -25,44 +26,6 @@ clear_fusion (Fusion *fusion)
   pl_tensor_unref (fusion->bias);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Fusion, clear_fusion)
-
-static const PlNode *
-operand_from (const PlNode *node, const char *op)
-{
-  for (guint i = 0; node != NULL && i < node->n_inputs; i++) {
-    const PlNode *producer = node->inputs[i] != NULL ? node->inputs[i]->producer : NULL;
-    if (pl_node_is (producer, "Cast") && pl_node_input (producer, 0) != NULL)
-      producer = producer->inputs[0]->producer;
-    if (pl_node_is (producer, op))
-      return producer;
-  }
-  return NULL;
-}
-
-/* x / sqrt(v), in any of its spellings. */
-static gboolean
-normalises (const PlNode *node)
-{
-  return operand_from (pl_node_is (node, "Div") ? node : NULL, "Sqrt") != NULL
-         || (pl_node_is (node, "Mul")
-             && (operand_from (operand_from (node, "Reciprocal"), "Sqrt") != NULL
-                 || operand_from (operand_from (node, "Div"), "Sqrt") != NULL));
-}
-
-/* The composite that runtimes would no longer recognise without this last Mul or Add, or NULL. */
-static const char *
-composite_ending_in (const PlNode *node)
-{
-  const PlNode *scale = pl_node_is (node, "Add") ? operand_from (node, "Mul") : node;
-  const PlNode *gate = operand_from (operand_from (node, "Mul"), "Add");
-
-  if (pl_node_is (scale, "Mul")
-      && (normalises (operand_from (scale, "Div")) || normalises (operand_from (scale, "Mul"))))
-    return "a layer normalisation";
-  return pl_node_is (node, "Mul") && (operand_from (gate, "Erf") != NULL || operand_from (gate, "Tanh") != NULL)
-             ? "a Gelu"
-             : NULL;
-}
 
 static gboolean
 require_numbers (PlMatch *match, Fusion *fusion)
@@ -231,10 +194,8 @@ static gboolean
 fuse_forwards (PlMatch *match, Fusion *fusion)
 {
   const PlLayer *layer = &fusion->layer;
-  const char *composite = composite_ending_in (fusion->node);
 
-  if (!pl_require (match, composite == NULL, "runtime-pattern", fusion->node, "no pattern that runtimes fuse is broken",
-                   "!%N ends %s", fusion->node, composite)
+  if (!pl_require_outside_composite (match, fusion->node)
       || !pl_require_layer_after (match, fusion->node, fusion->axis, !fusion->is_scale, &fusion->layer)
       || !compute (match, fusion, TRUE))
     return FALSE;

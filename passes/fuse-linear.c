@@ -2,6 +2,7 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 #include "passes/support/arithmetic.h"
+#include "passes/support/composites.h"
 
 #include <math.h>
 
@@ -252,7 +253,8 @@ fuse (PlMatch *match, const PlNode *node)
   find_chain (node, &chain);
   for (guint i = 0; i < chain.length; i++)
     pl_match_include (match, chain.links[i]);
-  if (!require_gain (match, &chain) || !require_links (match, &chain, &freed))
+  if (!require_gain (match, &chain) || (chain.length == 2 && !pl_require_outside_gelu (match, chain.links[1]))
+      || !require_links (match, &chain, &freed))
     return FALSE;
 
   shape_map (&chain, &m.type, &a.type);
@@ -286,6 +288,8 @@ const PlPass pl_pass_fuse_linear = {
   .reasons = (const PlReason[]){ { "not-constant", "Neither operand is a constant." },
                                  { "already-minimal", "The chain is a single node, or just Mul then Add.", TRUE },
                                  { "shared", "A result within the chain has another reader." },
+                                 { "runtime-pattern",
+                                   "The two nodes are part of a Gelu, which runtimes fuse only as it is.", TRUE },
                                  { "wrong-type", "The constants are not numbers of one type." },
                                  { "widens-shape", "A constant broadcasts the input to a larger shape or rank." },
                                  { "unknown-shape", "The input's shape is not known well enough to rule that out." },

@@ -75,7 +75,7 @@ merge (PlMatch *match, const PlNode *node)
   if (!pl_require (match, node->op != inner->op || !(pl_node_is (node, "Reshape") || pl_node_is (node, "Transpose")),
                    PL_NOT_A_CANDIDATE, node, "no other pass is for the pair", "!two of %s have a pass of their own",
                    node->op)
-      || !pl_require_sole_reader (match, inner, node))
+      || !pl_require_readers_alike (match, inner, node, "Reshape Flatten Squeeze Unsqueeze"))
     return FALSE;
   if (pl_node_is (node, "Reshape"))
     return pl_reshape_skip_to (match, node, source);
@@ -109,7 +109,7 @@ const PlPass pl_pass_merge_reshapes = {
                  "two in a row "
                  "only the last shape matters, so they become one Squeeze, Unsqueeze or Reshape, or none.",
   .reasons =
-      (const PlReason[]){ { "shared", "The first node has another reader." },
+      (const PlReason[]){ { "shared", "The first node has a reader of another kind." },
                           { "unknown-shape", "The rank of the result is unknown." },
                           { "sizes-move", "More symbolic sizes move than a constant target can say." },
                           { "copies-size", "The Reshape's target may copy a size that only the first node gives." },

@@ -1,45 +1,18 @@
 /* Slice(Slice(x, on some axes), on others)  =>  Slice(x, on both) */
 #include "passes/builtin.h"
-#include "passes/support/arguments.h"
+#include "passes/support/slices.h"
 
 enum { OPSET_WITH_SLICE_INPUTS = 10 };
 
-typedef struct {
-  PlInts starts, ends, axes, steps;
-} Cuts;
-
 static gboolean
-require_cuts (PlMatch *match, const PlNode *node, Cuts *cuts)
-{
-  const PlValue *data = node->inputs[0];
-
-  if (!pl_require_ints (match, node, 1, "starts", &cuts->starts)
-      || !pl_require_ints (match, node, 2, "ends", &cuts->ends)
-      || !pl_require_ints (match, node, 3, "axes", &cuts->axes)
-      || !pl_require_ints (match, node, 4, "steps", &cuts->steps) || !pl_require_known_rank (match, data))
-    return FALSE;
-
-  int count = cuts->starts.count;
-  for (int i = 0; i < count; i++) {
-    cuts->axes.at[i] = cuts->axes.count < 0 ? i : cuts->axes.at[i];
-    cuts->steps.at[i] = cuts->steps.count < 0 ? 1 : cuts->steps.at[i];
-  }
-  cuts->axes.count = cuts->axes.count < 0 ? count : cuts->axes.count;
-  cuts->steps.count = cuts->steps.count < 0 ? count : cuts->steps.count;
-  return pl_require_valid (match, node,
-                           count >= 0 && cuts->ends.count == count && cuts->axes.count == count
-                               && cuts->steps.count == count && pl_axes_normalize (&cuts->axes, data->facts.type.rank));
-}
-
-static gboolean
-is_plain_range (const Cuts *cuts, int i)
+is_plain_range (const PlCuts *cuts, int i)
 {
   return cuts->steps.at[i] == 1 && cuts->starts.at[i] >= 0 && cuts->starts.at[i] <= G_MAXINT32 && cuts->ends.at[i] >= 0;
 }
 
 /* Adds cut `i` of `second` to `cuts`. On one axis, x[a:b][c:d] = x[a+c : min(b, a+d)] for bounds from the front. */
 static gboolean
-add_cut (Cuts *cuts, const Cuts *second, int i)
+add_cut (PlCuts *cuts, const PlCuts *second, int i)
 {
   int at = 0;
 
@@ -65,10 +38,10 @@ static gboolean
 merge (PlMatch *match, const PlNode *node)
 {
   const PlNode *inner = pl_match_producer (match, node->inputs[0], "Slice");
-  Cuts cuts, second;
+  PlCuts cuts, second;
 
-  if (inner == NULL || !pl_require_sole_reader (match, inner, node) || !require_cuts (match, inner, &cuts)
-      || !require_cuts (match, node, &second))
+  if (inner == NULL || !pl_require_readers_alike (match, inner, node, "Slice") || !pl_require_cuts (match, inner, &cuts)
+      || !pl_require_cuts (match, node, &second))
     return FALSE;
   for (int i = 0; i < second.axes.count; i++)
     if (!pl_require (match, add_cut (&cuts, &second, i), "same-axis", inner,
@@ -103,10 +76,10 @@ const PlPass pl_pass_merge_slices = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "x[a:b, :][:, c:d] = x[a:b, c:d]\nx[a:b][c:d] = x[a+c : min(b, a+d)]",
-  .description =
-      "Cuts on different axes do not affect each other. Cuts on one axis compose where both count from the front in "
-      "steps of 1, whatever the axis's size.",
-  .reasons = (const PlReason[]){ { "shared", "The first Slice has another reader." },
+  .description = "PlCuts on different axes do not affect each other. PlCuts on one axis compose where both count from "
+                 "the front in "
+                 "steps of 1, whatever the axis's size.",
+  .reasons = (const PlReason[]){ { "shared", "The first Slice has a reader that is no Slice." },
                                  { "not-constant", "A bound is computed." },
                                  { "unknown-shape", "The rank is unknown." },
                                  { "same-axis", "Both cut one axis, from the back or in other steps." },

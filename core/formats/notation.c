@@ -245,6 +245,18 @@ parse_details (Parser *parser, PlNode *draft, GArray *attrs, GPtrArray *after)
 }
 
 static void
+parse_function (Parser *parser, const char *name)
+{
+  const char *dot = strrchr (name, '.');
+  g_autofree char *domain = g_strndup (name, dot != NULL ? dot - name : 0);
+  PlFunction function = { g_intern_string (domain), g_intern_string (dot != NULL ? dot + 1 : name),
+                          parse_attr (parser, name).graph };
+
+  g_array_append_val (parser->model->functions, function);
+  pl_model_import_opset (parser->model, domain, 1);
+}
+
+static void
 parse_node (Parser *parser, PlGraph *graph, const char *word)
 {
   g_autoptr (GPtrArray) outputs = g_ptr_array_new (), inputs = g_ptr_array_new (), after = g_ptr_array_new ();
@@ -253,6 +265,10 @@ parse_node (Parser *parser, PlGraph *graph, const char *word)
   PlNode draft = { .op = word };
 
   if (names->len > 0 || accept (parser, '=')) {
+    if (peek (parser) == '<') {
+      parse_function (parser, word);
+      return;
+    }
     g_ptr_array_insert (names, 0, (gpointer) word);
     draft.name = word;
     draft.op = parse_word (parser);

@@ -8,6 +8,7 @@
  *   d = Mul(c, f16[1]{2})                     a Const of any type
  *   e = example.Op(d) f32[2] after(a) s="x"   a domain, a declared type, control edges, a string
  *   f = If(p) then_branch=<t = Neg(x); Output(t)> else_branch=<Output(x)>
+ *   local.F = <p = Input; Output(p)>          a local function
  *   y = Output(f)                             without "y =", an Output is named after its value
  *
  * A new line or a semicolon ends a statement. Attributes are 1, 1.0, "text", [1, 2], [1.0, 2.0], a tensor or a body. */

@@ -19,7 +19,8 @@ struct PlMatch {
   gboolean wants_message;
 
   const PlNode *root;
-  PlVerdict *verdict; /* NULL unless explaining */
+  PlVerdict *asked;   /* NULL unless explaining */
+  PlVerdict *verdict; /* that, while conditions are being recorded */
   gboolean fired;
   char *message;
   GError *error;

@@ -89,6 +89,14 @@ pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blam
   return holds;
 }
 
+gboolean
+pl_match_set_aloud (PlMatch *match, gboolean aloud)
+{
+  gboolean was_aloud = match->verdict != NULL;
+  match->verdict = aloud ? match->asked : NULL;
+  return was_aloud;
+}
+
 static gboolean
 require_not_kept (PlMatch *match, const PlNode *node)
 {
@@ -208,7 +216,7 @@ pl_match_would_fire (PlMatch *match, const PlNode *node)
 PlVerdict *
 pl_match_explain (PlMatch *match, const PlNode *node)
 {
-  PlVerdict *verdict = match->verdict = pl_verdict_new (node, match->pass);
+  PlVerdict *verdict = match->verdict = match->asked = pl_verdict_new (node, match->pass);
 
   g_array_append_val (verdict->matched, node->id);
   verdict->fires = attempt (match, node, FALSE);
@@ -229,6 +237,6 @@ pl_match_explain (PlMatch *match, const PlNode *node)
                 match->pass->name);
   }
   g_clear_error (&match->error);
-  match->verdict = NULL;
+  match->verdict = match->asked = NULL;
   return verdict;
 }

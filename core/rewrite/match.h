@@ -20,6 +20,9 @@ const PlPass *pl_match_pass (const PlMatch *match);
 gboolean pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blame, const char *need,
                      const char *found, ...);
 
+/* While not aloud, conditions are tested but not recorded: for looking around. Returns how it was. */
+gboolean pl_match_set_aloud (PlMatch *match, gboolean aloud);
+
 /* Notes that `node` is part of what is rewritten, and requires that it is not kept. */
 gboolean pl_match_include (PlMatch *match, const PlNode *node);
 

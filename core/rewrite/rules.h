@@ -8,6 +8,8 @@ typedef struct PlRules PlRules;
 
 /* Errors name the file, the rule and the cause. */
 PlRules *pl_rules_read (const char *path, GError **error);
+/* The same for the text of such a file. */
+PlRules *pl_rules_parse (const char *text, GError **error);
 void pl_rules_free (PlRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlRules, pl_rules_free)
 

@@ -1,5 +1,9 @@
 #include "passes/support/arguments.h"
 
+#include "core/graph/text.h"
+
+enum { MOST_READERS_ALIKE = 16 };
+
 gboolean
 pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid)
 {
@@ -98,4 +102,15 @@ pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equa
                          "ONNX needs a node here to give %V the second name %N", equal, output);
   }
   return TRUE;
+}
+
+gboolean
+pl_require_readers_alike (PlMatch *match, const PlNode *node, const PlNode *reader, const char *ops)
+{
+  const PlValue *value = node->outputs[0];
+  gboolean alike = value->n_uses > 1 && value->n_uses <= MOST_READERS_ALIKE && node->followers == NULL;
+
+  PL_FOR_EACH_USE (use, alike ? value->uses : NULL)
+    alike &= use->index == 0 && pl_text_has_word (ops, use->node->op);
+  return alike || pl_require_sole_reader (match, node, reader);
 }

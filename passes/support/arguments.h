@@ -25,3 +25,6 @@ guint pl_constant_side (const PlNode *node);
 
 /* Declines `names-output` where bypassing `value` would only make export write an Identity instead. */
 gboolean pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equal);
+
+/* As pl_require_sole_reader (), but other readers of `ops` may remain, since their turn will come. */
+gboolean pl_require_readers_alike (PlMatch *match, const PlNode *node, const PlNode *reader, const char *ops);

@@ -1,0 +1,79 @@
+/* Unsqueeze(ReduceSum(x, axes, keepdims=0), axes)  =>  ReduceSum(x, axes, keepdims=1), and the other way round */
+#include "passes/builtin.h"
+#include "passes/support/arguments.h"
+
+#define REDUCTIONS                                                                                                     \
+  "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "                \
+  "ReduceLogSumExp ArgMax ArgMin"
+
+static gboolean
+require_axes (PlMatch *match, const PlNode *reduction, PlInts *axes)
+{
+  const PlValue *data = reduction->inputs[0];
+
+  if (!pl_require_ints (match, reduction, 1, "axes", axes) || !pl_require_known_rank (match, data))
+    return FALSE;
+  if (g_str_has_prefix (reduction->op, "Arg"))
+    *axes = (PlInts){ 1, { pl_node_int (reduction, "axis", 0) } };
+  if (axes->count <= 0 && pl_node_int (reduction, "noop_with_empty_axes", 0) == 0)
+    for (axes->count = 0; axes->count < data->facts.type.rank; axes->count++)
+      axes->at[axes->count] = axes->count;
+  return pl_require_valid (match, reduction, pl_axes_normalize (axes, data->facts.type.rank));
+}
+
+static PlType
+reduced (const PlType *type, const PlInts *axes, gboolean keeps)
+{
+  PlType result = { type->elem };
+  guint mask = 0;
+
+  for (int i = 0; i < axes->count; i++)
+    mask |= 1U << axes->at[i];
+  for (int i = 0; i < type->rank; i++)
+    if (keeps || !(mask >> i & 1))
+      result.dims[result.rank++] = mask >> i & 1 ? 1 : type->dims[i];
+  return result;
+}
+
+static gboolean
+merge (PlMatch *match, const PlNode *node)
+{
+  const PlNode *reduction = pl_match_producer (match, node->inputs[0], REDUCTIONS);
+  const PlType *wanted = &node->outputs[0]->facts.type;
+  PlInts axes;
+
+  if (reduction == NULL || !require_axes (match, reduction, &axes))
+    return FALSE;
+
+  gboolean keeps = pl_node_int (reduction, "keepdims", 1) == 0;
+  PlType other = reduced (&reduction->inputs[0]->facts.type, &axes, keeps);
+  if (!pl_require (match, pl_type_same_shape (&other, wanted), "other-shape", node,
+                   "the other keepdims gives that shape", "it gives %T, and %N gives %T", &other, node, wanted)
+      || !pl_require_sole_reader (match, reduction, node))
+    return FALSE;
+
+  PlRewriter *rewriter = pl_match_fire (
+      match, keeps ? "%N keeps its axes, in place of %N." : "%N drops its axes, in place of %N.", reduction, node);
+  pl_rewrite_set_attr (rewriter, reduction, pl_attr_int ("keepdims", keeps));
+  pl_rewrite_absorb (rewriter, reduction, node);
+  return TRUE;
+}
+
+const PlPass pl_pass_merge_reductions = {
+  .name = "merge-reductions",
+  .summary = "Lets a reduction keep or drop its axes, in place of a reshape after it",
+  .ops = "Reshape Flatten Squeeze Unsqueeze",
+  .pipeline = PL_PIPELINE_DEFAULT,
+  .rewrite = merge,
+  .identity = "Unsqueeze(ReduceSum(x, axes, keepdims=0), axes) = ReduceSum(x, axes, keepdims=1)",
+  .description = "This holds for every Reduce operator, and for ArgMax and ArgMin.",
+  .reasons = (const PlReason[]){ { "other-shape", "The reshape does more than that.", TRUE },
+                                 { "shared", "The reduction has another reader." },
+                                 { NULL } },
+  .fires = { "x = Input f32[batch,8]\nsum = ReduceSum(x, {1}) keepdims=0\ncolumn = Unsqueeze(sum, {1})\ny = "
+             "Output(column)",
+             "column" },
+  .declines = { "x = Input f32[batch,8]\nsum = ReduceSum(x, {1}) keepdims=0\nrow = Unsqueeze(sum, {0})\ny = "
+                "Output(row)",
+                "row", "other-shape" },
+};
