@@ -7,12 +7,21 @@
 #include "core/formats/onnx-private.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 gboolean
 pl_path_has_extension (const char *path, const char *extension)
 {
   gsize length = strlen (path), tail = strlen (extension);
   return length >= tail && g_ascii_strcasecmp (path + length - tail, extension) == 0;
+}
+
+gboolean
+pl_path_is_same_file (const char *a, const char *b)
+{
+  struct stat first, second;
+  return a != NULL && b != NULL && stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev
+         && first.st_ino == second.st_ino;
 }
 
 /* Names the file in the error, if there is one. */

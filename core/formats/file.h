@@ -29,3 +29,5 @@ gboolean pl_file_write (const char *path, gconstpointer contents, gsize size, GE
 
 /* Whether `path` ends with `extension`, such as ".svg". */
 gboolean pl_path_has_extension (const char *path, const char *extension);
+/* Whether both paths lead to one file that exists. Accepts NULL. */
+gboolean pl_path_is_same_file (const char *a, const char *b);

@@ -135,8 +135,10 @@ read_declared (PlModel *model, const cJSON *item, const PlType **declared, GErro
 static gboolean
 read_output_types (PlModel *model, const cJSON *types, const PlNode *draft, GError **error)
 {
+  if (types == NULL)
+    return TRUE;
   guint count = cJSON_IsArray (types) ? cJSON_GetArraySize (types) : 1;
-  if (types != NULL && count != draft->n_outputs)
+  if (count != draft->n_outputs)
     return pl_fail (error, PL_ERROR_INVALID,
                     "\"type\" must give one type for each of the %u outputs; null leaves one open", draft->n_outputs);
 

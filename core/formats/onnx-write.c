@@ -88,7 +88,8 @@ put_attr (Writer *writer, const PlAttr *attr)
     break;
   case PL_ATTR_STRINGS:
     message.n_strings = attr->count;
-    message.strings = strings = texts (writer, attr->strings, attr->count);
+    strings = texts (writer, attr->strings, attr->count);
+    message.strings = strings;
     break;
   default: break;
   }
@@ -149,13 +150,26 @@ put_node (Writer *writer, guint32 field, const PlNode *node)
   pl_encoder_close (writer->out, opened);
 }
 
+/* ONNX's shape inference rejects an initializer there. */
+static gboolean
+is_untyped_output (const PlValue *value)
+{
+  PL_FOR_EACH_USE (use, value->uses) {
+    const PlType *declared = use->node->declared;
+    if (use->node->kind == PL_NODE_OUTPUT && declared != NULL
+        && (declared->elem == PL_ELEM_UNKNOWN || declared->rank < 0))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* A function has no initializers. Before IR 4 each is also an input, which a body cannot be given. */
 static gboolean
 is_initializer (const Writer *writer, const PlNode *node)
 {
   const PlNode *owner = node->graph->owner;
   return node->kind == PL_NODE_CONST && !pl_node_is (owner, "Subgraph")
-         && (owner == NULL || writer->ir_version >= IR_FREE_INITIALIZERS)
+         && (owner == NULL || (writer->ir_version >= IR_FREE_INITIALIZERS && !is_untyped_output (node->outputs[0])))
          && pl_wire_find (pl_slice_of_bytes (node->extra), NODE_OP).data == NULL;
 }
 

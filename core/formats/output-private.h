@@ -22,6 +22,3 @@ gboolean pl_output_write (PlOutput *output, gconstpointer data, gsize size, GErr
 gboolean pl_output_sync (PlOutput *output, GError **error);
 /* Puts the file in its place. If it replaces another, it is synced first. */
 gboolean pl_output_commit (PlOutput *output, GError **error);
-
-/* Whether both paths lead to one file that exists. Accepts NULL. */
-gboolean pl_path_is_same_file (const char *a, const char *b);

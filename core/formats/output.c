@@ -173,11 +173,3 @@ pl_output_commit (PlOutput *output, GError **error)
   output->named = FALSE;
   return TRUE;
 }
-
-gboolean
-pl_path_is_same_file (const char *a, const char *b)
-{
-  struct stat first, second;
-  return a != NULL && b != NULL && stat (a, &first) == 0 && stat (b, &second) == 0 && first.st_dev == second.st_dev
-         && first.st_ino == second.st_ino;
-}

@@ -62,9 +62,7 @@ test_outputs (void)
     "a = Neg(x); b = Abs(x); b = Output(a); a = Output(b)",
     "w = Const f32[2]; y = Output(w); z = Output(w)",
     "p = Const bool[]{1}; f = If(p) then_branch=<x = Output(x)> else_branch=<y = Neg(x); Output(y)>; y = Output(f)",
-    "p = Const bool[]{1}; a = Abs(x); b = Neg(a); f = If(p) then_branch=<t = Neg(a); b = Output(t)> "
-    "else_branch=<Output(a)>\n"
-    "y = Output(f); Output(b)",
+    "p = Const bool[]{1}; b = Neg(x); f = If(p) then_branch=<b = Output(x)> else_branch=<Output(b)>; y = Output(f)",
   };
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autofree char *text = g_strconcat ("x = Input f32[2]; ", cases[i], NULL);

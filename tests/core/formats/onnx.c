@@ -34,16 +34,16 @@ static void
 test_unknown_fields (void)
 {
   static const char *const kept[] = {
-    "2'tool'",  "14{1'key' 2'value'}",   "99:7",           "10'graph doc'", "6'node doc'",     "7'ai.onnx'",
-    "98:1.5",   "13'attribute doc'",     "12'tensor doc'", "3'value doc'",  "3'output doc'",   "1{1:1 3'BATCH'}",
-    "14{1'x'}", "13{1'gone' " F32_1 "}", "4{1{1{1:1}}}",   "10{2:1 4:2.0}", "20{2{2'train'}}",
+    "2'tool'",  "14{1'key' 2'value'}", "99:7",           "10'graph doc'", "6'node doc'",     "7'ai.onnx'",
+    "98:1.5",   "13'attribute doc'",   "12'tensor doc'", "3'value doc'",  "3'output doc'",   "1{1:1 3'BATCH'}",
+    "14{1'x'}", "13{1'gone'}",         "4{1{1{1:1}}}",   "10{2:1 4:2.0}", "20{2{2'train'}}",
   };
   const char *out = round_trip (
       "1:8 2'tool' 14{1'key' 2'value'} 99:7 20{2{2'train'}} 8{1'ai.onnx' 2:17} 7{2'g' 10'graph doc' 14{1'x'}"
       " 1{1'x' 1'w' 2'y' 2'' 2's' 4'Odd' 7'ai.onnx' 6'node doc' 98:1.5 5{1'a' 20:2 3:1 13'attribute doc'} 5{1'ts' 20:9 "
       "10{2:1 4:2.0}}}"
       " 5{2:1 8'w' 4:1.0 12'tensor doc'} 11{1'x' 2{1{1:1 2{1{1:1 3'BATCH'}}}} 3'value doc'}"
-      " 12{1'y' " F32_1 " 3'output doc'} 13{1's' 2{4{1{1{1:1}}}}} 13{1'gone' " F32_1 "}}");
+      " 12{1'y' " F32_1 " 3'output doc'} 13{1's' 2{4{1{1{1:1}}}}} 13{1'gone'}}");
   for (guint i = 0; i < G_N_ELEMENTS (kept); i++)
     if (!file_holds (out, kept[i]))
       g_error ("lost: %s", kept[i]);
@@ -97,6 +97,14 @@ test_constants (void)
   g_assert_true (file_holds (model->path, "6'doc'"));
   g_assert_cmpint (test_node (model, "d")->kind, ==, PL_NODE_INPUT);
   g_assert_cmpfloat (pl_tensor_get (test_node (model, "d")->tensor, 0), ==, 3);
+}
+
+static void
+test_constant_as_untyped_output (void)
+{
+  const char *out =
+      round_trip (MODEL (8, X_AND_Y "1{1'x' 2'y' 4'If' 5{1'then_branch' 20:5 6{12{1'c'} 5{8'c' 2:1 4:1.0}}}}"));
+  g_assert_true (file_holds (out, "4'Constant'"));
 }
 
 static void
@@ -251,6 +259,7 @@ main (int argc, char **argv)
   g_test_add_func ("/onnx/tensor-encodings", test_tensor_encodings);
   g_test_add_func ("/onnx/carried-tensors", test_carried_tensors);
   g_test_add_func ("/onnx/constants", test_constants);
+  g_test_add_func ("/onnx/constant-as-untyped-output", test_constant_as_untyped_output);
   g_test_add_func ("/onnx/ir-3", test_ir_3);
   g_test_add_func ("/onnx/unknown-sizes", test_unknown_sizes);
   g_test_add_func ("/onnx/names", test_names);
