@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* So many times the tolerance, no reordering of arithmetic explains an error. */
+enum { GROSS = 50 };
+
 /* What the trials so far have shown of one output of the first model. */
 typedef enum { NOT_RUN, BLANK, NOISY, SATURATED, PROVEN } Evidence;
 
@@ -19,6 +22,8 @@ typedef struct {
   char *obstacle;   /* may be NULL: why the second model did not run */
   GString *message;
   PlComparison *result;
+  const PlTrial *worst_trial; /* these two gave the result's max_error */
+  guint worst_output;
 } Comparer;
 
 static const PlNode *
@@ -137,8 +142,9 @@ compare_outputs (Comparer *comparer, const PlTrial *trial, const PlRun *theirs, 
                    comparer->result);
       return;
     }
-    if (agreement == PL_SAME)
-      note_error (comparer->result, gap.error, tolerance);
+    if (agreement == PL_SAME && gap.error > comparer->result->max_error) {
+ comparer->worst_trial = trial; comparer->worst_output = o; }
+ if (agreement == PL_SAME) note_error (comparer->result, gap.error, tolerance);
     Evidence evidence = agreement == PL_UNKNOWN  ? NOISY
                         : pl_tensor_is_blank (a) ? BLANK
                         : is_saturated (a)       ? SATURATED
@@ -219,13 +225,10 @@ look_behind_tail (Comparer *comparer, guint o)
   if (before->pdata[0] == NULL || after->pdata[0] == NULL)
     return;
 
-  /* No noise is measured here, so the bar is higher. */
+  
   PlGap gap = pl_measure (before->pdata[0], after->pdata[0]);
-  double tolerance =
-      10 * pl_tolerance_for (&baseline->options, ((PlTensor *) before->pdata[0])->type.elem, baseline->coarsest);
-  if (gap.error <= tolerance)
-    return;
-  say_differs (comparer, trial);
+  double tolerance = pl_tolerance_for (&baseline->options, ((PlTensor *) before->pdata[0])->type.elem, baseline->coarsest);
+  if (gap.error <= GROSS * tolerance) return; say_differs (comparer, trial);
   g_string_append_printf (comparer->message, "the output %s agrees only because its %s saturates: before that, %s ",
                           output_of (baseline->model, o)->name, tail, a->name);
   pl_gap_print (&gap, before->pdata[0], after->pdata[0], comparer->message);
@@ -236,8 +239,33 @@ look_behind_tail (Comparer *comparer, guint o)
     pl_locate (&ours, a, &theirs, b, tolerance, comparer->result);
 }
 
+/* A model may damp a gross fault until its outputs are within the tolerance. Then they are still further apart than
+ * rounding explains, and that leads back to it. */
 static void
-explain_gap_in_evidence (Comparer *comparer, guint o)
+look_for_damped_fault (Comparer *comparer)
+{
+  const PlBaseline *baseline = comparer->baseline;
+  const PlTrial *trial = comparer->worst_trial;
+  PlComparison *result = comparer->result;
+  guint o = comparer->worst_output;
+  g_autoptr (GPtrArray) inputs = other_inputs (comparer, trial);
+  PlRun ours = { baseline->model, trial->inputs, comparer->progress }, theirs = { comparer->other, inputs, comparer->progress };
+  g_autofree double *noise = measure_noise (&ours, trial);
+  g_autoptr (PlComparison) inside = g_new0 (PlComparison, 1);
+
+  if (pl_judge_against_noise (result->max_error, noise[o], &inside->tolerance) != PL_DIFFERS)
+    return;
+  pl_locate (&ours, output_of (baseline->model, o)->inputs[0], &theirs,
+             output_of (comparer->other, comparer->output_partners[o])->inputs[0], result->max_error / 4, inside);
+  if (inside->first_difference.max_error <= GROSS * result->tolerance)
+    return;
+  say_differs (comparer, trial);
+  g_string_append_printf (comparer->message, "the output %s stays within the tolerance only because the model damps a gross difference inside it.", output_of (baseline->model, o)->name);
+  result->first_difference = inside->first_difference;
+  *inside = (PlComparison){ PL_UNKNOWN };
+}
+
+static void explain_gap_in_evidence (Comparer *comparer, guint o)
 {
   const char *name = output_of (comparer->baseline->model, o)->name;
   g_autoptr (GError) error = NULL;
@@ -265,6 +293,9 @@ conclude (Comparer *comparer)
   for (guint o = 0; o < n_outputs && comparer->message->len == 0; o++)
     if (comparer->evidence[o] == SATURATED)
       look_behind_tail (comparer, o);
+ if (comparer->message->len == 0 && comparer->locate && !comparer->excused && !comparer->baseline->options.has_tolerance
+     && GROSS * comparer->result->max_error > comparer->result->tolerance)
+   look_for_damped_fault (comparer);
   for (guint o = 0; o < n_outputs && comparer->message->len == 0; o++)
     if (comparer->evidence[o] < SATURATED)
       explain_gap_in_evidence (comparer, o);

@@ -115,7 +115,7 @@ fate_of (const PlDiff *diff, const PlValue *a, const PlValue *b)
   /* A node that came or went is reported itself; what was folded can still be held against its result. */
   if ((a_computed && diff->in_after[a->producer->id] == NULL)
       || (b_computed && diff->in_before[b->producer->id] == NULL))
-    return a_computed != b_computed && pl_value_content (a) != NULL && pl_value_content (b) != NULL
+    return !b_computed && pl_value_content (a) != NULL
                    && !pl_tensor_equal (pl_value_content (a), pl_value_content (b))
                ? REWEIGHTED
                : KEPT;

@@ -36,6 +36,16 @@ compress (double number)
                             : copysign (isinf (number) ? 100 : 1 + log (fabs (number)), number);
 }
 
+/* Whether the elements are small differences on a large offset, which would drown them. */
+static gboolean
+crowds_around (const PlTensor *tensor, double offset)
+{
+  for (gsize i = 0; i < tensor->count; i++)
+    if (!(fabs (pl_tensor_get (tensor, i) - offset) < fabs (offset) / 64))
+      return FALSE;
+  return TRUE;
+}
+
 /* Sums with pseudo-random signs keep the distance between two tensors, more or less. */
 static PlTensor *
 draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
@@ -55,9 +65,11 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
   }
   for (int axis = 0; axis < tensor->type.rank; axis++)
     sketch.type_hash = sketch.type_hash * 1000003 + (guint) tensor->type.dims[axis];
-  double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0;
+  double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0, offset = sketch.is_float && crowds_around (tensor, first) ? first : 0;
+ for (int p = 0; p < N_PROJECTIONS; p++) sketch.projections[p] = compress (offset);
+ sketch.norm = compress (offset) * compress (offset);
   for (gsize i = 0; i < tensor->count; i++) {
-    double number = pl_tensor_get (tensor, i), kept = sketch.is_float ? compress (number) : number;
+    double number = pl_tensor_get (tensor, i), kept = sketch.is_float ? compress (number - offset) : number;
     signs = signs * G_GUINT64_CONSTANT (6364136223846793005) + G_GUINT64_CONSTANT (1442695040888963407);
     for (int p = 0; p < N_PROJECTIONS; p++)
       sketch.projections[p] += kept * (gint8) (signs >> (56 - 8 * p)) / 74;
@@ -148,7 +160,7 @@ list_sources (const PlValue *value, GPtrArray *sources)
 }
 
 static void
-explain (Side *side, const Side *by, double closeness)
+explain (Side *side, const Side *by, const PlValue *differing, double closeness)
 {
   g_autoptr (GArray) sorted = g_array_sized_new (FALSE, FALSE, sizeof (Sketch), by->values->len);
   g_autoptr (GPtrArray) sources = g_ptr_array_new ();
@@ -159,7 +171,7 @@ explain (Side *side, const Side *by, double closeness)
   for (guint i = side->values->len; i-- > 0;) {
     const PlValue *value = side->values->pdata[i];
     Sketch *sketch = &side->sketches[value->id];
-    sketch->explained = has_twin (sorted, sketch, closeness);
+    sketch->explained = value != differing && has_twin (sorted, sketch, closeness);
     if (!sketch->harmless && !(sketch->explained && sketch->varied))
       continue;
     list_sources (value, sources);
@@ -231,11 +243,15 @@ find_counterpart (const Side *a, const Side *b, const PlDiff *diff, const PlValu
     const PlValue *read = pl_node_input (their_reader, i);
     if (reader->inputs[i] != value)
       continue;
-    if (i < 2 && pl_node_has_trait (reader, PL_OP_COMMUTATIVE)
-        && (!is_unexplained (a, read) || pl_node_input (their_reader, 1 - i) == made))
-      read = pl_node_input (their_reader, 1 - i);
+    const PlValue *swapped =
+        i < 2 && pl_node_has_trait (reader, PL_OP_COMMUTATIVE) ? pl_node_input (their_reader, 1 - i) : NULL;
+    if (swapped != NULL
+        && (swapped == made || (is_unexplained (a, swapped) && !is_unexplained (a, read))
+            || pl_value_constant (read) != NULL))
+      read = swapped;
     /* Another shape is a difference only where both neighbours agree that it is the same value. */
-    if (is_unexplained (a, read) && (a->sketches[read->id].type_hash == type_hash || type_hash == 0 || read == made))
+    if (read != NULL && a->sketches[read->id].order > 0
+        && (a->sketches[read->id].type_hash == type_hash || type_hash == 0 || read == made))
       return read;
   }
   return is_unexplained (a, made) && (a->sketches[made->id].type_hash == type_hash || type_hash == 0) ? made : NULL;
@@ -305,8 +321,7 @@ pl_locate (const PlRun *run_a, const PlValue *in_a, const PlRun *run_b, const Pl
   /* Sketches see an average where the tolerance is for the worst element. */
   double closeness = tolerance > 0 ? CLAMP (4 * measure_drift (&a), tolerance / 8, 10 * tolerance) : 0;
 
-  explain (&a, &b, closeness);
-  explain (&b, &a, closeness);
+  explain (&a, &b, in_a, closeness); explain (&b, &a, in_b, closeness);
   if (in_a == NULL)
     b.sketches[in_b->id] = (Sketch){ .order = b.values->len + 1 };
 

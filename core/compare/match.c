@@ -306,10 +306,13 @@ score (const Matcher *matcher, const Neighbour *a, const Neighbour *b)
   const PlSignature *x = &matcher->a.signatures[a->node->id], *y = &matcher->b.signatures[b->node->id];
   int skipped = (int) (a->distance + b->distance) - 2;
 
-  /* Out of step, only the type of its result suggests that a node is the same. */
+  /* Nodes leave a body only when its owner goes. */
+ const PlNode *ours = a->node->graph->owner, *theirs = b->node->graph->owner;
+ if (x->place != y->place && ours != NULL && theirs != NULL && matcher->a.partners[ours->id] == theirs) return -1;
+ /* Out of step, only the type of its result suggests that a node is the same. */
   if (!same_op (a->node, b->node) || (skipped > 0 && x->type != y->type && x->content != y->content))
     return -1;
-  return BASE_SCORE - 3 * skipped + 3 * (x->form == y->form) + (x->has_weights ? 6 : 2) * (x->content == y->content)
+  return BASE_SCORE - 3 * skipped + 3 * (x->form == y->form) + (x->has_weights ? 6 : 4) * (x->content == y->content)
          + 3 * (x->type == y->type) + 3 * (x->above == y->above) + 3 * (x->below == y->below)
          + 2 * (x->near_above == y->near_above) + 2 * (x->near_below == y->near_below) + 2 * (a->port == b->port)
          + (matcher->trusts_names ? 12 : 1) * (strcmp (a->node->name, b->node->name) == 0)

@@ -1,0 +1,3 @@
+foreach name : ['compare', 'diff', 'extract', 'verification']
+  tests += {name: {'sources': files(name + '.c', 'models.c')}}
+endforeach

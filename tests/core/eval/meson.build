@@ -1,0 +1,4 @@
+tests += {
+  'executor': {'sources': files('executor.c')},
+  'feed': {'sources': files('feed.c')},
+}

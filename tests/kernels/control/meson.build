@@ -1,0 +1,1 @@
+tests += {'control': {'sources': files('control.c', '../harness.c')}}
