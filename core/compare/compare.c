@@ -143,8 +143,11 @@ compare_outputs (Comparer *comparer, const PlTrial *trial, const PlRun *theirs, 
       return;
     }
     if (agreement == PL_SAME && gap.error > comparer->result->max_error) {
- comparer->worst_trial = trial; comparer->worst_output = o; }
- if (agreement == PL_SAME) note_error (comparer->result, gap.error, tolerance);
+      comparer->worst_trial = trial;
+      comparer->worst_output = o;
+    }
+    if (agreement == PL_SAME)
+      note_error (comparer->result, gap.error, tolerance);
     Evidence evidence = agreement == PL_UNKNOWN  ? NOISY
                         : pl_tensor_is_blank (a) ? BLANK
                         : is_saturated (a)       ? SATURATED
@@ -225,10 +228,12 @@ look_behind_tail (Comparer *comparer, guint o)
   if (before->pdata[0] == NULL || after->pdata[0] == NULL)
     return;
 
-  
   PlGap gap = pl_measure (before->pdata[0], after->pdata[0]);
-  double tolerance = pl_tolerance_for (&baseline->options, ((PlTensor *) before->pdata[0])->type.elem, baseline->coarsest);
-  if (gap.error <= GROSS * tolerance) return; say_differs (comparer, trial);
+  double tolerance =
+      pl_tolerance_for (&baseline->options, ((PlTensor *) before->pdata[0])->type.elem, baseline->coarsest);
+  if (gap.error <= GROSS * tolerance)
+    return;
+  say_differs (comparer, trial);
   g_string_append_printf (comparer->message, "the output %s agrees only because its %s saturates: before that, %s ",
                           output_of (baseline->model, o)->name, tail, a->name);
   pl_gap_print (&gap, before->pdata[0], after->pdata[0], comparer->message);
@@ -249,7 +254,8 @@ look_for_damped_fault (Comparer *comparer)
   PlComparison *result = comparer->result;
   guint o = comparer->worst_output;
   g_autoptr (GPtrArray) inputs = other_inputs (comparer, trial);
-  PlRun ours = { baseline->model, trial->inputs, comparer->progress }, theirs = { comparer->other, inputs, comparer->progress };
+  PlRun ours = { baseline->model, trial->inputs, comparer->progress },
+        theirs = { comparer->other, inputs, comparer->progress };
   g_autofree double *noise = measure_noise (&ours, trial);
   g_autoptr (PlComparison) inside = g_new0 (PlComparison, 1);
 
@@ -260,12 +266,16 @@ look_for_damped_fault (Comparer *comparer)
   if (inside->first_difference.max_error <= GROSS * result->tolerance)
     return;
   say_differs (comparer, trial);
-  g_string_append_printf (comparer->message, "the output %s stays within the tolerance only because the model damps a gross difference inside it.", output_of (baseline->model, o)->name);
+  g_string_append_printf (
+      comparer->message,
+      "the output %s stays within the tolerance only because the model damps a gross difference inside it.",
+      output_of (baseline->model, o)->name);
   result->first_difference = inside->first_difference;
   *inside = (PlComparison){ PL_UNKNOWN };
 }
 
-static void explain_gap_in_evidence (Comparer *comparer, guint o)
+static void
+explain_gap_in_evidence (Comparer *comparer, guint o)
 {
   const char *name = output_of (comparer->baseline->model, o)->name;
   g_autoptr (GError) error = NULL;
@@ -293,9 +303,10 @@ conclude (Comparer *comparer)
   for (guint o = 0; o < n_outputs && comparer->message->len == 0; o++)
     if (comparer->evidence[o] == SATURATED)
       look_behind_tail (comparer, o);
- if (comparer->message->len == 0 && comparer->locate && !comparer->excused && !comparer->baseline->options.has_tolerance
-     && GROSS * comparer->result->max_error > comparer->result->tolerance)
-   look_for_damped_fault (comparer);
+  if (comparer->message->len == 0 && comparer->locate && !comparer->excused
+      && !comparer->baseline->options.has_tolerance
+      && GROSS * comparer->result->max_error > comparer->result->tolerance)
+    look_for_damped_fault (comparer);
   for (guint o = 0; o < n_outputs && comparer->message->len == 0; o++)
     if (comparer->evidence[o] < SATURATED)
       explain_gap_in_evidence (comparer, o);

@@ -11,13 +11,16 @@
 
 enum { N_PROJECTIONS = 4, MOST_PROBES = 256, MOST_CANDIDATES = 8 };
 
-typedef struct {
+typedef struct Sketch {
   guint order;     /* when it was computed, from 1; 0 if never */
   guint type_hash; /* 0 for a value that could not be computed */
   double projections[N_PROJECTIONS], norm;
   bool is_float, varied;
   bool explained;
-  bool harmless; /* something explained and varied follows from it, so the fault does not pass through it */
+  gsize count;
+  /* The earliest varied value, at least as large, that follows from it and is explained; may be NULL. It shows that
+   * this one differs harmlessly, as a mask does that is written another way. */
+  const struct Sketch *witness;
 } Sketch;
 
 typedef struct {
@@ -52,7 +55,7 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
 {
   Side *side = data;
   Sketch sketch = { side->sketches[value->id].order, tensor->type.elem,
-                    .is_float = pl_elem_is_float (tensor->type.elem) };
+                    .is_float = pl_elem_is_float (tensor->type.elem), .count = tensor->count };
   guint64 signs = 1;
 
   if (!pl_elem_is_plain (tensor->type.elem))
@@ -65,9 +68,11 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
   }
   for (int axis = 0; axis < tensor->type.rank; axis++)
     sketch.type_hash = sketch.type_hash * 1000003 + (guint) tensor->type.dims[axis];
-  double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0, offset = sketch.is_float && crowds_around (tensor, first) ? first : 0;
- for (int p = 0; p < N_PROJECTIONS; p++) sketch.projections[p] = compress (offset);
- sketch.norm = compress (offset) * compress (offset);
+  double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0,
+         offset = sketch.is_float && crowds_around (tensor, first) ? first : 0;
+  for (int p = 0; p < N_PROJECTIONS; p++)
+    sketch.projections[p] = compress (offset);
+  sketch.norm = compress (offset) * compress (offset);
   for (gsize i = 0; i < tensor->count; i++) {
     double number = pl_tensor_get (tensor, i), kept = sketch.is_float ? compress (number - offset) : number;
     signs = signs * G_GUINT64_CONSTANT (6364136223846793005) + G_GUINT64_CONSTANT (1442695040888963407);
@@ -172,11 +177,15 @@ explain (Side *side, const Side *by, const PlValue *differing, double closeness)
     const PlValue *value = side->values->pdata[i];
     Sketch *sketch = &side->sketches[value->id];
     sketch->explained = value != differing && has_twin (sorted, sketch, closeness);
-    if (!sketch->harmless && !(sketch->explained && sketch->varied))
+    const Sketch *witness = sketch->explained && sketch->varied ? sketch : sketch->witness;
+    if (witness == NULL)
       continue;
     list_sources (value, sources);
-    for (guint s = 0; s < sources->len; s++)
-      side->sketches[((const PlValue *) sources->pdata[s])->id].harmless = true;
+    for (guint s = 0; s < sources->len; s++) {
+      Sketch *source = &side->sketches[((const PlValue *) sources->pdata[s])->id];
+      if (source->count <= witness->count && (source->witness == NULL || witness->order < source->witness->order))
+        source->witness = witness;
+    }
   }
 }
 
@@ -213,8 +222,9 @@ follow_trail (const Side *side, const PlValue *value)
     for (guint s = 0; s < sources->len; s++) {
       const PlValue *source = sources->pdata[s];
       const Sketch *sketch = &side->sketches[source->id];
-      if (sketch->order > 0 && sketch->order < side->sketches[value->id].order && !sketch->explained
-          && !sketch->harmless && (live[source->id] || !live[value->id])
+      guint order = side->sketches[value->id].order;
+      gboolean harmless = sketch->explained || (sketch->witness != NULL && sketch->witness->order < order);
+      if (sketch->order > 0 && sketch->order < order && !harmless && (live[source->id] || !live[value->id])
           && (next == NULL || is_likelier (sketch, &side->sketches[next->id])))
         next = source;
     }
@@ -260,6 +270,11 @@ find_counterpart (const Side *a, const Side *b, const PlDiff *diff, const PlValu
 static void
 name_difference (PlComparison *comparison, const PlValue *value, const PlValue *other, double error)
 {
+  /* A reshape that ends in the right shape is innocent. */
+  while (isfinite (error) && pl_node_has_trait (other->producer, PL_OP_RESHAPES)
+         && other->producer->op != value->producer->op
+         && other->producer->inputs[0]->producer->kind == PL_NODE_OPERATOR)
+    other = other->producer->inputs[0];
   comparison->first_difference.value = g_strdup (value->name);
   comparison->first_difference.node = g_strdup (value->producer->name);
   comparison->first_difference.other_value = g_strdup (other->name);
@@ -321,7 +336,8 @@ pl_locate (const PlRun *run_a, const PlValue *in_a, const PlRun *run_b, const Pl
   /* Sketches see an average where the tolerance is for the worst element. */
   double closeness = tolerance > 0 ? CLAMP (4 * measure_drift (&a), tolerance / 8, 10 * tolerance) : 0;
 
-  explain (&a, &b, in_a, closeness); explain (&b, &a, in_b, closeness);
+  explain (&a, &b, in_a, closeness);
+  explain (&b, &a, in_b, closeness);
   if (in_a == NULL)
     b.sketches[in_b->id] = (Sketch){ .order = b.values->len + 1 };
 
