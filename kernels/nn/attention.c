@@ -12,14 +12,17 @@ enum { QUERIES_AT_ONCE = 128 };
 
 /* Reads the four sizes of an input. Those that are already known must agree. */
 static gboolean
-read_heads (PlCall *call, guint index, int rank, const char *attribute, PlDim *batch, PlDim *heads, PlDim *tokens, PlDim *size)
+read_heads (PlCall *call, guint index, int rank, const char *attribute, PlDim *batch, PlDim *heads, PlDim *tokens,
+            PlDim *size)
 {
   PlDim packed = PL_DIM_UNKNOWN;
 
   if (rank != 3)
     return rank < 0 || pl_call_shaped (call, index, batch, heads, tokens, size);
   *heads = pl_call_count (call, attribute, 0, 1);
-  return pl_call_shaped (call, index, batch, tokens, &packed) && pl_call_share_size (call, pl_call_divide (call, packed, *heads, "features"), size, "the sizes of a head") && call->error == NULL;
+  return pl_call_shaped (call, index, batch, tokens, &packed)
+         && pl_call_share_size (call, pl_call_divide (call, packed, *heads, "features"), size, "the sizes of a head")
+         && call->error == NULL;
 }
 
 typedef struct {
@@ -40,16 +43,22 @@ read_attention (PlCall *call, Attention *a)
   const PlDim open = PL_DIM_UNKNOWN;
   int rank = MAX (pl_call_rank (call, Q), pl_call_rank (call, K));
 
-  *a = (Attention){ open, open, open, open, open, pl_call_type (call, PAST_K) != NULL ? open : 0, open, open, rank == 3, .stage = (int) pl_call_count (call, "qk_matmul_output_mode", PRODUCT, PRODUCT) };
+  *a = (Attention){ open,      open,
+                    open,      open,
+                    open,      pl_call_type (call, PAST_K) != NULL ? open : 0,
+                    open,      open,
+                    rank == 3, .stage = (int) pl_call_count (call, "qk_matmul_output_mode", PRODUCT, PRODUCT) };
   if (a->stage > NORMALISED)
     return pl_call_invalid (call, "the attribute qk_matmul_output_mode cannot be %d", a->stage);
   if ((pl_call_type (call, PAST_K) == NULL) != (pl_call_type (call, PAST_V) == NULL))
     return pl_call_invalid (call, "past_key and past_value come together");
-  if (!read_heads (call, Q, rank, "q_num_heads", &a->batch, &a->heads, &a->queries, &a->size) || !read_heads (call, K, rank, "kv_num_heads", &a->batch, &a->kv_heads, &a->keys, &a->size)
+  if (!read_heads (call, Q, rank, "q_num_heads", &a->batch, &a->heads, &a->queries, &a->size)
+      || !read_heads (call, K, rank, "kv_num_heads", &a->batch, &a->kv_heads, &a->keys, &a->size)
       || !read_heads (call, V, rank, "kv_num_heads", &a->batch, &a->kv_heads, &a->keys, &a->v_size))
     return FALSE;
   pl_call_divide (call, a->heads, a->kv_heads, "query heads");
-  return pl_call_shaped (call, PAST_K, &a->batch, &a->kv_heads, &a->past, &a->size) && pl_call_shaped (call, PAST_V, &a->batch, &a->kv_heads, &a->past, &a->v_size)
+  return pl_call_shaped (call, PAST_K, &a->batch, &a->kv_heads, &a->past, &a->size)
+         && pl_call_shaped (call, PAST_V, &a->batch, &a->kv_heads, &a->past, &a->v_size)
          && pl_call_shaped (call, LENGTHS, &a->batch) && call->error == NULL;
 }
 
@@ -59,8 +68,10 @@ infer_attention (PlCall *call)
   PlElem elem = pl_call_type (call, Q)->elem, v_elem = pl_call_type (call, V)->elem;
   Attention a;
 
-  if (!pl_call_check_kind (call, Q, PL_FLOATS) || !pl_call_check_kind (call, V, PL_FLOATS) || !pl_call_check_kind (call, LENGTHS, PL_INTEGERS) || !pl_call_share_elem (call, K, &elem)
-      || !pl_call_share_elem (call, PAST_K, &elem) || !pl_call_share_elem (call, PAST_V, &v_elem) || !read_attention (call, &a))
+  if (!pl_call_check_kind (call, Q, PL_FLOATS) || !pl_call_check_kind (call, V, PL_FLOATS)
+      || !pl_call_check_kind (call, LENGTHS, PL_INTEGERS) || !pl_call_share_elem (call, K, &elem)
+      || !pl_call_share_elem (call, PAST_K, &elem) || !pl_call_share_elem (call, PAST_V, &v_elem)
+      || !read_attention (call, &a))
     return FALSE;
 
   PlDim total = pl_dim_add (a.past, a.keys), width = pl_call_size (call, MASK, -1);
@@ -69,8 +80,10 @@ infer_attention (PlCall *call)
     y = (PlType){ elem, 3, { a.batch, a.queries, pl_dim_mul (a.heads, a.v_size) } };
   if (pl_dim_is_number (width) && width > 1 && pl_size_is_below (total, width))
     return pl_call_invalid (call, "the mask is longer than the keys");
-  return pl_call_check_broadcast (call, MASK, &(PlType){ elem, 4, { a.batch, a.heads, a.queries, width } }) && pl_call_give (call, 0, y)
-         && pl_call_give (call, 1, (PlType){ elem, 4, { a.batch, a.kv_heads, total, a.size } }) && pl_call_give (call, 2, (PlType){ v_elem, 4, { a.batch, a.kv_heads, total, a.v_size } })
+  return pl_call_check_broadcast (call, MASK, &(PlType){ elem, 4, { a.batch, a.heads, a.queries, width } })
+         && pl_call_give (call, 0, y)
+         && pl_call_give (call, 1, (PlType){ elem, 4, { a.batch, a.kv_heads, total, a.size } })
+         && pl_call_give (call, 2, (PlType){ v_elem, 4, { a.batch, a.kv_heads, total, a.v_size } })
          && pl_call_give (call, 3, (PlType){ elem, 4, { a.batch, a.heads, a.queries, total } });
 }
 
@@ -93,7 +106,8 @@ static const void *
 join_past (PlWork *work, const Attention *a, guint index, gsize size)
 {
   const void *past = work->in[index - K + PAST_K];
-  const void *recent = a->packed ? pl_work_swap (work, NULL, work->in[index], a->batch, a->keys, a->kv_heads, size) : work->in[index];
+  const void *recent =
+      a->packed ? pl_work_swap (work, NULL, work->in[index], a->batch, a->keys, a->kv_heads, size) : work->in[index];
   gsize heads = a->batch * a->kv_heads, before = a->past * size, after = a->keys * size;
   void *joined = work->out[index];
 
@@ -103,8 +117,10 @@ join_past (PlWork *work, const Attention *a, guint index, gsize size)
     return NULL;
   for (gsize i = 0; before + after > 0 && i < heads; i++) {
     if (past != NULL)
-      memcpy (pl_work_at (work, joined, i * (before + after)), pl_work_at (work, past, i * before), before * work->size);
-    memcpy (pl_work_at (work, joined, i * (before + after) + before), pl_work_at (work, recent, i * after), after * work->size);
+      memcpy (pl_work_at (work, joined, i * (before + after)), pl_work_at (work, past, i * before),
+              before * work->size);
+    memcpy (pl_work_at (work, joined, i * (before + after) + before), pl_work_at (work, recent, i * after),
+            after * work->size);
   }
   return joined;
 }
@@ -126,7 +142,11 @@ mask_scores (const Attention *a, gsize row, void *scores)
     visible = a->repeats_mask ? visible : MIN (visible, width);
     for (gint64 i = 0; i < visible; i++) {
       double bias = pl_work_get (work, line, a->repeats_mask ? 0 : i);
-      pl_work_set (work, scores, i, pl_work_get (work, scores, i) + (mask->type.elem != PL_BOOL ? bias : bias != 0 ? 0 : -INFINITY));
+      pl_work_set (work, scores, i,
+                   pl_work_get (work, scores, i)
+                       + (mask->type.elem != PL_BOOL ? bias
+                          : bias != 0                ? 0
+                                                     : -INFINITY));
     }
   }
   work->rows->fill (pl_work_at (work, scores, visible), total - visible, -INFINITY);
@@ -167,14 +187,29 @@ attend_range (gsize begin, gsize end, void *scores, gpointer data)
   gsize total = a->past + a->keys, step = a->packed ? a->heads : 1;
 
   for (gsize item = begin; item < end; item++) {
-    gsize head = item / count_blocks (a), first = item % count_blocks (a) * QUERIES_AT_ONCE, count = MIN (QUERIES_AT_ONCE, a->queries - first);
+    gsize head = item / count_blocks (a), first = item % count_blocks (a) * QUERIES_AT_ONCE,
+          count = MIN (QUERIES_AT_ONCE, a->queries - first);
     gsize shared = head / (a->heads / a->kv_heads) * total, row = head * a->queries + first;
     gsize at = a->packed ? (head / a->heads * a->queries + first) * a->heads + head % a->heads : row;
 
-    pl_work_multiply (work, &(PlProduct){ count, total, a->size, { pl_work_at (work, work->in[Q], at * a->size), step * a->size }, { pl_work_at (work, a->k, shared * a->size), a->size, TRUE }, scores, total, .alpha = a->scale });
+    pl_work_multiply (work, &(PlProduct){ count,
+                                          total,
+                                          a->size,
+                                          { pl_work_at (work, work->in[Q], at * a->size), step * a->size },
+                                          { pl_work_at (work, a->k, shared * a->size), a->size, TRUE },
+                                          scores,
+                                          total,
+                                          .alpha = a->scale });
     for (gsize i = 0; i < count; i++)
       weigh_scores (a, row + i, pl_work_at (work, scores, i * total));
-    pl_work_multiply (work, &(PlProduct){ count, a->v_size, total, { scores, total }, { pl_work_at (work, a->v, shared * a->v_size), a->v_size }, pl_work_at (work, work->out[0], at * a->v_size), step * a->v_size, .alpha = 1 });
+    pl_work_multiply (work, &(PlProduct){ count,
+                                          a->v_size,
+                                          total,
+                                          { scores, total },
+                                          { pl_work_at (work, a->v, shared * a->v_size), a->v_size },
+                                          pl_work_at (work, work->out[0], at * a->v_size),
+                                          step * a->v_size,
+                                          .alpha = 1 });
   }
 }
 
@@ -203,8 +238,9 @@ attention (PlWork *work)
   }
 
   gsize scores = MIN (a.queries, QUERIES_AT_ONCE) * (a.past + a.keys);
-  return call->error == NULL && pl_work_expect_products (work, count_multiply_adds (&a))
-         && pl_work_parallel (work, a.batch * a.heads * count_blocks (&a), pl_parallel_grain (16 * scores), scores * work->size, attend_range, &a);
+  return call->error == NULL && pl_work_expect_products (work, a.queries, count_multiply_adds (&a))
+         && pl_work_parallel (work, a.batch * a.heads * count_blocks (&a), pl_parallel_grain (16 * scores),
+                              scores * work->size, attend_range, &a);
 }
 
 enum { COSINES = 1, SINES, POSITIONS };
@@ -217,7 +253,8 @@ read_rotary (PlCall *call, PlDim *sizes, PlDim *pairs)
 
   for (int i = BATCH; i <= SIZE; i++)
     sizes[i] = PL_DIM_UNKNOWN;
-  if (!read_heads (call, 0, pl_call_rank (call, 0), "num_heads", &sizes[BATCH], &sizes[HEADS], &sizes[TOKENS], &sizes[SIZE]))
+  if (!read_heads (call, 0, pl_call_rank (call, 0), "num_heads", &sizes[BATCH], &sizes[HEADS], &sizes[TOKENS],
+                   &sizes[SIZE]))
     return FALSE;
   if (pl_size_is_below (sizes[SIZE], turned))
     return pl_call_invalid (call, "the rotary_embedding_dim is larger than a head");
@@ -238,7 +275,8 @@ static gboolean
 infer_rotary (PlCall *call)
 {
   PlDim sizes[4], pairs;
-  return pl_call_same_elems (call, 0, POSITIONS, PL_FLOATS) && pl_call_check_kind (call, POSITIONS, PL_INTEGERS) && read_rotary (call, sizes, &pairs) && pl_call_give (call, 0, *pl_call_type (call, 0));
+  return pl_call_same_elems (call, 0, POSITIONS, PL_FLOATS) && pl_call_check_kind (call, POSITIONS, PL_INTEGERS)
+         && read_rotary (call, sizes, &pairs) && pl_call_give (call, 0, *pl_call_type (call, 0));
 }
 
 static gboolean
@@ -252,17 +290,22 @@ rotary (PlWork *work)
     return FALSE;
 
   gint64 step = pl_call_int (call, "interleaved", 0) != 0 ? 2 : 1, partner = step == 2 ? 1 : pairs;
-  gint64 tokens = pl_call_size (call, positions != NULL ? POSITIONS : COSINES, 0) * sizes[TOKENS], known = positions != NULL ? pl_call_size (call, COSINES, 0) : tokens;
+  gint64 tokens = pl_call_size (call, positions != NULL ? POSITIONS : COSINES, 0) * sizes[TOKENS],
+         known = positions != NULL ? pl_call_size (call, COSINES, 0) : tokens;
   memcpy (work->out[0], work->in[0], call->results[0]->size);
   for (gint64 head = 0; head < sizes[BATCH] * sizes[HEADS] * sizes[TOKENS]; head++) {
-    gint64 token = (pl_call_rank (call, 0) == 3 ? head / sizes[HEADS] : head / sizes[TOKENS] / sizes[HEADS] * sizes[TOKENS] + head % sizes[TOKENS]) % tokens;
+    gint64 token =
+        (pl_call_rank (call, 0) == 3 ? head / sizes[HEADS]
+                                     : head / sizes[TOKENS] / sizes[HEADS] * sizes[TOKENS] + head % sizes[TOKENS])
+        % tokens;
     gint64 position = positions != NULL ? pl_tensor_get_int (positions, token) : token;
     void *y = pl_work_at (work, work->out[0], head * sizes[SIZE]);
 
     if (position < 0 || position >= known)
       return pl_call_invalid (call, "the position %" G_GINT64_FORMAT " is out of range", position);
     for (gint64 i = 0; i < pairs; i++) {
-      double cosine = pl_work_get (work, work->in[COSINES], position * pairs + i), sine = pl_work_get (work, work->in[SINES], position * pairs + i);
+      double cosine = pl_work_get (work, work->in[COSINES], position * pairs + i),
+             sine = pl_work_get (work, work->in[SINES], position * pairs + i);
       double first = pl_work_get (work, y, i * step), second = pl_work_get (work, y, i * step + partner);
       pl_work_set (work, y, i * step, cosine * first - sine * second);
       pl_work_set (work, y, i * step + partner, sine * first + cosine * second);
@@ -272,8 +315,11 @@ rotary (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Attention", NULL, PL_FAMILY_MATRIX, 0, 3, 7, 4, "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision", 23, .infer = infer_attention, .cost = attention_cost, PL_IN_OWN_TYPE (attention) },
-  { "RotaryEmbedding", NULL, PL_FAMILY_MATRIX, 0, 3, 4, 1, "interleaved num_heads rotary_embedding_dim", 23, .infer = infer_rotary, PL_IN_OWN_TYPE (rotary) },
+  { "Attention", NULL, PL_FAMILY_MATRIX, 0, 3, 7, 4,
+    "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision", 23,
+    .infer = infer_attention, .cost = attention_cost, PL_IN_OWN_TYPE (attention) },
+  { "RotaryEmbedding", NULL, PL_FAMILY_MATRIX, 0, 3, 4, 1, "interleaved num_heads rotary_embedding_dim", 23,
+    .infer = infer_rotary, PL_IN_OWN_TYPE (rotary) },
 };
 
 void

@@ -67,6 +67,18 @@ reserve_buffers (GModule *module, GError **error)
   return TRUE;
 }
 
+/* A build for all processors has them for those with AVX-512. */
+static gboolean
+has_small_kernels (GModule *module)
+{
+  __typeof__ (openblas_get_config) *get_config;
+  if (!g_module_symbol (module, "openblas_get_config", (gpointer *) &get_config))
+    return FALSE;
+
+  const char *config = get_config ();
+  return strstr (config, "DYNAMIC_ARCH") != NULL && strstr (config, "SkylakeX") != NULL;
+}
+
 /* Returns the error, or NULL. */
 static gpointer
 load (gpointer unused)
@@ -76,6 +88,7 @@ load (gpointer unused)
 
   if (module == NULL)
     return error;
+  blas.has_small_kernels = has_small_kernels (module);
   if (g_module_symbol (module, "cblas_sgemm", (gpointer *) &blas.sgemm)
       && g_module_symbol (module, "cblas_dgemm", (gpointer *) &blas.dgemm))
     reserve_buffers (module, &error);

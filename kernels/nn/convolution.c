@@ -94,7 +94,8 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
     for (gsize t = 0; !conv->pointwise && tabled != place && t < taps; t++)
       table[t] = pl_window_tap (window, t, place, places, sources + t * places);
     tabled = place;
-    pl_conv_start (work, y, filters, places, conv->bias, filter);
+    if (conv->bias != NULL || conv->depthwise)
+      pl_conv_start (work, y, filters, places, conv->bias, filter);
     if (conv->depthwise) {
       for (gsize t = 0; t < taps; t++)
         work->rows->accumulate (y, x, (PlRuns){ pl_work_at (work, conv->w, filter * taps + t), taps }, filters,
@@ -116,7 +117,7 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
                                           y.first,
                                           y.stride,
                                           1,
-                                          1 });
+                                          conv->bias != NULL });
   }
 }
 
@@ -180,11 +181,11 @@ pl_conv_compute (PlWork *work, guint weights, const void *x, const void *w, cons
   if (conv.depthwise) {
     conv.channels = conv.filters = all;
     conv.groups = 1;
-    conv.tile = MIN (places, DEPTHWISE_TILE);
+    conv.tile = MIN (places, CLAMP (TILE_ELEMENTS / taps, NARROWEST_TILE, DEPTHWISE_TILE));
     conv.block = DEPTHWISE_TILE / conv.tile;
   } else {
     cut_products (&conv);
-    if (!pl_work_expect_products (work, (double) call->results[0]->count * depth))
+    if (!pl_work_expect_products (work, conv.filters, (double) call->results[0]->count * depth))
       return FALSE;
   }
   conv.blocks = count_pieces (conv.filters, conv.block);

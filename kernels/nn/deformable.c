@@ -28,7 +28,8 @@ infer_deformable (PlCall *call)
   PlWindow window;
 
   pl_call_divide (call, pl_call_size (call, X, 1), groups, "channels");
-  return pl_call_same_elems (call, X, MASK + 1, PL_FLOATS) && pl_conv_infer (call, W, BIAS, &window) && check_field (call, OFFSETS, window.rank, groups) && check_field (call, MASK, 1, groups);
+  return pl_call_same_elems (call, X, MASK + 1, PL_FLOATS) && pl_conv_infer (call, W, BIAS, &window)
+         && check_field (call, OFFSETS, window.rank, groups) && check_field (call, MASK, 1, groups);
 }
 
 static PlDim
@@ -54,18 +55,23 @@ unfold_place (const Deformable *conv, gsize image, gsize place, double *column, 
   PlSample sample;
 
   for (gsize i = 0; members > 0 && i < conv->offset_groups * window->taps; i++) {
-    gsize field = image * conv->offset_groups * window->taps + i, tap = i % window->taps, taps_left = tap, places_left = place;
+    gsize field = image * conv->offset_groups * window->taps + i, tap = i % window->taps, taps_left = tap,
+          places_left = place;
 
     for (int a = window->rank - 1; a >= 0; a--) {
       const PlWindowAxis *axis = &window->axes[a];
-      gint64 at = (gint64) (places_left % axis->places * axis->stride + taps_left % axis->kernel * axis->dilation) - axis->before;
+      gint64 at = (gint64) (places_left % axis->places * axis->stride + taps_left % axis->kernel * axis->dilation)
+                  - axis->before;
       point[a] = at + offsets[(field * window->rank + a) * window->places + place];
       places_left /= axis->places;
       taps_left /= axis->kernel;
     }
-    pl_sample_init (&sample, window->rank, pl_call_type (conv->work->call, X)->dims + 2, point, PL_LINEAR, PL_EDGE_ZEROS);
+    pl_sample_init (&sample, window->rank, pl_call_type (conv->work->call, X)->dims + 2, point, PL_LINEAR,
+                    PL_EDGE_ZEROS);
     for (gsize c = i / window->taps * members, last = c + members; c < last; c++)
-      column[(c * window->taps + tap) * stride] = pl_sample_read (&sample, x + (image * conv->channels + c) * window->image) * (mask != NULL ? mask[field * window->places + place] : 1);
+      column[(c * window->taps + tap) * stride] =
+          pl_sample_read (&sample, x + (image * conv->channels + c) * window->image)
+          * (mask != NULL ? mask[field * window->places + place] : 1);
   }
 }
 
@@ -74,7 +80,8 @@ deformable_range (gsize begin, gsize end, void *scratch, gpointer data)
 {
   const Deformable *conv = data;
   const PlWork *work = conv->work;
-  gsize all = conv->window.places, filters = conv->filters / conv->groups, depth = conv->channels / conv->groups * conv->window.taps;
+  gsize all = conv->window.places, filters = conv->filters / conv->groups,
+        depth = conv->channels / conv->groups * conv->window.taps;
   double *columns = scratch;
 
   for (gsize item = begin; item < end; item++) {
@@ -85,7 +92,15 @@ deformable_range (gsize begin, gsize end, void *scratch, gpointer data)
       unfold_place (conv, image, first + i, columns + i, places);
     pl_conv_start (work, (PlRuns){ y, all }, conv->filters, places, work->in[BIAS], 0);
     for (gsize g = 0; g < conv->groups; g++)
-      pl_work_multiply (work, &(PlProduct){ filters, places, depth, { pl_work_at (work, work->in[W], g * filters * depth), depth }, { columns + g * depth * places, places }, y + g * filters * all, all, 1, 1 });
+      pl_work_multiply (work, &(PlProduct){ filters,
+                                            places,
+                                            depth,
+                                            { pl_work_at (work, work->in[W], g * filters * depth), depth },
+                                            { columns + g * depth * places, places },
+                                            y + g * filters * all,
+                                            all,
+                                            1,
+                                            1 });
   }
 }
 
@@ -93,7 +108,9 @@ static gboolean
 deformable (PlWork *work)
 {
   PlCall *call = work->call;
-  Deformable conv = { work, .channels = pl_call_size (call, X, 1), .filters = pl_call_size (call, W, 0), .groups = pl_call_int (call, "group", 1), .offset_groups = pl_call_int (call, "offset_group", 1) };
+  Deformable conv = { work, .channels = pl_call_size (call, X, 1), .filters = pl_call_size (call, W, 0),
+                      .groups = pl_call_int (call, "group", 1),
+                      .offset_groups = pl_call_int (call, "offset_group", 1) };
 
   if (!pl_conv_infer (call, W, BIAS, &conv.window) || !pl_window_measure (call, &conv.window))
     return FALSE;
@@ -102,12 +119,14 @@ deformable (PlWork *work)
   conv.tiles = (conv.window.places + TILE - 1) / TILE;
 
   gsize column = conv.channels * conv.window.taps, tile = column * MIN (TILE, conv.window.places);
-  return pl_work_expect_products (work, (double) call->results[0]->count * column / conv.groups)
-         && pl_work_parallel (work, pl_call_size (call, X, 0) * conv.tiles, pl_parallel_grain (8 * tile), tile * sizeof (double), deformable_range, &conv);
+  return pl_work_expect_products (work, conv.filters, (double) call->results[0]->count * column / conv.groups)
+         && pl_work_parallel (work, pl_call_size (call, X, 0) * conv.tiles, pl_parallel_grain (8 * tile),
+                              tile * sizeof (double), deformable_range, &conv);
 }
 
 static const PlOp ops[] = {
-  { "DeformConv", NULL, PL_FAMILY_CONVOLUTION, 0, 3, 5, 1, "dilations group kernel_shape offset_group pads strides", 19, .infer = infer_deformable, .cost = deformable_cost, PL_IN_DOUBLES (deformable) },
+  { "DeformConv", NULL, PL_FAMILY_CONVOLUTION, 0, 3, 5, 1, "dilations group kernel_shape offset_group pads strides", 19,
+    .infer = infer_deformable, .cost = deformable_cost, PL_IN_DOUBLES (deformable) },
 };
 
 void

@@ -13,8 +13,10 @@ infer_regions (PlCall *call, PlDim numbers, PlDim height, PlDim width)
 {
   PlDim regions = PL_DIM_UNKNOWN, channels = PL_DIM_UNKNOWN;
 
-  return pl_call_same_elems (call, 0, 2, PL_FLOATS) && pl_call_shaped (call, 0, PL_ANY_SIZE, &channels, PL_ANY_SIZE, PL_ANY_SIZE)
-         && pl_call_shaped (call, 1, &regions, &numbers) && pl_call_check_kind (call, 2, PL_INTEGERS) && pl_call_shaped (call, 2, &regions)
+  return pl_call_same_elems (call, 0, 2, PL_FLOATS)
+         && pl_call_shaped (call, 0, PL_ANY_SIZE, &channels, PL_ANY_SIZE, PL_ANY_SIZE)
+         && pl_call_shaped (call, 1, &regions, &numbers) && pl_call_check_kind (call, 2, PL_INTEGERS)
+         && pl_call_shaped (call, 2, &regions)
          && pl_call_give (call, 0, (PlType){ call->outputs[0].type.elem, 4, { regions, channels, height, width } });
 }
 
@@ -39,7 +41,9 @@ takes_largest (PlCall *call)
 static gboolean
 shifts_half_pixel (PlCall *call)
 {
-  return pl_call_choice (call, "coordinate_transformation_mode", call->opset >= 16 ? "half_pixel output_half_pixel" : "output_half_pixel half_pixel") == (call->opset < 16);
+  return pl_call_choice (call, "coordinate_transformation_mode",
+                         call->opset >= 16 ? "half_pixel output_half_pixel" : "output_half_pixel half_pixel")
+         == (call->opset < 16);
 }
 
 static gboolean
@@ -48,7 +52,8 @@ infer_roi_align (PlCall *call)
   takes_largest (call);
   shifts_half_pixel (call);
   pl_call_count (call, "sampling_ratio", 0, 0);
-  return infer_regions (call, 4, pl_call_count (call, "output_height", 1, 1), pl_call_count (call, "output_width", 1, 1));
+  return infer_regions (call, 4, pl_call_count (call, "output_height", 1, 1),
+                        pl_call_count (call, "output_width", 1, 1));
 }
 
 /* One axis of a region. */
@@ -90,7 +95,8 @@ align_bin (const PlWork *work, const double *image, const Side *sides, gint64 bi
       pl_sample_init (&sample, 2, x + 2, point, PL_LINEAR, PL_EDGE_REPEATS);
     for (gint64 c = 0; c < x[1]; c++) {
       const double *plane = image + c * x[2] * x[3];
-      y[c * bins] = largest ? fmax (y[c * bins], largest_term (&sample, plane)) : y[c * bins] + pl_sample_read (&sample, plane) / count;
+      y[c * bins] = largest ? fmax (y[c * bins], largest_term (&sample, plane))
+                            : y[c * bins] + pl_sample_read (&sample, plane) / count;
     }
   }
 }
@@ -99,7 +105,7 @@ static gboolean
 roi_align (PlWork *work)
 {
   PlCall *call = work->call;
-  const PlDim *x = pl_call_type (call, 0)->dims, *out = call->outputs[0].type.dims;
+  const PlDim *out = call->outputs[0].type.dims;
   const double *boxes = work->in[1], *batches = work->in[2];
   float scale = pl_call_float (call, "spatial_scale", 1), shift = shifts_half_pixel (call) ? 0.5F : 0;
   gint64 ratio = pl_call_int (call, "sampling_ratio", 0), bins = out[2] * out[3];
@@ -111,15 +117,17 @@ roi_align (PlWork *work)
     Side sides[2];
 
     for (int a = 0; a < 2; a++) {
-      float start = (float) boxes[4 * r + 1 - a] * scale - shift, length = (float) boxes[4 * r + 3 - a] * scale - shift - start;
+      float start = (float) boxes[4 * r + 1 - a] * scale - shift,
+            length = (float) boxes[4 * r + 3 - a] * scale - shift - start;
       float bin = (shift > 0 ? length : MAX (length, 1)) / out[2 + a];
       sides[a] = (Side){ start, bin, ratio > 0 ? ratio : fmax (ceilf (bin), 0) };
       samples *= fmax (sides[a].samples, 1) * out[2 + a];
     }
     if (image == NULL)
       return FALSE;
-    if (samples > SPARE_SAMPLES + 64.0 * (bins + x[2] * x[3]))
-      return pl_call_fail (call, PL_ERROR_DECLINED, "region %" G_GINT64_FORMAT " takes far more samples than its image has elements", r);
+    if (samples > SPARE_SAMPLES + 64.0 * (bins + pl_type_span (pl_call_type (call, 0), 2, 4)))
+      return pl_call_fail (call, PL_ERROR_DECLINED,
+                           "region %" G_GINT64_FORMAT " takes far more samples than its image has elements", r);
     for (gint64 bin = 0; bin < bins; bin++)
       align_bin (work, image, sides, bin, largest, pl_work_at (work, work->out[0], r * out[1] * bins + bin));
   }
@@ -139,7 +147,7 @@ infer_roi_pool (PlCall *call)
 static gboolean
 roi_pool (PlWork *work)
 {
-  const PlDim *x = pl_call_type (work->call, 0)->dims, *out = work->call->outputs[0].type.dims;
+  const PlDim *x = work->call->inputs[0]->type.dims, *out = work->call->outputs[0].type.dims;
   float scale = pl_call_float (work->call, "spatial_scale", 1);
   gsize bins = out[2] * out[3];
   double *y = work->out[0];
@@ -151,7 +159,8 @@ roi_pool (PlWork *work)
     if (image == NULL)
       return FALSE;
     for (int a = 0; a < 2; a++) {
-      gint64 start = pl_coordinate_floor (roundf ((float) box[2 - a] * scale)), last = pl_coordinate_floor (roundf ((float) box[4 - a] * scale));
+      gint64 start = pl_coordinate_floor (roundf ((float) box[2 - a] * scale)),
+             last = pl_coordinate_floor (roundf ((float) box[4 - a] * scale));
       float bin = (float) MAX (last - start + 1, 1) / out[2 + a];
       first[a] = MAX (start + (gint64) floorf (place[a] * bin), 0);
       end[a] = MIN (start + (gint64) ceilf ((place[a] + 1) * bin), x[2 + a]);
@@ -187,7 +196,8 @@ read_box (const PlTensor *boxes, gsize index, gboolean centred)
 {
   Box box = { 0 };
   for (int a = 0; a < 2; a++) {
-    float first = (float) pl_tensor_get (boxes, 4 * index + a), second = (float) pl_tensor_get (boxes, 4 * index + 2 + a);
+    float first = (float) pl_tensor_get (boxes, 4 * index + a),
+          second = (float) pl_tensor_get (boxes, 4 * index + 2 + a);
     box.low[a] = centred ? first - second / 2 : MIN (first, second);
     box.high[a] = centred ? first + second / 2 : MAX (first, second);
   }
@@ -234,11 +244,13 @@ suppress (GArray *candidates, gint64 most, float overlap)
 static gboolean
 run_suppression (PlCall *call)
 {
-  const PlTensor *scores = pl_call_tensor (call, 1), *overlap = pl_call_tensor (call, 3), *threshold = pl_call_tensor (call, 4);
+  const PlTensor *scores = pl_call_tensor (call, 1), *overlap = pl_call_tensor (call, 3),
+                 *threshold = pl_call_tensor (call, 4);
   gint64 most = pl_call_scalar (call, 2, 0), classes = scores->type.dims[1], count = scores->type.dims[2];
   double most_overlap = overlap != NULL ? pl_tensor_get (overlap, 0) : 0;
   gboolean centred = pl_call_int (call, "center_point_box", 0) != 0;
-  g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (Box)), selected = g_array_new (FALSE, FALSE, 3 * sizeof (gint64));
+  g_autoptr (GArray) candidates = g_array_new (FALSE, FALSE, sizeof (Box)),
+                     selected = g_array_new (FALSE, FALSE, 3 * sizeof (gint64));
 
   if (!(most_overlap >= 0 && most_overlap <= 1))
     return pl_call_invalid (call, "the iou_threshold must lie between 0 and 1");
@@ -255,7 +267,8 @@ run_suppression (PlCall *call)
     }
     suppress (candidates, most, (float) most_overlap);
     for (guint i = 0; i < candidates->len; i++)
-      g_array_append_vals (selected, (gint64[]){ line / classes, line % classes, g_array_index (candidates, Box, i).index }, 1);
+      g_array_append_vals (selected,
+                           (gint64[]){ line / classes, line % classes, g_array_index (candidates, Box, i).index }, 1);
   }
 
   call->outputs[0].type.dims[0] = selected->len;
@@ -266,9 +279,13 @@ run_suppression (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, 3, 3, 1, "coordinate_transformation_mode mode output_height output_width sampling_ratio spatial_scale", 10, .infer = infer_roi_align, PL_IN_DOUBLES (roi_align) },
-  { "MaxRoiPool", NULL, PL_FAMILY_POOLING, 0, 2, 2, 1, "pooled_shape spatial_scale", .infer = infer_roi_pool, PL_IN_DOUBLES (roi_pool) },
-  { "NonMaxSuppression", NULL, PL_FAMILY_INDEXING, 0, 2, 5, 1, "center_point_box", 10, .infer = infer_suppression, .run = run_suppression },
+  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, 3, 3, 1,
+    "coordinate_transformation_mode mode output_height output_width sampling_ratio spatial_scale", 10,
+    .infer = infer_roi_align, PL_IN_DOUBLES (roi_align) },
+  { "MaxRoiPool", NULL, PL_FAMILY_POOLING, 0, 2, 2, 1, "pooled_shape spatial_scale", .infer = infer_roi_pool,
+    PL_IN_DOUBLES (roi_pool) },
+  { "NonMaxSuppression", NULL, PL_FAMILY_INDEXING, 0, 2, 5, 1, "center_point_box", 10, .infer = infer_suppression,
+    .run = run_suppression },
 };
 
 void

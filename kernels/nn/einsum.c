@@ -61,7 +61,8 @@ note_sizes (PlCall *call, guint index, Equation *equation, guint *uses)
     PlDim size = pl_call_size (call, index, i), *shared = &equation->sizes[term->labels[i]];
 
     for (int j = 0; j < i; j++)
-      if (term->labels[j] == term->labels[i] && !pl_call_share_size (call, pl_call_size (call, index, j), &size, "the sizes of a diagonal"))
+      if (term->labels[j] == term->labels[i]
+          && !pl_call_share_size (call, pl_call_size (call, index, j), &size, "the sizes of a diagonal"))
         return FALSE;
     if (size != 1 && *shared != 1 && !pl_call_share_size (call, size, PL_SIZE (*shared), "the sizes of a label"))
       return FALSE;
@@ -204,7 +205,8 @@ arrange (PlWork *work, const Equation *equation, const Operand *operand, const L
     if (!(groups[i / N_LABELS] & LABEL (i % N_LABELS)))
       continue;
     if (view.rank == G_N_ELEMENTS (view.sizes)) {
-      pl_call_fail (work->call, PL_ERROR_UNSUPPORTED, "a partial result of more than %d axes is not supported", view.rank);
+      pl_call_fail (work->call, PL_ERROR_UNSUPPORTED, "a partial result of more than %d axes is not supported",
+                    view.rank);
       return NULL;
     }
     view.sizes[view.rank] = equation->sizes[i % N_LABELS];
@@ -224,7 +226,8 @@ arrange (PlWork *work, const Equation *equation, const Operand *operand, const L
 static gboolean
 contract (PlWork *work, const Equation *equation, Operand *a, const Operand *b, Labels kept)
 {
-  Labels batch = a->labels & b->labels & kept, rows = a->labels & ~b->labels & kept, columns = b->labels & ~a->labels & kept;
+  Labels batch = a->labels & b->labels & kept, rows = a->labels & ~b->labels & kept,
+         columns = b->labels & ~a->labels & kept;
   Labels summed = (a->labels | b->labels) & ~kept, result[] = { batch, rows, columns };
   PlView each = { 1, .sizes = { span (equation, batch) }, .strides = { 1 } };
   PlProduct p = { span (equation, rows), span (equation, columns), span (equation, summed), .alpha = 1 };
@@ -233,7 +236,7 @@ contract (PlWork *work, const Equation *equation, Operand *a, const Operand *b, 
   p.b = (PlMatrix){ arrange (work, equation, b, (Labels[]){ batch, summed, columns }), p.n };
   p.c = pl_work_scratch (work, each.sizes[0] * p.m, p.n);
   p.c_stride = p.n;
-  if (work->call->error != NULL || !pl_work_expect_products (work, (double) each.sizes[0] * p.m * p.n * p.k))
+  if (work->call->error != NULL || !pl_work_expect_products (work, p.m, (double) each.sizes[0] * p.m * p.n * p.k))
     return FALSE;
   pl_work_multiply_all (work, &p, each.sizes[0], &each, &each);
 
@@ -254,7 +257,9 @@ reduce (PlWork *work, const Equation *equation, Operand *operand, Labels kept)
   static const float one_f32 = 1;
   static const double one_f64 = 1;
   static const gint64 one_i64 = 1;
-  Operand ones = { work->elem == PL_F32 ? (const void *) &one_f32 : work->elem == PL_F64 ? (const void *) &one_f64 : &one_i64 };
+  Operand ones = { work->elem == PL_F32   ? (const void *) &one_f32
+                   : work->elem == PL_F64 ? (const void *) &one_f64
+                                          : &one_i64 };
 
   return (operand->labels & ~kept) == 0 || contract (work, equation, operand, &ones, kept);
 }
@@ -263,7 +268,7 @@ static gboolean
 einsum (PlWork *work)
 {
   PlCall *call = work->call;
-  Equation equation;
+  Equation equation = { 0 };
 
   if (!read_equation (call, &equation))
     return FALSE;
@@ -279,7 +284,8 @@ einsum (PlWork *work)
     Operand next = read_operand (work, &equation.inputs[i], i);
     Labels kept = labels_from (call, &equation, i + 1);
 
-    if (!reduce (work, &equation, &result, kept | next.labels) || !reduce (work, &equation, &next, kept | result.labels) || !contract (work, &equation, &result, &next, kept))
+    if (!reduce (work, &equation, &result, kept | next.labels) || !reduce (work, &equation, &next, kept | result.labels)
+        || !contract (work, &equation, &result, &next, kept))
       return FALSE;
   }
   if (!reduce (work, &equation, &result, labels_of (&equation.output)))
@@ -294,7 +300,8 @@ einsum (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Einsum", NULL, PL_FAMILY_MATRIX, 0, 1, PL_VARIADIC, 1, "equation", 12, .infer = infer_einsum, .cost = einsum_cost, PL_IN_OWN_TYPE (einsum) },
+  { "Einsum", NULL, PL_FAMILY_MATRIX, 0, 1, PL_VARIADIC, 1, "equation", 12, .infer = infer_einsum, .cost = einsum_cost,
+    PL_IN_OWN_TYPE (einsum) },
 };
 
 void

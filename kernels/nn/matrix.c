@@ -53,7 +53,7 @@ pl_matmul_compute (PlWork *work, guint second, const void *a, const void *b)
 
   pl_type_broadcast (&batch, &right);
   gsize count = pl_type_count (&batch);
-  if (!pl_work_expect_products (work, (double) count * m * n * k))
+  if (!pl_work_expect_products (work, count * m, (double) count * m * n * k))
     return FALSE;
 
   /* Matrices that all meet the same one are the rows of one taller matrix. */
@@ -120,7 +120,7 @@ gemm (PlWork *work)
 
   if (!pl_elem_is_float (work->elem) && !(is_whole (product.alpha) && is_whole (product.beta)))
     return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a fractional alpha or beta is not supported for integers");
-  if (!pl_work_expect_products (work, (double) product.m * product.n * product.k))
+  if (!pl_work_expect_products (work, product.m, (double) product.m * product.n * product.k))
     return FALSE;
   if (product.beta != 0) {
     PlView addend;

@@ -101,37 +101,51 @@ take_power (const PlWork *work, void *y, const void *x, gsize count, double powe
     pl_work_set (work, y, i, pow (fabs (pl_work_get (work, x, i)), power));
 }
 
+/* Takes `pass->y`, of this shape, through one more axis. */
+static gboolean
+pool_axis (PlWork *work, const PlWindow *window, int axis, PlType *shape, Pass *pass, gboolean last)
+{
+  gsize outer = pl_type_span (shape, 0, 1 + axis);
+
+  pass->axis = &window->axes[axis];
+  pass->inner = pl_type_span (shape, 2 + axis, shape->rank);
+  pass->x = pass->y;
+  pass->y = last ? work->out[0] : pl_work_scratch (work, outer * pass->inner, pass->axis->places);
+  shape->dims[1 + axis] = pass->axis->places;
+  if (pass->y != NULL && pass->inner > 0)
+    pl_parallel_for (outer, pl_parallel_grain (pass->axis->image * pass->inner * 4), pool_range, pass);
+  return pass->y != NULL;
+}
+
 static gboolean
 pool (PlWork *work)
 {
   PlCall *call = work->call;
-  PlWindow window;
+  const PlTensor *x = pl_call_tensor (call, 0);
   Pass pass = { work, .y = (void *) work->in[0], .kind = pl_call_variant (call) & KIND,
                 .counts_padding = pl_call_int (call, "count_include_pad", 0) != 0 };
-  gsize outer = pl_type_span (pl_call_type (call, 0), 0, 2), count = pl_call_tensor (call, 0)->count;
   double power = pl_call_int (call, "p", 2);
+  PlWindow window;
 
   if (!read_pool (call, &window))
     return FALSE;
   if (pass.kind == NORM) {
-    if ((pass.y = pl_work_scratch (work, 1, count)) == NULL)
+    if ((pass.y = pl_work_scratch (work, 1, x->count)) == NULL)
       return FALSE;
-    take_power (work, pass.y, work->in[0], count, power);
+    take_power (work, pass.y, work->in[0], x->count, power);
   }
-  for (int i = 0; i < window.rank; i++) {
-    pass.axis = &window.axes[i];
-    pass.inner = 1;
-    for (int j = i + 1; j < window.rank; j++)
-      pass.inner *= window.axes[j].image;
-    pass.x = pass.y;
-    pass.y = i == window.rank - 1 ? work->out[0] : pl_work_scratch (work, outer * pass.axis->places, pass.inner);
-    if (pass.y == NULL)
-      return FALSE;
-    pl_parallel_for (outer, pl_parallel_grain (pass.axis->image * pass.inner * 4), pool_range, &pass);
-    outer *= pass.axis->places;
-  }
+
+  PlType shape = { work->elem, 1 + window.rank, { pl_type_span (&x->type, 0, 2) } };
+  for (int i = 0; i < window.rank; i++)
+    shape.dims[1 + i] = window.axes[i].image;
+  /* Axes that grow come last, so that nothing on the way is larger than both the input and the output. */
+  for (int grows = FALSE, left = window.rank; grows <= TRUE; grows++)
+    for (int i = 0; i < window.rank; i++)
+      if ((window.axes[i].places > window.axes[i].image) == grows
+          && !pool_axis (work, &window, i, &shape, &pass, --left == 0))
+        return FALSE;
   if (pass.kind == NORM)
-    take_power (work, pass.y, pass.y, outer, 1 / power);
+    take_power (work, pass.y, pass.y, call->results[0]->count, 1 / power);
   return TRUE;
 }
 
@@ -247,7 +261,8 @@ unpool (PlWork *work)
   PlType implied;
   PlView corner;
 
-  unpooled_type (call, &implied);
+  if (!unpooled_type (call, &implied))
+    return FALSE;
   pl_view_init (&corner, &y->type);
   for (int i = 0; i < implied.rank; i++) {
     if (implied.dims[i] < 0 || implied.dims[i] > y->type.dims[i])

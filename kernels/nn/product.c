@@ -8,6 +8,13 @@ enum {
   WORTH_LOADING = 1 << 18,
   /* Multiply-adds in the time of one of the parallel loop's simple operations. */
   PER_OPERATION = 8,
+
+  /* OpenBLAS's kernels for small products take 64 columns by 6 rows at a time. The last panel may be a little wider. */
+  PANEL_COLUMNS = 64,
+  WIDEST_PANEL = 80,
+  PANEL_DEPTH = 384,
+  PANEL_ROWS = 6,
+  ROWS_IN_CACHE = 86 * PANEL_ROWS,
 };
 
 /* Each row of the result is a sum of rows of b, or where b is transposed a series of dot products. Integers wrap. */
@@ -31,7 +38,7 @@ enum {
     gsize n = p->n, step = p->a.transposed ? p->a.stride : 1;                                                          \
     for (gsize i = 0; i < p->m; i++) {                                                                                 \
       const Type *a = (const Type *) p->a.elements + (p->a.transposed ? i : i * p->a.stride);                          \
-      Type *restrict c = (Type *) p->c + i * p->c_stride;                                                              \
+      __typeof__ (Type) *restrict c = (Type *) p->c + i * p->c_stride;                                                 \
       for (gsize j = 0; j < n; j++)                                                                                    \
         c[j] = beta != 0 ? beta * c[j] : 0;                                                                            \
       for (gsize j = 0; p->b.transposed && j < n; j++)                                                                 \
@@ -47,9 +54,9 @@ DEFINE_MULTIPLY (f64, double, double)
 DEFINE_MULTIPLY (integers, guint64, gint64)
 
 gboolean
-pl_work_expect_products (PlWork *work, double multiply_adds)
+pl_work_expect_products (PlWork *work, gsize rows, double multiply_adds)
 {
-  return multiply_adds < WORTH_LOADING || !pl_elem_is_float (work->elem)
+  return rows < 2 || multiply_adds < WORTH_LOADING || !pl_elem_is_float (work->elem)
          || (work->blas = pl_blas_load (work->call)) != NULL;
 }
 
@@ -60,6 +67,40 @@ suits_blas (const PlProduct *p)
   return p->m > 1 && p->n > 0 && p->k > 0 && (p->m | p->n | p->k | p->a.stride | p->b.stride | p->c_stride) <= G_MAXINT;
 }
 
+PL_VECTORIZED static void
+copy_panel (float *restrict panel, const float *b, gsize stride, gsize depth, gsize width)
+{
+  for (gsize k = 0; k < depth; k++) {
+    if (width == PANEL_COLUMNS)
+      for (gsize j = 0; j < PANEL_COLUMNS; j++)
+        panel[k * PANEL_COLUMNS + j] = b[k * stride + j];
+    else
+      memcpy (panel + k * WIDEST_PANEL, b + k * stride, width * sizeof (float));
+  }
+}
+
+/* OpenBLAS copies both operands of a large product, which at the sizes of a network's layers takes a fifth of its time.
+ * As a series of small products, a is read where it lies, and only a panel of b is copied, to stay in the cache. */
+static void
+multiply_by_panels (const PlBlas *blas, const PlProduct *p, gsize top, gsize bottom)
+{
+  float panel[PANEL_DEPTH * WIDEST_PANEL] __attribute__ ((aligned (64))), *c = p->c;
+  const float *a = p->a.elements, *b = p->b.elements;
+
+  for (gsize k = 0; k < p->k; k += PANEL_DEPTH) {
+    for (gsize j = 0, width; j < p->n; j += width) {
+      width = p->n - j <= WIDEST_PANEL ? p->n - j : PANEL_COLUMNS;
+      gsize depth = MIN (PANEL_DEPTH, p->k - k), rows = PL_BLAS_SMALL / (depth * width * PANEL_ROWS) * PANEL_ROWS;
+
+      copy_panel (panel, b + k * p->b.stride + j, p->b.stride, depth, width);
+      for (gsize i = top; i < bottom; i += rows)
+        blas->sgemm (CblasRowMajor, CblasNoTrans, CblasNoTrans, MIN (rows, bottom - i), width, depth, p->alpha,
+                     a + i * p->a.stride + k, p->a.stride, panel, width == PANEL_COLUMNS ? PANEL_COLUMNS : WIDEST_PANEL,
+                     k == 0 ? p->beta : 1, c + i * p->c_stride + j, p->c_stride);
+    }
+  }
+}
+
 void
 pl_work_multiply (const PlWork *work, const PlProduct *p)
 {
@@ -67,6 +108,9 @@ pl_work_multiply (const PlWork *work, const PlProduct *p)
 
   if (work->blas == NULL || !suits_blas (p))
     (work->elem == PL_F32 ? multiply_f32 : work->elem == PL_F64 ? multiply_f64 : multiply_integers) (p);
+  else if (work->elem == PL_F32 && work->blas->has_small_kernels && !p->a.transposed && !p->b.transposed)
+    for (gsize top = 0; top < p->m; top += ROWS_IN_CACHE)
+      multiply_by_panels (work->blas, p, top, MIN (top + ROWS_IN_CACHE, p->m));
   else if (work->elem == PL_F32)
     work->blas->sgemm (CblasRowMajor, a, b, p->m, p->n, p->k, p->alpha, p->a.elements, p->a.stride, p->b.elements,
                        p->b.stride, p->beta, p->c, p->c_stride);

@@ -20,8 +20,9 @@ typedef struct {
   double alpha, beta;
 } PlProduct;
 
-/* Comes before products of about this many multiply-adds in all. It loads OpenBLAS if they are worth that. */
-gboolean pl_work_expect_products (PlWork *work, double multiply_adds);
+/* Comes before products of up to `rows` rows and about this many multiply-adds in all. It loads OpenBLAS if they are
+ * worth that. */
+gboolean pl_work_expect_products (PlWork *work, gsize rows, double multiply_adds);
 
 /* On the calling thread. */
 void pl_work_multiply (const PlWork *work, const PlProduct *product);

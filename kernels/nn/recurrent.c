@@ -121,6 +121,16 @@ read_layer (PlCall *call, Layer *layer)
          && read_activations (call, layer) && call->error == NULL;
 }
 
+/* All outputs have one batch size, even where nothing is known of it. */
+static PlDim
+name_batch (const PlCall *call, const Layer *layer)
+{
+  for (guint i = 0; layer->batch == PL_DIM_UNKNOWN && i < call->n_outputs; i++)
+    if (pl_call_wants (call, i))
+      return pl_dim_anonymous (call->node->outputs[i]->id, layer->batch_first ? 0 : i == 0 ? 2 : 1);
+  return layer->batch;
+}
+
 static gboolean
 infer_layer (PlCall *call)
 {
@@ -130,6 +140,7 @@ infer_layer (PlCall *call)
       || !pl_call_check_kind (call, LENGTHS, PL_INTEGERS) || !read_layer (call, &l))
     return FALSE;
 
+  l.batch = name_batch (call, &l);
   PlElem elem = call->outputs[0].type.elem;
   PlType all = { elem, 4, { l.steps, l.directions, l.batch, l.hidden } },
          last = { elem, 3, { l.directions, l.batch, l.hidden } };
@@ -417,7 +428,8 @@ run_layer (PlWork *work)
                   .hidden = pl_work_scratch (work, layer.batch, layer.hidden),
                   .cell = pl_work_scratch (work, layer.batch, layer.hidden) };
   if (call->error != NULL
-      || !pl_work_expect_products (work, (double) layer.steps * layer.batch * width * (layer.inputs + layer.hidden)))
+      || !pl_work_expect_products (work, layer.steps * layer.batch,
+                                   (double) layer.steps * layer.batch * width * (layer.inputs + layer.hidden)))
     return FALSE;
   memset (work->out[0], 0, call->results[0]->size);
   for (; sweep.index < (gsize) layer.directions; sweep.index++)

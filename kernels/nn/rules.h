@@ -33,8 +33,9 @@ gboolean pl_call_give (PlCall *call, guint index, PlType type);
 /* Whether the node has this output. */
 gboolean pl_call_wants (const PlCall *call, guint index);
 
-/* For a kernel that has met a case in which ONNX's tests and ONNX Runtime give different results. A model is run as the
- * tests say; a node on its own, as in folding, is declined, since that would change what some runtime computes. */
+/* For a case in which ONNX's tests and ONNX Runtime give different results. A model is run as the
+ * tests say; a node on its own, as in folding, is declined, since that would change what some runtime computes.
+ * In shape inference it leaves the outputs unknown. */
 gboolean pl_call_dispute (PlCall *call, const char *what);
 
 /* Provably below `least`. */

@@ -35,9 +35,13 @@ read_transposed (PlCall *call, PlWindow *window)
   pl_window_spread (window, pl_call_type (call, 0), &extra);
   if (!apply_output_shape (call, window))
     return FALSE;
-  for (int i = 0; i < window->rank; i++)
+  for (int i = 0; i < window->rank; i++) {
     if (pl_size_is_below (window->axes[i].image, 1))
       return pl_call_invalid (call, "the padding leaves nothing of axis %d", 2 + i);
+    if (pl_size_is_below (window->axes[i].after, 0) && pl_call_attr (call, "output_shape", PL_ATTR_INTS) == NULL
+        && !pl_call_dispute (call, "the size that auto_pad gives when the stride is longer than the window"))
+      return FALSE;
+  }
   return TRUE;
 }
 
@@ -129,7 +133,7 @@ conv_transpose (PlWork *work)
 
   gsize rows = conv.channels > 0 ? conv.block * conv.window.taps : 0,
         items = pl_call_size (call, 0, 0) * conv.groups * conv.blocks;
-  return pl_work_expect_products (work, (double) items * rows * conv.channels * conv.window.places)
+  return pl_work_expect_products (work, rows, (double) items * rows * conv.channels * conv.window.places)
          && pl_work_parallel (work, items, pl_parallel_grain (rows * conv.window.places),
                               rows * MIN (TILE, conv.window.places) * work->size, transposed_range, &conv);
 }

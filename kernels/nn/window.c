@@ -99,7 +99,12 @@ pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
     axis->image = image->rank >= 0 ? image->dims[2 + i] : PL_DIM_UNKNOWN;
     if (window->padding >= PL_PAD_SAME_UPPER) {
       axis->places = pl_dim_div_up (axis->image, axis->stride);
-      split_padding (window, axis, pl_dim_sub (covered (axis), axis->image));
+      PlDim total = pl_dim_sub (covered (axis), axis->image);
+      /* The sizes are not in dispute, so this waits for the kernel, which has its result by now. */
+      if (call->results[0] != NULL && pl_size_is_below (total, -1)
+          && !pl_call_dispute (call, "where windows start that auto_pad leaves far apart"))
+        return FALSE;
+      split_padding (window, axis, total);
       continue;
     }
 
@@ -108,7 +113,7 @@ pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
           spare = pl_dim_sub (axis->after + axis->stride, extent (axis));
     axis->places = window->rounds_up ? pl_dim_div_up (pl_dim_add (start, pl_dim_min (spare, 0)), axis->stride)
                                      : pl_dim_div (pl_dim_add (start, spare), axis->stride);
-    if (pl_size_is_below (axis->places, 1))
+    if (pl_size_is_below (axis->places, call->op->family == PL_FAMILY_POOLING ? 0 : 1))
       return pl_call_invalid (call, "the window does not fit into the %" G_GINT64_FORMAT " elements of axis %d",
                               axis->image, 2 + i);
   }
