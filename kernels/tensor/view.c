@@ -4,8 +4,8 @@
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/simd.h"
 
-/* A transposition goes in squares that fit the cache, and those in blocks that fit the registers. */
-enum { SQUARE = 128, BLOCK = 16 };
+/* A transposition goes in panels that fit the cache, and those in blocks that fit the registers. */
+enum { PANEL_ROWS = 768, PANEL_COLUMNS = 128, BLOCK = 16 };
 
 void
 pl_view_init (PlView *view, const PlType *type)
@@ -127,27 +127,35 @@ pl_view_read (const PlView *view, gsize size, const void *source, gint64 first, 
   }
 }
 
-/* Interleaving the two halves of a block rotates the bits of each index by one; four times swaps row and column. */
-#define DEFINE_TRANSPOSE(T)                                                                                            \
-  PL_VECTORIZED static void transpose_##T (char *target, gint64 target_pitch, const char *source, gint64 source_pitch) \
+/* Interleaving the two halves of a block rotates the bits of each index by one; four times swaps row and column. With
+ * each row one vector and the other loops unrolled, the block stays in registers. */
+#define UNROLLED _Pragma ("GCC unroll 16")
+#define ONE_VECTOR _Pragma ("GCC unroll 1")
+#define DEFINE_TRANSPOSE(dispatch, T)                                                                                  \
+  dispatch static void transpose_##T (char *target, gint64 target_pitch, const char *source, gint64 source_pitch)      \
   {                                                                                                                    \
     T stages[5][BLOCK * BLOCK];                                                                                        \
-    for (int i = 0; i < BLOCK; i++)                                                                                    \
-      memcpy (&stages[0][i * BLOCK], source + i * source_pitch, BLOCK * sizeof (T));                                   \
-    for (int stage = 0; stage < 4; stage++) {                                                                          \
-      for (int i = 0; i < BLOCK * BLOCK / 2; i++) {                                                                    \
-        stages[stage + 1][2 * i] = stages[stage][i];                                                                   \
-        stages[stage + 1][2 * i + 1] = stages[stage][i + BLOCK * BLOCK / 2];                                           \
+    UNROLLED for (int row = 0; row < BLOCK; row++)                                                                     \
+        memcpy (&stages[0][row * BLOCK], source + row * source_pitch, BLOCK * sizeof (T));                             \
+    UNROLLED for (int stage = 0; stage < 4; stage++)                                                                   \
+    {                                                                                                                  \
+      UNROLLED for (int row = 0; row < BLOCK / 2; row++)                                                               \
+      {                                                                                                                \
+        ONE_VECTOR for (int i = row * BLOCK; i < (row + 1) * BLOCK; i++)                                               \
+        {                                                                                                              \
+          stages[stage + 1][2 * i] = stages[stage][i];                                                                 \
+          stages[stage + 1][2 * i + 1] = stages[stage][i + BLOCK * BLOCK / 2];                                         \
+        }                                                                                                              \
       }                                                                                                                \
     }                                                                                                                  \
-    for (int i = 0; i < BLOCK; i++)                                                                                    \
-      memcpy (target + i * target_pitch, &stages[4][i * BLOCK], BLOCK * sizeof (T));                                   \
+    UNROLLED for (int row = 0; row < BLOCK; row++)                                                                     \
+        memcpy (target + row * target_pitch, &stages[4][row * BLOCK], BLOCK * sizeof (T));                             \
   }
 
-DEFINE_TRANSPOSE (guint8)
-DEFINE_TRANSPOSE (guint16)
-DEFINE_TRANSPOSE (guint32)
-DEFINE_TRANSPOSE (guint64)
+DEFINE_TRANSPOSE (, guint8)
+DEFINE_TRANSPOSE (, guint16)
+DEFINE_TRANSPOSE (PL_VECTORIZED, guint32)
+DEFINE_TRANSPOSE (, guint64)
 
 typedef struct {
   PlView from;
@@ -155,7 +163,7 @@ typedef struct {
   const char *source;
   char *target;
 
-  /* For a transposition, `from` and `to` locate its squares, and the rest describes one matrix of the target. */
+  /* For a transposition, `from` and `to` locate its panels, and the rest describes one matrix of the target. */
   PlView to;
   gint64 rows, columns, source_pitch, target_pitch;
 } Copy;
@@ -168,7 +176,7 @@ copy_elements (gsize first, gsize end, gpointer data)
 }
 
 static void
-transpose_squares (gsize first, gsize end, gpointer data)
+transpose_panels (gsize first, gsize end, gpointer data)
 {
   static void (*const transpose[]) (char *, gint64, const char *, gint64) = {
     [1] = transpose_guint8, [2] = transpose_guint16, [4] = transpose_guint32, [8] = transpose_guint64
@@ -176,34 +184,39 @@ transpose_squares (gsize first, gsize end, gpointer data)
   const Copy *copy = data;
   gint64 across = copy->to.sizes[copy->to.rank - 1], down = copy->to.sizes[copy->to.rank - 2], size = copy->size;
 
-  for (gint64 square = first; square < (gint64) end; square++) {
-    const char *source = copy->source + pl_view_locate (&copy->from, square) * size;
-    char *target = copy->target + pl_view_locate (&copy->to, square) * size;
-    gint64 rows = copy->rows - square / across % down * SQUARE, columns = copy->columns - square % across * SQUARE;
-    /* The last square takes in the remainder, and its last block overlaps the one before. */
-    rows = rows < 2 * SQUARE ? rows : SQUARE;
-    columns = columns < 2 * SQUARE ? columns : SQUARE;
+  for (gint64 panel = first; panel < (gint64) end; panel++) {
+    const char *source = copy->source + pl_view_locate (&copy->from, panel) * size;
+    char *target = copy->target + pl_view_locate (&copy->to, panel) * size;
+    gint64 rows_left = copy->rows - panel / across % down * PANEL_ROWS,
+           columns_left = copy->columns - panel % across * PANEL_COLUMNS;
+    /* The last panel takes in the remainder, and its last block overlaps the one before. */
+    gint64 rows = rows_left < 2 * PANEL_ROWS ? rows_left : PANEL_ROWS;
+    gint64 columns = columns_left < 2 * PANEL_COLUMNS ? columns_left : PANEL_COLUMNS;
     for (gint64 c = 0; c < columns; c += BLOCK) {
       for (gint64 r = 0; r < rows; r += BLOCK) {
         gint64 row = MIN (r, rows - BLOCK), column = MIN (c, columns - BLOCK);
-        transpose[size](target + row * copy->target_pitch + column * size, copy->target_pitch,
-                        source + column * copy->source_pitch + row * size, copy->source_pitch);
+        const char *block = source + column * copy->source_pitch + row * size;
+        for (int i = BLOCK; column + 2 * BLOCK <= columns_left && i < 2 * BLOCK; i++)
+          __builtin_prefetch (block + i * copy->source_pitch, 0, 2);
+        transpose[size](target + row * copy->target_pitch + column * size, copy->target_pitch, block,
+                        copy->source_pitch);
       }
     }
   }
 }
 
-/* Makes axis `row` and the last one the last two, each counted in squares. */
+/* Makes axis `row` and the last one the last two, each counted in panels. */
 static void
-cut_into_squares (PlView *view, int row)
+cut_into_panels (PlView *view, int row)
 {
   gint64 order[2 * PL_MAX_RANK];
   for (int i = 0; i < view->rank; i++)
     order[i] = i < row || i == view->rank - 1 ? i : i == view->rank - 2 ? row : i + 1;
   pl_view_permute (view, order);
   for (int i = view->rank - 2; i < view->rank; i++) {
-    view->sizes[i] = MAX (view->sizes[i] / SQUARE, 1);
-    view->strides[i] *= SQUARE;
+    gint64 side = i == view->rank - 1 ? PANEL_COLUMNS : PANEL_ROWS;
+    view->sizes[i] = MAX (view->sizes[i] / side, 1);
+    view->strides[i] *= side;
   }
 }
 
@@ -214,7 +227,7 @@ pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
   pl_view_simplify (&copy.from);
 
   int last = copy.from.rank - 1, row = -1;
-  gint64 count = 1, squares = 1;
+  gint64 count = 1, panels = 1;
   copy.to.rank = copy.from.rank;
   for (int i = last; i >= 0; i--) {
     copy.to.sizes[i] = copy.from.sizes[i];
@@ -231,11 +244,11 @@ pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
   copy.columns = copy.from.sizes[last];
   copy.source_pitch = copy.from.strides[last] * copy.size;
   copy.target_pitch = copy.to.strides[row] * copy.size;
-  cut_into_squares (&copy.from, row);
-  cut_into_squares (&copy.to, row);
+  cut_into_panels (&copy.from, row);
+  cut_into_panels (&copy.to, row);
   for (int i = 0; i <= last; i++)
-    squares *= copy.to.sizes[i];
-  pl_parallel_for (squares, pl_parallel_grain (count / squares), transpose_squares, &copy);
+    panels *= copy.to.sizes[i];
+  pl_parallel_for (panels, pl_parallel_grain (count / panels), transpose_panels, &copy);
 }
 
 PlTensor *

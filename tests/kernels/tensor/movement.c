@@ -30,7 +30,8 @@ static const TestCase layouts[] = {
   { "Tile(u8[2,1]{1, 2}, {2, 2})", "u8[4,2]{1, 1, 2, 2, 1, 1, 2, 2}" },
   { "Tile(u8[2], {-1})", "invalid: negative" },
   { "DepthToSpace(u8[1,8,1,1]{1, 2, 3, 4, 5, 6, 7, 8}) blocksize=2", "u8[1,2,2,2]{1, 3, 5, 7, 2, 4, 6, 8}" },
-  { "DepthToSpace(u8[1,4,1,2]{1, 2, 3, 4, 5, 6, 7, 8}) blocksize=2 mode=\"CRD\"", "u8[1,1,2,4]{1, 3, 2, 4, 5, 7, 6, 8}" },
+  { "DepthToSpace(u8[1,4,1,2]{1, 2, 3, 4, 5, 6, 7, 8}) blocksize=2 mode=\"CRD\"",
+    "u8[1,1,2,4]{1, 3, 2, 4, 5, 7, 6, 8}" },
   { "SpaceToDepth(u8[1,2,2,2]{1, 3, 5, 7, 2, 4, 6, 8}) blocksize=2", "u8[1,8,1,1]{1, 2, 3, 4, 5, 6, 7, 8}" },
   { "SpaceToDepth(u8[1,1,3,2]) blocksize=2", "invalid: multiple of 2" },
 };
@@ -117,21 +118,23 @@ static const TestCase symbolic[] = {
   { X "n = Squeeze(s); m = Add(n, 2); Range(n, m, 1)", "i64[2]{s, s+1}" },
 };
 
-/* Sizes on both sides of those of a block and a square, from bytes that are not aligned. */
+/* Sizes on both sides of those of a block and a panel, from bytes that are not aligned. */
 static void
 test_transposes (void)
 {
   static const PlElem elems[] = { PL_U8, PL_F16, PL_F32, PL_I64 };
-  static const int sizes[][2] = { { 15, 40 }, { 16, 16 }, { 47, 129 }, { 300, 257 } };
+  static const int sizes[][2] = { { 15, 40 }, { 16, 16 }, { 47, 129 }, { 260, 1550 } };
   g_autoptr (PlModel) model = test_model ("x = Input f32[...]; y = Transpose(x) perm=[2, 1, 0]");
 
   for (gsize i = 0; i < G_N_ELEMENTS (elems) * G_N_ELEMENTS (sizes); i++) {
-    gsize rows = sizes[i / 4][0], columns = sizes[i / 4][1], size = pl_elem_size (elems[i % 4]), count = rows * 2 * columns;
+    gsize rows = sizes[i / 4][0], columns = sizes[i / 4][1], size = pl_elem_size (elems[i % 4]),
+          count = rows * 2 * columns;
     g_autofree char *memory = g_malloc (count * size + 1);
     for (gsize j = 0; j <= count * size; j++)
       memory[j] = (char) (j * j / 7 + j);
     g_autoptr (GBytes) bytes = g_bytes_new_static (memory + 1, count * size);
-    g_autoptr (PlTensor) x = pl_tensor_new_from_bytes (&(PlType){ elems[i % 4], 3, { (PlDim) rows, 2, (PlDim) columns } }, bytes);
+    g_autoptr (PlTensor) x =
+        pl_tensor_new_from_bytes (&(PlType){ elems[i % 4], 3, { (PlDim) rows, 2, (PlDim) columns } }, bytes);
     g_autoptr (PlTensor) y = NULL;
 
     g_assert_true (pl_node_evaluate (test_node (model, "y"), (const PlTensor *[]){ x }, &y, NULL, NULL, NULL));
@@ -145,7 +148,8 @@ test_transposes (void)
 static void
 test_views_share (void)
 {
-  g_autoptr (PlModel) model = test_model ("w = Const f32[4,300]; a = Reshape(w, {-1, 1}); b = Transpose(a); c = Squeeze(b); d = Slice(c, {0}, {9999}); Output(d)");
+  g_autoptr (PlModel) model = test_model ("w = Const f32[4,300]; a = Reshape(w, {-1, 1}); b = Transpose(a); c = "
+                                          "Squeeze(b); d = Slice(c, {0}, {9999}); Output(d)");
   g_autoptr (GPtrArray) results = pl_model_run (model, NULL, NULL, NULL);
 
   g_assert_true (((const PlTensor *) results->pdata[0])->raw == test_node (model, "w")->tensor->raw);
