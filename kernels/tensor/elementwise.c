@@ -67,7 +67,7 @@ pl_call_set_fitting_sizes (PlCall *call, PlDim *sizes)
 void
 pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y))
 {
-  PlDim sizes[PL_MAX_TRACKED], others[PL_MAX_TRACKED];
+  PlDim sizes[PL_MAX_TRACKED] = { 0 }, others[PL_MAX_TRACKED] = { 0 };
 
   if (!pl_elementwise_sizes (call, 0, sizes))
     return;

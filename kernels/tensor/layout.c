@@ -54,7 +54,9 @@ infer_expand (PlCall *call)
   PlType *type = &call->outputs[0].type, shape;
 
   *type = *pl_call_type (call, 0);
-  return pl_call_shape (call, NULL, 1, &shape) && (pl_type_broadcast (type, &shape) || pl_call_invalid (call, "the input does not broadcast with the new shape"));
+  return pl_call_shape (call, NULL, 1, &shape)
+         && (pl_type_broadcast (type, &shape)
+             || pl_call_invalid (call, "the input does not broadcast with the new shape"));
 }
 
 static gboolean
@@ -117,7 +119,8 @@ infer_blocks (PlCall *call)
   type->elem = input->elem;
   if (block < 1 || block > G_MAXINT32)
     return pl_call_invalid (call, "blocksize is missing or out of range");
-  if (!pl_call_check_rank (call, 0, 4, 4) || !pl_call_set_rank (call, type, 4) || pl_call_choice (call, "mode", "DCR CRD") < 0)
+  if (!pl_call_check_rank (call, 0, 4, 4) || !pl_call_set_rank (call, type, 4)
+      || pl_call_choice (call, "mode", "DCR CRD") < 0)
     return FALSE;
   for (int i = 0; i < input->rank; i++) {
     PlDim factor = i == 0 ? 1 : i == 1 ? block * block : block, size = input->dims[i];
@@ -133,7 +136,7 @@ infer_blocks (PlCall *call)
 static gboolean
 run_blocks (PlCall *call)
 {
-  const PlDim *in = pl_call_type (call, 0)->dims, *out = call->outputs[0].type.dims;
+  const PlDim *in = call->inputs[0]->type.dims, *out = call->outputs[0].type.dims;
   gint64 block = pl_call_int (call, "blocksize", 0);
   const struct {
     PlType type;

@@ -30,40 +30,42 @@ log_add_exp (double x, double y)
 #define SUM(x, y) (PL_WRAPPING (x) + PL_WRAPPING (y))
 #define PRODUCT(x, y) (PL_WRAPPING (x) * PL_WRAPPING (y))
 #define SQUARE(x) PRODUCT (x, x)
-#define MAGNITUDE(x) _Generic ((x), gint64: (x) > 0 ? PL_WRAPPING (x) : -PL_WRAPPING (x), guint64: (x), default: fabs ((double) (x)))
+#define MAGNITUDE(x)                                                                                                   \
+  _Generic((x), gint64 : (x) > 0 ? PL_WRAPPING (x) : -PL_WRAPPING (x), guint64 : (x), default : fabs ((double) (x)))
 
 /* Computes the results in [begin, end): along a row in lanes, else side by side. */
-#define DEFINE_REDUCTION(name, T, elem, function, map, combine) \
-  PL_DISPATCH_##name static void function##_##name (gsize begin, gsize end, gpointer data) \
-  { \
-    typedef TOTAL_##name Total; \
-    const Job *job = data; \
-    const gsize length = job->length, inner = job->inner; \
-    Total start, lanes[PL_LANES]; \
-    memcpy (&start, &job->start, sizeof start); \
-    for (gsize at = begin, width; at < end; at += width) { \
-      const T *in = (const T *) job->source + at / inner * length * inner + at % inner; \
-      Total *restrict out = (Total *) job->target + at; \
-      gsize done = 0; \
-      width = MIN (end - at, inner - at % inner); \
-      for (gsize i = 0; i < width; i++) \
-        out[i] = start; \
-      if (inner == 1 && length >= PL_LANES) { \
-        for (int i = 0; i < PL_LANES; i++) \
-          lanes[i] = start; \
-        for (; done + PL_LANES <= length; done += PL_LANES) \
-          ACCUMULATE (lanes, in + done, PL_LANES, map, combine) \
-        for (int i = 0; i < PL_LANES; i++) \
-          *out = combine (*out, lanes[i]); \
-      } \
-      for (; done < length; done++) \
-        ACCUMULATE (out, in + done * inner, width, map, combine) \
-    } \
+#define DEFINE_REDUCTION(name, T, elem, function, map, combine)                                                        \
+  PL_DISPATCH_##name static void function##_##name (gsize begin, gsize end, gpointer data)                             \
+  {                                                                                                                    \
+    typedef TOTAL_##name Total;                                                                                        \
+    const Job *job = data;                                                                                             \
+    const gsize length = job->length, inner = job->inner;                                                              \
+    Total start, lanes[PL_LANES];                                                                                      \
+    memcpy (&start, &job->start, sizeof start);                                                                        \
+    for (gsize at = begin, width; at < end; at += width) {                                                             \
+      const T *in = (const T *) job->source + at / inner * length * inner + at % inner;                                \
+      Total *restrict out = (Total *) job->target + at;                                                                \
+      gsize done = 0;                                                                                                  \
+      width = MIN (end - at, inner - at % inner);                                                                      \
+      for (gsize i = 0; i < width; i++)                                                                                \
+        out[i] = start;                                                                                                \
+      if (inner == 1 && length >= PL_LANES) {                                                                          \
+        for (int i = 0; i < PL_LANES; i++)                                                                             \
+          lanes[i] = start;                                                                                            \
+        for (; done + PL_LANES <= length; done += PL_LANES)                                                            \
+          ACCUMULATE (lanes, in + done, PL_LANES, map, combine)                                                        \
+        for (int i = 0; i < PL_LANES; i++)                                                                             \
+          *out = combine (*out, lanes[i]);                                                                             \
+      }                                                                                                                \
+      for (; done < length; done++)                                                                                    \
+        ACCUMULATE (out, in + done * inner, width, map, combine)                                                       \
+    }                                                                                                                  \
   }
-#define ACCUMULATE(totals, elements, count, map, combine) \
-  _Pragma ("GCC unroll 1") for (gsize i = 0; i < (count); i++) { \
-    Total element = (elements)[i], mapped = map (element); \
-    (totals)[i] = combine ((totals)[i], mapped); \
+#define ACCUMULATE(totals, elements, count, map, combine)                                                              \
+  PL_UNROLL (1)                                                                                                        \
+  for (gsize i = 0; i < (count); i++) {                                                                                \
+    Total element = (elements)[i], mapped = map (element);                                                             \
+    (totals)[i] = combine ((totals)[i], mapped);                                                                       \
   }
 
 PL_FOR_NUMBERS (DEFINE_REDUCTION, sum, SAME, SUM)
@@ -126,7 +128,8 @@ infer_reduce (PlCall *call)
   guint mask;
 
   type->elem = input->elem;
-  if (!pl_call_check_kind (call, 0, isinf (self->start) && self->size != NULL ? PL_ANY_KIND : PL_NUMBERS) || !read_axes (call, &axes, &mask))
+  if (!pl_call_check_kind (call, 0, isinf (self->start) && self->size != NULL ? PL_ANY_KIND : PL_NUMBERS)
+      || !read_axes (call, &axes, &mask))
     return FALSE;
   if (input->rank < 0)
     return pl_call_set_rank (call, type, mask == G_MAXUINT && !keeps ? 0 : PL_RANK_UNKNOWN);
@@ -213,13 +216,27 @@ run_reduce (PlCall *call)
     return FALSE;
   job.source = pl_tensor_data (source);
   /* Ranges much narrower than a row of results would use a little of each cache line. */
-  pl_parallel_for (call->results[0]->count, MAX (pl_parallel_grain (job.length), MIN (job.inner, 256)), self->loops[working], &job);
+  pl_parallel_for (call->results[0]->count, MAX (pl_parallel_grain (job.length), MIN (job.inner, 256)),
+                   self->loops[working], &job);
   return finish (call, self, total, &job);
 }
 
-#define LOOPS(function) { PL_FOR_NUMBERS (PL_LOOP_ENTRY, function) }
-#define FLOAT_LOOPS(function) { PL_FOR_FLOATS (PL_LOOP_ENTRY, function) }
-#define REDUCTION(name, ...) { name, NULL, PL_FAMILY_REDUCTION, 0, 1, 2, 1, "axes keepdims noop_with_empty_axes", 1, .infer = infer_reduce, run_reduce, .data = &(const Reduction){ __VA_ARGS__ } }
+#define LOOPS(function)                                                                                                \
+  {                                                                                                                    \
+    PL_FOR_NUMBERS (PL_LOOP_ENTRY, function)                                                                           \
+  }
+#define FLOAT_LOOPS(function)                                                                                          \
+  {                                                                                                                    \
+    PL_FOR_FLOATS (PL_LOOP_ENTRY, function)                                                                            \
+  }
+#define REDUCTION(name, ...)                                                                                           \
+  {                                                                                                                    \
+    name, NULL, PL_FAMILY_REDUCTION, 0, 1, 2, 1, "axes keepdims noop_with_empty_axes", 1,                              \
+        .infer = infer_reduce, run_reduce, .data = &(const Reduction)                                                  \
+    {                                                                                                                  \
+      __VA_ARGS__                                                                                                      \
+    }                                                                                                                  \
+  }
 
 static const PlOp ops[] = {
   REDUCTION ("ReduceSum", LOOPS (sum), 0, pl_dim_add),

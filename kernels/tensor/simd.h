@@ -16,6 +16,9 @@
 /* For what such a function calls in its loops. */
 #define PL_INLINE static inline __attribute__ ((always_inline))
 
+/* Before a loop. One of a vector's length needs 1, or it is unrolled before it can be vectorised. */
+#define PL_UNROLL(times) _Pragma (G_STRINGIFY (GCC unroll times))
+
 /* The compiler may not reorder a sum of floats, so vectorised reductions keep this many partial results. */
 enum { PL_LANES = 16 };
 

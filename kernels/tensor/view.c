@@ -129,27 +129,27 @@ pl_view_read (const PlView *view, gsize size, const void *source, gint64 first, 
 
 /* Interleaving the two halves of a block rotates the bits of each index by one; four times swaps row and column. With
  * each row one vector and the other loops unrolled, the block stays in registers. */
-#define UNROLLED _Pragma ("GCC unroll 16")
-#define ONE_VECTOR _Pragma ("GCC unroll 1")
 #define DEFINE_TRANSPOSE(dispatch, T)                                                                                  \
   dispatch static void transpose_##T (char *target, gint64 target_pitch, const char *source, gint64 source_pitch)      \
   {                                                                                                                    \
     T stages[5][BLOCK * BLOCK];                                                                                        \
-    UNROLLED for (int row = 0; row < BLOCK; row++)                                                                     \
-        memcpy (&stages[0][row * BLOCK], source + row * source_pitch, BLOCK * sizeof (T));                             \
-    UNROLLED for (int stage = 0; stage < 4; stage++)                                                                   \
-    {                                                                                                                  \
-      UNROLLED for (int row = 0; row < BLOCK / 2; row++)                                                               \
-      {                                                                                                                \
-        ONE_VECTOR for (int i = row * BLOCK; i < (row + 1) * BLOCK; i++)                                               \
-        {                                                                                                              \
+    PL_UNROLL (16)                                                                                                     \
+    for (int row = 0; row < BLOCK; row++)                                                                              \
+      memcpy (&stages[0][row * BLOCK], source + row * source_pitch, BLOCK * sizeof (T));                               \
+    PL_UNROLL (16)                                                                                                     \
+    for (int stage = 0; stage < 4; stage++) {                                                                          \
+      PL_UNROLL (16)                                                                                                   \
+      for (int row = 0; row < BLOCK / 2; row++) {                                                                      \
+        PL_UNROLL (1)                                                                                                  \
+        for (int i = row * BLOCK; i < (row + 1) * BLOCK; i++) {                                                        \
           stages[stage + 1][2 * i] = stages[stage][i];                                                                 \
           stages[stage + 1][2 * i + 1] = stages[stage][i + BLOCK * BLOCK / 2];                                         \
         }                                                                                                              \
       }                                                                                                                \
     }                                                                                                                  \
-    UNROLLED for (int row = 0; row < BLOCK; row++)                                                                     \
-        memcpy (target + row * target_pitch, &stages[4][row * BLOCK], BLOCK * sizeof (T));                             \
+    PL_UNROLL (16)                                                                                                     \
+    for (int row = 0; row < BLOCK; row++)                                                                              \
+      memcpy (target + row * target_pitch, &stages[4][row * BLOCK], BLOCK * sizeof (T));                               \
   }
 
 DEFINE_TRANSPOSE (, guint8)
