@@ -240,6 +240,7 @@ typedef struct {
 typedef struct {
   Neighbour items[MOST_NEIGHBOURS];
   guint count;
+  gboolean crowded; /* there may be more that are adjacent */
 } Neighbours;
 
 static void
@@ -278,6 +279,7 @@ find_neighbours (Neighbours *found, const Side *side, const PlNode *node, gboole
 {
   found->count = 0;
   add_adjacent (found, side, &(Neighbour){ node, 0, 0 }, downstream);
+  found->crowded = found->count == MOST_NEIGHBOURS;
   for (guint i = 0; i < found->count && found->items[i].distance < FURTHEST_STEP; i++)
     add_adjacent (found, side, &found->items[i], downstream);
 }
@@ -307,9 +309,10 @@ score (const Matcher *matcher, const Neighbour *a, const Neighbour *b)
   int skipped = (int) (a->distance + b->distance) - 2;
 
   /* Nodes leave a body only when its owner goes. */
- const PlNode *ours = a->node->graph->owner, *theirs = b->node->graph->owner;
- if (x->place != y->place && ours != NULL && theirs != NULL && matcher->a.partners[ours->id] == theirs) return -1;
- /* Out of step, only the type of its result suggests that a node is the same. */
+  const PlNode *ours = a->node->graph->owner, *theirs = b->node->graph->owner;
+  if (x->place != y->place && ours != NULL && theirs != NULL && matcher->a.partners[ours->id] == theirs)
+    return -1;
+  /* Out of step, only the type of its result suggests that a node is the same. */
   if (!same_op (a->node, b->node) || (skipped > 0 && x->type != y->type && x->content != y->content))
     return -1;
   return BASE_SCORE - 3 * skipped + 3 * (x->form == y->form) + (x->has_weights ? 6 : 4) * (x->content == y->content)
@@ -317,6 +320,31 @@ score (const Matcher *matcher, const Neighbour *a, const Neighbour *b)
          + 2 * (x->near_above == y->near_above) + 2 * (x->near_below == y->near_below) + 2 * (a->port == b->port)
          + (matcher->trusts_names ? 12 : 1) * (strcmp (a->node->name, b->node->name) == 0)
          + score_sources (matcher, a->node, b->node);
+}
+
+/* A pair waits for better evidence if either of its nodes has as good a rival, or may have one out of sight. Repeated
+ * blocks that read one shared value would otherwise be paired at random. */
+static void
+propose_among (Matcher *matcher, const Neighbours *ours, const Neighbours *theirs)
+{
+  int points[MOST_NEIGHBOURS][MOST_NEIGHBOURS];
+
+  for (guint i = 0; i < ours->count; i++)
+    for (guint j = 0; j < theirs->count; j++)
+      points[i][j] = score (matcher, &ours->items[i], &theirs->items[j]);
+  for (guint i = 0; i < ours->count; i++) {
+    for (guint j = 0; j < theirs->count; j++) {
+      if (points[i][j] < BASE_SCORE / 2)
+        continue;
+      gboolean rivalled = ours->crowded || theirs->crowded;
+      for (guint k = 0; k < ours->count; k++)
+        rivalled |= k != i && points[k][j] >= points[i][j];
+      for (guint k = 0; k < theirs->count; k++)
+        rivalled |= k != j && points[i][k] >= points[i][j];
+      g_array_append_vals (matcher->proposals[MIN (points[i][j] / (rivalled ? 3 : 1), N_SCORES - 1)],
+                           &(Pair){ ours->items[i].node, theirs->items[j].node }, 1);
+    }
+  }
 }
 
 static void
@@ -327,14 +355,7 @@ propose_around (Matcher *matcher, Pair matched)
   for (int downstream = FALSE; downstream <= TRUE; downstream++) {
     find_neighbours (&ours, &matcher->a, matched.a, downstream);
     find_neighbours (&theirs, &matcher->b, matched.b, downstream);
-    for (guint i = 0; i < ours.count; i++) {
-      for (guint j = 0; j < theirs.count; j++) {
-        int points = score (matcher, &ours.items[i], &theirs.items[j]);
-        if (points >= BASE_SCORE / 2)
-          g_array_append_vals (matcher->proposals[MIN (points, N_SCORES - 1)],
-                               &(Pair){ ours.items[i].node, theirs.items[j].node }, 1);
-      }
-    }
+    propose_among (matcher, &ours, &theirs);
   }
 }
 

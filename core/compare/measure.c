@@ -76,19 +76,21 @@ measure_floats (const PlTensor *a, const PlTensor *b)
   Scale scale = scale_of (a);
   double smallest_normal = a->type.elem == PL_F16 ? 0x1p-14 : a->type.elem == PL_F32 ? FLT_MIN : DBL_MIN;
   double typical = MAX (scale.typical > 0 ? scale.typical : scale_of (b).typical, smallest_normal);
-  double zoom = a->type.elem == PL_F16 ? 4 : DEEPEST_ZOOM;
+  double reach = 2 * scale.spread, closest = 1.0 / (a->type.elem == PL_F16 ? 4 : DEEPEST_ZOOM);
   PlGap gap = { 0, 0 };
 
   for (gsize i = 0; i < a->count; i++) {
     double x = element (a, i), y = element (b, i), magnitude = fabs (x) + typical;
+    /* Elements that crowd around a large offset are judged by how they differ from each other. */
+    double unit = MIN (magnitude, MAX (reach, magnitude * closest));
+    if (fabs (x - y) <= gap.error * unit && isfinite (x))
+      continue;
     /* Whether an overflow ends as an infinity or as NaN depends on the order of operations. */
     if (x == y || (isnan (x) && !isfinite (y)) || (isnan (y) && !isfinite (x)))
       continue;
-    /* Elements that crowd around a large offset are judged by how they differ from each other. */
-    double error =
-        isfinite (x) && isfinite (y) ? fabs (x - y) / CLAMP (2 * scale.spread, magnitude / zoom, magnitude) : INFINITY;
-    if (error > gap.error)
-      gap = (PlGap){ error, i };
+    gap = (PlGap){ isfinite (x) && isfinite (y) ? fabs (x - y) / unit : INFINITY, i };
+    if (isinf (gap.error))
+      break;
   }
   return gap;
 }
