@@ -2,6 +2,24 @@
 #include "passes/builtin.h"
 #include "passes/support/reshapes.h"
 
+/* An Expand leaves an axis as it is where its target has a 1. */
+static gboolean
+fix_expand (PlMatch *match, const PlNode *node)
+{
+  const PlType *from = &node->inputs[0]->facts.type, *to = &node->outputs[0]->facts.type;
+  gint64 target[PL_MAX_RANK];
+
+  for (int i = 0, missing = to->rank - from->rank; i < to->rank; i++) {
+    target[i] =
+        from->rank >= 0 && i >= missing && pl_dim_equal (from->dims[i - missing], to->dims[i]) ? 1 : to->dims[i];
+    if (!pl_require_number (match, node->outputs[0], target[i]))
+      return FALSE;
+  }
+  PlRewriter *rewriter = pl_match_fire (match, "%N turns %T into %T, which a constant target can say.", node, from, to);
+  pl_rewrite_set_input (rewriter, node, 1, pl_rewrite_ints (rewriter, "shape", target, to->rank));
+  return TRUE;
+}
+
 static gboolean
 fix (PlMatch *match, const PlNode *node)
 {
@@ -13,6 +31,9 @@ fix (PlMatch *match, const PlNode *node)
                    "!%V is a constant already", shape)
       || !pl_require_known_rank (match, result))
     return FALSE;
+
+  if (pl_node_is (node, "Expand"))
+    return fix_expand (match, node);
 
   /* Where the model mixes -1 with a size that may be 0, it fails on an empty input as it is. */
   if (!pl_reshape_target (from, to, pl_reshape_infers_a_size (node), &target)) {
@@ -32,8 +53,8 @@ fix (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_fix_reshape_targets = {
   .name = "fix-reshape-targets",
-  .summary = "Writes a Reshape's computed target as a constant with 0 and -1",
-  .ops = "Reshape",
+  .summary = "Writes the computed target of a Reshape or Expand as a constant",
+  .ops = "Reshape Expand",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = fix,
   .identity = "Reshape(x, Concat(batch, sequence, 4, 8)) = Reshape(x, {0, 0, 4, 8}), where x is [batch,sequence,32]",

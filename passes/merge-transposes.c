@@ -2,61 +2,143 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 
-enum { MOST_BETWEEN = 8 };
+enum { MOST_BETWEEN = 16 };
 
-/* The one input of an elementwise node whose layout matters, or -1. */
-static int
-laid_out_input (const PlNode *node)
+/* The elementwise nodes before the root, all of whose data comes from Transposes with one permutation. */
+typedef struct {
+  const PlNode *between[MOST_BETWEEN]; /* each after those that it reads */
+  guint count, depth;
+  const PlNode *first; /* one of those Transposes */
+  PlInts perm;
+  int rank;
+} Region;
+
+static gboolean
+is_scalar (const PlValue *value, int rank)
 {
-  int found = -1;
+  return value->facts.type.rank <= rank && pl_type_count (&value->facts.type) == 1;
+}
 
-  if (!pl_node_has_trait (node, PL_OP_ELEMENTWISE) || !pl_node_is_pure (node) || node->n_outputs != 1)
-    return -1;
-  for (guint i = 0; i < node->n_inputs; i++) {
-    const PlValue *input = node->inputs[i];
-    if (input == NULL || (input->facts.type.rank <= 1 && pl_type_count (&input->facts.type) == 1))
-      continue;
-    if (found >= 0)
-      return -1;
-    found = (int) i;
+/* A constant that varies along one axis at most is transposed by changing its shape. */
+static gboolean
+is_vector (const PlValue *value, int rank)
+{
+  const PlTensor *tensor = pl_value_constant (value);
+  int varying = 0;
+
+  for (int i = 0; tensor != NULL && i < tensor->type.rank; i++)
+    varying += tensor->type.dims[i] != 1;
+  return tensor != NULL && tensor->type.rank <= rank && varying <= 1 && pl_elem_is_plain (tensor->type.elem);
+}
+
+static gboolean
+contains (const Region *region, const PlNode *node)
+{
+  for (guint i = 0; i < region->count; i++)
+    if (region->between[i] == node)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+add_transpose (PlMatch *match, Region *region, const PlValue *value)
+{
+  const PlNode *node = pl_match_producer (match, value, "Transpose");
+  PlInts perm;
+
+  if (node == NULL || !pl_require_perm (match, node, &perm))
+    return FALSE;
+  gboolean agrees = perm.count == region->rank;
+  for (int i = 0; agrees && region->first != NULL && i < perm.count; i++)
+    agrees = perm.at[i] == region->perm.at[i];
+  region->first = node;
+  region->perm = perm;
+  return pl_require (match, agrees, PL_NOT_A_CANDIDATE, node, "all data comes through one permutation",
+                     "!%N has another", node);
+}
+
+static gboolean
+grow (PlMatch *match, Region *region, const PlValue *value)
+{
+  const PlNode *node = value->producer;
+
+  if (contains (region, node))
+    return TRUE;
+  if (!pl_node_has_trait (node, PL_OP_ELEMENTWISE) || !pl_node_is_pure (node)
+      || region->count + region->depth >= MOST_BETWEEN)
+    return add_transpose (match, region, value);
+  region->depth++;
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (node->inputs[i] != NULL && !is_scalar (node->inputs[i], region->rank)
+        && !is_vector (node->inputs[i], region->rank) && !grow (match, region, node->inputs[i]))
+      return FALSE;
+  region->depth--;
+  region->between[region->count++] = node;
+  return pl_match_include (match, node);
+}
+
+static gboolean
+require_closed (PlMatch *match, const Region *region, const PlNode *root)
+{
+  for (guint i = 0; i < region->count; i++) {
+    const PlNode *node = region->between[i], *outsider = node->followers != NULL ? node->followers->node : NULL;
+    PL_FOR_EACH_USE (use, node->outputs[0]->uses)
+      if (use->node != root && !contains (region, use->node)
+          && (outsider == NULL || pl_node_precedes (use->node, outsider)))
+        outsider = use->node;
+    if (!pl_require (match, outsider == NULL, "shared", node, "nothing else reads the operators between",
+                     "!%N is also read by %N", node, outsider))
+      return FALSE;
   }
-  return found;
+  return TRUE;
+}
+
+/* What stands for `value` in the layout that the data had before its Transposes. */
+static PlValue *
+untransposed (PlRewriter *rewriter, const Region *region, PlValue *value)
+{
+  if (contains (region, value->producer) || is_scalar (value, region->rank))
+    return value;
+  if (!is_vector (value, region->rank))
+    return value->producer->inputs[0];
+
+  const PlTensor *tensor = pl_value_constant (value);
+  PlType type = { tensor->type.elem, region->rank };
+  for (int i = 0, missing = type.rank - tensor->type.rank; i < type.rank; i++)
+    type.dims[region->perm.at[i]] = i < missing ? 1 : tensor->type.dims[i - missing];
+  g_autoptr (PlTensor) turned = pl_tensor_view (tensor, &type);
+  return pl_rewrite_const_for (rewriter, value->producer, "turned", turned);
 }
 
 static gboolean
 merge (PlMatch *match, const PlNode *node)
 {
-  const PlNode *between[MOST_BETWEEN];
-  const PlValue *value = node->inputs[0];
-  guint count = 0;
-  PlInts first, second, both;
+  Region region = { .count = 0 };
+  PlInts second, both;
 
-  for (; count < MOST_BETWEEN && laid_out_input (value->producer) >= 0; count++) {
-    between[count] = value->producer;
-    value = value->producer->inputs[laid_out_input (value->producer)];
-  }
-  const PlNode *inner = pl_match_producer (match, value, "Transpose");
-  if (inner == NULL || !pl_require_perm (match, inner, &first) || !pl_require_perm (match, node, &second)
-      || !pl_require_valid (match, node, first.count == second.count && first.count > 0))
+  if (!pl_require_perm (match, node, &second))
     return FALSE;
-  for (guint i = 0; i < count; i++)
-    if (!pl_match_include (match, between[i])
-        || !pl_require_sole_reader (match, between[i], i > 0 ? between[i - 1] : node))
-      return FALSE;
+  region.rank = both.count = second.count;
+  if (!grow (match, &region, node->inputs[0])
+      || !pl_require (match, region.first != NULL, PL_NOT_A_CANDIDATE, node, "another Transpose comes before",
+                      "!only constants do")
+      || !require_closed (match, &region, node))
+    return FALSE;
 
-  both.count = first.count;
   for (int i = 0; i < both.count; i++)
-    both.at[i] = first.at[second.at[i]];
+    both.at[i] = region.perm.at[second.at[i]];
   gboolean cancels = pl_perm_is_identity (&both);
-  PlRewriter *rewriter = pl_match_fire (match, cancels ? "%N undoes %N." : "%N also does the work of %N.", node, inner);
-
-  /* The operators between now work on the source's layout. */
-  PlValue *data = inner->inputs[0];
-  for (guint i = count; i-- > 0;) {
-    pl_rewrite_set_input (rewriter, between[i], laid_out_input (between[i]), data);
-    pl_rewrite_renew (rewriter, between[i]);
-    data = between[i]->outputs[0];
+  PlRewriter *rewriter =
+      pl_match_fire (match, cancels ? "%N undoes %N." : "%N also does the work of %N.", node, region.first);
+  for (guint n = 0; n < region.count; n++) {
+    const PlNode *between = region.between[n];
+    for (guint i = 0; i < between->n_inputs; i++)
+      if (between->inputs[i] != NULL)
+        pl_rewrite_set_input (rewriter, between, i, untransposed (rewriter, &region, between->inputs[i]));
+    pl_rewrite_renew (rewriter, between);
   }
+
+  PlValue *data = region.count > 0 ? node->inputs[0] : region.first->inputs[0];
   if (cancels)
     pl_rewrite_bypass (rewriter, node->outputs[0], data);
   else
@@ -68,14 +150,15 @@ merge (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_merge_transposes = {
   .name = "merge-transposes",
-  .summary = "Merges two Transposes, also across elementwise operators",
+  .summary = "Merges Transposes, also across elementwise operators",
   .ops = "Transpose",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
-  .identity = "Transpose(f(Transpose(x, p)), q) = Transpose(f(x), r), where r[i] = p[q[i]]",
+  .identity = "Transpose(f(Transpose(x, p), Transpose(y, p)), q) = Transpose(f(x, y), r), where r[i] = p[q[i]]",
   .description =
-      "Permutations compose, in an order that matters, and vanish where they cancel. An elementwise f whose other "
-      "operands are scalars does not care about the layout.",
+      "Permutations compose, in an order that matters, and vanish where they cancel. Up to 16 elementwise operators "
+      "may "
+      "lie between, since they do not care about the layout; their other operands must be scalars or constant vectors.",
   .reasons = (const PlReason[]){ { "shared", "An operator between the two has another reader." },
                                  { "unknown-shape", "A Transpose reverses a rank that is unknown." },
                                  { NULL } },

@@ -78,19 +78,30 @@ reads_symbolic_sizes (const PlNode *node)
   return FALSE;
 }
 
+/* The result, if it is the same at every size. For integers, unlike floats, x * 0 is 0 whatever x is. */
+static const PlTensor *
+decided (const PlNode *node, const PlValue *value)
+{
+  const PlTensor *factor = pl_node_is (node, "Mul") ? pl_value_constant (node->inputs[pl_constant_side (node)]) : NULL;
+
+  if (factor != NULL && pl_elem_is_integer (factor->type.elem) && pl_type_identical (&factor->type, &value->facts.type)
+      && pl_tensor_is_all (factor, 0))
+    return factor;
+  return reads_symbolic_sizes (node) ? value->facts.tensor : NULL;
+}
+
 static gboolean
 simplify (PlMatch *match, const PlNode *node)
 {
   PlValue *value = node->n_outputs == 1 ? node->outputs[0] : NULL;
-  gboolean is_decided = value != NULL && value->facts.tensor != NULL && reads_symbolic_sizes (node);
+  PlTensor *tensor = value != NULL ? (PlTensor *) decided (node, value) : NULL;
 
-  if (!pl_require (match, value != NULL && (is_decided || is_described (value)), PL_NOT_A_CANDIDATE, node,
+  if (!pl_require (match, value != NULL && (tensor != NULL || is_described (value)), PL_NOT_A_CANDIDATE, node,
                    "the result is arithmetic on symbolic sizes", "!%N computes something else", node)
       || !pl_require (match, !pl_is_on_branch (match, node), "on-a-branch", node,
                       "the node runs whichever way each Switch goes", "!%N lies behind a Switch", node))
     return FALSE;
-  if (is_decided) {
-    PlTensor *tensor = (PlTensor *) value->facts.tensor;
+  if (tensor != NULL) {
     pl_rewrite_fold (
         pl_match_fire (match, "%N (%s) is %C at every size, so it becomes a constant.", node, node->op, tensor), node,
         &tensor);

@@ -45,6 +45,9 @@ gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */
 PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
 
+/* Whether two paths name one file, or would. */
+gboolean cli_same_file (const char *a, const char *b);
+
 /* To standard output and standard error, made safe for a terminal: names from a model need no care. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -1,6 +1,8 @@
 #include "app/cli/summary.h"
+#include "app/cli/verify-options.h"
 
 static char *trace_path;
+static gboolean verify;
 
 static gboolean
 observe (const PlRewrite *rewrite, gpointer trace, GError **error)
@@ -9,34 +11,65 @@ observe (const PlRewrite *rewrite, gpointer trace, GError **error)
   return TRUE;
 }
 
+static gboolean
+run_traced (const Call *call, PlSession *session, GError **error)
+{
+  g_autoptr (GString) trace = g_string_new ("{\"rewrites\": [");
+
+  if (trace_path != NULL)
+    pl_session_observe (session, observe, trace);
+  gboolean ok = cli_run (call, session, error);
+  pl_session_observe (session, NULL, NULL);
+  g_string_append (trace, "\n]}\n");
+  /* The trace of a run that failed shows how it got there. */
+  return (trace_path == NULL || pl_file_write (trace_path, trace->str, trace->len, ok ? error : NULL)) && ok;
+}
+
+static void
+print_result (const Call *call, const PlSession *session, const PlCensus *before, const PlVerification *verification)
+{
+  g_autoptr (PlCensus) after = pl_census_take (pl_session_model (session));
+
+  if (call->json) {
+    cJSON *json = summary_json (session, before, after);
+    if (verification != NULL)
+      cJSON_AddItemToObject (json, "verify", cli_verification_json (verification, session));
+    cli_print_json (json);
+    return;
+  }
+  summary_print (session, before, after);
+  if (verification != NULL) {
+    cli_print ("\n");
+    cli_print_verification (verification, session);
+  }
+}
+
 static Status
 run (const Call *call, GError **error)
 {
+  gboolean verifies = verify || cli_verify_requested ();
+
   if (!pl_model_can_write (call->out, error))
     return STATUS_BAD_INPUT;
-  g_autoptr (PlSession) session = cli_open (call, call->files[0], PL_SESSION_FORWARD, error);
-  if (session == NULL)
+  if (trace_path != NULL && (cli_same_file (trace_path, call->files[0]) || cli_same_file (trace_path, call->out))) {
+    pl_fail (error, PL_ERROR_INVALID, "%s: the trace would overwrite the model", trace_path);
+    return STATUS_BAD_INPUT;
+  }
+  g_autoptr (PlSession) session =
+      cli_open (call, call->files[0], verifies ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
+  g_autoptr (PlCensus) before = session != NULL ? pl_census_take (pl_session_model (session)) : NULL;
+  g_autoptr (PlVerification) verification = NULL;
+  if (session == NULL || !run_traced (call, session, error)
+      || (verifies && (verification = cli_verify (call, session, error)) == NULL))
     return STATUS_BAD_INPUT;
 
-  const PlModel *model = pl_session_model (session);
-  g_autoptr (Census) before = census_take (model);
-  g_autoptr (GString) trace = g_string_new ("{\"rewrites\": [");
-  if (trace_path != NULL)
-    pl_session_observe (session, observe, trace);
-  if (!cli_run (call, session, error))
+  Status status = verification != NULL ? cli_agreement_status (verification->status) : STATUS_DONE;
+  if (status != STATUS_DIFFERS && !pl_model_write (pl_session_model (session), call->out, call->progress, error))
     return STATUS_BAD_INPUT;
-  g_string_append (trace, "\n]}\n");
-  if (trace_path != NULL && !pl_file_write (trace_path, trace->str, trace->len, error))
-    return STATUS_BAD_INPUT;
-  if (!pl_model_write (model, call->out, call->progress, error))
-    return STATUS_BAD_INPUT;
-
-  g_autoptr (Census) after = census_take (model);
-  if (call->json)
-    cli_print_json (summary_json (session, before, after));
-  else
-    summary_print (session, before, after);
-  return STATUS_DONE;
+  print_result (call, session, before, verification);
+  if (status == STATUS_DIFFERS)
+    cli_warn ("%s: the results differ, so %s was not written", call->files[0], call->out);
+  return status;
 }
 
 const Command command_optimize = {
@@ -44,17 +77,20 @@ const Command command_optimize = {
   .arguments = "FILE -o OUT",
   .summary = "Run passes and write the result",
   .examples =
-      "  passlens optimize model.onnx -o out.onnx --verify         # the default pipeline, each rewrite checked\n"
-      "  passlens optimize model.onnx -o out.onnx --dim batch=1    # for one batch size\n"
-      "  passlens optimize model.onnx -o out.onnx --keep '/head/*' # leave some nodes alone\n"
-      "  passlens optimize model.onnx -o out.json --passes none    # convert to graph JSON\n",
+      "  passlens optimize model.onnx -o out.onnx --verify          # the default pipeline, each rewrite checked\n"
+      "  passlens optimize model.onnx -o out.onnx --dim batch=1     # for one batch size\n"
+      "  passlens optimize model.onnx -o out.onnx --keep '/head/*'  # leave some nodes alone\n"
+      "  passlens optimize model.onnx -o out.json --passes none     # convert to graph JSON\n",
   .min_files = 1,
   .max_files = 1,
   .out = "Write this .onnx or .json file",
   .default_passes = "default",
   .has_json = TRUE,
-  .entries = { (const GOptionEntry[]){
-      { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path, "Write every rewrite to this JSON file", "FILE" },
-      { NULL } } },
+  .entries = { (const GOptionEntry[]){ { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
+                                         "Write every rewrite to this JSON file", "FILE" },
+                                       { "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
+                                         "Check the numbers, and write nothing if they differ" },
+                                       { NULL } },
+               cli_verify_entries },
   .run = run,
 };

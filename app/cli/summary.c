@@ -1,5 +1,84 @@
 #include "app/cli/summary.h"
 
+void
+summary_print (const PlSession *session, const PlCensus *before, const PlCensus *after)
+{
+  g_autoptr (GPtrArray) passes = pl_session_pipeline (session), ops = pl_census_list_types (before, after);
+  g_autofree char *old_size = g_format_size_full (before->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *new_size = g_format_size_full (after->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
+
+  cli_print ("%-26s %10s\n", "Pass", "Rewrites");
+  for (guint i = 0; i < passes->len; i++) {
+    const PlPass *pass = passes->pdata[i];
+    if (pl_session_count (session, pass) > 0)
+      cli_print ("  %-24s %10u\n", pass->name, pl_session_count (session, pass));
+  }
+  cli_print ("  %-24s %10u\n\n%-26s %10s %10s\n", "all", pl_session_n_rewrites (session), "Operator", "Before",
+             "After");
+  for (guint i = 0; i < ops->len; i++)
+    cli_print ("  %-24s %10u %10u\n", (const char *) ops->pdata[i], pl_census_count (before, ops->pdata[i]),
+               pl_census_count (after, ops->pdata[i]));
+  cli_print ("  %-24s %10u %10u\n\n", "all", before->operators, after->operators);
+  cli_print ("Parameters     %s → %s\nMultiply-adds  %s → %s\n", old_size, new_size, before->multiply_adds,
+             after->multiply_adds);
+}
+
+static cJSON *
+json_of_census (const PlCensus *census, const GPtrArray *ops)
+{
+  cJSON *json = cJSON_CreateObject ();
+
+  cJSON_AddNumberToObject (json, "operators", census->operators);
+  cJSON_AddNumberToObject (json, "parameter_bytes", (double) census->parameter_bytes);
+  cli_json_add (json, "multiply_adds", census->multiply_adds);
+  cJSON *by_type = cJSON_AddObjectToObject (json, "by_type");
+  for (guint i = 0; i < ops->len; i++) {
+    g_autofree char *op = pl_text_display (ops->pdata[i]);
+    if (pl_census_count (census, ops->pdata[i]) > 0)
+      cJSON_AddNumberToObject (by_type, op, pl_census_count (census, ops->pdata[i]));
+  }
+  return json;
+}
+
+cJSON *
+summary_json (const PlSession *session, const PlCensus *before, const PlCensus *after)
+{
+  g_autoptr (GPtrArray) passes = pl_session_pipeline (session), ops = pl_census_list_types (before, after);
+  cJSON *json = cJSON_CreateObject ();
+
+  cJSON_AddItemToObject (json, "before", json_of_census (before, ops));
+  cJSON_AddItemToObject (json, "after", json_of_census (after, ops));
+  cJSON *rewrites = cJSON_AddObjectToObject (json, "rewrites");
+  for (guint i = 0; i < passes->len; i++)
+    cJSON_AddNumberToObject (rewrites, ((const PlPass *) passes->pdata[i])->name,
+                             pl_session_count (session, passes->pdata[i]));
+  return json;
+}
+
+void
+trace_append (GString *trace, const PlRewrite *rewrite)
+{
+  cJSON *json = cJSON_CreateObject ();
+
+  cJSON_AddNumberToObject (json, "index", rewrite->index);
+  cli_json_add (json, "pass", rewrite->pass->name);
+  cli_json_add (json, "node", rewrite->root_name);
+  cli_json_add (json, "message", rewrite->message);
+  cJSON *removed = cJSON_AddArrayToObject (json, "removed"), *added = cJSON_AddArrayToObject (json, "added"),
+        *changed = cJSON_AddArrayToObject (json, "changed");
+  for (guint i = 0; i < rewrite->n_nodes; i++) {
+    const PlNodeEdit *edit = &rewrite->nodes[i];
+    cJSON_AddItemToArray (edit->after.graph == NULL    ? removed
+                          : edit->before.graph == NULL ? added
+                                                       : changed,
+                          cli_json_text (edit->after.name));
+  }
+  char *line = cJSON_PrintUnformatted (json);
+  g_string_append_printf (trace, "%s\n  %s", rewrite->index > 1 ? "," : "", line);
+  cJSON_free (line);
+  cJSON_Delete (json);
+}
+
 static guint
 count_of (const Census *census, const char *op)
 {
@@ -38,115 +117,4 @@ census_free (Census *census)
 {
   g_hash_table_unref (census->by_type);
   g_free (census);
-}
-
-static gint
-by_name (gconstpointer a, gconstpointer b)
-{
-  return g_strcmp0 (*(const char *const *) a, *(const char *const *) b);
-}
-
-static GPtrArray *
-list_types (const Census *before, const Census *after)
-{
-  GPtrArray *ops = g_ptr_array_new ();
-  g_autofree gpointer *old = g_hash_table_get_keys_as_array (before->by_type, NULL),
-                      *now = g_hash_table_get_keys_as_array (after->by_type, NULL);
-
-  for (guint i = 0; old[i] != NULL; i++)
-    g_ptr_array_add (ops, old[i]);
-  for (guint i = 0; now[i] != NULL; i++)
-    if (count_of (before, now[i]) == 0)
-      g_ptr_array_add (ops, now[i]);
-  g_ptr_array_sort (ops, by_name);
-  return ops;
-}
-
-static char *
-multiply_adds (const Census *census)
-{
-  GString *text = g_string_new (census->multiply_adds_complete ? "" : "at least ");
-  pl_dim_print (census->multiply_adds, text);
-  return g_string_free (text, FALSE);
-}
-
-void
-summary_print (const PlSession *session, const Census *before, const Census *after)
-{
-  g_autoptr (GPtrArray) passes = pl_session_pipeline (session), ops = list_types (before, after);
-  g_autofree char *old_size = g_format_size_full (before->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS),
-                  *old_work = multiply_adds (before);
-  g_autofree char *new_size = g_format_size_full (after->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS),
-                  *new_work = multiply_adds (after);
-
-  cli_print ("%-26s %10s\n", "Pass", "Rewrites");
-  for (guint i = 0; i < passes->len; i++) {
-    const PlPass *pass = passes->pdata[i];
-    if (pl_session_count (session, pass) > 0)
-      cli_print ("  %-24s %10u\n", pass->name, pl_session_count (session, pass));
-  }
-  cli_print ("  %-24s %10u\n\n%-26s %10s %10s\n", "all", pl_session_n_rewrites (session), "Operator", "Before",
-             "After");
-  for (guint i = 0; i < ops->len; i++)
-    cli_print ("  %-24s %10u %10u\n", (const char *) ops->pdata[i], count_of (before, ops->pdata[i]),
-               count_of (after, ops->pdata[i]));
-  cli_print ("  %-24s %10u %10u\n\n", "all", before->operators, after->operators);
-  cli_print ("Parameters     %s → %s\nMultiply-adds  %s → %s\n", old_size, new_size, old_work, new_work);
-}
-
-static cJSON *
-json_of_census (const Census *census, const GPtrArray *ops)
-{
-  cJSON *json = cJSON_CreateObject ();
-  g_autofree char *work = multiply_adds (census);
-
-  cJSON_AddNumberToObject (json, "operators", census->operators);
-  cJSON_AddNumberToObject (json, "parameter_bytes", (double) census->parameter_bytes);
-  cli_json_add (json, "multiply_adds", work);
-  cJSON *by_type = cJSON_AddObjectToObject (json, "by_type");
-  for (guint i = 0; i < ops->len; i++) {
-    g_autofree char *op = pl_text_display (ops->pdata[i]);
-    if (count_of (census, ops->pdata[i]) > 0)
-      cJSON_AddNumberToObject (by_type, op, count_of (census, ops->pdata[i]));
-  }
-  return json;
-}
-
-cJSON *
-summary_json (const PlSession *session, const Census *before, const Census *after)
-{
-  g_autoptr (GPtrArray) passes = pl_session_pipeline (session), ops = list_types (before, after);
-  cJSON *json = cJSON_CreateObject ();
-
-  cJSON_AddItemToObject (json, "before", json_of_census (before, ops));
-  cJSON_AddItemToObject (json, "after", json_of_census (after, ops));
-  cJSON *rewrites = cJSON_AddObjectToObject (json, "rewrites");
-  for (guint i = 0; i < passes->len; i++)
-    cJSON_AddNumberToObject (rewrites, ((const PlPass *) passes->pdata[i])->name,
-                             pl_session_count (session, passes->pdata[i]));
-  return json;
-}
-
-void
-trace_append (GString *trace, const PlRewrite *rewrite)
-{
-  cJSON *json = cJSON_CreateObject ();
-
-  cJSON_AddNumberToObject (json, "index", rewrite->index);
-  cli_json_add (json, "pass", rewrite->pass->name);
-  cli_json_add (json, "node", rewrite->root_name);
-  cli_json_add (json, "message", rewrite->message);
-  cJSON *removed = cJSON_AddArrayToObject (json, "removed"), *added = cJSON_AddArrayToObject (json, "added"),
-        *changed = cJSON_AddArrayToObject (json, "changed");
-  for (guint i = 0; i < rewrite->n_nodes; i++) {
-    const PlNodeEdit *edit = &rewrite->nodes[i];
-    cJSON_AddItemToArray (edit->after.graph == NULL    ? removed
-                          : edit->before.graph == NULL ? added
-                                                       : changed,
-                          cli_json_text (edit->after.name));
-  }
-  char *line = cJSON_PrintUnformatted (json);
-  g_string_append_printf (trace, "%s\n  %s", rewrite->index > 1 ? "," : "", line);
-  cJSON_free (line);
-  cJSON_Delete (json);
 }

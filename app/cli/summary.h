@@ -2,6 +2,13 @@
 #pragma once
 
 #include "app/cli/cli.h"
+#include "core/report/census.h"
+
+void summary_print (const PlSession *session, const PlCensus *before, const PlCensus *after);
+cJSON *summary_json (const PlSession *session, const PlCensus *before, const PlCensus *after);
+
+/* A line per rewrite, for --trace. */
+void trace_append (GString *trace, const PlRewrite *rewrite);
 
 typedef struct {
   guint operators;
@@ -14,9 +21,3 @@ typedef struct {
 Census *census_take (const PlModel *model);
 void census_free (Census *census);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Census, census_free)
-
-void summary_print (const PlSession *session, const Census *before, const Census *after);
-cJSON *summary_json (const PlSession *session, const Census *before, const Census *after);
-
-/* A line per rewrite, for --trace. */
-void trace_append (GString *trace, const PlRewrite *rewrite);

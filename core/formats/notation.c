@@ -169,6 +169,29 @@ parse_input (Parser *parser, PlGraph *graph)
   return value;
 }
 
+/* After the opening quote. */
+static const char *
+parse_string (Parser *parser)
+{
+  g_autofree char *text = g_strndup (parser->at, strcspn (parser->at, "\""));
+  parser->at += strlen (text);
+  require (parser, accept (parser, '"'), "a closing quote");
+  return pl_model_copy_string (parser->model, text);
+}
+
+static PlAttr
+parse_strings_attr (Parser *parser, const char *name)
+{
+  g_autoptr (GPtrArray) strings = g_ptr_array_new ();
+  while (accept (parser, '"')) {
+    g_ptr_array_add (strings, (gpointer) parse_string (parser));
+    accept (parser, ',');
+  }
+  require (parser, accept (parser, ']'), "] after the strings");
+  const char **kept = pl_model_copy_memory (parser->model, strings->pdata, strings->len * sizeof (char *));
+  return (PlAttr){ .name = name, .kind = PL_ATTR_STRINGS, .count = strings->len, .strings = kept };
+}
+
 static PlAttr
 parse_list_attr (Parser *parser, const char *name)
 {
@@ -185,7 +208,7 @@ static PlAttr
 parse_attr (Parser *parser, const char *name)
 {
   if (accept (parser, '['))
-    return parse_list_attr (parser, name);
+    return peek (parser) == '"' ? parse_strings_attr (parser, name) : parse_list_attr (parser, name);
   if (accept (parser, '<')) {
     PlGraph *body = pl_model_add_graph (parser->model, name);
     require (parser, ++parser->depth < PL_MAX_NESTING, "less nesting");
@@ -194,12 +217,8 @@ parse_attr (Parser *parser, const char *name)
     require (parser, accept (parser, '>'), "> at the end of the body");
     return (PlAttr){ .name = name, .kind = PL_ATTR_GRAPH, .graph = body };
   }
-  if (accept (parser, '"')) {
-    g_autofree char *text = g_strndup (parser->at, strcspn (parser->at, "\""));
-    parser->at += strlen (text);
-    require (parser, accept (parser, '"'), "a closing quote");
-    return pl_attr_string (name, pl_model_copy_string (parser->model, text));
-  }
+  if (accept (parser, '"'))
+    return pl_attr_string (name, parse_string (parser));
 
   const char *word = parse_word (parser);
   if (peek (parser) == '[')

@@ -11,7 +11,8 @@
  *   local.F = <p = Input; Output(p)>          a local function
  *   y = Output(f)                             without "y =", an Output is named after its value
  *
- * A new line or a semicolon ends a statement. Attributes are 1, 1.0, "text", [1, 2], [1.0, 2.0], a tensor or a body. */
+ * A new line or a semicolon ends a statement. Attributes are 1, 1.0, "text", [1, 2], [1.0, 2.0], ["a", "b"], a tensor
+ * or a body. */
 #pragma once
 
 #include "core/graph/model.h"

@@ -7,6 +7,7 @@ library_sources += files(
   'facts.c',
   'history.c',
   'journal.c',
+  'manual.c',
   'match.c',
   'names.c',
   'options.c',

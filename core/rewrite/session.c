@@ -58,8 +58,9 @@ pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, 
     .journal = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free),
     .counts = g_hash_table_new (NULL, NULL),
   };
+  /* The even positions are for the nodes that a rewrite puts before its root. */
   for (guint i = 0; i < sorted->len; i++)
-    ((PlNode *) sorted->pdata[i])->position = i;
+    ((PlNode *) sorted->pdata[i])->position = 2 * i + 1;
   /* A plug-in's shape rules must be there before inference. */
   if (options != NULL && !pl_plugins_load (options->plugins, error))
     return NULL;

@@ -79,7 +79,7 @@ PlNode *
 pl_rewriter_insert (PlRewriter *rewriter, PlGraph *graph, const PlNode *draft)
 {
   PlNode *node = pl_graph_add (graph, draft);
-  node->position = rewriter->root->position;
+  node->position = rewriter->root->position & ~1U;
   open_edit (rewriter, node)->before.graph = NULL;
   return node;
 }

@@ -1,12 +1,13 @@
 #include "tests/support/support.h"
 
+#include <glib/gstdio.h>
 #include <string.h>
 #include <sys/wait.h>
 
 void
 test_init (int *argc, char ***argv)
 {
-  g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_test_init (argc, argv, NULL);
   pl_init ();
 }
 
@@ -50,12 +51,37 @@ test_source (const char *path)
   return g_test_get_filename (G_TEST_DIST, path, NULL);
 }
 
+static char *scratch;
+
+static void
+remove_tree (const char *path)
+{
+  g_autoptr (GDir) folder = g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+
+  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;) {
+    g_autofree char *inner = g_build_filename (path, name, NULL);
+    remove_tree (inner);
+  }
+  g_assert_cmpint (g_remove (path), ==, 0);
+}
+
+static void
+remove_scratch (gpointer unused)
+{
+  remove_tree (scratch);
+  g_clear_pointer (&scratch, g_free);
+}
+
+/* G_TEST_OPTION_ISOLATE_DIRS would do this, but in GLib 2.74 it leaks. */
 const char *
 test_scratch (const char *name)
 {
-  g_autofree char *folder = g_build_filename (g_get_user_cache_dir (), "scratch", NULL);
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  return until_the_end (g_build_filename (folder, name, NULL));
+  if (scratch == NULL) {
+    scratch = g_dir_make_tmp ("passlens-test-XXXXXX", NULL);
+    g_assert_nonnull (scratch);
+    g_test_queue_destroy (remove_scratch, NULL);
+  }
+  return until_the_end (g_build_filename (scratch, name, NULL));
 }
 
 const char *

@@ -1,0 +1,62 @@
+#include "core/rewrite/manual.h"
+
+#include <string.h>
+
+enum { WIDTH = 116 };
+
+static void
+append_wrapped (GString *text, const char *first_indent, const char *indent, const char *paragraph)
+{
+  g_auto (GStrv) words = g_strsplit (paragraph, " ", -1);
+  gsize line_start = text->len;
+
+  g_string_append (text, first_indent);
+  for (guint i = 0; words[i] != NULL; i++) {
+    gboolean breaks = i > 0 && text->len - line_start + strlen (words[i]) >= WIDTH;
+    line_start = breaks ? text->len + 1 : line_start;
+    g_string_append_printf (text, "%s%s%s", breaks ? "\n" : i > 0 ? " " : "", breaks ? indent : "", words[i]);
+  }
+  g_string_append_c (text, '\n');
+}
+
+static void
+append_block (GString *text, const char *block)
+{
+  g_auto (GStrv) lines = g_strsplit (block, "\n", -1);
+
+  g_string_append_c (text, '\n');
+  for (guint i = 0; lines[i] != NULL; i++)
+    g_string_append_printf (text, "    %s\n", lines[i]);
+}
+
+char *
+pl_pass_manual (const PlPass *pass)
+{
+  static const char *const pipelines[] = { "It runs only when named", "It is in `default`", "It is in `kernels`" };
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "## %s\n\n%s.\n", pass->name, pass->summary);
+  if (pass->identity != NULL)
+    append_block (text, pass->identity);
+
+  g_autofree char *about =
+      g_strdup_printf ("%s%s%s, starts from %s, and is %s.", pass->description != NULL ? pass->description : "",
+                       pass->description != NULL ? " " : "", pipelines[pass->pipeline],
+                       pass->ops != NULL ? pass->ops : "any node", pass->rounds ? "right within rounding" : "exact");
+  append_wrapped (g_string_append_c (text, '\n'), "", "", about);
+
+  for (const PlReason *reason = pass->reasons; reason != NULL && reason->code != NULL; reason++) {
+    g_autofree char *item = g_strdup_printf ("`%s`: %s", reason->code, reason->text);
+    append_wrapped (g_string_append (text, reason == pass->reasons ? "\nIt declines:\n\n" : ""), "- ", "  ", item);
+  }
+  if (pass->fires.graph != NULL) {
+    g_string_append_printf (text, "\nIt fires at `%s`:\n", pass->fires.node);
+    append_block (text, pass->fires.graph);
+  }
+  if (pass->declines.graph != NULL) {
+    g_string_append_printf (text, "\nIt declines at `%s` (`%s`):\n", pass->declines.node,
+                            pass->declines.code != NULL ? pass->declines.code : "");
+    append_block (text, pass->declines.graph);
+  }
+  return g_string_free (text, FALSE);
+}
