@@ -78,7 +78,7 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
   gsize taps = window->taps, depth = conv->channels * taps, tabled = G_MAXSIZE;
   PlTap *table = scratch;
   void *columns = table + (taps + 7) / 8 * 8;
-  gint32 *sources = pl_work_at (work, columns, conv->depthwise || conv->pointwise ? 0 : depth * conv->tile);
+  PlStretch *room = pl_work_at (work, columns, conv->depthwise || conv->pointwise ? 0 : depth * conv->tile);
 
   for (gsize item = begin; item < end; item++) {
     gsize start = item % conv->blocks * conv->block, filters = MIN (conv->block, conv->filters - start);
@@ -92,7 +92,7 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
                  window->places };
 
     for (gsize t = 0; !conv->pointwise && tabled != place && t < taps; t++)
-      table[t] = pl_window_tap (window, t, place, places, sources + t * places);
+      table[t] = pl_window_tap (window, t, place, places, room + t * pl_window_tap_room (window, places));
     tabled = place;
     if (conv->bias != NULL || conv->depthwise)
       pl_conv_start (work, y, filters, places, conv->bias, filter);
@@ -190,11 +190,11 @@ pl_conv_compute (PlWork *work, guint weights, const void *x, const void *w, cons
   }
   conv.blocks = count_pieces (conv.filters, conv.block);
 
-  /* A range shares one table of taps, which costs as much as a channel does. */
+  /* A range shares one table of taps. */
   gsize items = count_pieces (places, conv.tile) * conv.images * conv.groups * conv.blocks;
   gsize grain = MAX (pl_parallel_grain (conv.block * conv.tile * depth / 8), items / pl_parallel_width () / 8);
-  gsize bytes = (taps + 7) * sizeof (PlTap)
-                + conv.tile * (taps * sizeof (gint32) + (conv.depthwise || conv.pointwise ? 0 : depth * work->size));
+  gsize bytes = (taps + 7) * sizeof (PlTap) + taps * pl_window_tap_room (&conv.window, conv.tile) * sizeof (PlStretch)
+                + (conv.depthwise || conv.pointwise ? 0 : conv.tile * depth * work->size);
   return pl_work_parallel (work, items, grain, bytes, convolve_range, &conv);
 }
 

@@ -15,6 +15,10 @@ enum {
   PANEL_DEPTH = 384,
   PANEL_ROWS = 6,
   ROWS_IN_CACHE = 86 * PANEL_ROWS,
+
+  STRIP_ROWS = 128,
+  STRIP_ELEMENTS = 1200,
+  SHALLOWEST_STRIP = 128,
 };
 
 /* Each row of the result is a sum of rows of b, or where b is transposed a series of dot products. Integers wrap. */
@@ -101,14 +105,35 @@ multiply_by_panels (const PlBlas *blas, const PlProduct *p, gsize top, gsize bot
   }
 }
 
+/* Few rows times a transposed b are dot products, for which OpenBLAS copies nothing if the result is small too. */
+static void
+multiply_by_strips (const PlBlas *blas, const PlProduct *p)
+{
+  gsize width = MIN (STRIP_ELEMENTS, PL_BLAS_SMALL / p->k) / p->m / 4 * 4;
+
+  for (gsize j = 0; j < p->n; j += width)
+    blas->sgemm (CblasRowMajor, CblasNoTrans, CblasTrans, p->m, MIN (width, p->n - j), p->k, p->alpha, p->a.elements,
+                 p->a.stride, (const float *) p->b.elements + j * p->b.stride, p->b.stride, p->beta, (float *) p->c + j,
+                 p->c_stride);
+}
+
+static gboolean
+suits_strips (const PlProduct *p)
+{
+  return p->m <= STRIP_ROWS && p->k >= SHALLOWEST_STRIP && 4 * p->m * p->k <= PL_BLAS_SMALL;
+}
+
 void
 pl_work_multiply (const PlWork *work, const PlProduct *p)
 {
+  gboolean small = work->blas != NULL && work->blas->has_small_kernels && work->elem == PL_F32 && !p->a.transposed;
   CBLAS_TRANSPOSE a = p->a.transposed ? CblasTrans : CblasNoTrans, b = p->b.transposed ? CblasTrans : CblasNoTrans;
 
   if (work->blas == NULL || !suits_blas (p))
     (work->elem == PL_F32 ? multiply_f32 : work->elem == PL_F64 ? multiply_f64 : multiply_integers) (p);
-  else if (work->elem == PL_F32 && work->blas->has_small_kernels && !p->a.transposed && !p->b.transposed)
+  else if (small && p->b.transposed && suits_strips (p))
+    multiply_by_strips (work->blas, p);
+  else if (small && !p->b.transposed)
     for (gsize top = 0; top < p->m; top += ROWS_IN_CACHE)
       multiply_by_panels (work->blas, p, top, MIN (top + ROWS_IN_CACHE, p->m));
   else if (work->elem == PL_F32)

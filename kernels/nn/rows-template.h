@@ -67,9 +67,11 @@ TYPED (total) (const Real *x, gsize n, double shift, gboolean squared)
       lanes[j] += squared ? (x[i + j] - shift) * (x[i + j] - shift) : x[i + j];
   for (; i < n; i++)
     total += squared ? (x[i] - shift) * (x[i] - shift) : x[i];
-  for (int j = 0; j < PL_LANES; j++)
-    total += lanes[j];
-  return total;
+#pragma GCC unroll 4
+  for (int half = PL_LANES / 2; half > 0; half /= 2)
+    for (int j = 0; j < half; j++)
+      lanes[j] += lanes[half + j];
+  return total + lanes[0];
 }
 
 PL_VECTORIZED static double
@@ -105,9 +107,11 @@ TYPED (largest) (const Real *x, gsize n)
       lanes[j] = TYPED (larger) (x[i + j], lanes[j]);
   for (; i < n; i++)
     best = TYPED (larger) (x[i], best);
-  for (int j = 0; j < PL_LANES; j++)
-    best = TYPED (larger) (lanes[j], best);
-  return best;
+#pragma GCC unroll 4
+  for (int half = PL_LANES / 2; half > 0; half /= 2)
+    for (int j = 0; j < half; j++)
+      lanes[j] = TYPED (larger) (lanes[half + j], lanes[j]);
+  return TYPED (larger) (lanes[0], best);
 }
 
 PL_VECTORIZED static void
@@ -162,7 +166,8 @@ TYPED (pool) (void *target, const void *source, gsize n, gsize step, gsize taps,
 }
 
 PL_VECTORIZED static void
-TYPED (blend) (void *target, const void *source, gsize n, gsize places, gsize taps, const gint64 *sources, const double *weights)
+TYPED (blend) (void *target, const void *source, gsize n, gsize places, gsize taps, const gint64 *sources,
+               const double *weights)
 {
   Real *restrict y = target;
   const Real *x = source;
@@ -177,37 +182,42 @@ TYPED (blend) (void *target, const void *source, gsize n, gsize places, gsize ta
         y[p * n + i] += (Real) weights[t] * x[sources[t] * n + i];
 }
 
-/* Gathers, or with `weights` accumulates. */
 PL_INLINE void
-TYPED (read_tap) (PlRuns places, PlRuns images, const PlRuns *weights, gsize channels, const PlTap *tap)
+TYPED (transfer) (Real *restrict y, Real *restrict x, gsize n, gsize step, const gint32 *mask, Real weight,
+                  Transfer how)
 {
-  const gint32 *sources = tap->sources;
-  gsize begin = 0, end = tap->count;
+  for (gsize i = 0; i < n; i++) {
+    Real next = x[i * step], read = mask == NULL || mask[i] ? next : 0;
+    if (how == SCATTER)
+      x[i * step] = next + (mask == NULL || mask[i] ? y[i] : 0);
+    else
+      y[i] = how == ACCUMULATE ? y[i] + weight * read : read;
+  }
+}
 
-  while (begin < end && sources[begin] < 0)
-    begin++;
-  while (begin < end && sources[end - 1] < 0)
-    end--;
+PL_INLINE void
+TYPED (transfer_tap) (PlRuns places, PlRuns images, PlRuns weights, gsize channels, const PlTap *tap, Transfer how)
+{
+  gsize read = 0;
+  for (gsize s = 0; s < tap->n_stretches; s++)
+    read += tap->stretches[s].count;
+
   for (gsize c = 0; c < channels; c++) {
-    Real *restrict y = (Real *) places.first + c * places.stride;
-    const Real *x = (const Real *) images.first + c * images.stride;
-    Real weight = weights != NULL ? ((const Real *) weights->first)[c * weights->stride] : 1;
+    Real *row = (Real *) places.first + c * places.stride, *image = (Real *) images.first + c * images.stride;
+    Real weight = how == ACCUMULATE ? ((const Real *) weights.first)[c * weights.stride] : 1;
 
-    if (weights == NULL && begin > 0)
-      memset (y, 0, begin * sizeof (Real));
-    if (weights == NULL && end < tap->count)
-      memset (y + end, 0, (tap->count - end) * sizeof (Real));
-    if (tap->shifts && begin < end) {
-      x += sources[begin];
-      for (gsize i = begin; i < end; i++) {
-        Real next = x[i - begin], read = sources[i] < 0 ? 0 : next;
-        y[i] = weights != NULL ? y[i] + weight * read : read;
-      }
-    } else {
-      for (gsize i = begin; i < end; i++) {
-        Real read = sources[i] < 0 ? 0 : x[sources[i]];
-        y[i] = weights != NULL ? y[i] + weight * read : read;
-      }
+    if (how == GATHER && read < tap->count)
+      memset (row, 0, tap->count * sizeof (Real));
+    for (const PlStretch *s = tap->stretches; s < tap->stretches + tap->n_stretches; s++) {
+      Real *y = row + s->place, *x = image + s->source;
+      if (tap->mask != NULL)
+        TYPED (transfer) (y, x, s->count, 1, tap->mask + s->place, weight, how);
+      else if (tap->step == 1)
+        TYPED (transfer) (y, x, s->count, 1, NULL, weight, how);
+      else if (tap->step == 2)
+        TYPED (transfer) (y, x, s->count, 2, NULL, weight, how);
+      else
+        TYPED (transfer) (y, x, s->count, tap->step, NULL, weight, how);
     }
   }
 }
@@ -215,25 +225,19 @@ TYPED (read_tap) (PlRuns places, PlRuns images, const PlRuns *weights, gsize cha
 PL_VECTORIZED static void
 TYPED (gather) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap)
 {
-  TYPED (read_tap) (places, images, NULL, channels, tap);
+  TYPED (transfer_tap) (places, images, (PlRuns){ NULL }, channels, tap, GATHER);
 }
 
 PL_VECTORIZED static void
 TYPED (accumulate) (PlRuns places, PlRuns images, PlRuns weights, gsize channels, const PlTap *tap)
 {
-  TYPED (read_tap) (places, images, &weights, channels, tap);
+  TYPED (transfer_tap) (places, images, weights, channels, tap, ACCUMULATE);
 }
 
-static void
+PL_VECTORIZED static void
 TYPED (scatter) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap)
 {
-  for (gsize c = 0; c < channels; c++) {
-    const Real *x = (const Real *) places.first + c * places.stride;
-    Real *y = (Real *) images.first + c * images.stride;
-    for (gsize i = 0; i < tap->count; i++)
-      if (tap->sources[i] >= 0)
-        y[tap->sources[i]] += x[i];
-  }
+  TYPED (transfer_tap) (places, images, (PlRuns){ NULL }, channels, tap, SCATTER);
 }
 
 static const PlRows TYPED (rows) = {

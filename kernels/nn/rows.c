@@ -2,6 +2,8 @@
 
 #include "kernels/tensor/simd.h"
 
+typedef enum { GATHER, ACCUMULATE, SCATTER } Transfer;
+
 static double
 sigmoid (double x)
 {

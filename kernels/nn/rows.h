@@ -3,11 +3,18 @@
 
 #include "core/graph/type.h"
 
-/* What one element of a sliding window reads at `count` places in a row. */
+/* Places that follow each other, and the index in the image of what the first one reads. */
 typedef struct {
-  const gint32 *sources; /* for each place, an index into the image; negative in the padding */
-  gsize count;
-  gboolean shifts; /* the indices rise by one from place to place, so the image is read in order */
+  gint32 place, count, source;
+} PlStretch;
+
+/* What one element of a sliding window reads at `count` places in a row. Between its stretches it reads padding. */
+typedef struct {
+  gsize count, step; /* within a stretch, the image is read `step` apart */
+  gsize n_stretches;
+  const PlStretch *stretches;
+  /* Where short stretches could be joined into one: for each place, whether it reads the image. Else NULL. */
+  const gint32 *mask;
 } PlTap;
 
 /* A run of elements for each channel, `stride` elements after the last. */
@@ -37,7 +44,8 @@ typedef struct {
   void (*pool) (void *y, const void *x, gsize n, gsize step, gsize taps, gsize gap, gboolean largest);
 
   /* Makes `places` runs of `n`. Each is the weighted sum of `taps` such runs of `x`, whose numbers are in `sources`. */
-  void (*blend) (void *y, const void *x, gsize n, gsize places, gsize taps, const gint64 *sources, const double *weights);
+  void (*blend) (void *y, const void *x, gsize n, gsize places, gsize taps, const gint64 *sources,
+                 const double *weights);
 
   /* For each of `channels`: places = the image at the tap; */
   void (*gather) (PlRuns places, PlRuns images, gsize channels, const PlTap *tap);

@@ -73,10 +73,10 @@ conv_transpose_cost (PlCall *call)
 static void
 fold (const PlWork *work, const PlWindow *window, PlRuns rows, void *images, gsize channels, gsize first, gsize count)
 {
-  gint32 sources[TILE];
+  PlStretch room[2 * TILE + 3];
 
   for (gsize t = 0; t < window->taps; t++) {
-    PlTap tap = pl_window_tap (window, t, first, count, sources);
+    PlTap tap = pl_window_tap (window, t, first, count, room);
     work->rows->scatter ((PlRuns){ pl_work_at (work, rows.first, t * rows.stride), window->taps * rows.stride },
                          (PlRuns){ images, window->image }, channels, &tap);
   }

@@ -200,21 +200,52 @@ locate_line (const PlWindow *window, gsize line, gsize tap)
   return start;
 }
 
-PlTap
-pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, gint32 *sources)
+/* Whether the places and what they read advance together, also from one line to the next. */
+static gboolean
+moves_in_step (const PlWindow *window)
 {
-  const PlWindowAxis last = window->axes[window->rank - 1];
-  gint64 offset = (gint64) (tap % last.kernel) * last.dilation - last.before, place = first % last.places;
-  gboolean shifts = TRUE;
-
-  for (gsize done = 0, line = first / last.places; done < count; line++, place = 0) {
-    gint64 start = locate_line (window, line, tap / last.kernel);
-    for (gint64 end = MIN (last.places, place + (gint64) (count - done)); place < end; place++) {
-      gint64 at = place * last.stride + offset;
-      sources[done++] = start >= 0 && at >= 0 && at < last.image ? (gint32) (start + at) : -1;
-    }
-  }
   for (int i = 0; i < window->rank; i++)
-    shifts = shifts && window->axes[i].stride == 1 && (i == 0 || window->axes[i].places == window->axes[i].image);
-  return (PlTap){ sources, count, shifts };
+    if (window->axes[i].stride != 1 || (i > 0 && window->axes[i].places != window->axes[i].image))
+      return FALSE;
+  return TRUE;
+}
+
+/* The most lines that `count` places in a row can touch. */
+static gsize
+count_lines (const PlWindow *window, gsize count)
+{
+  return count / MAX (window->axes[window->rank - 1].places, 1) + 2;
+}
+
+gsize
+pl_window_tap_room (const PlWindow *window, gsize count)
+{
+  return count_lines (window, count) + count * sizeof (gint32) / sizeof (PlStretch) + 1;
+}
+
+PlTap
+pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, PlStretch *room)
+{
+  const PlWindowAxis *last = &window->axes[window->rank - 1];
+  gint64 offset = (gint64) (tap % last->kernel) * last->dilation - last->before, length = last->places;
+  /* The places of a line that read the image. */
+  gint64 low = offset < 0 ? (last->stride - 1 - offset) / last->stride : 0;
+  gint64 high = MIN ((last->image - offset + last->stride - 1) / last->stride, length);
+  gsize n = 0;
+
+  for (gint64 line = first / length, start = line * length - (gint64) first; start < (gint64) count;
+       line++, start += length) {
+    gint64 source = locate_line (window, line, tap / last->kernel), begin = MAX (low, -start),
+           end = MIN (high, (gint64) count - start);
+    if (source >= 0 && begin < end)
+      room[n++] = (PlStretch){ start + begin, end - begin, source + begin * last->stride + offset };
+  }
+  if (n < 2 || !moves_in_step (window))
+    return (PlTap){ count, last->stride, n, room };
+
+  gint32 *mask = memset (room + count_lines (window, count), 0, count * sizeof (gint32));
+  for (gsize s = 0; s < n; s++)
+    memset (mask + room[s].place, 1, room[s].count * sizeof (gint32));
+  room->count = room[n - 1].place + room[n - 1].count - room->place;
+  return (PlTap){ count, 1, 1, room, mask };
 }

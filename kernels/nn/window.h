@@ -41,5 +41,7 @@ PlType pl_window_image_type (const PlWindow *window, PlElem elem, PlDim batch, P
 
 /* For kernels. Fails unless the image, the places and the taps can each be counted in 31 bits. */
 gboolean pl_window_measure (PlCall *call, PlWindow *window);
-/* What element `tap` of the window reads at `count` places from `first` on. It is kept in `sources`. */
-PlTap pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, gint32 *sources);
+/* What element `tap` of the window reads at `count` places from `first` on. It is kept in `room`. */
+PlTap pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, PlStretch *room);
+/* The length that `room` needs, which is at most 2 * count + 3. */
+gsize pl_window_tap_room (const PlWindow *window, gsize count);

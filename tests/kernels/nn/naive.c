@@ -54,12 +54,12 @@ static G_GNUC_PRINTF (2, 3) Trial run (GRand *random, const char *format, ...)
 static void
 test_products (void)
 {
-  static const int sizes[] = { 1, 3, 17, 70, 131 };
+  static const int sizes[] = { 1, 3, 17, 70, 131 }, depths[] = { 3, 70, 131, 400 };
   static const char *const elems[] = { "f32", "f64", "i64" };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
   for (int round = 0; round < 60; round++) {
-    int m = sizes[BETWEEN (0, 4)], n = sizes[BETWEEN (0, 4)], k = sizes[BETWEEN (1, 4)],
+    int m = sizes[BETWEEN (0, 4)], n = sizes[BETWEEN (0, 4)], k = depths[BETWEEN (0, 3)],
         flip_a = round % 2 * BETWEEN (0, 1), flip_b = round % 2 * BETWEEN (0, 1);
     const char *elem = elems[round % 3];
     g_auto (Trial) t =
