@@ -15,6 +15,8 @@ typedef struct {
   GHashTable *ends;                     /* the values that are in `inputs` or `folded` */
   GPtrArray *inputs, *folded, *outputs; /* of PlValue */
 
+  /* Exporters branch on whether a size is 1, and one branch is invalid otherwise. The second trial has such a batch. */
+  guint has_branches;
   PlBaseline *baseline; /* these two are NULL until a run is needed */
   PlSamples *samples;
 } Piece;
@@ -56,6 +58,7 @@ classify (Piece *piece, GHashTable *chosen)
     for (guint i = 0; derived && !measures && i < node->n_inputs; i++)
       derived = node->inputs[i] == NULL || piece->derived[node->inputs[i]->producer->id];
     piece->derived[node->id] = derived;
+    piece->has_branches |= node->graph->owner != NULL && is_within (chosen, node);
     if (g_hash_table_contains (chosen, node) && !is_within (chosen, node->graph->owner))
       piece->parts[node->id] = CHOSEN;
   }
@@ -130,7 +133,8 @@ observe_type (Piece *piece, const PlValue *value, PlType *type)
     piece->baseline = pl_baseline_new (piece->model, piece->model, NULL, NULL, NULL);
     piece->samples = pl_samples_new (piece->model, piece->baseline, NULL);
   }
-  PlSample sample = pl_samples_get (piece->samples, 0, value, NULL);
+  PlSample sample =
+      pl_samples_get (piece->samples, MIN (piece->has_branches, pl_samples_n_trials (piece->samples) - 1), value, NULL);
   g_autoptr (PlTensor) tensor = sample.tensor;
   if (tensor != NULL && sample.state == PL_SAMPLE_KNOWN)
     *type = tensor->type;
