@@ -1,0 +1,12 @@
+on_screen = find_program('on-screen')
+ui_driver = declare_dependency(
+  link_with: static_library('driver', 'driver.c', dependencies: [test_support, ui.partial_dependency(compile_args: true, includes: true)], build_by_default: false),
+  dependencies: ui,
+)
+
+tests += {
+  'lessons': {'sources': files('lessons.c'), 'dependencies': ui},
+  'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+}
+executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)

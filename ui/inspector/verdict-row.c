@@ -11,15 +11,14 @@ struct _PlVerdictRow {
   GtkLabel *pass, *code, *message, *blame_label;
   GtkBox *checks, *remedies;
   GtkWidget *more, *blame, *apply, *help;
-  guint rank;
+  PlVerdictRank rank;
 };
 
 G_DEFINE_FINAL_TYPE (PlVerdictRow, pl_verdict_row, GTK_TYPE_LIST_BOX_ROW)
 
-guint
-pl_verdict_rank (const PlVerdict *verdict)
+PlVerdictRank pl_verdict_rank (const PlVerdict *verdict)
 {
-  return verdict->fires ? 0 : verdict->near_miss ? 1 : 2;
+  return verdict->fires ? PL_VERDICT_FIRES : verdict->near_miss || verdict->remedies->len > 0 ? PL_VERDICT_NEAR_MISS : PL_VERDICT_PLAIN;
 }
 
 static GtkWidget *
@@ -96,7 +95,7 @@ pl_verdict_row_new (const PlDocument *document, const PlVerdict *verdict)
   }
   for (guint i = 0; i < verdict->remedies->len; i++)
     add_remedy (self, verdict->remedies->pdata[i]);
-  if (self->rank == 1 && pl_document_is_finding_remedies (document))
+  if (self->rank == PL_VERDICT_NEAR_MISS && pl_document_is_finding_remedies (document))
     gtk_box_append (self->remedies, pl_label_new ("Trying remedies…", "caption dim-label"));
   gtk_widget_set_visible (GTK_WIDGET (self->remedies),
                           gtk_widget_get_first_child (GTK_WIDGET (self->remedies)) != NULL);
@@ -116,7 +115,7 @@ void
 pl_verdict_row_set_open (PlVerdictRow *self, gboolean open)
 {
   gtk_widget_set_visible (self->more, open);
-  gtk_widget_set_visible (GTK_WIDGET (self->message), open || self->rank < 2);
+  gtk_widget_set_visible (GTK_WIDGET (self->message), open || self->rank != PL_VERDICT_PLAIN);
   gtk_label_set_ellipsize (self->message, open ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   gtk_label_set_lines (self->message, open ? -1 : 2);
   gtk_image_set_from_icon_name (self->arrow, open ? "pan-down-symbolic" : "pan-end-symbolic");

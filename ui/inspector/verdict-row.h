@@ -10,5 +10,6 @@ GtkWidget *pl_verdict_row_new (const PlDocument *document, const PlVerdict *verd
 const char *pl_verdict_row_pass (PlVerdictRow *self);
 void pl_verdict_row_set_open (PlVerdictRow *self, gboolean open);
 
-/* 0 if it fires, 1 for a near miss, 2 for the rest. */
-guint pl_verdict_rank (const PlVerdict *verdict);
+typedef enum { PL_VERDICT_FIRES, PL_VERDICT_NEAR_MISS, PL_VERDICT_PLAIN } PlVerdictRank;
+
+PlVerdictRank pl_verdict_rank (const PlVerdict *verdict);

@@ -51,8 +51,7 @@ finish_inspecting (PlJob *job, gpointer data)
 
   g_clear_pointer (&self->details, pl_details_free);
   self->details = g_steal_pointer (&job->output);
-  g_autoptr (GPtrArray) misses = pl_verdicts_group (self->details->verdicts);
-  if (misses->len > 0 && !pl_document_is_series (self) && pl_document_is_settled (self))
+  if (self->details->verdicts->len > 0 && !pl_document_is_series (self) && pl_document_is_settled (self))
     pl_document_start (self, &finding_remedies, self->adviser, NULL);
   pl_document_changed (self, PL_CHANGED_DETAILS);
 }

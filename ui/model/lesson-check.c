@@ -68,20 +68,12 @@ check_verdict (const Ending *ending, const cJSON *claim, const PlNode *node, GEr
          && has_text (claim, "blame", verdict->blame, error) && has_text (claim, "remedy", remedy, error);
 }
 
-/* As the notation writes a node's inputs: "x, 6", with constants by their elements. */
-static char *
-describe_inputs (const PlNode *node)
-{
+/* "[2, 30], 6" */
+static char *describe_constants (const PlNode *node) {
   GString *text = g_string_new (NULL);
 
-  for (guint i = 0; i < node->n_inputs; i++) {
-    const PlTensor *tensor = pl_value_constant (node->inputs[i]);
-    g_string_append (text, i > 0 ? ", " : "");
-    if (tensor != NULL)
-      pl_tensor_print (tensor, 8, text);
-    else
-      g_string_append (text, node->inputs[i] != NULL ? node->inputs[i]->name : "_");
-  }
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (pl_value_constant (node->inputs[i]) != NULL) pl_tensor_print (pl_value_constant (node->inputs[i]), 8, g_string_append (text, text->len > 0 ? ", " : ""));
   return g_string_free (text, FALSE);
 }
 
@@ -90,17 +82,17 @@ check_node (const Ending *ending, const cJSON *claim, GError **error)
 {
   const char *name = NULL;
 
-  if (!pl_json_check_keys (claim, "node op inputs after pass verdict blame remedy", error)
+  if (!pl_json_check_keys (claim, "node op constants after pass verdict blame remedy", error)
       || !pl_json_get_string (claim, "node", &name, error))
     return FALSE;
   const PlNode *node = pl_model_find_node (pl_session_model (ending->session), name, error);
   if (node == NULL)
     return FALSE;
-  g_autofree char *inputs = describe_inputs (node);
+  g_autofree char *constants = describe_constants (node);
   gboolean asks_why = pl_json_get (claim, "verdict") != NULL || pl_json_get (claim, "blame") != NULL
                       || pl_json_get (claim, "remedy") != NULL;
 
-  if (has_text (claim, "op", node->op, error) && has_text (claim, "inputs", inputs, error)
+  if (has_text (claim, "op", node->op, error) && has_text (claim, "constants", constants, error)
       && has_text (claim, "after", node->n_after > 0 ? node->after[0]->name : NULL, error)
       && (!asks_why || check_verdict (ending, claim, node, error)))
     return TRUE;
@@ -111,10 +103,11 @@ check_node (const Ending *ending, const cJSON *claim, GError **error)
 static gboolean
 check_numbers (const Ending *ending, const cJSON *claim, GError **error)
 {
-  if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL)
-    return TRUE;
+  if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL && pl_json_get (claim, "exact") == NULL) return TRUE;
   g_autoptr (PlVerification) result = pl_session_verify (ending->session, NULL, NULL, NULL, ending->progress, error);
-  return result != NULL && has_text (claim, "numbers", pl_agreement_name (result->status), error)
+  if (result == NULL) return FALSE;
+  gboolean is_exact = result->status == PL_SAME && result->max_error == 0, claimed = is_exact;
+  return pl_json_get_boolean (claim, "exact", &claimed, error) && (claimed == is_exact || pl_fail (error, PL_ERROR_INVALID, "\"exact\" is %s", is_exact ? "true" : "false")) && has_text (claim, "numbers", pl_agreement_name (result->status), error)
          && has_number (claim, "culprit", result->culprit, error);
 }
 
@@ -125,7 +118,7 @@ check_claim (const Ending *ending, const cJSON *claim, GError **error)
 
   if (pl_json_get (claim, "node") != NULL)
     return check_node (ending, claim, error);
-  return pl_json_check_keys (claim, "operators rewrites weights present gone numbers culprit", error)
+  return pl_json_check_keys (claim, "operators rewrites weights present gone numbers exact culprit", error)
          && has_number (claim, "operators", pl_graph_count_operators (model->graph), error)
          && has_number (claim, "rewrites", ending->n_rewrites, error)
          && has_number (claim, "weights", model->weight_bytes, error)

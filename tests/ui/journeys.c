@@ -1,0 +1,367 @@
+/* What people come to the workbench for, in the real window. */
+#include "tests/ui/driver.h"
+
+#include "ui/canvas/search-bar.h"
+#include "ui/model/lesson.h"
+
+#include <math.h>
+#include <string.h>
+
+#define RESNET test_source ("data/samples/resnet50.onnx")
+#define BERT test_source ("data/samples/bert.onnx")
+
+static const char chain[] = "x = Input f32[2,3]; first = Mul(x, 2.0); same = Reshape(first, {2, 3}); second = Mul(same, 5.0); dead = Exp(x); y = Output(second)";
+
+static gboolean same_bytes (const char *a, const char *b) {
+  g_autoptr (GMappedFile) first = g_mapped_file_new (a, FALSE, NULL), second = g_mapped_file_new (b, FALSE, NULL);
+  g_autoptr (GBytes) one = g_mapped_file_get_bytes (first), other = g_mapped_file_get_bytes (second);
+  return g_bytes_equal (one, other);
+}
+
+static void on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text) { *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL); }
+
+/* Runs "Copy as command" through a shell, and compares its output with the window's export. */
+static void assert_command_reproduces (void) {
+  g_autofree char *command = NULL;
+  const char *exported = test_scratch ("exported.onnx"), *made = test_scratch ("made.onnx");
+  int status;
+
+  ui_do ("export-to", "%s", exported);
+  ui_do ("copy-command", NULL);
+  gdk_clipboard_read_text_async (gtk_widget_get_clipboard (GTK_WIDGET (window)), NULL, on_pasted, &command);
+  ui_wait_for (command != NULL);
+  g_autofree char *script = g_strdup_printf ("PATH=\"$1:$PATH\"; %s -o \"$2\"", command);
+  const char *argv[] = { "sh", "-c", script, "sh", g_test_get_filename (G_TEST_BUILT, "app", NULL), made, NULL };
+  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, NULL));
+  g_assert_cmpint (status, ==, 0);
+  g_assert_true (same_bytes (exported, made));
+}
+
+static void test_stepping (void) {
+  ui_launch (RESNET, NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("As loaded") && ui_shows ("Numbers hold"));
+  g_assert_false (ui_can ("previous-rewrite") || ui_can ("rewind") || ui_can ("next-change"));
+
+  for (int i = 0; i < 3; i++) ui_send ("next-rewrite", NULL);
+  ui_send ("previous-rewrite", NULL);
+  g_assert_false (ui_can ("export-to"));
+  ui_settle ();
+  g_assert_cmpuint (document->picture->range.to, ==, 2);
+  g_assert_true (ui_shows ("Step 2 of") && ui_shows ("This rewrite") && ui_shows ("Same, "));
+  PlPoint change = ui_place (pl_scene_next_change (document->picture->scene, NULL, FALSE));
+  g_assert_true (change.y > 0 && change.y < gtk_widget_get_height (ui_find (window, PL_TYPE_CANVAS)));
+  assert_command_reproduces ();
+
+  ui_do ("next-pass", NULL);
+  g_assert_true (ui_shows ("Step 53 of"));
+  ui_do ("next-pass", NULL);
+  ui_do ("previous-pass", NULL);
+  g_assert_true (ui_shows ("Step 53 of"));
+  ui_press ("fuse-into-weights");
+  g_assert_true (ui_shows ("172 → 119 operators"));
+  g_assert_false (ui_can ("next-rewrite") || ui_can ("run-all"));
+  assert_command_reproduces ();
+  ui_close ();
+}
+
+static void test_camera_holds_selection (void) {
+  static const char name[] = "/model/encoder/stages.1/layers.0/activation/Relu";
+
+  ui_launch (RESNET, NULL);
+  ui_settle ();
+  ui_do ("select", "%s", name);
+  PlPoint place = ui_place (ui_box (name));
+  for (int i = 0; i < 3; i++) {
+    ui_do ("next-pass", NULL);
+    g_assert_cmpfloat (hypot (ui_place (ui_box (name)).x - place.x, ui_place (ui_box (name)).y - place.y), <, 1);
+  }
+  ui_close ();
+}
+
+static void test_views (void) {
+  ui_launch (RESNET, NULL);
+  ui_settle ();
+  ui_do ("next-rewrite", NULL);
+  guint n_boxes = document->picture->scene->n_boxes;
+
+  ui_press ("Side by Side");
+  g_assert_true (ui_shows ("Before") && ui_shows ("After"));
+  ui_do ("focus", "'changes'");
+  g_assert_cmpuint (document->picture->scene->n_boxes, <, 15);
+  ui_do ("next-change", NULL);
+  g_assert_true (ui_shows ("Added") && ui_shows ("History") && ui_shows ("Stands for"));
+  ui_press ("Changes ✕");
+  g_assert_cmpuint (document->picture->scene->n_boxes, ==, n_boxes);
+  ui_do ("focus", "'selection'");
+  g_assert_cmpuint (document->picture->scene->n_boxes, <, 15);
+  ui_press ("Result");
+  g_assert_false (document->picture->scene->is_diff);
+  ui_do ("zoom-in", NULL);
+  g_assert_false (ui_shows ("100%"));
+  ui_do ("zoom-reset", NULL);
+  g_assert_true (ui_shows ("100%"));
+  ui_close ();
+}
+
+static void test_scopes_and_search (void) {
+  static const char layer[] = "model/encoder/layer.0", softmax[] = "/model/encoder/layer.7/attention/self/Softmax";
+
+  ui_launch (BERT, "--passes", "none", NULL);
+  ui_settle ();
+  g_assert_cmpuint (document->picture->scene->n_boxes, <, 30);
+  ui_click (ui_box (layer), 1);
+  g_assert_null (ui_box (layer));
+  ui_do ("fold", "%^ay", layer);
+  g_assert_nonnull (ui_box (layer));
+
+  ui_do ("search", NULL);
+  gtk_editable_set_text (ui_find (ui_find (window, PL_TYPE_SEARCH_BAR), GTK_TYPE_SEARCH_ENTRY), "SOFTMAX layer.7");
+  ui_wait_for (document->found != NULL);
+  g_assert_cmpuint (document->found->len, ==, 1);
+  g_assert_null (ui_box (softmax));
+  ui_press ("layer.7/attention");
+  g_assert_nonnull (ui_box (softmax));
+  ui_press ("self/MatMul_1");
+  g_assert_true (g_str_has_suffix (document->details->name, "/MatMul_1"));
+
+  ui_do ("isolate", "%^ay", layer);
+  g_assert_null (ui_box (softmax));
+  ui_do ("select", "%s", softmax);
+  g_assert_nonnull (ui_box (softmax));
+  ui_do ("unfold-all", NULL);
+  g_assert_cmpuint (document->picture->scene->n_boxes, >, 1000);
+  ui_close ();
+}
+
+static void test_bodies (void) {
+  ui_launch (ui_model ("bodies.json", "x = Input f32[2]; p = Input bool[]; choice = If(p) then_branch=<t = Neg(x); dead = Exp(x); Output(t)> else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"), NULL);
+  ui_settle ();
+  ui_click (ui_box ("choice"), 2);
+  g_assert_true (ui_shows ("If: then_branch") && ui_box ("dead") != NULL);
+  ui_press ("Main graph");
+  g_assert_null (ui_box ("dead"));
+
+  pl_document_select (document, PL_NO_NODE_REF, PL_AIM_HOLD);
+  ui_do ("next-rewrite", NULL);
+  g_assert_cmpint (ui_box ("dead")->state, ==, PL_STATE_REMOVED);
+  ui_do ("leave", NULL);
+  g_assert_false (ui_can ("leave"));
+  ui_close ();
+}
+
+static void test_why_and_remedy (void) {
+  ui_launch (ui_model ("why.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
+  ui_settle ();
+  ui_press ("Missed");
+  ui_press ("because of axis batch");
+  g_assert_true (ui_shows ("unknown-shape") && ui_shows ("At fault: x"));
+  const GArray *marks = pl_canvas_marks (ui_find (window, PL_TYPE_CANVAS));
+  g_assert_cmpint (g_array_index (marks, PlMark, marks->len - 1).kind, ==, PL_MARK_BLAMED);
+  g_assert_true (g_array_index (marks, PlMark, marks->len - 1).box == ui_box ("x"));
+
+  ui_press ("--dim batch=1");
+  ui_press ("Apply Here");
+  g_assert_true (ui_shows ("1 → 0 operators"));
+  assert_command_reproduces ();
+  ui_do ("undo", NULL);
+  ui_do ("undo", NULL);
+  g_assert_null (document->bench->options->dims);
+  g_assert_false (ui_can ("undo"));
+  ui_close ();
+}
+
+static guint count_of (const char *pass) { return pl_timeline_find_pass (document->timeline, pass)->count; }
+
+static void test_editing (void) {
+  ui_launch (ui_model ("it's a chain.json", chain), "--passes", "fuse-linear,remove-reshapes", NULL);
+  ui_settle ();
+  ui_press ("Passes");
+  ui_do ("run-all", NULL);
+  g_assert_cmpuint (count_of ("fuse-linear"), ==, 0);
+  ui_do ("move-pass", "('remove-reshapes', uint32 0)");
+  g_assert_cmpuint (count_of ("fuse-linear"), ==, 1);
+  ui_do ("enable-pass", "('prune', true)");
+  g_assert_true (ui_shows ("4 → 1 operator"));
+  ui_do ("enable-pass", "('remove-reshapes', false)");
+  g_assert_true (ui_shows ("4 → 3 operators"));
+  assert_command_reproduces ();
+
+  ui_do ("use-pipeline", "'default'");
+  ui_do ("select", "'same'");
+  ui_do ("keep", NULL);
+  g_assert_true (ui_shows ("Kept from all passes") && ui_shows ("4 → 3 operators"));
+  ui_do ("keep", NULL);
+  g_assert_true (ui_shows ("4 → 1 operator"));
+
+  ui_do ("rewind", NULL);
+  ui_do ("run-pass", "'remove-reshapes'");
+  g_assert_true (ui_shows ("Step 1 of 1"));
+  assert_command_reproduces ();
+  ui_press ("Steps");
+  ui_press ("Go On With the Pipeline");
+  g_assert_true (ui_shows ("4 → 1 operator") && !ui_can ("resume"));
+  assert_command_reproduces ();
+  ui_close ();
+}
+
+static void test_pinning (void) {
+  ui_launch (ui_model ("pin.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
+  ui_settle ();
+  ui_press ("Passes");
+  GtkWidget *entry = ui_find (window, GTK_TYPE_ENTRY);
+  gtk_editable_set_text (GTK_EDITABLE (entry), "many");
+  g_signal_emit_by_name (entry, "activate");
+  ui_settle ();
+  assert_contains (document->problem, "many");
+  ui_do ("pin", "(b'batch', '4')");
+  g_assert_true (document->problem == NULL && ui_shows ("f32[4,3]"));
+  g_assert_cmpuint (count_of ("fold-dimensions"), ==, 1);
+  ui_close ();
+}
+
+static const char *write_rule (const char *replacement) {
+  g_autofree char *text = g_strdup_printf ("{'format': 'passlens-rules', 'version': 1, 'rules': [{'name': 'mine', 'match': [{'name': 'a', 'op': 'Input'}, {'name': 'r', 'op': 'Relu', 'inputs': ['a']}, {'name': 's', 'op': 'Abs', 'inputs': ['r']}], 'replace': [{'name': 's', 'op': '%s', 'inputs': ['a']}]}]}", replacement);
+  return test_file ("mine.json", g_strdelimit (text, "'", '"'));
+}
+
+static void test_wrong_rule (void) {
+  ui_launch (ui_model ("rule.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"), "--rules", write_rule ("Abs"), "--passes", "prune,mine", NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("Step 2 changes the results: mine at s") && ui_shows ("Numbers differ"));
+  ui_do ("show-culprit", NULL);
+  g_assert_true (ui_shows ("Step 2 of 2") && ui_shows ("Differs, error"));
+
+  test_file ("mine.json", "{");
+  ui_wait_for (document->problem != NULL);
+  assert_contains (document->problem, "mine.json");
+  write_rule ("Relu");
+  ui_wait_for (ui_shows ("Numbers hold"));
+  g_assert_true (document->problem == NULL && !ui_can ("show-culprit"));
+  ui_close ();
+}
+
+static void test_series (void) {
+  ui_launch (ui_model ("a.json", "x = Input f32[9]; a = Relu(x); dead = Exp(x); b = Mul(a, 2.0); c = Tanh(b); y = Output(c)"),
+             ui_model ("b.json", "x = Input f32[9]; p = Relu(x); q = Mul(p, 2.0); r = Tanh(q); y = Output(r)"),
+             ui_model ("c.json", "x = Input f32[9]; u = Relu(x); v = Mul(u, 3.0); w = Tanh(v); y = Output(w)"), NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("File 3 of 3") && ui_shows ("− f32[] = 2") && ui_shows ("+ f32[] = 3"));
+  g_assert_cmpstr (document->details->name, ==, "v");
+  ui_do ("previous-rewrite", NULL);
+  g_assert_cmpstr (document->details->name, ==, "q");
+  g_assert_cmpint (ui_box ("dead")->state, ==, PL_STATE_REMOVED);
+  ui_click (ui_box ("dead"), 1);
+  g_assert_true (ui_shows ("Removed"));
+  g_assert_false (ui_can ("keep") || ui_can ("report"));
+  ui_close ();
+}
+
+static void test_constants (void) {
+  ui_launch (ui_model ("constant.json", "x = Input f32[9]; w = Const f32[9] {1, 2, 3, 4, 5, 6, 7, 8, inf}; m = Mul(x, w); y = Output(m)"), NULL);
+  ui_settle ();
+  ui_do ("select", "'w'");
+  ui_wait_for (ui_shows ("1 to 8, mean 4.5; 1 not finite"));
+  gtk_menu_button_popup (GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find_label (window, "[1, 2, 3"), GTK_TYPE_MENU_BUTTON)));
+  ui_wait_for (ui_shows ("[8]") && ui_shows ("inf"));
+  ui_close ();
+}
+
+static void test_outputs (void) {
+  static const char *const names[] = { "out.json", "out.SVG", "out.png", "out.pdf", "out.dot", "out.html" };
+  const char *model = ui_model ("outputs.json", chain), *piece = test_scratch ("piece.onnx");
+
+  ui_launch (model, NULL);
+  ui_settle ();
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) ui_send ("export-to", "%s", test_scratch (names[i]));
+  ui_settle ();
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) g_assert_true (g_file_test (test_scratch (names[i]), G_FILE_TEST_EXISTS));
+  g_assert_cmpint (test_cli ("draw", model, "-o", test_scratch ("drawn.svg"), NULL).status, ==, 0);
+  g_assert_true (same_bytes (test_scratch ("out.SVG"), test_scratch ("drawn.svg")));
+
+  ui_click (ui_box ("first"), 1);
+  pl_document_toggle_selected (document, pl_picture_node (document->picture, ui_box ("same"), NULL, PL_SIDE_AFTER));
+  ui_do ("extract-to", "%s", piece);
+  g_autoptr (PlModel) cut = pl_model_read (piece, PL_READ_OWNED, NULL, NULL);
+  g_assert_cmpuint (pl_graph_count_operators (cut->graph), ==, 2);
+
+  ui_do ("export-to", "%s", test_scratch ("out.txt"));
+  g_assert_true (ui_shows ("end the name in .onnx"));
+  ui_do ("export-to", "%s", test_scratch ("nowhere/out.onnx"));
+  assert_contains (document->problem, "nowhere");
+  ui_close ();
+}
+
+static GtkWindow *newest_window (void) {
+  GListModel *windows = gtk_window_get_toplevels ();
+  g_autoptr (GtkWindow) newest = g_list_model_get_item (windows, g_list_model_get_n_items (windows) - 1);
+  return newest;
+}
+
+static void test_help (void) {
+  ui_launch (ui_model ("help.json", chain), NULL);
+  ui_settle ();
+  ui_do ("shortcuts", NULL);
+  ui_wait_for (ui_find_label (newest_window (), "Next rewrite") != NULL);
+  gtk_window_destroy (newest_window ());
+
+  ui_do ("pass-help", "'fuse-linear'");
+  ui_wait_for (ui_find_label (newest_window (), "loses-precision") != NULL);
+  g_signal_emit_by_name (gtk_widget_get_parent (ui_find_label (newest_window (), "Open This Example")), "clicked");
+  ui_wait_for (PL_IS_WINDOW (newest_window ()) && ui_find_label (newest_window (), "Apply Here") != NULL);
+  g_assert_cmpstr (gtk_window_get_title (newest_window ()), ==, "Where fuse-linear fires");
+  gtk_window_destroy (newest_window ());
+  ui_close ();
+}
+
+static void take_lesson (const PlLesson *lesson) {
+  ui_press (lesson->title);
+  for (guint i = 0; i < lesson->pages->len; i++) {
+    const PlLessonPage *page = &g_array_index (lesson->pages, PlLessonPage, i);
+    GtkWidget *choice;
+
+    ui_wait_for (ui_shows (page->question) && pl_document_is_settled (document));
+    g_assert_false (ui_shows (page->explanation));
+    choice = ui_find (window, GTK_TYPE_CHECK_BUTTON);
+    for (guint skipped = 0; skipped < page->answer; skipped++) choice = gtk_widget_get_next_sibling (choice);
+    gtk_widget_activate (choice);
+    gtk_widget_activate_action (choice, "lesson.reveal", NULL);
+    ui_settle ();
+    g_assert_true (ui_shows ("Right.") && ui_shows (page->explanation) && document->problem == NULL);
+    g_assert_cmpuint (document->picture->range.to, ==, MIN (page->range.to, document->timeline->last));
+    g_assert_true (page->pass == NULL || pl_document_marked_verdict (document) != NULL);
+    gtk_widget_activate_action (choice, "lesson.next", NULL);
+  }
+}
+
+static void test_welcome_and_lessons (void) {
+  g_autoptr (GPtrArray) lessons = pl_lessons_list ();
+
+  ui_launch (NULL);
+  for (guint i = 0; i < lessons->len; i++) take_lesson (lessons->pdata[i]);
+  ui_press ("A recurrent model");
+  g_assert_true (ui_shows ("lstm.onnx") && !ui_shows ("Lesson"));
+  ui_do ("welcome", NULL);
+  ui_wait_for (ui_shows ("Recent") && ui_shows ("lstm.onnx"));
+  ui_close ();
+}
+
+int main (int argc, char **argv) {
+  g_test_init (&argc, &argv, NULL);
+  ui_start ();
+  g_test_add_func ("/window/stepping", test_stepping);
+  g_test_add_func ("/window/camera-holds-selection", test_camera_holds_selection);
+  g_test_add_func ("/window/views", test_views);
+  g_test_add_func ("/window/scopes-and-search", test_scopes_and_search);
+  g_test_add_func ("/window/bodies", test_bodies);
+  g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);
+  g_test_add_func ("/window/editing", test_editing);
+  g_test_add_func ("/window/pinning", test_pinning);
+  g_test_add_func ("/window/wrong-rule", test_wrong_rule);
+  g_test_add_func ("/window/series", test_series);
+  g_test_add_func ("/window/constants", test_constants);
+  g_test_add_func ("/window/outputs", test_outputs);
+  g_test_add_func ("/window/help", test_help);
+  g_test_add_func ("/window/welcome-and-lessons", test_welcome_and_lessons);
+  return g_test_run ();
+}

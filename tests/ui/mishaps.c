@@ -1,0 +1,172 @@
+/* The window with bad files, odd names, and a user who does not wait. */
+#include "tests/ui/driver.h"
+
+#include <locale.h>
+
+#define BERT test_source ("data/samples/bert.onnx")
+
+static const char small[] = "x = Input f32[9]; dead = Exp(x); tenth = Mul(x, 0.1); triple = Mul(tenth, 3.0); y = Output(triple)";
+
+static void test_bad_files (void) {
+  ui_launch (test_file ("junk.onnx", "not a model"), NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("junk.onnx") && ui_shows ("Samples"));
+
+  ui_do ("open-paths", "[%^ay]", ui_model ("good.json", small));
+  g_assert_null (document->problem);
+  ui_do ("open-paths", "[%^ay]", test_scratch ("absent.onnx"));
+  g_assert_true (ui_shows ("absent.onnx") && ui_shows ("good.json"));
+  ui_do ("open-paths", "[%^ay]", test_file ("bad.lesson.json", "{}"));
+  ui_wait_for (ui_shows ("bad.lesson.json"));
+  ui_do ("dismiss-problem", NULL);
+  ui_do ("run-all", NULL);
+  g_assert_true (ui_shows ("3 → 1 operator"));
+  ui_close ();
+}
+
+static void test_refused_options (void) {
+  ui_launch (ui_model ("refused.json", small), "--passes", "prun", NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("did you mean prune") && ui_box ("dead") != NULL);
+  ui_do ("use-pipeline", "'default'");
+  g_assert_true (document->problem == NULL && ui_can ("next-rewrite"));
+  ui_close ();
+}
+
+static void test_file_changes (void) {
+  ui_launch (ui_model ("changing.json", small), NULL);
+  ui_settle ();
+  ui_do ("select", "'triple'");
+  ui_model ("changing.json", "x = Input f32[9]; fresh = Relu(x); triple = Mul(fresh, 3.0); y = Output(triple)");
+  ui_wait_for (ui_shows ("changed on disk"));
+  g_assert_null (ui_box ("fresh"));
+  ui_press ("Reload");
+  g_assert_true (ui_box ("fresh") != NULL && !ui_shows ("changed on disk"));
+  g_assert_cmpstr (document->details->name, ==, "triple");
+  ui_close ();
+}
+
+static void test_odd_names (void) {
+  static const char name[] = "<b>&amp; %s%n \033[2J \xff \u202e*,/_x";
+  g_autoptr (PlModel) model = test_model ("x = Input f32[n]; shape = Shape(x); dead = Exp(x); y = Output(shape)");
+  const char *path = test_scratch ("<i>&\xfe.onnx");
+
+  test_node (model, "shape")->name = name;
+  test_node (model, "shape")->unnamed = test_node (model, "dead")->unnamed = false;
+  test_node (model, "dead")->name = "<u>\xfe&";
+  g_assert_true (pl_model_write (model, path, NULL, NULL));
+  ui_launch (path, NULL);
+  ui_settle ();
+  ui_do ("next-rewrite", NULL);
+  g_assert_true (ui_shows ("<u>\\xfe&") && ui_shows ("<i>&\\xfe.onnx"));
+  ui_press ("Missed");
+  ui_press ("because of axis n");
+  g_assert_true (ui_shows ("<b>&amp; %s%n \\x1b[2J \\xff \\u202e"));
+  ui_do ("copy-name", NULL);
+  ui_do ("keep", NULL);
+  g_assert_true (document->details->is_kept);
+  ui_press ("Passes");
+  ui_do ("select", "'<a href=\"x\">'");
+  ui_wait_for (ui_shows ("<a href=\"x\">"));
+  ui_do ("export-to", "%s", test_scratch ("<b>&.svg"));
+  ui_wait_for (ui_shows ("Wrote <b>&.svg"));
+  ui_close ();
+}
+
+static void test_decimal_comma (void) {
+  if (!test_use_decimal_comma ()) return;
+  ui_launch (ui_model ("comma.json", small), NULL);
+  ui_settle ();
+  ui_do ("run-all", NULL);
+  ui_do ("select", "'triple'");
+  g_assert_true (ui_shows ("+ f32[] = 0.3") && ui_shows ("Numbers hold"));
+  pl_document_search (document, "0.3");
+  ui_settle ();
+  g_assert_cmpuint (document->found->len, ==, 1);
+  ui_close ();
+  setlocale (LC_ALL, "C");
+}
+
+static void test_cancel (void) {
+  ui_launch (BERT, NULL);
+  ui_send ("cancel", NULL);
+  ui_settle ();
+  g_assert_true (document->bench == NULL && document->problem == NULL);
+
+  ui_send ("open-paths", "[%^ay]", BERT);
+  ui_wait_for (pl_document_is_settled (document));
+  guint last = document->timeline->last;
+  ui_send ("check", NULL);
+  ui_do ("cancel", NULL);
+  g_assert_true (ui_shows ("Numbers unknown"));
+  ui_send ("enable-pass", "('fold-constants', false)");
+  ui_do ("cancel", NULL);
+  g_assert_cmpuint (document->timeline->last, ==, last);
+  g_assert_true (pl_timeline_find_pass (document->timeline, "fold-constants")->enabled);
+  ui_close ();
+}
+
+static void test_close_while_busy (void) {
+  const char *model = test_scratch ("closing.onnx"), *report = test_scratch ("closing.html");
+
+  ui_launch (BERT, NULL);
+  ui_close ();
+  ui_launch (BERT, NULL);
+  ui_wait_for (document->bench != NULL);
+  ui_close ();
+
+  ui_launch (test_source ("data/samples/lstm.onnx"), NULL);
+  ui_wait_for (pl_document_is_settled (document));
+  ui_send ("export-to", "%s", model);
+  ui_send ("export-to", "%s", report);
+  ui_send ("check", NULL);
+  pl_document_want_chances (document, TRUE);
+  ui_send ("run-all", NULL);
+  ui_send ("unfold-all", NULL);
+  ui_send ("use-pipeline", "'kernels'");
+  ui_close ();
+  g_assert_true (g_file_test (model, G_FILE_TEST_EXISTS) && g_file_test (report, G_FILE_TEST_EXISTS));
+}
+
+/* Whatever is pressed, in whatever order and however fast, the picture ends at the step that the window names. */
+static void test_impatience (void) {
+  static const char *const actions[][2] = {
+    { "next-rewrite" }, { "next-rewrite" }, { "previous-rewrite" }, { "next-pass" }, { "previous-pass" }, { "run-all" }, { "rewind" }, { "next-change" }, { "next-change" },
+    { "keep" }, { "undo" }, { "resume" }, { "reload" }, { "cancel" }, { "check" }, { "fold-all" }, { "unfold-all" }, { "enter-body" }, { "leave" }, { "zoom-fit" },
+    { "mode", "'split'" }, { "mode", "'plain'" }, { "mode", "'overlay'" }, { "focus", "'changes'" }, { "focus", "'selection'" }, { "focus", "'all'" },
+    { "use-pipeline", "'kernels'" }, { "use-pipeline", "'none'" }, { "run-pass", "'fold-constants'" }, { "apply-here", "'prune'" },
+    { "select-node", "(uint32 0, uint32 20)" }, { "select-node", "(uint32 1, uint32 30)" }, { "select-node", "(uint32 7, uint32 99999)" }, { "enter", "uint32 1" },
+  };
+  const char *lstm = test_source ("data/samples/lstm.onnx"), *other = ui_model ("other.json", small);
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (int round = 0; round < 2; round++) {
+    ui_launch (lstm, round > 0 ? other : NULL, lstm, NULL);
+    ui_wait_for (document->picture != NULL);
+    pl_document_search (document, "a");
+    pl_document_want_chances (document, TRUE);
+    for (int i = 0; i < 400; i++) {
+      const char *const *action = actions[g_rand_int_range (random, 0, G_N_ELEMENTS (actions))];
+      gint64 pause = g_get_monotonic_time () + g_rand_int_range (random, -4000, 8000);
+      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->picture == NULL)) ui_send (action[0], action[1]);
+      ui_wait_for (g_get_monotonic_time () > pause);
+    }
+    ui_settle ();
+    g_assert_cmpuint (document->picture->range.to, ==, document->range.to);
+    ui_close ();
+  }
+}
+
+int main (int argc, char **argv) {
+  g_test_init (&argc, &argv, NULL);
+  ui_start ();
+  g_test_add_func ("/mishaps/bad-files", test_bad_files);
+  g_test_add_func ("/mishaps/refused-options", test_refused_options);
+  g_test_add_func ("/mishaps/file-changes", test_file_changes);
+  g_test_add_func ("/mishaps/odd-names", test_odd_names);
+  g_test_add_func ("/mishaps/cancel", test_cancel);
+  g_test_add_func ("/mishaps/close-while-busy", test_close_while_busy);
+  g_test_add_func ("/mishaps/impatience", test_impatience);
+  g_test_add_func ("/mishaps/decimal-comma", test_decimal_comma);
+  return g_test_run ();
+}
