@@ -2,7 +2,7 @@ project(
   'passlens', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'b_lundef=false'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
 )
 
 cc = meson.get_compiler('c')
@@ -20,7 +20,6 @@ add_project_arguments(
   ),
   language: 'c',
 )
-add_project_link_arguments('-Wl,--unresolved-symbols=ignore-all', '-Wl,-z,dynamic-undefined-weak', '-Wl,--export-dynamic', '-Wl,-z,lazy', language: 'c')
 
 root = include_directories('.')
 gio = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')

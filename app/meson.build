@@ -11,16 +11,16 @@ library_rpath = '$ORIGIN/..' / get_option('libdir')
 
 subdir('helpers')
 
-cli_sources = files('cli/main.c', 'cli/output.c', 'cli/prepare.c')
-foreach name : ['open', 'info', 'passes', 'optimize', 'why', 'draw', 'run', 'verify', 'diff', 'extract', 'report', 'verify-options', 'summary']
-  if fs.exists('cli' / name + '.c')
-    cli_sources += files('cli' / name + '.c')
-  endif
-endforeach
-cli = executable('passlens', cli_sources, dependencies: passlens, install: true, install_rpath: library_rpath)
-programs = [cli]
-
-if fs.exists('gui/main.c')
-  programs += executable('passlens-gui', 'gui/main.c', dependencies: [passlens, ui], install: true, install_rpath: library_rpath)
-endif
-programs += helpers
+cli = executable(
+  'passlens',
+  files(
+    'cli/diff.c', 'cli/draw.c', 'cli/extract.c', 'cli/info.c', 'cli/main.c', 'cli/open.c', 'cli/optimize.c',
+    'cli/output.c', 'cli/passes.c', 'cli/prepare.c', 'cli/report.c', 'cli/run.c', 'cli/summary.c',
+    'cli/verify-options.c', 'cli/verify.c', 'cli/why.c',
+  ),
+  dependencies: passlens,
+  install: true,
+  install_rpath: library_rpath,
+)
+gui = executable('passlens-gui', 'gui/main.c', dependencies: [passlens, ui], install: true, install_rpath: library_rpath)
+programs = [cli, gui, helpers]

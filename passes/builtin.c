@@ -28,6 +28,7 @@ static const PlPass *const passes[] = {
   &pl_pass_merge_concats,
   &pl_pass_merge_casts,
   &pl_pass_merge_reductions,
+  &pl_pass_merge_branches,
   &pl_pass_sink_expands,
   &pl_pass_drop_expands,
   &pl_pass_drop_defaults,

@@ -24,6 +24,7 @@ extern const PlPass pl_pass_split_sequences;
 extern const PlPass pl_pass_merge_concats;
 extern const PlPass pl_pass_merge_casts;
 extern const PlPass pl_pass_merge_reductions;
+extern const PlPass pl_pass_merge_branches;
 extern const PlPass pl_pass_sink_expands;
 extern const PlPass pl_pass_drop_expands;
 extern const PlPass pl_pass_drop_defaults;

@@ -16,6 +16,7 @@ library_sources += files(
   'fuse-transpose.c',
   'inline-branch.c',
   'inline-functions.c',
+  'merge-branches.c',
   'merge-casts.c',
   'merge-clips.c',
   'merge-concats.c',

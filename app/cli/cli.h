@@ -32,11 +32,8 @@ typedef struct {
   Status (*run) (const Call *call, GError **error);
 } Command;
 
-#define COMMAND extern const Command __attribute__ ((weak))
-COMMAND command_open, __attribute__ ((weak)) command_info, __attribute__ ((weak)) command_passes,
-    __attribute__ ((weak)) command_optimize, __attribute__ ((weak)) command_why, __attribute__ ((weak)) command_draw,
-    __attribute__ ((weak)) command_run, __attribute__ ((weak)) command_verify, __attribute__ ((weak)) command_diff,
-    __attribute__ ((weak)) command_extract, __attribute__ ((weak)) command_report;
+extern const Command command_open, command_info, command_passes, command_optimize, command_why, command_draw,
+    command_run, command_verify, command_diff, command_extract, command_report;
 
 /* Reads `path` into a session under the call's options, without running it. */
 PlSession *cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error);

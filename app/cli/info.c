@@ -1,6 +1,7 @@
 /* passlens info: what a model takes, gives and consists of. */
-#include "app/cli/summary.h"
+#include "app/cli/cli.h"
 #include "core/formats/properties.h"
+#include "core/report/census.h"
 
 #include <string.h>
 
@@ -15,11 +16,10 @@ typedef struct {
 
 typedef struct {
   const PlModel *model;
-  Census *census;
+  PlCensus *census;
   GPtrArray *types; /* of operators, the most frequent first */
   guint64 parameters, parameter_bytes;
   GPtrArray *obstacles;
-  GString *multiply_adds;
 } Info;
 
 static void
@@ -32,24 +32,17 @@ free_obstacle (gpointer obstacle)
 static void
 clear_info (Info *info)
 {
-  census_free (info->census);
+  pl_census_free (info->census);
   g_ptr_array_unref (info->types);
   g_ptr_array_unref (info->obstacles);
-  g_string_free (info->multiply_adds, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Info, clear_info)
-
-static guint
-count_of (const Census *census, gconstpointer op)
-{
-  return GPOINTER_TO_UINT (g_hash_table_lookup (census->by_type, op));
-}
 
 static gint
 by_frequency (gconstpointer a, gconstpointer b, gpointer census)
 {
   const char *left = *(const char *const *) a, *right = *(const char *const *) b;
-  int difference = (int) count_of (census, right) - (int) count_of (census, left);
+  int difference = (int) pl_census_count (census, right) - (int) pl_census_count (census, left);
   return difference != 0 ? difference : strcmp (left, right);
 }
 
@@ -78,20 +71,15 @@ survey_graph (Info *info, const PlGraph *graph, GHashTable *obstacles)
 static Info
 survey (const PlModel *model)
 {
-  Info info = { model,
-                census_take (model),
-                g_ptr_array_new (),
-                0,
-                0,
-                g_ptr_array_new_with_free_func (free_obstacle),
-                g_string_new (NULL) };
+  Info info = {
+    model, pl_census_take (model), g_ptr_array_new (), 0, 0, g_ptr_array_new_with_free_func (free_obstacle)
+  };
   g_autofree gpointer *types = g_hash_table_get_keys_as_array (info.census->by_type, NULL);
   g_autoptr (GHashTable) obstacles = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; types[i] != NULL; i++)
     g_ptr_array_add (info.types, types[i]);
   g_ptr_array_sort_with_data (info.types, by_frequency, info.census);
-  pl_dim_print (info.census->multiply_adds, info.multiply_adds);
   survey_graph (&info, model->graph, obstacles);
   for (guint i = 0; i < model->functions->len; i++)
     if (g_array_index (model->functions, PlFunction, i).body != NULL)
@@ -178,13 +166,14 @@ print_text (const Info *info)
   g_autofree char *size = g_format_size_full (info->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
 
   print_header (info->model);
-  cli_print ("%-14s %" G_GUINT64_FORMAT " in %s\n%-14s %s%s\n", "Parameters", info->parameters, size, "Multiply-adds",
-             info->census->multiply_adds_complete ? "" : "at least ", info->multiply_adds->str);
+  cli_print ("%-14s %" G_GUINT64_FORMAT " in %s\n%-14s %s\n", "Parameters", info->parameters, size, "Multiply-adds",
+             info->census->multiply_adds);
   print_ports ("Inputs", info->model->graph->inputs);
   print_ports ("Outputs", info->model->graph->outputs);
   cli_print ("\n%-26s %7u\n", "Operators", info->census->operators);
   for (guint i = 0; i < info->types->len; i++)
-    cli_print ("  %-24s %7u\n", (const char *) info->types->pdata[i], count_of (info->census, info->types->pdata[i]));
+    cli_print ("  %-24s %7u\n", (const char *) info->types->pdata[i],
+               pl_census_count (info->census, info->types->pdata[i]));
   cli_print (info->obstacles->len > 0 ? "\nCannot run\n" : "\nEvery operator has a kernel.\n");
   for (guint i = 0; i < info->obstacles->len; i++) {
     const Obstacle *obstacle = info->obstacles->pdata[i];
@@ -248,13 +237,12 @@ print_json (const Info *info)
   add_header (json, info->model);
   cJSON_AddNumberToObject (json, "parameters", (double) info->parameters);
   cJSON_AddNumberToObject (json, "parameter_bytes", (double) info->parameter_bytes);
-  cli_json_add (json, "multiply_adds", info->multiply_adds->str);
-  cJSON_AddBoolToObject (json, "multiply_adds_complete", info->census->multiply_adds_complete);
+  cli_json_add (json, "multiply_adds", info->census->multiply_adds);
   cJSON_AddNumberToObject (json, "operators", info->census->operators);
   cJSON *by_type = cJSON_AddObjectToObject (json, "by_type");
   for (guint i = 0; i < info->types->len; i++) {
     g_autofree char *op = pl_text_display (info->types->pdata[i]);
-    cJSON_AddNumberToObject (by_type, op, count_of (info->census, info->types->pdata[i]));
+    cJSON_AddNumberToObject (by_type, op, pl_census_count (info->census, info->types->pdata[i]));
   }
   add_ports (cJSON_AddArrayToObject (json, "inputs"), info->model->graph->inputs);
   add_ports (cJSON_AddArrayToObject (json, "outputs"), info->model->graph->outputs);

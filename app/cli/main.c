@@ -20,8 +20,7 @@ print_overview (FILE *stream)
   fputs ("Usage: passlens COMMAND [ARGUMENT…]\n\nA debugger for neural-network graph optimisers.\n\nCommands:\n",
          stream);
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    if (commands[i] != NULL)
-      fprintf (stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf (stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
   fputs ("\nExamples:\n"
          "  passlens open model.onnx                           # step through the passes in a window\n"
          "  passlens optimize model.onnx -o out.onnx --verify  # optimise, and check the numbers\n"
@@ -36,8 +35,6 @@ find_command (const char *name, GError **error)
 {
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
-    if (commands[i] == NULL)
-      continue;
     if (strcmp (commands[i]->name, name) == 0)
       return commands[i];
     g_ptr_array_add (names, (gpointer) commands[i]->name);

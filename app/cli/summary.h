@@ -9,15 +9,3 @@ cJSON *summary_json (const PlSession *session, const PlCensus *before, const PlC
 
 /* A line per rewrite, for --trace. */
 void trace_append (GString *trace, const PlRewrite *rewrite);
-
-typedef struct {
-  guint operators;
-  gint64 parameter_bytes;
-  PlDim multiply_adds;
-  gboolean multiply_adds_complete;
-  GHashTable *by_type; /* interned operator to count */
-} Census;
-
-Census *census_take (const PlModel *model);
-void census_free (Census *census);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Census, census_free)

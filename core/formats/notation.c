@@ -1,5 +1,6 @@
 #include "core/formats/notation.h"
 
+#include "core/formats/onnx-private.h"
 #include "core/graph/check.h"
 #include "core/graph/error.h"
 
@@ -271,6 +272,7 @@ parse_function (Parser *parser, const char *name)
   PlFunction function = { g_intern_string (domain), g_intern_string (dot != NULL ? dot + 1 : name),
                           parse_attr (parser, name).graph };
 
+  require (parser, function.body != NULL, "a body");
   g_array_append_val (parser->model->functions, function);
   pl_model_import_opset (parser->model, domain, 1);
 }
@@ -353,5 +355,12 @@ pl_notation_parse (const char *text, GError **error)
     return NULL;
   }
   pl_model_import_opset (model, "", model->graph->opset);
+  for (guint i = 0; i < model->functions->len; i++) {
+    PlFunction *function = &g_array_index (model->functions, PlFunction, i);
+    g_autoptr (GBytes) encoded = pl_onnx_encode_function (function, error);
+    if (encoded == NULL)
+      return NULL;
+    function->extra = pl_model_hold_bytes (model, encoded);
+  }
   return pl_model_check (model, error) ? g_steal_pointer (&model) : NULL;
 }

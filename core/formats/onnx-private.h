@@ -129,6 +129,8 @@ void pl_onnx_settle_constant (PlNode *draft);
 
 /* onnx-write.c: the encoded Model, which borrows from `model`. `external` may be NULL. */
 PlEncoder *pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error);
+/* The encoded Function for one that no file gave. Free it. */
+GBytes *pl_onnx_encode_function (const PlFunction *function, GError **error);
 
 /* onnx-save.c */
 gboolean pl_onnx_save (const PlModel *model, const char *path, const PlProgress *progress, GError **error);

@@ -1,6 +1,8 @@
 /* From a model to ONNX's messages. */
 #include "core/formats/export-plan-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/check.h"
+#include "core/graph/copy.h"
 
 #include <string.h>
 
@@ -19,10 +21,10 @@ typedef struct {
   GArray *names;       /* of PlSlice: room for one node's inputs and outputs */
 } Writer;
 
-/* A Subgraph's body that is to become a function. */
+/* A graph that is to become a function. */
 typedef struct {
   const PlGraph *body;
-  const char *name;
+  const char *name, *domain;
 } Function;
 
 static void put_graph (Writer *writer, guint32 field, const PlGraph *graph, const char *default_name);
@@ -195,7 +197,7 @@ add_function (Writer *writer, const PlGraph *body)
     call.op = g_intern_string (name);
   } while (pl_node_function (&call) != NULL);
 
-  Function function = { body, call.op };
+  Function function = { body, call.op, SUBGRAPH_DOMAIN };
   g_array_append_val (writer->subgraphs, function);
   return call.op;
 }
@@ -380,7 +382,7 @@ put_function (Writer *writer, Function function)
 
   message.has_name = message.has_domain = TRUE;
   message.name = pl_slice_of_string (function.name);
-  message.domain = pl_slice_of_string (SUBGRAPH_DOMAIN);
+  message.domain = pl_slice_of_string (function.domain);
   message.n_input = inputs->len;
   message.input = names;
   message.n_output = outputs->len;
@@ -414,8 +416,31 @@ choose_ir_version (const PlModel *model)
   return version;
 }
 
-PlEncoder *
-pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error)
+static void
+put_model (Writer *writer)
+{
+  const PlModel *model = writer->model;
+  PlOnnx__Model message = PL_ONNX__MODEL__INIT;
+
+  message.has_ir_version = TRUE;
+  message.ir_version = writer->ir_version;
+  pl_encoder_put_message (writer->out, &message);
+  pl_encoder_put (writer->out, pl_slice_of_bytes (model->extra));
+  if (model->opsets->len == 0)
+    use_domain (writer, g_intern_static_string (""));
+  put_graph (writer, MODEL_GRAPH, model->graph, "main");
+  for (guint i = 0; i < model->functions->len; i++)
+    pl_encoder_put_field (writer->out, MODEL_FUNCTION,
+                          pl_slice_of_bytes (g_array_index (model->functions, PlFunction, i).extra));
+  /* Writing one function may add others. */
+  for (guint i = 0; i < writer->subgraphs->len; i++)
+    put_function (writer, g_array_index (writer->subgraphs, Function, i));
+  put_opsets (writer, MODEL_OPSET);
+}
+
+/* The whole model, or only `function`. */
+static PlEncoder *
+encode (const PlModel *model, const Function *function, const PlExternal *external, GError **error)
 {
   gint64 ir_version = model->ir_version != 0 ? model->ir_version : choose_ir_version (model);
   g_autoptr (PlExportPlan) plan =
@@ -428,21 +453,34 @@ pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error
   g_autoptr (GArray) subgraphs = g_array_new (FALSE, FALSE, sizeof (Function)),
                      names = g_array_new (FALSE, FALSE, sizeof (PlSlice));
   Writer writer = { model, plan, pl_encoder_new (), external, ir_version, domains, known, subgraphs, 0, names };
-  PlOnnx__Model message = PL_ONNX__MODEL__INIT;
-
-  message.has_ir_version = TRUE;
-  message.ir_version = ir_version;
-  pl_encoder_put_message (writer.out, &message);
-  pl_encoder_put (writer.out, pl_slice_of_bytes (model->extra));
-  if (model->opsets->len == 0)
-    use_domain (&writer, g_intern_static_string (""));
-  put_graph (&writer, MODEL_GRAPH, model->graph, "main");
-  for (guint i = 0; i < model->functions->len; i++)
-    pl_encoder_put_field (writer.out, MODEL_FUNCTION,
-                          pl_slice_of_bytes (g_array_index (model->functions, PlFunction, i).extra));
-  /* Writing one function may add others. */
-  for (guint i = 0; i < subgraphs->len; i++)
-    put_function (&writer, g_array_index (subgraphs, Function, i));
-  put_opsets (&writer, MODEL_OPSET);
+  if (function != NULL)
+    put_function (&writer, *function);
+  else
+    put_model (&writer);
   return writer.out;
+}
+
+PlEncoder *
+pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error)
+{
+  return encode (model, NULL, external, error);
+}
+
+GBytes *
+pl_onnx_encode_function (const PlFunction *function, GError **error)
+{
+  g_autoptr (PlModel) alone = pl_model_new (function->body->opset);
+  g_autoptr (PlCopier) copier = pl_copier_new (alone, NULL, NULL);
+  g_autoptr (GByteArray) field = g_byte_array_new ();
+
+  pl_copier_graph (copier, alone->graph, function->body);
+  g_autoptr (PlEncoder) encoder =
+      pl_model_check (alone, error)
+          ? encode (alone, &(Function){ alone->graph, function->name, function->domain }, NULL, error)
+          : NULL;
+  if (encoder == NULL)
+    return NULL;
+  pl_encoder_append (encoder, field);
+  PlSlice message = pl_wire_find ((PlSlice){ field->len, field->data }, MODEL_FUNCTION);
+  return g_bytes_new (message.data, message.len);
 }

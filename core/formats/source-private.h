@@ -12,3 +12,5 @@ GBytes *pl_source_share (GBytes *source, PlSlice part);
 
 /* Gives back the pages that hold these bytes if they belong to a mapped file, where they can be read again. */
 void pl_source_release (gconstpointer data, gsize size);
+/* The same for all of the file that comes before `data`. */
+void pl_source_release_up_to (gconstpointer data);

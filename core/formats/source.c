@@ -97,20 +97,34 @@ pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, G
   return bytes;
 }
 
-/* A fault maps the pages around it too, those before `data` among them, so these go as well. */
-void
-pl_source_release (gconstpointer data, gsize size)
+/* A fault may map the whole huge page around it, so the range is widened to those. */
+static void
+release (gconstpointer data, gsize size, gboolean from_start)
 {
   G_LOCK (mappings);
   for (const GSList *link = mappings; link != NULL; link = link->next) {
     const PlSlice *mapping = link->data;
     gsize offset = (guintptr) data - (guintptr) mapping->data;
     if (offset < mapping->len) {
-      madvise (mapping->data + offset - offset % HUGE_PAGE, offset % HUGE_PAGE + size, MADV_DONTNEED);
+      gsize start = from_start ? 0 : offset - offset % HUGE_PAGE, end = offset + size;
+      end = from_start ? MIN (end - end % HUGE_PAGE + HUGE_PAGE, mapping->len) : end;
+      madvise (mapping->data + start, end - start, MADV_DONTNEED);
       break;
     }
   }
   G_UNLOCK (mappings);
+}
+
+void
+pl_source_release (gconstpointer data, gsize size)
+{
+  release (data, size, FALSE);
+}
+
+void
+pl_source_release_up_to (gconstpointer data)
+{
+  release (data, 0, TRUE);
 }
 
 static void

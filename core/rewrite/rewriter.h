@@ -50,7 +50,7 @@ void pl_rewrite_leave (PlRewriter *rewriter, const PlValue *value);
 
 /* Adds a control edge: `first` must run before `node`. */
 void pl_rewrite_follow (PlRewriter *rewriter, const PlNode *node, const PlNode *first);
-/* Moves `node` out of its body into the enclosing `graph`, renaming it if a name would clash. */
+/* Moves `node` out of its body into another `graph`, renaming it if a name would clash. */
 void pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph);
 /* Adds a node like `draft` to `draft->graph`, with the names, outputs and bodies that the draft has: for building a
  * body, and as a copier's PlCopyFunc. */

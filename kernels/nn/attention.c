@@ -34,7 +34,7 @@ typedef struct {
   double scale, softcap;
   gboolean causal, repeats_mask;
   int stage;
-  PlView mask_rows;
+  PlStrided mask_rows;
 } Attention;
 
 static gboolean
@@ -137,7 +137,7 @@ mask_scores (const Attention *a, gsize row, void *scores)
     visible = CLAMP (pl_tensor_get_int (lengths, row / a->queries / a->heads), 0, visible);
   if (mask != NULL) {
     gint64 width = mask->type.rank > 0 ? mask->type.dims[mask->type.rank - 1] : 1;
-    const void *line = pl_work_at (work, work->in[MASK], pl_view_locate (&a->mask_rows, row) * width);
+    const void *line = pl_work_at (work, work->in[MASK], pl_strided_locate (&a->mask_rows, row) * width);
 
     visible = a->repeats_mask ? visible : MIN (visible, width);
     for (gint64 i = 0; i < visible; i++) {
@@ -234,7 +234,7 @@ attention (PlWork *work)
     /* From opset 24 on, a short mask hides the keys past its end. */
     a.repeats_mask = rows.rank == 0 || (call->opset < 24 && rows.dims[rows.rank - 1] == 1);
     rows.rank = MAX (rows.rank - 1, 0);
-    pl_view_init_broadcast (&a.mask_rows, &rows, &(PlType){ work->elem, 3, { a.batch, a.heads, a.queries } });
+    pl_strided_init_broadcast (&a.mask_rows, &rows, &(PlType){ work->elem, 3, { a.batch, a.heads, a.queries } });
   }
 
   gsize scores = MIN (a.queries, QUERIES_AT_ONCE) * (a.past + a.keys);

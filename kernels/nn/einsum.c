@@ -199,7 +199,7 @@ read_operand (const PlWork *work, const Term *term, guint index)
 static const void *
 arrange (PlWork *work, const Equation *equation, const Operand *operand, const Labels *groups)
 {
-  PlView view = { 0 };
+  PlStrided view = { 0 };
 
   for (int i = 0; i < 3 * N_LABELS; i++) {
     if (!(groups[i / N_LABELS] & LABEL (i % N_LABELS)))
@@ -212,13 +212,13 @@ arrange (PlWork *work, const Equation *equation, const Operand *operand, const L
     view.sizes[view.rank] = equation->sizes[i % N_LABELS];
     view.strides[view.rank++] = operand->strides[i % N_LABELS];
   }
-  pl_view_simplify (&view);
+  pl_strided_simplify (&view);
   if (view.rank == 1 && view.strides[0] == 1)
     return operand->elements;
 
   void *copy = pl_work_scratch (work, 1, span (equation, groups[0] | groups[1] | groups[2]));
   if (copy != NULL)
-    pl_view_copy (&view, work->size, operand->elements, copy);
+    pl_strided_copy (&view, work->size, operand->elements, copy);
   return copy;
 }
 
@@ -229,7 +229,7 @@ contract (PlWork *work, const Equation *equation, Operand *a, const Operand *b, 
   Labels batch = a->labels & b->labels & kept, rows = a->labels & ~b->labels & kept,
          columns = b->labels & ~a->labels & kept;
   Labels summed = (a->labels | b->labels) & ~kept, result[] = { batch, rows, columns };
-  PlView each = { 1, .sizes = { span (equation, batch) }, .strides = { 1 } };
+  PlStrided each = { 1, .sizes = { span (equation, batch) }, .strides = { 1 } };
   PlProduct p = { span (equation, rows), span (equation, columns), span (equation, summed), .alpha = 1 };
 
   p.a = (PlMatrix){ arrange (work, equation, a, (Labels[]){ batch, rows, summed }), p.k };
@@ -291,11 +291,11 @@ einsum (PlWork *work)
   if (!reduce (work, &equation, &result, labels_of (&equation.output)))
     return FALSE;
 
-  PlView view;
-  pl_view_init (&view, &call->outputs[0].type);
+  PlStrided view;
+  pl_strided_init (&view, &call->outputs[0].type);
   for (int i = 0; i < equation.output.count; i++)
     view.strides[i] = result.strides[equation.output.labels[i]];
-  pl_view_copy (&view, work->size, result.elements, work->out[0]);
+  pl_strided_copy (&view, work->size, result.elements, work->out[0]);
   return TRUE;
 }
 

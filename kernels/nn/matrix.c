@@ -49,7 +49,7 @@ pl_matmul_compute (PlWork *work, guint second, const void *a, const void *b)
   gsize m = pl_call_rank (call, 0) > 1 ? pl_call_size (call, 0, -2) : 1, k = pl_call_size (call, 0, -1);
   gsize n = pl_call_rank (call, second) > 1 ? pl_call_size (call, second, -1) : 1;
   PlProduct product = { m, n, k, { a, k }, { b, n }, work->out[0], n, .alpha = 1 };
-  PlView lefts, rights;
+  PlStrided lefts, rights;
 
   pl_type_broadcast (&batch, &right);
   gsize count = pl_type_count (&batch);
@@ -61,8 +61,8 @@ pl_matmul_compute (PlWork *work, guint second, const void *a, const void *b)
     product.m *= count;
     pl_work_multiply_all (work, &product, 1, NULL, NULL);
   } else {
-    pl_view_init_broadcast (&lefts, &left, &batch);
-    pl_view_init_broadcast (&rights, &right, &batch);
+    pl_strided_init_broadcast (&lefts, &left, &batch);
+    pl_strided_init_broadcast (&rights, &right, &batch);
     pl_work_multiply_all (work, &product, count, &lefts, &rights);
   }
   return TRUE;
@@ -123,9 +123,9 @@ gemm (PlWork *work)
   if (!pl_work_expect_products (work, product.m, (double) product.m * product.n * product.k))
     return FALSE;
   if (product.beta != 0) {
-    PlView addend;
-    pl_view_init_broadcast (&addend, pl_call_type (call, 2), y);
-    pl_view_copy (&addend, work->size, work->in[2], product.c);
+    PlStrided addend;
+    pl_strided_init_broadcast (&addend, pl_call_type (call, 2), y);
+    pl_strided_copy (&addend, work->size, work->in[2], product.c);
   }
   pl_work_multiply_all (work, &product, 1, NULL, NULL);
   return TRUE;

@@ -1,7 +1,7 @@
 /* Layers that normalise by means and variances, and LRN. */
 #include "kernels/nn/families.h"
 #include "kernels/nn/work.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <math.h>
 
@@ -303,7 +303,7 @@ mean_variance (PlWork *work)
   const PlTensor *input = pl_call_tensor (work->call, 0);
   const double *x = work->in[0];
   PlType moments;
-  PlView owners;
+  PlStrided owners;
 
   type_of_moments (work->call, &moments);
   gsize count = pl_type_count (&moments);
@@ -313,17 +313,17 @@ mean_variance (PlWork *work)
 
   double *variances = means + count;
   work->rows->fill (means, 2 * count, 0);
-  pl_view_init_broadcast (&owners, &moments, &input->type);
-  pl_view_simplify (&owners);
+  pl_strided_init_broadcast (&owners, &moments, &input->type);
+  pl_strided_simplify (&owners);
   for (gsize i = 0; i < input->count; i++)
-    means[pl_view_locate (&owners, i)] += x[i];
+    means[pl_strided_locate (&owners, i)] += x[i];
   for (gsize i = 0; i < input->count; i++) {
-    gint64 owner = pl_view_locate (&owners, i);
+    gint64 owner = pl_strided_locate (&owners, i);
     y[i] = x[i] - means[owner] / each;
     variances[owner] += y[i] * y[i] / each;
   }
   for (gsize i = 0; i < input->count; i++)
-    y[i] /= sqrt (variances[pl_view_locate (&owners, i)]) + 1e-9;
+    y[i] /= sqrt (variances[pl_strided_locate (&owners, i)]) + 1e-9;
   return TRUE;
 }
 

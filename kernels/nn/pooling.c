@@ -1,7 +1,7 @@
 /* Pools. Sums and maxima over a box can be taken one axis at a time, which costs less and works at any rank. */
 #include "kernels/nn/families.h"
 #include "kernels/nn/window.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <math.h>
 
@@ -259,11 +259,11 @@ unpool (PlWork *work)
   PlCall *call = work->call;
   const PlTensor *indices = pl_call_tensor (call, 1), *y = call->results[0];
   PlType implied;
-  PlView corner;
+  PlStrided corner;
 
   if (!unpooled_type (call, &implied))
     return FALSE;
-  pl_view_init (&corner, &y->type);
+  pl_strided_init (&corner, &y->type);
   for (int i = 0; i < implied.rank; i++) {
     if (implied.dims[i] < 0 || implied.dims[i] > y->type.dims[i])
       return pl_call_invalid (call, "the output shape is too small on axis %d", i);
@@ -277,7 +277,7 @@ unpool (PlWork *work)
     gint64 index = pl_tensor_get_int (indices, i);
     if (index < 0 || index >= pl_type_count (&implied))
       return pl_call_invalid (call, "the index %" G_GINT64_FORMAT " is out of range", index);
-    pl_work_set (work, work->out[0], pl_view_locate (&corner, index), pl_work_get (work, work->in[0], i));
+    pl_work_set (work, work->out[0], pl_strided_locate (&corner, index), pl_work_get (work, work->in[0], i));
   }
   return TRUE;
 }

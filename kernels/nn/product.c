@@ -158,7 +158,7 @@ pl_product_piece (gsize length, gsize count, double multiply_adds)
 typedef struct {
   const PlWork *work;
   const PlProduct *first;
-  const PlView *a, *b;
+  const PlStrided *a, *b;
   gboolean by_rows;
   gsize piece, pieces;
 } Batch;
@@ -171,8 +171,8 @@ multiply_range (gsize begin, gsize end, gpointer data)
   for (gsize item = begin; item < end; item++) {
     PlProduct p = *batch->first;
     gsize index = item / batch->pieces, start = item % batch->pieces * batch->piece;
-    gsize a = batch->a != NULL ? pl_view_locate (batch->a, index) * p.m * p.k : 0;
-    gsize b = batch->b != NULL ? pl_view_locate (batch->b, index) * p.k * p.n : 0, c = index * p.m * p.n;
+    gsize a = batch->a != NULL ? pl_strided_locate (batch->a, index) * p.m * p.k : 0;
+    gsize b = batch->b != NULL ? pl_strided_locate (batch->b, index) * p.k * p.n : 0, c = index * p.m * p.n;
 
     if (batch->by_rows) {
       p.m = MIN (batch->piece, p.m - start);
@@ -191,7 +191,7 @@ multiply_range (gsize begin, gsize end, gpointer data)
 }
 
 void
-pl_work_multiply_all (const PlWork *work, const PlProduct *first, gsize count, const PlView *a, const PlView *b)
+pl_work_multiply_all (const PlWork *work, const PlProduct *first, gsize count, const PlStrided *a, const PlStrided *b)
 {
   gsize length = MAX (first->m, first->n);
   double each = (double) first->m * first->n * first->k;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/nn/work.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 /* Row-major, with `stride` elements from row to row as it lies in memory. */
 typedef struct {
@@ -29,7 +29,8 @@ void pl_work_multiply (const PlWork *work, const PlProduct *product);
 
 /* In parallel, `count` products like `first`, whose results lie one after another. Each view gives the numbers of the
  * matrices, which also lie so, that an operand takes in turn; NULL means always the first. */
-void pl_work_multiply_all (const PlWork *work, const PlProduct *first, gsize count, const PlView *a, const PlView *b);
+void pl_work_multiply_all (const PlWork *work, const PlProduct *first, gsize count, const PlStrided *a,
+                           const PlStrided *b);
 
 /* The length of the pieces into which to cut an axis of `length`, so that `count` products of `multiply_adds` each keep
  * all threads busy. Longer pieces are multiplied faster. */

@@ -1,7 +1,7 @@
 #include "kernels/nn/work.h"
 
 #include "kernels/tensor/convert.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <math.h>
 #include <stdatomic.h>
@@ -105,11 +105,11 @@ pl_work_broadcast (PlWork *work, const void *x, const PlType *type, const PlType
   if (pl_type_count (type) == pl_type_count (shape))
     return x;
 
-  PlView view;
+  PlStrided view;
   void *stretched = pl_work_scratch (work, 1, pl_type_count (shape));
   if (stretched != NULL) {
-    pl_view_init_broadcast (&view, type, shape);
-    pl_view_copy (&view, work->size, x, stretched);
+    pl_strided_init_broadcast (&view, type, shape);
+    pl_strided_copy (&view, work->size, x, stretched);
   }
   return stretched;
 }
@@ -118,15 +118,15 @@ void *
 pl_work_swap (PlWork *work, void *y, const void *x, gint64 outer, gint64 first, gint64 second, gint64 inner)
 {
   PlType type = { work->elem, 4, { outer, first, second, inner } };
-  PlView view;
+  PlStrided view;
 
   if (y == NULL && (first == 1 || second == 1))
     return (void *) x;
   if (y == NULL && (y = pl_work_scratch (work, 1, pl_type_count (&type))) == NULL)
     return NULL;
-  pl_view_init (&view, &type);
-  pl_view_permute (&view, (const gint64[]){ 0, 2, 1, 3 });
-  pl_view_copy (&view, work->size, x, y);
+  pl_strided_init (&view, &type);
+  pl_strided_permute (&view, (const gint64[]){ 0, 2, 1, 3 });
+  pl_strided_copy (&view, work->size, x, y);
   return y;
 }
 

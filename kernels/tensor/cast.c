@@ -1,7 +1,7 @@
 /* Operators that hand on their input, as it is or in another type. */
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 static gboolean
 infer_same (PlCall *call)
@@ -91,9 +91,9 @@ run_dropout (PlCall *call)
     return TRUE;
 
   g_autoptr (PlTensor) one = pl_tensor_new (&(PlType){ call->outputs[1].type.elem, 0 });
-  PlView view;
+  PlStrided view;
   pl_tensor_set (one, 0, 1);
-  pl_view_init_broadcast (&view, &one->type, &call->outputs[1].type);
+  pl_strided_init_broadcast (&view, &one->type, &call->outputs[1].type);
   return pl_call_output_view (call, 1, one, &view);
 }
 

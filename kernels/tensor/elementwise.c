@@ -1,6 +1,6 @@
 #include "kernels/tensor/elementwise.h"
 
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 gboolean
 pl_elementwise_broadcast (PlCall *call)
@@ -25,14 +25,14 @@ pl_elementwise_sizes (const PlCall *call, guint index, PlDim sizes[PL_MAX_TRACKE
 {
   const PlType *shape = &call->outputs[0].type;
   PlDim own[PL_MAX_TRACKED];
-  PlView view;
+  PlStrided view;
 
   if (call->inference == NULL || pl_call_sizes (call, index, own, PL_MAX_TRACKED) < 0 || pl_type_bytes (shape) < 0
       || pl_type_count (shape) > PL_MAX_TRACKED)
     return FALSE;
-  pl_view_init_broadcast (&view, pl_call_type (call, index), shape);
-  pl_view_simplify (&view);
-  pl_view_read (&view, sizeof (PlDim), own, 0, pl_type_count (shape), sizes);
+  pl_strided_init_broadcast (&view, pl_call_type (call, index), shape);
+  pl_strided_simplify (&view);
+  pl_strided_read (&view, sizeof (PlDim), own, 0, pl_type_count (shape), sizes);
   return TRUE;
 }
 

@@ -2,7 +2,7 @@
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <string.h>
 
@@ -16,8 +16,8 @@ read_constant (PlCall *call, PlType *type)
     PlElem elem;
     int rank;
   } forms[] = {
-    { "value_float", PL_ATTR_FLOAT, PL_F32, 0 }, { "value_floats", PL_ATTR_FLOATS, PL_F32, 1 },
-    { "value_int", PL_ATTR_INT, PL_I64, 0 }, { "value_ints", PL_ATTR_INTS, PL_I64, 1 },
+    { "value_float", PL_ATTR_FLOAT, PL_F32, 0 },      { "value_floats", PL_ATTR_FLOATS, PL_F32, 1 },
+    { "value_int", PL_ATTR_INT, PL_I64, 0 },          { "value_ints", PL_ATTR_INTS, PL_I64, 1 },
     { "value_string", PL_ATTR_STRING, PL_STRING, 0 }, { "value_strings", PL_ATTR_STRINGS, PL_STRING, 1 },
   };
 
@@ -64,7 +64,8 @@ fill (PlCall *call, const void *element)
 {
   void *target = pl_call_output (call, 0);
   if (target != NULL)
-    pl_view_copy (&(PlView){ 1, .sizes = { (gint64) call->results[0]->count } }, pl_elem_size (call->results[0]->type.elem), element, target);
+    pl_strided_copy (&(PlStrided){ 1, .sizes = { (gint64) call->results[0]->count } },
+                     pl_elem_size (call->results[0]->type.elem), element, target);
   return target != NULL;
 }
 
@@ -100,7 +101,8 @@ infer_eye (PlCall *call)
 static gboolean
 run_eye (PlCall *call)
 {
-  gint64 rows = call->outputs[0].type.dims[0], columns = call->outputs[0].type.dims[1], diagonal = pl_call_int (call, "k", 0);
+  gint64 rows = call->outputs[0].type.dims[0], columns = call->outputs[0].type.dims[1],
+         diagonal = pl_call_int (call, "k", 0);
 
   if (!fill (call, &(gint64){ 0 }))
     return FALSE;
@@ -117,7 +119,8 @@ whole_number (PlCall *call, guint index)
   const PlTensor *tensor = pl_call_tensor (call, index);
   if (tensor != NULL && tensor->count == 1 && pl_elem_is_float (tensor->type.elem))
     return MAX (pl_tensor_get_int (tensor, 0), -1);
-  return tensor == NULL && !pl_elem_is_integer (pl_call_type (call, index)->elem) ? PL_DIM_UNKNOWN : pl_call_scalar (call, index, 0);
+  return tensor == NULL && !pl_elem_is_integer (pl_call_type (call, index)->elem) ? PL_DIM_UNKNOWN
+                                                                                  : pl_call_scalar (call, index, 0);
 }
 
 static gboolean
@@ -154,7 +157,8 @@ run_one_hot (PlCall *call)
     gint64 index = pl_tensor_get_int (indices, i);
     index += index < 0 ? depth : 0;
     if (index >= 0 && index < depth)
-      memcpy ((char *) pl_tensor_fill (call->results[0]) + ((i / inner * depth + index) * inner + i % inner) * size, (const char *) values->raw + size, size);
+      memcpy ((char *) pl_tensor_fill (call->results[0]) + ((i / inner * depth + index) * inner + i % inner) * size,
+              (const char *) values->raw + size, size);
   }
   return TRUE;
 }
@@ -168,12 +172,14 @@ rounded_to (PlElem elem, double number)
 static gboolean
 infer_float_range (PlCall *call)
 {
-  const PlTensor *start = pl_call_tensor (call, 0), *limit = pl_call_tensor (call, 1), *delta = pl_call_tensor (call, 2);
+  const PlTensor *start = pl_call_tensor (call, 0), *limit = pl_call_tensor (call, 1),
+                 *delta = pl_call_tensor (call, 2);
   PlType *type = &call->outputs[0].type;
 
   if (start == NULL || limit == NULL || delta == NULL || !pl_elem_is_float (type->elem))
     return TRUE;
-  double count = ceil (rounded_to (type->elem, pl_tensor_get (limit, 0) - pl_tensor_get (start, 0)) / pl_tensor_get (delta, 0));
+  double count =
+      ceil (rounded_to (type->elem, pl_tensor_get (limit, 0) - pl_tensor_get (start, 0)) / pl_tensor_get (delta, 0));
   if (pl_tensor_get (delta, 0) == 0 || !(count < 0x1p62))
     return pl_call_fail (call, PL_ERROR_DECLINED, "the range has no end");
   type->dims[0] = count > 0 ? (gint64) count : 0;
@@ -230,8 +236,11 @@ run_range (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Constant", NULL, PL_FAMILY_SHAPE, 0, 0, 0, 1, "value value_float value_floats value_int value_ints value_string value_strings", 1, .infer = infer_constant, run_constant },
-  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, 1, "value", 9, .infer = infer_constant_of_shape, run_constant_of_shape },
+  { "Constant", NULL, PL_FAMILY_SHAPE, 0, 0, 0, 1,
+    "value value_float value_floats value_int value_ints value_string value_strings", 1, .infer = infer_constant,
+    run_constant },
+  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, 1, "value", 9, .infer = infer_constant_of_shape,
+    run_constant_of_shape },
   { "EyeLike", NULL, PL_FAMILY_SHAPE, 0, 1, 1, 1, "dtype k", 9, .infer = infer_eye, run_eye },
   { "OneHot", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis", 9, .infer = infer_one_hot, run_one_hot },
   { "Range", NULL, PL_FAMILY_SHAPE, 0, 3, 3, 1, NULL, 11, .infer = infer_range, run_range },

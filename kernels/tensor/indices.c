@@ -2,7 +2,7 @@
 
 #include "kernels/nn/parallel.h"
 #include "kernels/tensor/convert.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <string.h>
 
@@ -22,7 +22,9 @@ resolve (PlCall *call, gint64 *index, int axis)
 {
   gint64 size = pl_call_type (call, 0)->dims[axis];
   if (*index < -size || *index >= size)
-    return pl_call_fail (call, PL_ERROR_DECLINED, "the index %" G_GINT64_FORMAT " is out of range for axis %d, of size %" G_GINT64_FORMAT, *index, axis, size);
+    return pl_call_fail (call, PL_ERROR_DECLINED,
+                         "the index %" G_GINT64_FORMAT " is out of range for axis %d, of size %" G_GINT64_FORMAT,
+                         *index, axis, size);
   *index += *index < 0 ? size : 0;
   return TRUE;
 }
@@ -48,7 +50,8 @@ pl_check_element_indices (PlCall *call)
   if (axis < 0 || !pl_call_check_rank (call, 1, data->rank, data->rank))
     return FALSE;
   for (int i = 0; i < indices->rank; i++)
-    if (i != axis && pl_dim_is_number (data->dims[i]) && pl_dim_is_number (indices->dims[i]) && indices->dims[i] > data->dims[i])
+    if (i != axis && pl_dim_is_number (data->dims[i]) && pl_dim_is_number (indices->dims[i])
+        && indices->dims[i] > data->dims[i])
       return pl_call_invalid (call, "the indices are larger than the data along axis %d", i);
   return TRUE;
 }
@@ -59,17 +62,17 @@ pl_places_of_elements (PlCall *call)
   const PlType *indices = pl_call_type (call, 1);
   int axis = pl_call_axis (call, pl_call_int (call, "axis", 0), indices->rank);
   PlTensor *tensor = pl_places_on_axis (call, axis);
-  PlView others;
+  PlStrided others;
 
   if (tensor == NULL)
     return NULL;
-  pl_view_init (&others, pl_call_type (call, 0));
+  pl_strided_init (&others, pl_call_type (call, 0));
   memcpy (others.sizes, indices->dims, indices->rank * sizeof (PlDim));
   gint64 stride = others.strides[axis], *places = pl_tensor_fill (tensor);
   others.strides[axis] = 0;
-  pl_view_simplify (&others);
+  pl_strided_simplify (&others);
   for (gsize i = 0; i < tensor->count;) {
-    gint64 start = pl_view_locate (&others, i);
+    gint64 start = pl_strided_locate (&others, i);
     for (gint64 j = 0; j < others.sizes[others.rank - 1]; j++, i++)
       places[i] = places[i] * stride + start + j * others.strides[others.rank - 1];
   }
@@ -95,7 +98,8 @@ pl_infer_tuple_indices (PlCall *call, gint64 batch_axes, PlType *named)
     return FALSE;
   for (int i = 0; i < named->rank; i++) {
     named->dims[i] = i < outer ? indices->dims[i] : data->dims[i - outer + batch_axes + length];
-    if (i < batch_axes && pl_dim_is_number (data->dims[i]) && pl_dim_is_number (named->dims[i]) && data->dims[i] != named->dims[i])
+    if (i < batch_axes && pl_dim_is_number (data->dims[i]) && pl_dim_is_number (named->dims[i])
+        && data->dims[i] != named->dims[i])
       return pl_call_invalid (call, "the data and the indices differ along the batch axis %d", i);
   }
   return TRUE;
@@ -107,7 +111,8 @@ pl_places_of_blocks (PlCall *call, int batch_axes)
   const PlType *data = pl_call_type (call, 0), *type = pl_call_type (call, 1);
   gint64 length = type->dims[type->rank - 1], per_batch = pl_type_span (type, batch_axes, type->rank - 1);
   g_autoptr (PlTensor) indices = copy_indices (call);
-  g_autoptr (PlTensor) places = pl_call_scratch (call, &(PlType){ PL_I64, 1, { pl_type_span (type, 0, type->rank - 1) } });
+  g_autoptr (PlTensor) places =
+      pl_call_scratch (call, &(PlType){ PL_I64, 1, { pl_type_span (type, 0, type->rank - 1) } });
 
   if (indices == NULL || places == NULL)
     return NULL;
@@ -153,7 +158,9 @@ gboolean
 pl_take_blocks (PlCall *call, guint index, gint64 extent, gint64 block, const gint64 *places, gsize count)
 {
   const PlTensor *source = pl_call_tensor (call, 0);
-  Take take = { source->raw, pl_call_output (call, index), places, count, extent, block * pl_elem_size (source->type.elem) };
+  Take take = { source->raw, pl_call_output (call, index),
+                places,      count,
+                extent,      block * pl_elem_size (source->type.elem) };
 
   if (take.target != NULL && call->results[index]->count > 0)
     pl_parallel_for (call->results[index]->count / block, pl_parallel_grain (block), take_range, &take);

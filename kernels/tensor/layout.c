@@ -1,7 +1,7 @@
 /* Operators that rearrange or repeat all the elements of a tensor. Each is a view of it. */
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 static gboolean
 read_order (PlCall *call, PlList *order)
@@ -40,11 +40,11 @@ static gboolean
 run_transpose (PlCall *call)
 {
   PlList order;
-  PlView view;
+  PlStrided view;
 
   read_order (call, &order);
-  pl_view_init (&view, pl_call_type (call, 0));
-  pl_view_permute (&view, order.items);
+  pl_strided_init (&view, pl_call_type (call, 0));
+  pl_strided_permute (&view, order.items);
   return pl_call_output_view (call, 0, pl_call_tensor (call, 0), &view);
 }
 
@@ -62,8 +62,8 @@ infer_expand (PlCall *call)
 static gboolean
 run_expand (PlCall *call)
 {
-  PlView view;
-  pl_view_init_broadcast (&view, pl_call_type (call, 0), &call->outputs[0].type);
+  PlStrided view;
+  pl_strided_init_broadcast (&view, pl_call_type (call, 0), &call->outputs[0].type);
   return pl_call_output_view (call, 0, pl_call_tensor (call, 0), &view);
 }
 
@@ -90,9 +90,9 @@ infer_tile (PlCall *call)
 static gboolean
 run_tile (PlCall *call)
 {
-  PlView view;
+  PlStrided view;
 
-  pl_view_init (&view, pl_call_type (call, 0));
+  pl_strided_init (&view, pl_call_type (call, 0));
   for (int i = view.rank - 1; i >= 0; i--) {
     view.sizes[2 * i + 1] = view.sizes[i];
     view.strides[2 * i + 1] = view.strides[i];
@@ -147,10 +147,10 @@ run_blocks (PlCall *call)
     { { .rank = 6, { in[0], in[1], out[2], block, out[3], block } }, { 0, 3, 5, 1, 2, 4 } },
   };
   int way = spreads (call) ? pl_call_choice (call, "mode", "DCR CRD") : 2;
-  PlView view;
+  PlStrided view;
 
-  pl_view_init (&view, &ways[way].type);
-  pl_view_permute (&view, ways[way].order);
+  pl_strided_init (&view, &ways[way].type);
+  pl_strided_permute (&view, ways[way].order);
   return pl_call_output_view (call, 0, pl_call_tensor (call, 0), &view);
 }
 

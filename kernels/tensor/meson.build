@@ -21,6 +21,6 @@ library_sources += files(
   'shape.c',
   'slice.c',
   'sorting.c',
+  'strided.c',
   'subgraph.c',
-  'view.c',
 )

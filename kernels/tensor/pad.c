@@ -1,7 +1,7 @@
 /* Operators that keep elements in their rows and change those around them. */
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <string.h>
 
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
   Padding padding;
-  PlView from, to;
+  PlStrided from, to;
   gint64 size;
   const void *value;
 } Job;
@@ -48,7 +48,7 @@ pad_axis (const Job *job, int axis, const char *source, char *target)
     char *to = target + i * step * job->size;
     run = 1;
     if (place < 0) {
-      pl_view_read (&(PlView){ 1, .sizes = { step } }, job->size, job->value, 0, step, to);
+      pl_strided_read (&(PlStrided){ 1, .sizes = { step } }, job->size, job->value, 0, step, to);
     } else if (axis + 1 < job->to.rank) {
       pad_axis (job, axis + 1, source + (cropped + place) * job->from.strides[axis] * job->size, to);
     } else {
@@ -69,8 +69,8 @@ apply_padding (PlCall *call, const Padding *padding, const void *value)
   char *target = pl_call_output (call, 0);
   if (target == NULL || call->results[0]->count == 0)
     return target != NULL;
-  pl_view_init (&job.from, &input->type);
-  pl_view_init (&job.to, &call->outputs[0].type);
+  pl_strided_init (&job.from, &input->type);
+  pl_strided_init (&job.to, &call->outputs[0].type);
   for (int i = 0; padding->mode != CONSTANT && i < job.from.rank; i++)
     if (job.from.sizes[i] + MIN (padding->before[i], 0) + MIN (padding->after[i], 0) <= 0)
       return pl_call_invalid (call, "axis %d has no element to pad with", i);
@@ -143,7 +143,8 @@ run_pad (PlCall *call)
   if (given != NULL && given->count > 1)
     return pl_call_invalid (call, "the value to pad with must have one element");
   pl_tensor_set (fallback, 0, pl_call_float (call, "value", 0));
-  return read_padding (call, &padding) && apply_padding (call, &padding, (given != NULL && given->count == 1 ? given : fallback)->raw);
+  return read_padding (call, &padding)
+         && apply_padding (call, &padding, (given != NULL && given->count == 1 ? given : fallback)->raw);
 }
 
 static gboolean

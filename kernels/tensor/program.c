@@ -2,7 +2,7 @@
 
 #include "kernels/nn/parallel.h"
 #include "kernels/tensor/convert.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 /* A few buffers of this many elements stay in the first cache. */
 enum { TILE = 1024, CACHE_LINE = 64 };
@@ -17,8 +17,8 @@ typedef struct {
   PlLoop loop;
   PlSettings settings;
   const char *source;
-  PlView *view; /* owned */
-  char *target; /* where it writes if it is stored; else it has a buffer */
+  PlStrided *view; /* owned */
+  char *target;    /* where it writes if it is stored; else it has a buffer */
   int buffer, last_reader;
 } Step;
 
@@ -73,9 +73,9 @@ pl_program_load (PlProgram *program, const PlTensor *tensor, const PlType *shape
 
   if (tensor->count != program->count || GPOINTER_TO_SIZE (tensor->raw) % pl_elem_size (step.elem) != 0) {
     step.kind = READ;
-    step.view = g_new (PlView, 1);
-    pl_view_init_broadcast (step.view, &tensor->type, shape);
-    pl_view_simplify (step.view);
+    step.view = g_new (PlStrided, 1);
+    pl_strided_init_broadcast (step.view, &tensor->type, shape);
+    pl_strided_simplify (step.view);
   }
   return add_step (program, step);
 }
@@ -95,7 +95,8 @@ pl_program_constant (PlProgram *program, PlElem elem, double number)
 int
 pl_program_convert (PlProgram *program, int step, PlElem elem)
 {
-  return step_at (program, step)->elem == elem ? step : add_step (program, (Step){ CONVERT, elem, .n_operands = 1, { step } });
+  return step_at (program, step)->elem == elem ? step
+                                               : add_step (program, (Step){ CONVERT, elem, .n_operands = 1, { step } });
 }
 
 int
@@ -154,7 +155,7 @@ run_step (const PlProgram *program, const Step *step, const Place *place, PlTile
 {
   tile->out = elements_of (step, place);
   if (step->kind == READ) {
-    pl_view_read (step->view, step->size, step->source, place->first, tile->count, tile->out);
+    pl_strided_read (step->view, step->size, step->source, place->first, tile->count, tile->out);
   } else if (step->kind == CONVERT) {
     const Step *operand = step_at (program, step->operands[0]);
     pl_convert (step->elem, tile->out, operand->elem, elements_of (operand, place), tile->count);

@@ -2,7 +2,7 @@
 #include "kernels/nn/parallel.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 /* The input is seen as [outer, length, inner], and the result as [outer, inner]. */
 typedef struct {

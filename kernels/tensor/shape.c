@@ -1,7 +1,7 @@
 /* Operators that read a shape, or give the same bytes another one. */
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 static int
 clamp_axis (gint64 axis, int rank)
@@ -23,7 +23,8 @@ infer_shape (PlCall *call)
 
   call->outputs[0].type = (PlType){ PL_I64, 1, { PL_DIM_UNKNOWN } };
   if (input->rank >= 0) {
-    const PlDim *first = first_wanted_size (call), *end = input->dims + clamp_axis (pl_call_int (call, "end", input->rank), input->rank);
+    const PlDim *first = first_wanted_size (call),
+                *end = input->dims + clamp_axis (pl_call_int (call, "end", input->rank), input->rank);
     call->outputs[0].type.dims[0] = MAX (end - first, 0);
     pl_call_set_sizes (call, 0, first);
   }
@@ -178,7 +179,8 @@ infer_unsqueeze (PlCall *call)
   type->elem = input->elem;
   if (!pl_call_list (call, "axes", 1, &axes) || !axes.given)
     return pl_call_invalid (call, "it needs axes");
-  if (input->rank < 0 || axes.count < 0 || !pl_call_set_rank (call, type, input->rank + axes.count) || !pl_list_is_known (&axes))
+  if (input->rank < 0 || axes.count < 0 || !pl_call_set_rank (call, type, input->rank + axes.count)
+      || !pl_list_is_known (&axes))
     return call->error == NULL;
   if (!pl_call_axes (call, &axes, type->rank, &mask))
     return FALSE;
@@ -187,10 +189,14 @@ infer_unsqueeze (PlCall *call)
   return TRUE;
 }
 
-#define RESHAPES(name, least, most, attributes, since, rule) { name, NULL, PL_FAMILY_SHAPE, PL_OP_RESHAPES, least, most, 1, attributes, since, 1, rule, pl_run_as_view }
+#define RESHAPES(name, least, most, attributes, since, rule)                                                           \
+  {                                                                                                                    \
+    name, NULL, PL_FAMILY_SHAPE, PL_OP_RESHAPES, least, most, 1, attributes, since, 1, rule, pl_run_as_view            \
+  }
 
 static const PlOp ops[] = {
-  { "Shape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .attributes = "start end", .since = 1, .infer = infer_shape, .run = run_shape },
+  { "Shape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .attributes = "start end", .since = 1, .infer = infer_shape,
+    .run = run_shape },
   { "Size", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .since = 1, .infer = infer_size, .run = run_size },
   RESHAPES ("Reshape", 2, 2, "allowzero", 5, infer_reshape),
   RESHAPES ("Flatten", 1, 1, "axis", 1, infer_flatten),

@@ -2,7 +2,7 @@
 #include "kernels/nn/parallel.h"
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include <string.h>
 
@@ -135,10 +135,10 @@ static gboolean
 run_slice (PlCall *call)
 {
   Cut cuts[PL_MAX_RANK] = { 0 };
-  PlView view;
+  PlStrided view;
 
   read_cuts (call, cuts);
-  pl_view_init (&view, pl_call_type (call, 0));
+  pl_strided_init (&view, pl_call_type (call, 0));
   for (int i = 0; i < view.rank; i++) {
     view.sizes[i] = cuts[i].count;
     view.offset += cuts[i].count > 0 ? cuts[i].first * view.strides[i] : 0;
@@ -210,9 +210,9 @@ infer_split (PlCall *call)
 static gboolean
 run_split (PlCall *call)
 {
-  PlView view;
+  PlStrided view;
 
-  pl_view_init (&view, pl_call_type (call, 0));
+  pl_strided_init (&view, pl_call_type (call, 0));
   int axis = pl_call_axis (call, pl_call_int (call, "axis", 0), view.rank);
   for (guint i = 0; i < call->n_outputs; i++) {
     view.sizes[axis] = call->outputs[i].type.dims[axis];

@@ -1,3 +1,3 @@
-foreach name : run_command('sh', '-c', 'cd "$0" && ls | sed -n "s/[.]c$//p"', meson.current_source_dir(), check: true).stdout().split()
-  executable('bench-' + name, name + '.c', dependencies: [passlens, name == 'diagram' ? pangocairo : []], build_by_default: false)
+foreach name, needs : {'diagram': pangocairo, 'layers': [], 'subgraph': [], 'verify': []}
+  executable('bench-' + name, name + '.c', dependencies: [passlens, needs], build_by_default: false)
 endforeach

@@ -1,0 +1,7 @@
+tests += {
+  'passes': {'sources': files('passes.c', 'algebra.c', 'clean-up.c', 'movement.c', 'sizes.c', 'subgraphs.c')},
+  'core-cases': {'sources': files('core-cases.c')},
+  'traps': {'sources': files('traps.c')},
+  'random-graphs': {'sources': files('random-graphs.c', 'generator.c')},
+  'samples': {'sources': files('samples.c')},
+}

@@ -1,4 +1,4 @@
-#include "kernels/tensor/view.h"
+#include "kernels/tensor/strided.h"
 
 #include "kernels/nn/parallel.h"
 #include "kernels/tensor/convert.h"
@@ -8,7 +8,7 @@
 enum { PANEL_ROWS = 768, PANEL_COLUMNS = 128, BLOCK = 16 };
 
 void
-pl_view_init (PlView *view, const PlType *type)
+pl_strided_init (PlStrided *view, const PlType *type)
 {
   gint64 stride = 1;
 
@@ -24,9 +24,9 @@ pl_view_init (PlView *view, const PlType *type)
 }
 
 void
-pl_view_init_broadcast (PlView *view, const PlType *type, const PlType *shape)
+pl_strided_init_broadcast (PlStrided *view, const PlType *type, const PlType *shape)
 {
-  pl_view_init (view, type);
+  pl_strided_init (view, type);
   view->rank = shape->rank;
   for (int i = shape->rank - 1, own = type->rank - 1; i >= 0; i--, own--) {
     view->strides[i] = own >= 0 && type->dims[own] != 1 ? view->strides[own] : 0;
@@ -35,9 +35,9 @@ pl_view_init_broadcast (PlView *view, const PlType *type, const PlType *shape)
 }
 
 void
-pl_view_permute (PlView *view, const gint64 *order)
+pl_strided_permute (PlStrided *view, const gint64 *order)
 {
-  PlView old = *view;
+  PlStrided old = *view;
   for (int i = 0; i < view->rank; i++) {
     view->sizes[i] = old.sizes[order[i]];
     view->strides[i] = old.strides[order[i]];
@@ -45,7 +45,7 @@ pl_view_permute (PlView *view, const gint64 *order)
 }
 
 void
-pl_view_simplify (PlView *view)
+pl_strided_simplify (PlStrided *view)
 {
   gboolean empty = FALSE;
   int rank = 0;
@@ -69,7 +69,7 @@ pl_view_simplify (PlView *view)
 }
 
 gint64
-pl_view_locate (const PlView *view, gint64 index)
+pl_strided_locate (const PlStrided *view, gint64 index)
 {
   gint64 offset = view->offset;
   for (int i = view->rank - 1; i >= 0 && index > 0; i--) {
@@ -94,7 +94,7 @@ copy_run (gsize size, char *restrict target, const char *restrict source, gint64
 }
 
 PL_VECTORIZED void
-pl_view_read (const PlView *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
+pl_strided_read (const PlStrided *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
 {
   gint64 place[2 * PL_MAX_RANK] = { 0 }, offset = view->offset;
   int last = view->rank - 1;
@@ -158,13 +158,13 @@ DEFINE_TRANSPOSE (PL_VECTORIZED, guint32)
 DEFINE_TRANSPOSE (, guint64)
 
 typedef struct {
-  PlView from;
+  PlStrided from;
   gint64 size;
   const char *source;
   char *target;
 
   /* For a transposition, `from` and `to` locate its panels, and the rest describes one matrix of the target. */
-  PlView to;
+  PlStrided to;
   gint64 rows, columns, source_pitch, target_pitch;
 } Copy;
 
@@ -172,7 +172,7 @@ static void
 copy_elements (gsize first, gsize end, gpointer data)
 {
   const Copy *copy = data;
-  pl_view_read (&copy->from, copy->size, copy->source, first, end - first, copy->target + first * copy->size);
+  pl_strided_read (&copy->from, copy->size, copy->source, first, end - first, copy->target + first * copy->size);
 }
 
 static void
@@ -185,8 +185,8 @@ transpose_panels (gsize first, gsize end, gpointer data)
   gint64 across = copy->to.sizes[copy->to.rank - 1], down = copy->to.sizes[copy->to.rank - 2], size = copy->size;
 
   for (gint64 panel = first; panel < (gint64) end; panel++) {
-    const char *source = copy->source + pl_view_locate (&copy->from, panel) * size;
-    char *target = copy->target + pl_view_locate (&copy->to, panel) * size;
+    const char *source = copy->source + pl_strided_locate (&copy->from, panel) * size;
+    char *target = copy->target + pl_strided_locate (&copy->to, panel) * size;
     gint64 rows_left = copy->rows - panel / across % down * PANEL_ROWS,
            columns_left = copy->columns - panel % across * PANEL_COLUMNS;
     /* The last panel takes in the remainder, and its last block overlaps the one before. */
@@ -207,12 +207,12 @@ transpose_panels (gsize first, gsize end, gpointer data)
 
 /* Makes axis `row` and the last one the last two, each counted in panels. */
 static void
-cut_into_panels (PlView *view, int row)
+cut_into_panels (PlStrided *view, int row)
 {
   gint64 order[2 * PL_MAX_RANK];
   for (int i = 0; i < view->rank; i++)
     order[i] = i < row || i == view->rank - 1 ? i : i == view->rank - 2 ? row : i + 1;
-  pl_view_permute (view, order);
+  pl_strided_permute (view, order);
   for (int i = view->rank - 2; i < view->rank; i++) {
     gint64 side = i == view->rank - 1 ? PANEL_COLUMNS : PANEL_ROWS;
     view->sizes[i] = MAX (view->sizes[i] / side, 1);
@@ -221,10 +221,10 @@ cut_into_panels (PlView *view, int row)
 }
 
 void
-pl_view_copy (const PlView *view, gsize size, const void *source, void *target)
+pl_strided_copy (const PlStrided *view, gsize size, const void *source, void *target)
 {
   Copy copy = { *view, size, source, target };
-  pl_view_simplify (&copy.from);
+  pl_strided_simplify (&copy.from);
 
   int last = copy.from.rank - 1, row = -1;
   gint64 count = 1, panels = 1;
@@ -255,25 +255,25 @@ PlTensor *
 pl_call_transpose (PlCall *call, const PlTensor *tensor, const gint64 *order)
 {
   PlType type = tensor->type;
-  PlView view;
+  PlStrided view;
 
-  pl_view_init (&view, &type);
-  pl_view_permute (&view, order);
+  pl_strided_init (&view, &type);
+  pl_strided_permute (&view, order);
   memcpy (type.dims, view.sizes, type.rank * sizeof (PlDim));
   PlTensor *result = pl_call_scratch (call, &type);
   if (result != NULL)
-    pl_view_copy (&view, pl_elem_size (type.elem), tensor->raw, pl_tensor_fill (result));
+    pl_strided_copy (&view, pl_elem_size (type.elem), tensor->raw, pl_tensor_fill (result));
   return result;
 }
 
 gboolean
-pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const PlView *view)
+pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const PlStrided *view)
 {
   const PlType *type = &call->outputs[index].type;
 
   if (pl_type_bytes (type) == (gint64) source->size) {
-    PlView simple = *view;
-    pl_view_simplify (&simple);
+    PlStrided simple = *view;
+    pl_strided_simplify (&simple);
     if (simple.rank == 1 && simple.strides[0] == 1) {
       call->results[index] = pl_tensor_view (source, type);
       return TRUE;
@@ -281,7 +281,7 @@ pl_call_output_view (PlCall *call, guint index, const PlTensor *source, const Pl
   }
   void *target = pl_call_output (call, index);
   if (target != NULL)
-    pl_view_copy (view, pl_elem_size (type->elem), source->raw, target);
+    pl_strided_copy (view, pl_elem_size (type->elem), source->raw, target);
   return target != NULL;
 }
 
