@@ -113,8 +113,9 @@ pl_outcome_summary (const PlOutcome *outcome)
   g_ascii_formatd (error, sizeof error, "%.2g", outcome->max_error);
   if (outcome->status == PL_UNKNOWN)
     return g_strdup ("Not checked");
-  if (!isfinite (outcome->max_error)) return g_strdup ("Differs");
- if (outcome->status == PL_SAME && outcome->max_error == 0)
+  if (!isfinite (outcome->max_error))
+    return g_strdup ("Differs");
+  if (outcome->status == PL_SAME && outcome->max_error == 0)
     return g_strdup ("Same, exactly");
   return g_strdup_printf ("%s, error %s", outcome->status == PL_SAME ? "Same" : "Differs", error);
 }

@@ -72,14 +72,13 @@ append (PlDraft *draft, guint8 *marks, guint item)
 static void
 append_outputs (PlDraft *draft, guint8 *marks, guint item)
 {
-  PL_FOR_EACH_MEMBER (out, draft->outs, item)
-  {
+  PL_FOR_EACH_MEMBER (out, draft->outs, item) {
     guint reader = LINK (draft, out)->to;
     if (!is_forward (LINK (draft, out)) || ITEM (draft, reader)->kind != PL_BOX_OUTPUT || marks[reader] != UNSEEN)
       continue;
     gboolean ready = TRUE;
     PL_FOR_EACH_MEMBER (in, draft->ins, reader)
-    ready &= !is_forward (LINK (draft, in)) || marks[LINK (draft, in)->from] == DONE;
+      ready &= !is_forward (LINK (draft, in)) || marks[LINK (draft, in)->from] == DONE;
     if (ready)
       append (draft, marks, reader);
   }
@@ -89,8 +88,8 @@ static gboolean
 waits_for_reader (const PlDraft *draft, guint item)
 {
   PL_FOR_EACH_MEMBER (out, draft->outs, item)
-  if (is_forward (LINK (draft, out)))
-    return ITEM (draft, item)->floats;
+    if (is_forward (LINK (draft, out)))
+      return ITEM (draft, item)->floats;
   return FALSE;
 }
 
@@ -190,8 +189,7 @@ find_spine (PlDraft *draft)
     guint index = ORDER (draft, place);
     PlItem *item = ITEM (draft, index);
     item->main_source = NONE;
-    PL_FOR_EACH_MEMBER (in, draft->ins, index)
-    {
+    PL_FOR_EACH_MEMBER (in, draft->ins, index) {
       const PlLink *link = LINK (draft, in);
       if (is_forward (link) && !link->control && (item->light || !link->light) && depths[link->from] > depths[index]) {
         item->main_source = link->from;
@@ -211,8 +209,7 @@ find_spine (PlDraft *draft)
   for (guint place = 0; place < count; place++) {
     PlItem *item = ITEM (draft, ORDER (draft, place));
     item->anchored = item->on_spine || (item->kind == PL_BOX_INPUT && !item->floats);
-    PL_FOR_EACH_MEMBER (in, draft->ins, ORDER (draft, place))
-    {
+    PL_FOR_EACH_MEMBER (in, draft->ins, ORDER (draft, place)) {
       const PlLink *link = LINK (draft, in);
       item->anchored |= is_forward (link) && !link->light && !item->light && ITEM (draft, link->from)->anchored;
     }

@@ -74,8 +74,7 @@ add_ports (Piece *piece, guint gap, guint rank)
   g_autoptr (GArray) ports = g_array_new (FALSE, FALSE, sizeof (Turn));
   guint first = piece->vertices->len, lane = NONE;
 
-  PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap)
-  {
+  PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap) {
     if (SEGMENT (piece->draft, index)->lane == lane)
       continue;
     lane = SEGMENT (piece->draft, index)->lane;
@@ -91,8 +90,7 @@ join_ports (Piece *piece, guint gap, guint first_port, gboolean above)
 {
   guint lane = NONE, port = first_port - 1;
 
-  PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap)
-  {
+  PL_FOR_EACH_MEMBER (index, piece->draft->gaps, gap) {
     const PlSegment *segment = SEGMENT (piece->draft, index);
     port += segment->lane != lane;
     lane = segment->lane;
@@ -112,14 +110,13 @@ write_request (Piece *piece)
   guint row = piece->vertices->len > 0;
   for (guint rank = piece->first_rank; rank < piece->end_rank; rank++, row++)
     PL_FOR_EACH_MEMBER (index, draft->rows, rank)
-  piece->numbers[index] = add_vertex (piece, row, VERTEX (draft, index)->width);
+      piece->numbers[index] = add_vertex (piece, row, VERTEX (draft, index)->width);
   guint exits = add_ports (piece, piece->end_rank - 1, row);
 
   if (piece->first_rank > 0)
     join_ports (piece, piece->first_rank - 1, 0, TRUE);
   for (guint rank = piece->first_rank; rank + 1 < piece->end_rank; rank++) {
-    PL_FOR_EACH_MEMBER (index, draft->gaps, rank)
-    {
+    PL_FOR_EACH_MEMBER (index, draft->gaps, rank) {
       const PlSegment *segment = SEGMENT (draft, index);
       add_segment (piece, piece->numbers[segment->upper], piece->numbers[segment->lower], segment);
     }
@@ -158,8 +155,7 @@ advise (GArray *request, gpointer data)
   piece->edges->len = 0;
   for (guint rank = piece->first_rank; rank < piece->end_rank && draft->previous != NULL; rank++) {
     row->len = 0;
-    PL_FOR_EACH_MEMBER (index, draft->rows, rank)
-    {
+    PL_FOR_EACH_MEMBER (index, draft->rows, rank) {
       Turn turn = { .number = piece->numbers[index] };
       gboolean known = recall (draft, VERTEX (draft, index), &turn.order), is_box = VERTEX (draft, index)->item != NONE;
       if (known)
@@ -214,8 +210,7 @@ arrange_plainly (const Piece *piece)
 
   for (guint rank = piece->first_rank; rank < piece->end_rank; rank++) {
     if (rank > 0) {
-      PL_FOR_EACH_MEMBER (index, draft->gaps, rank - 1)
-      {
+      PL_FOR_EACH_MEMBER (index, draft->gaps, rank - 1) {
         PlVertex *lower = VERTEX (draft, SEGMENT (draft, index)->lower);
         lower->x = lower->on_spine ? 0 : VERTEX (draft, SEGMENT (draft, index)->upper)->x;
       }

@@ -18,8 +18,8 @@ rank_piece (PlDraft *draft, guint first, guint end, guint top)
     PlItem *item = ITEM (draft, ORDER (draft, place));
     item->rank = top;
     PL_FOR_EACH_MEMBER (in, draft->ins, ORDER (draft, place))
-    if (!LINK (draft, in)->back)
-      item->rank = MAX (item->rank, ITEM (draft, LINK (draft, in)->from)->rank + 1);
+      if (!LINK (draft, in)->back)
+        item->rank = MAX (item->rank, ITEM (draft, LINK (draft, in)->from)->rank + 1);
     bottom = MAX (bottom, item->rank);
   }
   for (guint place = end; place-- > first;) {
@@ -27,8 +27,7 @@ rank_piece (PlDraft *draft, guint first, guint end, guint top)
     PlItem *item = ITEM (draft, index);
     if (item->anchored && (item->kind == PL_BOX_INPUT || draft->ins.start[index + 1] > draft->ins.start[index]))
       continue;
-    PL_FOR_EACH_MEMBER (out, draft->outs, index)
-    {
+    PL_FOR_EACH_MEMBER (out, draft->outs, index) {
       const PlItem *reader = ITEM (draft, LINK (draft, out)->to);
       if (!LINK (draft, out)->back)
         latest = MIN (latest, reader->piece == item->piece ? reader->rank - 1 : bottom);

@@ -57,8 +57,8 @@ bend_height (const PlDraft *draft, guint rank)
 {
   double widest = 0;
   PL_FOR_EACH_MEMBER (index, draft->gaps, rank)
-  widest = MAX (widest, fabs (VERTEX (draft, SEGMENT (draft, index)->upper)->x
-                              - VERTEX (draft, SEGMENT (draft, index)->lower)->x));
+    widest = MAX (widest, fabs (VERTEX (draft, SEGMENT (draft, index)->upper)->x
+                                - VERTEX (draft, SEGMENT (draft, index)->lower)->x));
   return MIN (LEAST_BEND + 4 * round (sqrt (widest) / 2.4), MOST_BEND);
 }
 
@@ -83,8 +83,7 @@ space_rows (Router *router)
     row->left = HUGE_VAL;
     row->right = -HUGE_VAL;
     gboolean labelled = FALSE;
-    PL_FOR_EACH_MEMBER (index, draft->rows, rank)
-    {
+    PL_FOR_EACH_MEMBER (index, draft->rows, rank) {
       const PlVertex *vertex = VERTEX (draft, index);
       double half = vertex->item != NONE ? rect_of (draft, vertex->item)->width / 2 : 0;
       row->left = MIN (row->left, vertex->x - half);
@@ -95,7 +94,7 @@ space_rows (Router *router)
       rect_of (draft, vertex->item)->y = row->top;
       row->bottom = MAX (row->bottom, row->top + rect_of (draft, vertex->item)->height);
       PL_FOR_EACH_MEMBER (out, draft->outs, vertex->item)
-      labelled |= has_label (LINK (draft, out));
+        labelled |= has_label (LINK (draft, out));
     }
     row->exit = row->bottom
                 + (row->turns_out ? LOOP_REACH + 2
@@ -142,12 +141,12 @@ spread_starts (Router *router, guint item)
   guint last = 0;
 
   PL_FOR_EACH_MEMBER (out, draft->outs, item)
-  last = MAX (last, LINK (draft, out)->port);
+    last = MAX (last, LINK (draft, out)->port);
   double step = ITEM (draft, item)->kind != PL_BOX_STUB
                     ? MIN (PORT_SPACING, (rect_of (draft, item)->width - 24) / MAX (last, 1))
                     : 0;
   PL_FOR_EACH_MEMBER (out, draft->outs, item)
-  router->starts[out] = middle_of (draft, item) + step * (LINK (draft, out)->port - last / 2.0);
+    router->starts[out] = middle_of (draft, item) + step * (LINK (draft, out)->port - last / 2.0);
 }
 
 /* Edges arrive side by side without crossing, and one that comes from straight above stays straight. */
@@ -262,8 +261,7 @@ label_row (Router *router, guint rank)
       continue;
     double y = row->top + rect_of (draft, item)->height + 1, width = 0, left = HUGE_VAL, right = -HUGE_VAL;
     guint port = NONE;
-    PL_FOR_EACH_MEMBER (out, draft->outs, item)
-    {
+    PL_FOR_EACH_MEMBER (out, draft->outs, item) {
       const PlLink *link = LINK (draft, out);
       left = MIN (left, router->starts[out] - LABEL_GAP);
       right = MAX (right, router->starts[out] + LABEL_GAP);
@@ -284,8 +282,8 @@ label_row (Router *router, guint rank)
 
     PlRect rect = { on_left ? left - width : right, y, width, LABEL_HEIGHT };
     PL_FOR_EACH_MEMBER (out, draft->outs, item)
-    if (LINK (draft, out)->port == port && has_label (LINK (draft, out)))
-      draft->scene->edges[out].label_rect = rect;
+      if (LINK (draft, out)->port == port && has_label (LINK (draft, out)))
+        draft->scene->edges[out].label_rect = rect;
     taken = rect.x + width + LABEL_GAP;
     row->left = MIN (row->left, rect.x);
     row->right = MAX (row->right, rect.x + width);
@@ -336,8 +334,7 @@ make_boxes (Router *router)
 
   scene->boxes = g_new (PlBox, draft->items->len + 1);
   for (guint rank = 0; rank < draft->n_ranks; rank++) {
-    PL_FOR_EACH_MEMBER (index, draft->rows, rank)
-    {
+    PL_FOR_EACH_MEMBER (index, draft->rows, rank) {
       guint item = VERTEX (draft, index)->item;
       if (item == NONE)
         continue;

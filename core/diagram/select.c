@@ -46,12 +46,12 @@ keep_near (PlDraft *draft, const GArray *seeds)
     if (distance >= draft->view->radius)
       break;
     PL_FOR_EACH_MEMBER (link, draft->ins, pair)
-    reach (queue, distances, LINK (draft, link)->from, distance + 1);
+      reach (queue, distances, LINK (draft, link)->from, distance + 1);
     if (draft->outs.start[pair + 1] - draft->outs.start[pair] > MOST_SIBLINGS
         && (distance > 0 || draft->view->changes_only))
       continue;
     PL_FOR_EACH_MEMBER (link, draft->outs, pair)
-    reach (queue, distances, LINK (draft, link)->to, distance + 1);
+      reach (queue, distances, LINK (draft, link)->to, distance + 1);
   }
   for (guint i = 0; i < draft->pairs->len; i++)
     PAIR (draft, i)->shown &= distances[i] != NONE;

@@ -30,8 +30,7 @@ pl_stub_count_link (PlItem *stub, const PlLink *link)
 static void
 stub_sources (PlDraft *draft, guint item, guint *latest, GArray *order, GArray *links)
 {
-  PL_FOR_EACH_MEMBER (in, draft->ins, item)
-  {
+  PL_FOR_EACH_MEMBER (in, draft->ins, item) {
     PlLink link = *LINK (draft, in);
     if (link.far) {
       guint *stub = &latest[link.source];
@@ -50,8 +49,7 @@ stub_readers (PlDraft *draft, guint item, GArray *order, GArray *links)
 {
   PlLink joint = { .to = NONE };
 
-  PL_FOR_EACH_MEMBER (out, draft->outs, item)
-  {
+  PL_FOR_EACH_MEMBER (out, draft->outs, item) {
     const PlLink *link = LINK (draft, out);
     if (!link->far)
       continue;

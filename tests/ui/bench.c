@@ -6,28 +6,47 @@ enum { N_STEPS = 60, N_FRAMES = 40 };
 
 static gint64 frame_began, frame_ended;
 
-static void note_time (GdkFrameClock *clock, gint64 *time) { *time = g_get_monotonic_time (); }
+static void
+note_time (GdkFrameClock *clock, gint64 *time)
+{
+  *time = g_get_monotonic_time ();
+}
 
-static double since (gint64 start) { return (double) (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND; }
+static double
+since (gint64 start)
+{
+  return (double) (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND;
+}
 
-static void wait_for_paint (void) {
+static void
+wait_for_paint (void)
+{
   frame_ended = 0;
   ui_wait_for (frame_ended != 0);
 }
 
-static int by_size (const void *a, const void *b) { return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b); }
+static int
+by_size (const void *a, const void *b)
+{
+  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
+}
 
-static void print_times (const char *what, double *times, guint count) {
+static void
+print_times (const char *what, double *times, guint count)
+{
   qsort (times, count, sizeof *times, by_size);
   g_print ("%-32s median %6.1f ms, 90th percentile %6.1f ms\n", what, times[count / 2], times[count * 9 / 10]);
 }
 
 /* From the action until the new picture is painted, at places spread over the timeline. */
-static void time_steps (const char *what) {
+static void
+time_steps (const char *what)
+{
   double times[N_STEPS];
 
   for (guint i = 0; i < N_STEPS; i++) {
-    if (i % 10 == 0) ui_do ("go-to-step", "%u", (document->timeline->last - 10) / N_STEPS * i);
+    if (i % 10 == 0)
+      ui_do ("go-to-step", "%u", (document->timeline->last - 10) / N_STEPS * i);
     gint64 start = g_get_monotonic_time ();
     ui_send ("next-rewrite", NULL);
     ui_wait_for (pl_document_is_settled (document));
@@ -39,7 +58,9 @@ static void time_steps (const char *what) {
 }
 
 /* The frame clock's whole cycle while panning: layout, snapshot, rendering and the copy to the screen. */
-static void time_frames (double zoom) {
+static void
+time_frames (double zoom)
+{
   PlCanvas *canvas = ui_find (window, PL_TYPE_CANVAS);
   const PlScene *scene = document->picture->scene;
   double times[N_FRAMES];
@@ -56,7 +77,9 @@ static void time_frames (double zoom) {
   print_times (what, times, N_FRAMES);
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   static const double zooms[] = { 2, 1, 0.5, 0.25, 0.1, 0.01, 0 };
   gint64 start = g_get_monotonic_time ();
 
@@ -66,10 +89,13 @@ int main (int argc, char **argv) {
   }
   ui_start ();
   ui_launch (argv[1], NULL);
-  g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "before-paint", G_CALLBACK (note_time), &frame_began);
-  g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint", G_CALLBACK (note_time), &frame_ended);
+  g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "before-paint", G_CALLBACK (note_time),
+                    &frame_began);
+  g_signal_connect (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint", G_CALLBACK (note_time),
+                    &frame_ended);
   ui_wait_for (document->picture != NULL || document->problem != NULL);
-  if (document->problem != NULL) g_error ("%s", document->problem);
+  if (document->problem != NULL)
+    g_error ("%s", document->problem);
   wait_for_paint ();
   wait_for_paint ();
   g_print ("%-32s %6.0f ms\n", "first picture", since (start));
@@ -78,10 +104,13 @@ int main (int argc, char **argv) {
   ui_settle ();
   g_print ("%-32s %6.0f ms, %u rewrites\n", "all steps checked", since (start), document->timeline->last);
 
-  if (document->timeline->last > N_STEPS) time_steps ("step, folded");
+  if (document->timeline->last > N_STEPS)
+    time_steps ("step, folded");
   ui_do ("unfold-all", NULL);
-  if (document->timeline->last > N_STEPS) time_steps ("step, unfolded");
-  for (guint i = 0; i < G_N_ELEMENTS (zooms); i++) time_frames (zooms[i]);
+  if (document->timeline->last > N_STEPS)
+    time_steps ("step, unfolded");
+  for (guint i = 0; i < G_N_ELEMENTS (zooms); i++)
+    time_frames (zooms[i]);
   ui_close ();
   return 0;
 }

@@ -11,7 +11,9 @@ PlDocument *document;
 
 static GtkApplication *application;
 
-void ui_start (void) {
+void
+ui_start (void)
+{
   pl_init ();
   gtk_disable_setlocale ();
   application = GTK_APPLICATION (pl_application_new (NULL, NULL));
@@ -19,13 +21,16 @@ void ui_start (void) {
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
 }
 
-void ui_launch (const char *argument, ...) {
+void
+ui_launch (const char *argument, ...)
+{
   g_autoptr (PlOptions) options = pl_options_new ();
   g_auto (GStrv) paths = NULL, args = NULL;
   va_list rest;
 
   va_start (rest, argument);
-  for (; argument != NULL; argument = va_arg (rest, const char *)) pl_options_append (args != NULL || g_str_has_prefix (argument, "--") ? &args : &paths, argument);
+  for (; argument != NULL; argument = va_arg (rest, const char *))
+    pl_options_append (args != NULL || g_str_has_prefix (argument, "--") ? &args : &paths, argument);
   va_end (rest);
   g_assert_true (args == NULL || pl_options_parse (options, (const char *const *) args, NULL));
 
@@ -35,88 +40,142 @@ void ui_launch (const char *argument, ...) {
   gtk_window_present (GTK_WINDOW (window));
 }
 
-void ui_close (void) {
+void
+ui_close (void)
+{
   gtk_window_destroy (GTK_WINDOW (g_steal_pointer (&window)));
   ui_wait_for (document == NULL);
   pl_jobs_wait ();
 }
 
-void ui_turn (gint64 since, const char *condition, const char *place) {
-  if (g_get_monotonic_time () - since > PATIENCE_SECONDS * G_TIME_SPAN_SECOND) g_error ("%s: never came: %s", place, condition);
-  if (!g_main_context_iteration (NULL, FALSE)) g_usleep (500);
+void
+ui_turn (gint64 since, const char *condition, const char *place)
+{
+  if (g_get_monotonic_time () - since > PATIENCE_SECONDS * G_TIME_SPAN_SECOND)
+    g_error ("%s: never came: %s", place, condition);
+  if (!g_main_context_iteration (NULL, FALSE))
+    g_usleep (500);
 }
 
-static gboolean note_frame (GtkWidget *widget, GdkFrameClock *clock, gpointer left) { return --*(int *) left > 0; }
+static gboolean
+note_frame (GtkWidget *widget, GdkFrameClock *clock, gpointer left)
+{
+  return --*(int *) left > 0;
+}
 
-void ui_settle (void) {
+void
+ui_settle (void)
+{
   ui_wait_for (pl_document_is_idle (document));
   int frames = 2;
   gtk_widget_add_tick_callback (GTK_WIDGET (window), note_frame, &frames, NULL);
   ui_wait_for (frames == 0 && pl_document_is_idle (document));
 }
 
-gboolean ui_can (const char *action) { return g_action_group_get_action_enabled (G_ACTION_GROUP (window), action); }
+gboolean
+ui_can (const char *action)
+{
+  return g_action_group_get_action_enabled (G_ACTION_GROUP (window), action);
+}
 
-void ui_send (const char *action, const char *parameter, ...) {
+void
+ui_send (const char *action, const char *parameter, ...)
+{
   va_list values;
 
-  if (!ui_can (action)) g_error ("%s is disabled", action);
+  if (!ui_can (action))
+    g_error ("%s is disabled", action);
   va_start (values, parameter);
-  g_action_group_activate_action (G_ACTION_GROUP (window), action, parameter != NULL ? g_variant_new_parsed_va (parameter, &values) : NULL);
+  g_action_group_activate_action (G_ACTION_GROUP (window), action,
+                                  parameter != NULL ? g_variant_new_parsed_va (parameter, &values) : NULL);
   va_end (values);
 }
 
-static GtkWidget *find (GtkWidget *widget, GType type, const char *text) {
-  if (!gtk_widget_get_mapped (widget)) return NULL;
-  if (g_type_is_a (G_OBJECT_TYPE (widget), type) && (text == NULL || strstr (gtk_label_get_text (GTK_LABEL (widget)), text) != NULL)) return widget;
+static GtkWidget *
+find (GtkWidget *widget, GType type, const char *text)
+{
+  if (!gtk_widget_get_mapped (widget))
+    return NULL;
+  if (g_type_is_a (G_OBJECT_TYPE (widget), type)
+      && (text == NULL || strstr (gtk_label_get_text (GTK_LABEL (widget)), text) != NULL))
+    return widget;
   GtkWidget *found = NULL;
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL; child = gtk_widget_get_next_sibling (child)) found = find (child, type, text);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
+       child = gtk_widget_get_next_sibling (child))
+    found = find (child, type, text);
   return found;
 }
 
-gpointer ui_find (gpointer root, GType type) { return find (root, type, NULL); }
+gpointer
+ui_find (gpointer root, GType type)
+{
+  return find (root, type, NULL);
+}
 
-GtkWidget *ui_find_label (gpointer root, const char *text) { return find (root, GTK_TYPE_LABEL, text); }
+GtkWidget *
+ui_find_label (gpointer root, const char *text)
+{
+  return find (root, GTK_TYPE_LABEL, text);
+}
 
-void ui_press (const char *text) {
+void
+ui_press (const char *text)
+{
   ui_wait_for (ui_shows (text));
   GtkWidget *widget = ui_find_label (window, text);
 
-  while (!GTK_IS_BUTTON (widget) && !GTK_IS_CHECK_BUTTON (widget) && strcmp (gtk_widget_get_css_name (widget), "row") != 0) widget = gtk_widget_get_parent (widget);
+  while (!GTK_IS_BUTTON (widget) && !GTK_IS_CHECK_BUTTON (widget)
+         && strcmp (gtk_widget_get_css_name (widget), "row") != 0)
+    widget = gtk_widget_get_parent (widget);
   g_assert_true (gtk_widget_is_sensitive (widget));
-  if (GTK_IS_BUTTON (widget)) g_signal_emit_by_name (widget, "clicked");
-  else if (GTK_IS_LIST_VIEW (gtk_widget_get_parent (widget))) gtk_widget_activate_action (widget, "listitem.select", "(bb)", FALSE, FALSE);
-  else gtk_widget_activate (widget);
+  if (GTK_IS_BUTTON (widget))
+    g_signal_emit_by_name (widget, "clicked");
+  else if (GTK_IS_LIST_VIEW (gtk_widget_get_parent (widget)))
+    gtk_widget_activate_action (widget, "listitem.select", "(bb)", FALSE, FALSE);
+  else
+    gtk_widget_activate (widget);
   ui_settle ();
 }
 
-const PlBox *ui_box (const char *name) {
+const PlBox *
+ui_box (const char *name)
+{
   const PlScene *scene = document->picture->scene;
 
   for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
-    if (box->kind != PL_BOX_STUB && g_strcmp0 (box->kind == PL_BOX_SCOPE ? box->scope : pl_box_face (box, PL_SIDE_BOTH)->name, name) == 0) return box;
+    if (box->kind != PL_BOX_STUB
+        && g_strcmp0 (box->kind == PL_BOX_SCOPE ? box->scope : pl_box_face (box, PL_SIDE_BOTH)->name, name) == 0)
+      return box;
   return NULL;
 }
 
-PlPoint ui_place (const PlBox *box) {
+PlPoint
+ui_place (const PlBox *box)
+{
   PlCanvas *canvas = ui_find (window, PL_TYPE_CANVAS);
   PlRect viewport = pl_canvas_viewport (canvas);
-  return (PlPoint){ (box->rect.x + box->rect.width / 2 - viewport.x) * pl_canvas_zoom (canvas), (box->rect.y - viewport.y) * pl_canvas_zoom (canvas) };
+  return (PlPoint){ (box->rect.x + box->rect.width / 2 - viewport.x) * pl_canvas_zoom (canvas),
+                    (box->rect.y - viewport.y) * pl_canvas_zoom (canvas) };
 }
 
 /* GTK cannot fake events, so the gesture is made to report one. */
-void ui_click (const PlBox *box, int n_presses) {
+void
+ui_click (const PlBox *box, int n_presses)
+{
   g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (ui_find (window, PL_TYPE_CANVAS));
   PlPoint place = ui_place (box);
 
   for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
     g_autoptr (GObject) gesture = g_list_model_get_item (controllers, i);
-    for (int press = 1; GTK_IS_GESTURE_CLICK (gesture) && press <= n_presses; press++) g_signal_emit_by_name (gesture, "released", press, place.x, place.y + 5);
+    for (int press = 1; GTK_IS_GESTURE_CLICK (gesture) && press <= n_presses; press++)
+      g_signal_emit_by_name (gesture, "released", press, place.x, place.y + 5);
   }
   ui_settle ();
 }
 
-const char *ui_model (const char *name, const char *notation) {
+const char *
+ui_model (const char *name, const char *notation)
+{
   g_autoptr (PlModel) model = test_model (notation);
   const char *path = test_scratch (name);
   g_assert_true (pl_model_write (model, path, NULL, NULL));

@@ -17,8 +17,9 @@ void ui_launch (const char *argument, ...);
 /* Closes it, and waits for its threads. Its document must then be gone. */
 void ui_close (void);
 
-#define ui_wait_for(condition) \
-  for (gint64 waiting_since = g_get_monotonic_time (); !(condition);) ui_turn (waiting_since, #condition, G_STRLOC)
+#define ui_wait_for(condition)                                                                                         \
+  for (gint64 waiting_since = g_get_monotonic_time (); !(condition);)                                                  \
+  ui_turn (waiting_since, #condition, G_STRLOC)
 void ui_turn (gint64 since, const char *condition, const char *place);
 /* Until no job is left and the camera is still. */
 void ui_settle (void);

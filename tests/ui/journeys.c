@@ -10,18 +10,27 @@
 #define RESNET test_source ("data/samples/resnet50.onnx")
 #define BERT test_source ("data/samples/bert.onnx")
 
-static const char chain[] = "x = Input f32[2,3]; first = Mul(x, 2.0); same = Reshape(first, {2, 3}); second = Mul(same, 5.0); dead = Exp(x); y = Output(second)";
+static const char chain[] = "x = Input f32[2,3]; first = Mul(x, 2.0); same = Reshape(first, {2, 3}); second = "
+                            "Mul(same, 5.0); dead = Exp(x); y = Output(second)";
 
-static gboolean same_bytes (const char *a, const char *b) {
+static gboolean
+same_bytes (const char *a, const char *b)
+{
   g_autoptr (GMappedFile) first = g_mapped_file_new (a, FALSE, NULL), second = g_mapped_file_new (b, FALSE, NULL);
   g_autoptr (GBytes) one = g_mapped_file_get_bytes (first), other = g_mapped_file_get_bytes (second);
   return g_bytes_equal (one, other);
 }
 
-static void on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text) { *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL); }
+static void
+on_pasted (GObject *clipboard, GAsyncResult *result, gpointer text)
+{
+  *(char **) text = gdk_clipboard_read_text_finish (GDK_CLIPBOARD (clipboard), result, NULL);
+}
 
 /* Runs "Copy as command" through a shell, and compares its output with the window's export. */
-static void assert_command_reproduces (void) {
+static void
+assert_command_reproduces (void)
+{
   g_autofree char *command = NULL;
   const char *exported = test_scratch ("exported.onnx"), *made = test_scratch ("made.onnx");
   int status;
@@ -32,18 +41,22 @@ static void assert_command_reproduces (void) {
   ui_wait_for (command != NULL);
   g_autofree char *script = g_strdup_printf ("PATH=\"$1:$PATH\"; %s -o \"$2\"", command);
   const char *argv[] = { "sh", "-c", script, "sh", g_test_get_filename (G_TEST_BUILT, "app", NULL), made, NULL };
-  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, NULL, &status, NULL));
+  g_assert_true (g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
+                               NULL, NULL, &status, NULL));
   g_assert_cmpint (status, ==, 0);
   g_assert_true (same_bytes (exported, made));
 }
 
-static void test_stepping (void) {
+static void
+test_stepping (void)
+{
   ui_launch (RESNET, NULL);
   ui_settle ();
   g_assert_true (ui_shows ("As loaded") && ui_shows ("Numbers hold"));
   g_assert_false (ui_can ("previous-rewrite") || ui_can ("rewind") || ui_can ("next-change"));
 
-  for (int i = 0; i < 3; i++) ui_send ("next-rewrite", NULL);
+  for (int i = 0; i < 3; i++)
+    ui_send ("next-rewrite", NULL);
   ui_send ("previous-rewrite", NULL);
   g_assert_false (ui_can ("export-to"));
   ui_settle ();
@@ -65,7 +78,9 @@ static void test_stepping (void) {
   ui_close ();
 }
 
-static void test_camera_holds_selection (void) {
+static void
+test_camera_holds_selection (void)
+{
   static const char name[] = "/model/encoder/stages.1/layers.0/activation/Relu";
 
   ui_launch (RESNET, NULL);
@@ -79,7 +94,9 @@ static void test_camera_holds_selection (void) {
   ui_close ();
 }
 
-static void test_views (void) {
+static void
+test_views (void)
+{
   ui_launch (RESNET, NULL);
   ui_settle ();
   ui_do ("next-rewrite", NULL);
@@ -104,7 +121,9 @@ static void test_views (void) {
   ui_close ();
 }
 
-static void test_scopes_and_search (void) {
+static void
+test_scopes_and_search (void)
+{
   static const char layer[] = "model/encoder/layer.0", softmax[] = "/model/encoder/layer.7/attention/self/Softmax";
 
   ui_launch (BERT, "--passes", "none", NULL);
@@ -134,8 +153,13 @@ static void test_scopes_and_search (void) {
   ui_close ();
 }
 
-static void test_bodies (void) {
-  ui_launch (ui_model ("bodies.json", "x = Input f32[2]; p = Input bool[]; choice = If(p) then_branch=<t = Neg(x); dead = Exp(x); Output(t)> else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"), NULL);
+static void
+test_bodies (void)
+{
+  ui_launch (ui_model ("bodies.json",
+                       "x = Input f32[2]; p = Input bool[]; choice = If(p) then_branch=<t = Neg(x); dead = "
+                       "Exp(x); Output(t)> else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"),
+             NULL);
   ui_settle ();
   ui_click (ui_box ("choice"), 2);
   g_assert_true (ui_shows ("If: then_branch") && ui_box ("dead") != NULL);
@@ -150,7 +174,9 @@ static void test_bodies (void) {
   ui_close ();
 }
 
-static void test_why_and_remedy (void) {
+static void
+test_why_and_remedy (void)
+{
   ui_launch (ui_model ("why.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
   ui_settle ();
   ui_press ("Missed");
@@ -171,9 +197,15 @@ static void test_why_and_remedy (void) {
   ui_close ();
 }
 
-static guint count_of (const char *pass) { return pl_timeline_find_pass (document->timeline, pass)->count; }
+static guint
+count_of (const char *pass)
+{
+  return pl_timeline_find_pass (document->timeline, pass)->count;
+}
 
-static void test_editing (void) {
+static void
+test_editing (void)
+{
   ui_launch (ui_model ("it's a chain.json", chain), "--passes", "fuse-linear,remove-reshapes", NULL);
   ui_settle ();
   ui_press ("Passes");
@@ -205,7 +237,9 @@ static void test_editing (void) {
   ui_close ();
 }
 
-static void test_pinning (void) {
+static void
+test_pinning (void)
+{
   ui_launch (ui_model ("pin.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
   ui_settle ();
   ui_press ("Passes");
@@ -220,13 +254,22 @@ static void test_pinning (void) {
   ui_close ();
 }
 
-static const char *write_rule (const char *replacement) {
-  g_autofree char *text = g_strdup_printf ("{'format': 'passlens-rules', 'version': 1, 'rules': [{'name': 'mine', 'match': [{'name': 'a', 'op': 'Input'}, {'name': 'r', 'op': 'Relu', 'inputs': ['a']}, {'name': 's', 'op': 'Abs', 'inputs': ['r']}], 'replace': [{'name': 's', 'op': '%s', 'inputs': ['a']}]}]}", replacement);
+static const char *
+write_rule (const char *replacement)
+{
+  g_autofree char *text =
+      g_strdup_printf ("{'format': 'passlens-rules', 'version': 1, 'rules': [{'name': 'mine', 'match': [{'name': 'a', "
+                       "'op': 'Input'}, {'name': 'r', 'op': 'Relu', 'inputs': ['a']}, {'name': 's', 'op': 'Abs', "
+                       "'inputs': ['r']}], 'replace': [{'name': 's', 'op': '%s', 'inputs': ['a']}]}]}",
+                       replacement);
   return test_file ("mine.json", g_strdelimit (text, "'", '"'));
 }
 
-static void test_wrong_rule (void) {
-  ui_launch (ui_model ("rule.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"), "--rules", write_rule ("Abs"), "--passes", "prune,mine", NULL);
+static void
+test_wrong_rule (void)
+{
+  ui_launch (ui_model ("rule.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"),
+             "--rules", write_rule ("Abs"), "--passes", "prune,mine", NULL);
   ui_settle ();
   g_assert_true (ui_shows ("Step 2 changes the results: mine at s") && ui_shows ("Numbers differ"));
   ui_do ("show-culprit", NULL);
@@ -241,10 +284,13 @@ static void test_wrong_rule (void) {
   ui_close ();
 }
 
-static void test_series (void) {
-  ui_launch (ui_model ("a.json", "x = Input f32[9]; a = Relu(x); dead = Exp(x); b = Mul(a, 2.0); c = Tanh(b); y = Output(c)"),
-             ui_model ("b.json", "x = Input f32[9]; p = Relu(x); q = Mul(p, 2.0); r = Tanh(q); y = Output(r)"),
-             ui_model ("c.json", "x = Input f32[9]; u = Relu(x); v = Mul(u, 3.0); w = Tanh(v); y = Output(w)"), NULL);
+static void
+test_series (void)
+{
+  ui_launch (
+      ui_model ("a.json", "x = Input f32[9]; a = Relu(x); dead = Exp(x); b = Mul(a, 2.0); c = Tanh(b); y = Output(c)"),
+      ui_model ("b.json", "x = Input f32[9]; p = Relu(x); q = Mul(p, 2.0); r = Tanh(q); y = Output(r)"),
+      ui_model ("c.json", "x = Input f32[9]; u = Relu(x); v = Mul(u, 3.0); w = Tanh(v); y = Output(w)"), NULL);
   ui_settle ();
   g_assert_true (ui_shows ("File 3 of 3") && ui_shows ("− f32[] = 2") && ui_shows ("+ f32[] = 3"));
   g_assert_cmpstr (document->details->name, ==, "v");
@@ -257,25 +303,35 @@ static void test_series (void) {
   ui_close ();
 }
 
-static void test_constants (void) {
-  ui_launch (ui_model ("constant.json", "x = Input f32[9]; w = Const f32[9] {1, 2, 3, 4, 5, 6, 7, 8, inf}; m = Mul(x, w); y = Output(m)"), NULL);
+static void
+test_constants (void)
+{
+  ui_launch (
+      ui_model ("constant.json",
+                "x = Input f32[9]; w = Const f32[9] {1, 2, 3, 4, 5, 6, 7, 8, inf}; m = Mul(x, w); y = Output(m)"),
+      NULL);
   ui_settle ();
   ui_do ("select", "'w'");
   ui_wait_for (ui_shows ("1 to 8, mean 4.5; 1 not finite"));
-  gtk_menu_button_popup (GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find_label (window, "[1, 2, 3"), GTK_TYPE_MENU_BUTTON)));
+  gtk_menu_button_popup (
+      GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find_label (window, "[1, 2, 3"), GTK_TYPE_MENU_BUTTON)));
   ui_wait_for (ui_shows ("[8]") && ui_shows ("inf"));
   ui_close ();
 }
 
-static void test_outputs (void) {
+static void
+test_outputs (void)
+{
   static const char *const names[] = { "out.json", "out.SVG", "out.png", "out.pdf", "out.dot", "out.html" };
   const char *model = ui_model ("outputs.json", chain), *piece = test_scratch ("piece.onnx");
 
   ui_launch (model, NULL);
   ui_settle ();
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) ui_send ("export-to", "%s", test_scratch (names[i]));
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    ui_send ("export-to", "%s", test_scratch (names[i]));
   ui_settle ();
-  for (guint i = 0; i < G_N_ELEMENTS (names); i++) g_assert_true (g_file_test (test_scratch (names[i]), G_FILE_TEST_EXISTS));
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    g_assert_true (g_file_test (test_scratch (names[i]), G_FILE_TEST_EXISTS));
   g_assert_cmpint (test_cli ("draw", model, "-o", test_scratch ("drawn.svg"), NULL).status, ==, 0);
   g_assert_true (same_bytes (test_scratch ("out.SVG"), test_scratch ("drawn.svg")));
 
@@ -292,13 +348,17 @@ static void test_outputs (void) {
   ui_close ();
 }
 
-static GtkWindow *newest_window (void) {
+static GtkWindow *
+newest_window (void)
+{
   GListModel *windows = gtk_window_get_toplevels ();
   g_autoptr (GtkWindow) newest = g_list_model_get_item (windows, g_list_model_get_n_items (windows) - 1);
   return newest;
 }
 
-static void test_help (void) {
+static void
+test_help (void)
+{
   ui_launch (ui_model ("help.json", chain), NULL);
   ui_settle ();
   ui_do ("shortcuts", NULL);
@@ -314,7 +374,9 @@ static void test_help (void) {
   ui_close ();
 }
 
-static void take_lesson (const PlLesson *lesson) {
+static void
+take_lesson (const PlLesson *lesson)
+{
   ui_press (lesson->title);
   for (guint i = 0; i < lesson->pages->len; i++) {
     const PlLessonPage *page = &g_array_index (lesson->pages, PlLessonPage, i);
@@ -323,7 +385,8 @@ static void take_lesson (const PlLesson *lesson) {
     ui_wait_for (ui_shows (page->question) && pl_document_is_settled (document));
     g_assert_false (ui_shows (page->explanation));
     choice = ui_find (window, GTK_TYPE_CHECK_BUTTON);
-    for (guint skipped = 0; skipped < page->answer; skipped++) choice = gtk_widget_get_next_sibling (choice);
+    for (guint skipped = 0; skipped < page->answer; skipped++)
+      choice = gtk_widget_get_next_sibling (choice);
     gtk_widget_activate (choice);
     gtk_widget_activate_action (choice, "lesson.reveal", NULL);
     ui_settle ();
@@ -334,11 +397,14 @@ static void take_lesson (const PlLesson *lesson) {
   }
 }
 
-static void test_welcome_and_lessons (void) {
+static void
+test_welcome_and_lessons (void)
+{
   g_autoptr (GPtrArray) lessons = pl_lessons_list ();
 
   ui_launch (NULL);
-  for (guint i = 0; i < lessons->len; i++) take_lesson (lessons->pdata[i]);
+  for (guint i = 0; i < lessons->len; i++)
+    take_lesson (lessons->pdata[i]);
   ui_press ("A recurrent model");
   g_assert_true (ui_shows ("lstm.onnx") && !ui_shows ("Lesson"));
   ui_do ("welcome", NULL);
@@ -346,7 +412,9 @@ static void test_welcome_and_lessons (void) {
   ui_close ();
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   g_test_init (&argc, &argv, NULL);
   ui_start ();
   g_test_add_func ("/window/stepping", test_stepping);

@@ -2,7 +2,9 @@
 #include "tests/support/support.h"
 #include "ui/model/lesson.h"
 
-static void test_claims_hold (void) {
+static void
+test_claims_hold (void)
+{
   g_autoptr (GPtrArray) lessons = pl_lessons_list ();
 
   g_assert_cmpuint (lessons->len, ==, 8);
@@ -10,18 +12,24 @@ static void test_claims_hold (void) {
     const PlLesson *lesson = lessons->pdata[i];
     g_autoptr (GError) error = NULL;
 
-    if (!pl_lesson_check (lesson, NULL, &error)) g_test_fail_printf ("%s", error->message), g_printerr ("%s\n", error->message);
-    for (guint page = 0; page < lesson->pages->len; page++) g_assert_cmpint (cJSON_GetArraySize (g_array_index (lesson->pages, PlLessonPage, page).claims), >, 0);
+    if (!pl_lesson_check (lesson, NULL, &error))
+      g_test_fail_printf ("%s", error->message), g_printerr ("%s\n", error->message);
+    for (guint page = 0; page < lesson->pages->len; page++)
+      g_assert_cmpint (cJSON_GetArraySize (g_array_index (lesson->pages, PlLessonPage, page).claims), >, 0);
   }
 }
 
 /* Reads and plays a lesson whose first page has these members, written with ' for ". Returns the error, or "". */
-static const char *fault_of (const char *members) {
-  g_autofree char *text = g_strdup_printf ("{'format': 'passlens-lesson', 'version': 1, 'title': 'T', 'pages': [{%s}]}", members);
+static const char *
+fault_of (const char *members)
+{
+  g_autofree char *text =
+      g_strdup_printf ("{'format': 'passlens-lesson', 'version': 1, 'title': 'T', 'pages': [{%s}]}", members);
   g_autoptr (GError) error = NULL;
   g_autoptr (PlLesson) lesson = pl_lesson_read (test_file ("mine.lesson.json", g_strdelimit (text, "'", '"')), &error);
 
-  if (lesson != NULL && pl_lesson_check (lesson, NULL, &error)) return "";
+  if (lesson != NULL && pl_lesson_check (lesson, NULL, &error))
+    return "";
   assert_contains (error->message, "mine.lesson.json");
   char *message = g_steal_pointer (&error->message);
   g_test_queue_free (message);
@@ -30,7 +38,9 @@ static const char *fault_of (const char *members) {
 
 #define PAGE "'text': 't', 'graph': ['x = Input f32[2]', 'dead = Exp(x)', 'live = Relu(x)', 'y = Output(live)'], "
 
-static void test_bad_files (void) {
+static void
+test_bad_files (void)
+{
   assert_contains (fault_of ("'text': 't'"), "graph");
   assert_contains (fault_of (PAGE "'qestion': 'q'"), "page 1");
   assert_contains (fault_of (PAGE "'run': 'some'"), "a number of rewrites or \"all\"");
@@ -42,11 +52,24 @@ static void test_bad_files (void) {
   assert_contains (fault_of (PAGE "'run': 1}, {'text': 't', 'graph': 'missing.onnx'"), "page 2");
 }
 
-static void test_false_claims (void) {
+static void
+test_false_claims (void)
+{
   static const char *const false_claims[] = {
-    "'operators': 2", "'rewrites': 0", "'weights': 4", "'present': ['dead']", "'gone': ['live']", "'numbers': 'differs'", "'culprit': 1", "'exact': false",
-    "'node': 'live', 'op': 'Exp'", "'node': 'live', 'constants': '1'", "'node': 'live', 'after': 'x'", "'node': 'live', 'pass': 'prune', 'verdict': 'fires'",
-    "'node': 'live', 'pass': 'prune', 'blame': 'x'", "'node': 'live', 'pass': 'prune', 'remedy': '--dim n=1'",
+    "'operators': 2",
+    "'rewrites': 0",
+    "'weights': 4",
+    "'present': ['dead']",
+    "'gone': ['live']",
+    "'numbers': 'differs'",
+    "'culprit': 1",
+    "'exact': false",
+    "'node': 'live', 'op': 'Exp'",
+    "'node': 'live', 'constants': '1'",
+    "'node': 'live', 'after': 'x'",
+    "'node': 'live', 'pass': 'prune', 'verdict': 'fires'",
+    "'node': 'live', 'pass': 'prune', 'blame': 'x'",
+    "'node': 'live', 'pass': 'prune', 'remedy': '--dim n=1'",
   };
 
   g_assert_cmpstr (fault_of (PAGE "'run': 1, 'claims': [{'operators': 1, 'gone': ['dead'], 'exact': true}]"), ==, "");
@@ -56,14 +79,19 @@ static void test_false_claims (void) {
   }
 }
 
-static void test_graph_beside_it (void) {
+static void
+test_graph_beside_it (void)
+{
   g_autoptr (PlModel) model = test_model ("x = Input f32[2]; dead = Exp(x); y = Output(x)");
 
   g_assert_true (pl_model_write (model, test_scratch ("graph.json"), NULL, NULL));
-  g_assert_cmpstr (fault_of ("'text': 't', 'graph': 'graph.json', 'run': 'all', 'claims': [{'gone': ['dead']}]"), ==, "");
+  g_assert_cmpstr (fault_of ("'text': 't', 'graph': 'graph.json', 'run': 'all', 'claims': [{'gone': ['dead']}]"), ==,
+                   "");
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   test_init (&argc, &argv);
   g_test_add_func ("/lessons/claims-hold", test_claims_hold);
   g_test_add_func ("/lessons/bad-files", test_bad_files);

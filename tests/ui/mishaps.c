@@ -5,9 +5,12 @@
 
 #define BERT test_source ("data/samples/bert.onnx")
 
-static const char small[] = "x = Input f32[9]; dead = Exp(x); tenth = Mul(x, 0.1); triple = Mul(tenth, 3.0); y = Output(triple)";
+static const char small[] =
+    "x = Input f32[9]; dead = Exp(x); tenth = Mul(x, 0.1); triple = Mul(tenth, 3.0); y = Output(triple)";
 
-static void test_bad_files (void) {
+static void
+test_bad_files (void)
+{
   ui_launch (test_file ("junk.onnx", "not a model"), NULL);
   ui_settle ();
   g_assert_true (ui_shows ("junk.onnx") && ui_shows ("Samples"));
@@ -24,7 +27,9 @@ static void test_bad_files (void) {
   ui_close ();
 }
 
-static void test_refused_options (void) {
+static void
+test_refused_options (void)
+{
   ui_launch (ui_model ("refused.json", small), "--passes", "prun", NULL);
   ui_settle ();
   g_assert_true (ui_shows ("did you mean prune") && ui_box ("dead") != NULL);
@@ -33,7 +38,9 @@ static void test_refused_options (void) {
   ui_close ();
 }
 
-static void test_file_changes (void) {
+static void
+test_file_changes (void)
+{
   ui_launch (ui_model ("changing.json", small), NULL);
   ui_settle ();
   ui_do ("select", "'triple'");
@@ -46,7 +53,9 @@ static void test_file_changes (void) {
   ui_close ();
 }
 
-static void test_odd_names (void) {
+static void
+test_odd_names (void)
+{
   static const char name[] = "<b>&amp; %s%n \033[2J \xff \u202e*,/_x";
   g_autoptr (PlModel) model = test_model ("x = Input f32[n]; shape = Shape(x); dead = Exp(x); y = Output(shape)");
   const char *path = test_scratch ("<i>&\xfe.onnx");
@@ -73,8 +82,33 @@ static void test_odd_names (void) {
   ui_close ();
 }
 
-static void test_decimal_comma (void) {
-  if (!test_use_decimal_comma ()) return;
+/* Such a locale is seldom installed, so this makes one. localedef warns of all that it leaves out. */
+static gboolean
+use_decimal_comma (void)
+{
+  const char *argv[] = {
+    "localedef",
+    "--force",
+    "--quiet",
+    "-f",
+    test_file ("charmap", "<code_set_name> ASCII\n<escape_char> /\nCHARMAP\n<U002C> /x2c\nEND CHARMAP\n"),
+    "-i",
+    test_file ("source", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n"),
+    test_scratch ("comma"),
+    NULL
+  };
+  g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+  g_setenv ("LOCPATH", test_scratch (""), TRUE);
+  return setlocale (LC_NUMERIC, "comma") != NULL && localeconv ()->decimal_point[0] == ',';
+}
+
+static void
+test_decimal_comma (void)
+{
+  if (!use_decimal_comma ()) {
+    g_test_skip ("localedef cannot make a locale here");
+    return;
+  }
   ui_launch (ui_model ("comma.json", small), NULL);
   ui_settle ();
   ui_do ("run-all", NULL);
@@ -87,7 +121,9 @@ static void test_decimal_comma (void) {
   setlocale (LC_ALL, "C");
 }
 
-static void test_cancel (void) {
+static void
+test_cancel (void)
+{
   ui_launch (BERT, NULL);
   ui_send ("cancel", NULL);
   ui_settle ();
@@ -106,7 +142,9 @@ static void test_cancel (void) {
   ui_close ();
 }
 
-static void test_close_while_busy (void) {
+static void
+test_close_while_busy (void)
+{
   const char *model = test_scratch ("closing.onnx"), *report = test_scratch ("closing.html");
 
   ui_launch (BERT, NULL);
@@ -129,13 +167,44 @@ static void test_close_while_busy (void) {
 }
 
 /* Whatever is pressed, in whatever order and however fast, the picture ends at the step that the window names. */
-static void test_impatience (void) {
+static void
+test_impatience (void)
+{
   static const char *const actions[][2] = {
-    { "next-rewrite" }, { "next-rewrite" }, { "previous-rewrite" }, { "next-pass" }, { "previous-pass" }, { "run-all" }, { "rewind" }, { "next-change" }, { "next-change" },
-    { "keep" }, { "undo" }, { "resume" }, { "reload" }, { "cancel" }, { "check" }, { "fold-all" }, { "unfold-all" }, { "enter-body" }, { "leave" }, { "zoom-fit" },
-    { "mode", "'split'" }, { "mode", "'plain'" }, { "mode", "'overlay'" }, { "focus", "'changes'" }, { "focus", "'selection'" }, { "focus", "'all'" },
-    { "use-pipeline", "'kernels'" }, { "use-pipeline", "'none'" }, { "run-pass", "'fold-constants'" }, { "apply-here", "'prune'" },
-    { "select-node", "(uint32 0, uint32 20)" }, { "select-node", "(uint32 1, uint32 30)" }, { "select-node", "(uint32 7, uint32 99999)" }, { "enter", "uint32 1" },
+    { "next-rewrite" },
+    { "next-rewrite" },
+    { "previous-rewrite" },
+    { "next-pass" },
+    { "previous-pass" },
+    { "run-all" },
+    { "rewind" },
+    { "next-change" },
+    { "next-change" },
+    { "keep" },
+    { "undo" },
+    { "resume" },
+    { "reload" },
+    { "cancel" },
+    { "check" },
+    { "fold-all" },
+    { "unfold-all" },
+    { "enter-body" },
+    { "leave" },
+    { "zoom-fit" },
+    { "mode", "'split'" },
+    { "mode", "'plain'" },
+    { "mode", "'overlay'" },
+    { "focus", "'changes'" },
+    { "focus", "'selection'" },
+    { "focus", "'all'" },
+    { "use-pipeline", "'kernels'" },
+    { "use-pipeline", "'none'" },
+    { "run-pass", "'fold-constants'" },
+    { "apply-here", "'prune'" },
+    { "select-node", "(uint32 0, uint32 20)" },
+    { "select-node", "(uint32 1, uint32 30)" },
+    { "select-node", "(uint32 7, uint32 99999)" },
+    { "enter", "uint32 1" },
   };
   const char *lstm = test_source ("data/samples/lstm.onnx"), *other = ui_model ("other.json", small);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
@@ -148,7 +217,8 @@ static void test_impatience (void) {
     for (int i = 0; i < 400; i++) {
       const char *const *action = actions[g_rand_int_range (random, 0, G_N_ELEMENTS (actions))];
       gint64 pause = g_get_monotonic_time () + g_rand_int_range (random, -4000, 8000);
-      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->picture == NULL)) ui_send (action[0], action[1]);
+      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->picture == NULL))
+        ui_send (action[0], action[1]);
       ui_wait_for (g_get_monotonic_time () > pause);
     }
     ui_settle ();
@@ -157,7 +227,9 @@ static void test_impatience (void) {
   }
 }
 
-int main (int argc, char **argv) {
+int
+main (int argc, char **argv)
+{
   g_test_init (&argc, &argv, NULL);
   ui_start ();
   g_test_add_func ("/mishaps/bad-files", test_bad_files);

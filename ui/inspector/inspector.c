@@ -9,13 +9,13 @@
 struct _PlInspector {
   PlPanel parent;
   GtkLabel *title, *subtitle, *fate, *others_label;
- GtkToggleButton *others;
+  GtkToggleButton *others;
   GtkScrolledWindow *scroller;
   GtkListBox *verdicts;
   GtkBox *sections;
   GtkWidget *tools, *verdict_group;
   PlNodeRef shown;
- guint n_others;
+  guint n_others;
 };
 
 G_DEFINE_FINAL_TYPE (PlInspector, pl_inspector, PL_TYPE_PANEL)
@@ -96,37 +96,51 @@ add_section (PlInspector *self, const PlSection *section)
   gtk_box_append (self->sections, list);
 }
 
-static void add_verdicts (PlInspector *self, const PlDocument *document, PlVerdictRank rank) {
+static void
+add_verdicts (PlInspector *self, const PlDocument *document, PlVerdictRank rank)
+{
   for (guint i = 0; i < document->details->verdicts->len; i++) {
     const PlVerdict *verdict = document->details->verdicts->pdata[i];
     gboolean is_marked = g_strcmp0 (verdict->pass, document->marked_pass) == 0;
 
-    if (pl_verdict_rank (verdict) != rank) continue;
-    if (rank == PL_VERDICT_PLAIN && !is_marked) self->n_others++;
-    if (rank != PL_VERDICT_PLAIN || is_marked || gtk_toggle_button_get_active (self->others)) gtk_list_box_append (self->verdicts, pl_verdict_row_new (document, verdict));
+    if (pl_verdict_rank (verdict) != rank)
+      continue;
+    if (rank == PL_VERDICT_PLAIN && !is_marked)
+      self->n_others++;
+    if (rank != PL_VERDICT_PLAIN || is_marked || gtk_toggle_button_get_active (self->others))
+      gtk_list_box_append (self->verdicts, pl_verdict_row_new (document, verdict));
   }
 }
 
-static void open_marked (PlInspector *self) {
+static void
+open_marked (PlInspector *self)
+{
   const char *marked = pl_panel_document (self)->marked_pass;
-  for (GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->verdicts)); row != NULL; row = gtk_widget_get_next_sibling (row))
+  for (GtkWidget *row = gtk_widget_get_first_child (GTK_WIDGET (self->verdicts)); row != NULL;
+       row = gtk_widget_get_next_sibling (row))
     pl_verdict_row_set_open (PL_VERDICT_ROW (row), g_strcmp0 (pl_verdict_row_pass (PL_VERDICT_ROW (row)), marked) == 0);
 }
 
 /* Most passes have nothing to do with a node, and would only push its details out of sight. */
-static void show_verdicts (PlInspector *self) {
+static void
+show_verdicts (PlInspector *self)
+{
   const PlDocument *document = pl_panel_document (self);
   gboolean has_any = document->details != NULL && document->details->verdicts->len > 0;
 
   pl_widget_clear (self->verdicts);
   self->n_others = 0;
-  for (PlVerdictRank rank = 0; has_any && rank <= PL_VERDICT_PLAIN; rank++) add_verdicts (self, document, rank);
+  for (PlVerdictRank rank = 0; has_any && rank <= PL_VERDICT_PLAIN; rank++)
+    add_verdicts (self, document, rank);
   gboolean has_rows = gtk_widget_get_first_child (GTK_WIDGET (self->verdicts)) != NULL;
   gtk_widget_set_visible (self->verdict_group, has_any);
   gtk_widget_set_visible (GTK_WIDGET (self->verdicts), has_rows);
   gtk_widget_set_visible (GTK_WIDGET (self->others), self->n_others > 0);
-  if (gtk_toggle_button_get_active (self->others)) gtk_label_set_label (self->others_label, "Show only hits and near misses");
-  else pl_label_printf (self->others_label, "Why %u %s%s it alone…", self->n_others, has_rows ? "other " : "", self->n_others == 1 ? "pass leaves" : "passes leave");
+  if (gtk_toggle_button_get_active (self->others))
+    gtk_label_set_label (self->others_label, "Show only hits and near misses");
+  else
+    pl_label_printf (self->others_label, "Why %u %s%s it alone…", self->n_others, has_rows ? "other " : "",
+                     self->n_others == 1 ? "pass leaves" : "passes leave");
   open_marked (self);
 }
 
@@ -168,7 +182,8 @@ pl_inspector_update (PlPanel *panel, PlDocument *document, PlChanged what)
     show_details (self, document->details);
   if (what & (PL_CHANGED_DETAILS | PL_CHANGED_VERDICTS))
     show_verdicts (self);
- else if (what & PL_CHANGED_SELECTION) open_marked (self);
+  else if (what & PL_CHANGED_SELECTION)
+    open_marked (self);
 }
 
 static void
@@ -178,13 +193,16 @@ pl_inspector_class_init (PlInspectorClass *class)
   pl_widget_class_set_template (class, "inspector");
   pl_widget_class_bind (class, PlInspector, title);
   pl_widget_class_bind (class, PlInspector, subtitle);
-  pl_widget_class_bind (class, PlInspector, fate);pl_widget_class_bind (class, PlInspector, others);pl_widget_class_bind (class, PlInspector, others_label);
+  pl_widget_class_bind (class, PlInspector, fate);
+  pl_widget_class_bind (class, PlInspector, others);
+  pl_widget_class_bind (class, PlInspector, others_label);
   pl_widget_class_bind (class, PlInspector, scroller);
   pl_widget_class_bind (class, PlInspector, verdicts);
   pl_widget_class_bind (class, PlInspector, sections);
   pl_widget_class_bind (class, PlInspector, tools);
   pl_widget_class_bind (class, PlInspector, verdict_group);
-  pl_widget_class_callback (class, on_verdict_activated);pl_widget_class_callback (class, show_verdicts);
+  pl_widget_class_callback (class, on_verdict_activated);
+  pl_widget_class_callback (class, show_verdicts);
 }
 
 static void

@@ -16,9 +16,12 @@ struct _PlVerdictRow {
 
 G_DEFINE_FINAL_TYPE (PlVerdictRow, pl_verdict_row, GTK_TYPE_LIST_BOX_ROW)
 
-PlVerdictRank pl_verdict_rank (const PlVerdict *verdict)
+PlVerdictRank
+pl_verdict_rank (const PlVerdict *verdict)
 {
-  return verdict->fires ? PL_VERDICT_FIRES : verdict->near_miss || verdict->remedies->len > 0 ? PL_VERDICT_NEAR_MISS : PL_VERDICT_PLAIN;
+  return verdict->fires                                     ? PL_VERDICT_FIRES
+         : verdict->near_miss || verdict->remedies->len > 0 ? PL_VERDICT_NEAR_MISS
+                                                            : PL_VERDICT_PLAIN;
 }
 
 static GtkWidget *

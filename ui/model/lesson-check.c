@@ -69,11 +69,14 @@ check_verdict (const Ending *ending, const cJSON *claim, const PlNode *node, GEr
 }
 
 /* "[2, 30], 6" */
-static char *describe_constants (const PlNode *node) {
+static char *
+describe_constants (const PlNode *node)
+{
   GString *text = g_string_new (NULL);
 
   for (guint i = 0; i < node->n_inputs; i++)
-    if (pl_value_constant (node->inputs[i]) != NULL) pl_tensor_print (pl_value_constant (node->inputs[i]), 8, g_string_append (text, text->len > 0 ? ", " : ""));
+    if (pl_value_constant (node->inputs[i]) != NULL)
+      pl_tensor_print (pl_value_constant (node->inputs[i]), 8, g_string_append (text, text->len > 0 ? ", " : ""));
   return g_string_free (text, FALSE);
 }
 
@@ -103,11 +106,16 @@ check_node (const Ending *ending, const cJSON *claim, GError **error)
 static gboolean
 check_numbers (const Ending *ending, const cJSON *claim, GError **error)
 {
-  if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL && pl_json_get (claim, "exact") == NULL) return TRUE;
+  if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL
+      && pl_json_get (claim, "exact") == NULL)
+    return TRUE;
   g_autoptr (PlVerification) result = pl_session_verify (ending->session, NULL, NULL, NULL, ending->progress, error);
-  if (result == NULL) return FALSE;
+  if (result == NULL)
+    return FALSE;
   gboolean is_exact = result->status == PL_SAME && result->max_error == 0, claimed = is_exact;
-  return pl_json_get_boolean (claim, "exact", &claimed, error) && (claimed == is_exact || pl_fail (error, PL_ERROR_INVALID, "\"exact\" is %s", is_exact ? "true" : "false")) && has_text (claim, "numbers", pl_agreement_name (result->status), error)
+  return pl_json_get_boolean (claim, "exact", &claimed, error)
+         && (claimed == is_exact || pl_fail (error, PL_ERROR_INVALID, "\"exact\" is %s", is_exact ? "true" : "false"))
+         && has_text (claim, "numbers", pl_agreement_name (result->status), error)
          && has_number (claim, "culprit", result->culprit, error);
 }
 

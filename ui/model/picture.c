@@ -256,8 +256,11 @@ pl_picture_find (const PlPicture *picture, PlNodeRef node)
 PlNodeRef
 pl_picture_node (const PlPicture *picture, const PlBox *box, const PlRow *row, PlSide side)
 {
-  gboolean is_before = picture->scene->is_diff && (box->state == PL_STATE_REMOVED || (side == PL_SIDE_BEFORE && box->state != PL_STATE_ADDED));
+  gboolean is_before = picture->scene->is_diff
+                       && (box->state == PL_STATE_REMOVED || (side == PL_SIDE_BEFORE && box->state != PL_STATE_ADDED));
   const PlFace *face = pl_box_face (box, is_before ? PL_SIDE_BEFORE : PL_SIDE_AFTER);
-  if (row != NULL && row->node_id != PL_SCENE_NONE) return (PlNodeRef){ picture->files[is_before || row->state == PL_STATE_REMOVED ? PL_SIDE_BEFORE : PL_SIDE_AFTER], row->node_id };
- return (PlNodeRef){ picture->files[is_before ? PL_SIDE_BEFORE : PL_SIDE_AFTER], face->node_id };
+  if (row != NULL && row->node_id != PL_SCENE_NONE)
+    return (PlNodeRef){ picture->files[is_before || row->state == PL_STATE_REMOVED ? PL_SIDE_BEFORE : PL_SIDE_AFTER],
+                        row->node_id };
+  return (PlNodeRef){ picture->files[is_before ? PL_SIDE_BEFORE : PL_SIDE_AFTER], face->node_id };
 }
