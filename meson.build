@@ -2,7 +2,7 @@ project(
   'passlens', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release'],
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'pkgconfig.relocatable=true'],
 )
 
 cc = meson.get_compiler('c')
@@ -49,3 +49,6 @@ subdir('data')
 subdir('ui')
 subdir('app')
 subdir('tests')
+
+install_data('README.md', 'CHANGELOG.md', install_dir: get_option('datadir') / 'doc/passlens')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/passlens')

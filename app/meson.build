@@ -9,6 +9,16 @@ libpasslens = shared_library(
 passlens = declare_dependency(link_with: libpasslens, include_directories: root, dependencies: [gio, cjson, libm])
 library_rpath = '$ORIGIN/..' / get_option('libdir')
 
+install_headers('passlens.h', subdir: 'passlens')
+import('pkgconfig').generate(
+  name: 'Passlens',
+  filebase: 'passlens',
+  description: 'Rewrites, explains and verifies neural-network graphs',
+  subdirs: 'passlens',
+  libraries: ['-L${libdir}', '-lpasslens'],
+  requires: ['gio-2.0', 'gmodule-no-export-2.0'],
+)
+
 subdir('helpers')
 
 cli = executable(

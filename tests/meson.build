@@ -6,6 +6,8 @@ test_support = declare_dependency(
 # Each folder adds test programs: 'name': {'sources': files(...)}, with 'dependencies' and 'depends' if need be, and
 # 'wrapper', a program that runs it.
 tests = {}
+# Benchmarks and other programs for developers.
+tools = []
 
 subdir('core/graph')
 subdir('core/eval')
@@ -42,3 +44,5 @@ foreach name, spec : tests
     timeout: 600,
   )
 endforeach
+
+alias_target('tools', tools)

@@ -1,7 +1,5 @@
 /* passlens info: what a model takes, gives and consists of. */
 #include "app/cli/cli.h"
-#include "core/formats/properties.h"
-#include "core/report/census.h"
 
 #include <string.h>
 

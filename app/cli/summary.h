@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/cli/cli.h"
-#include "core/report/census.h"
 
 void summary_print (const PlSession *session, const PlCensus *before, const PlCensus *after);
 cJSON *summary_json (const PlSession *session, const PlCensus *before, const PlCensus *after);

@@ -174,6 +174,8 @@ check_results (PlCall *call)
     if (result == NULL && value->n_uses > 0 && !pl_node_is (call->node, "Switch"))
       return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave no tensor for output %u, %s, which is read", i,
                            value->name);
+    if (result != NULL && result->count == 0 && !pl_tensor_type_fits (&result->type, NULL))
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sizes of output %u pass the limit for a tensor", i);
     if (result != NULL && pl_type_conflicts (&result->type, &call->outputs[i].type)) {
       g_autofree char *got = pl_type_to_string (&result->type), *promised = pl_type_to_string (&call->outputs[i].type);
       return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave %s for output %u, and its shape rule %s", got, i,

@@ -7,9 +7,6 @@
 #define PL_MAX_ATTRIBUTES 1024
 #define PL_MAX_FUNCTIONS 10000
 
-/* Whether a tensor of this type, whose sizes are numbers and not negative, can be held. */
-gboolean pl_tensor_type_fits (const PlType *type, GError **error);
-
 /* Says that the limit on nesting is passed, and returns FALSE. */
 gboolean pl_fail_too_deep (GError **error);
 

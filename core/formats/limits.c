@@ -10,20 +10,6 @@ typedef struct {
 } Extent;
 
 gboolean
-pl_tensor_type_fits (const PlType *type, GError **error)
-{
-  /* An empty axis does not excuse the others, whose product still makes strides. */
-  double bytes = MAX (pl_elem_bits (type->elem), 1) / 8.0;
-  for (int i = 0; i < type->rank; i++)
-    bytes *= (double) MAX (type->dims[i], 1);
-  if (bytes <= (double) PL_MAX_TENSOR_BYTES)
-    return TRUE;
-  g_autofree char *text = pl_type_to_string (type);
-  return pl_fail (error, PL_ERROR_INVALID, "%s passes the limit of %d GiB for a tensor", text,
-                  (int) (PL_MAX_TENSOR_BYTES >> 30));
-}
-
-gboolean
 pl_fail_too_deep (GError **error)
 {
   return pl_fail (error, PL_ERROR_INVALID, "bodies and functions pass the nesting limit of %d", PL_MAX_NESTING);

@@ -1,5 +1,7 @@
 #include "core/graph/tensor.h"
 
+#include "core/graph/error.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +28,20 @@ allocate (gsize size)
   if (size >= HUGE_PAGE)
     madvise (memory, size, MADV_HUGEPAGE);
   return memory;
+}
+
+gboolean
+pl_tensor_type_fits (const PlType *type, GError **error)
+{
+  /* An empty axis does not excuse the others, whose product still makes strides. */
+  double bytes = MAX (pl_elem_bits (type->elem), 1) / 8.0;
+  for (int i = 0; i < type->rank; i++)
+    bytes *= (double) MAX (type->dims[i], 1);
+  if (bytes <= (double) PL_MAX_TENSOR_BYTES)
+    return TRUE;
+  g_autofree char *text = pl_type_to_string (type);
+  return pl_fail (error, PL_ERROR_INVALID, "%s passes the limit of %d GiB for a tensor", text,
+                  (int) (PL_MAX_TENSOR_BYTES >> 30));
 }
 
 PlTensor *

@@ -22,6 +22,9 @@ struct PlTensor {
   void *aligned;
 };
 
+/* Whether a static type is within PL_MAX_TENSOR_BYTES. */
+gboolean pl_tensor_type_fits (const PlType *type, GError **error);
+
 /* Uninitialised, to be filled through pl_tensor_fill (). NULL if `type` is not static and plain, passes
  * PL_MAX_TENSOR_BYTES, or finds no memory. */
 PlTensor *pl_tensor_new (const PlType *type);

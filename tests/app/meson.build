@@ -1,0 +1,1 @@
+tests += {'cli': {'sources': files('cli.c')}}

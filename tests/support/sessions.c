@@ -1,20 +1,43 @@
 #include "tests/support/sessions.h"
 
-PlSession *
-test_run (PlModel *model, const char *args)
+PlOptions *
+test_options (const char *args)
 {
-  g_autoptr (PlOptions) options = pl_options_new ();
+  PlOptions *options = pl_options_new ();
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) words = NULL;
 
   if (g_shell_parse_argv (args, NULL, &words, NULL))
     pl_options_parse (options, (const char *const *) words, &error);
   g_assert_no_error (error);
-  PlSession *session = pl_session_new (model, options, PL_SESSION_JOURNAL | PL_SESSION_CHECKED, &error);
-  g_assert_no_error (error);
-  pl_session_run (session, NULL, &error);
+  g_test_queue_destroy ((GDestroyNotify) pl_options_free, options);
+  return options;
+}
+
+static PlSession *
+try_run (PlModel *model, const char *args, GError **error)
+{
+  g_autoptr (PlSession) session =
+      pl_session_new (model, test_options (args), PL_SESSION_JOURNAL | PL_SESSION_CHECKED, error);
+  return session != NULL && pl_session_run (session, NULL, error) ? g_steal_pointer (&session) : NULL;
+}
+
+PlSession *
+test_run (PlModel *model, const char *args)
+{
+  g_autoptr (GError) error = NULL;
+  PlSession *session = try_run (model, args, &error);
   g_assert_no_error (error);
   return session;
+}
+
+const GError *
+test_failure (PlModel *model, const char *args)
+{
+  GError *error = NULL;
+  g_assert_null (try_run (model, args, &error));
+  g_test_queue_destroy ((GDestroyNotify) g_error_free, error);
+  return error;
 }
 
 PlSession *

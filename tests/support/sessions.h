@@ -3,9 +3,14 @@
 
 #include "tests/support/support.h"
 
-/* A journalled and checked session that has run. It takes `model`; `args` are options as a shell would split them. */
+/* `args` as a shell would split them. They last until the test ends. */
+PlOptions *test_options (const char *args);
+
+/* A journalled and checked session that has run. It takes `model`. */
 PlSession *test_run (PlModel *model, const char *args);
-/* The same from the notation. */
+/* The error of making or running such a session. It lasts until the test ends. */
+const GError *test_failure (PlModel *model, const char *args);
+/* A session from the notation. */
 PlSession *test_session (const char *notation, const char *args);
 
 /* The verdict of one pass on one node. It lasts until the test ends. */

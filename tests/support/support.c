@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include <glib/gstdio.h>
+#include <locale.h>
 #include <string.h>
 #include <sys/wait.h>
 
@@ -120,4 +121,27 @@ test_assert_contains (const char *text, const char *part, const char *place)
 {
   if (text == NULL || strstr (text, part) == NULL)
     g_error ("%s: \"%s\" is not in \"%s\"", place, part, text);
+}
+
+/* Such a locale is seldom installed, so this makes one. localedef warns of all that it leaves out. */
+gboolean
+test_use_decimal_comma (void)
+{
+  const char *argv[] = {
+    "localedef",
+    "--force",
+    "--quiet",
+    "-f",
+    test_file ("charmap", "<code_set_name> ASCII\n<escape_char> /\nCHARMAP\n<U002C> /x2c\nEND CHARMAP\n"),
+    "-i",
+    test_file ("source", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n"),
+    test_scratch ("comma"),
+    NULL
+  };
+  g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
+  g_setenv ("LOCPATH", test_scratch (""), TRUE);
+  if (setlocale (LC_NUMERIC, "comma") != NULL && localeconv ()->decimal_point[0] == ',')
+    return TRUE;
+  g_test_skip ("localedef cannot make a locale here");
+  return FALSE;
 }

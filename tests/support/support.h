@@ -19,6 +19,9 @@ const char *test_scratch (const char *name);
 /* The same, with this text in the file. */
 const char *test_file (const char *name, const char *text);
 
+/* Switches LC_NUMERIC to a locale with a decimal comma. Else skips the test and returns FALSE. */
+gboolean test_use_decimal_comma (void);
+
 typedef struct {
   int status;
   const char *out, *err; /* they last until the test ends */

@@ -1,0 +1,11 @@
+plugins = [shared_module('example', '../../../data/plugin/example.c', name_prefix: '', include_directories: '../../../app', dependencies: passlens, build_by_default: false)]
+foreach name, flags : {'no-entry': [], 'old-version': '-DOLD_VERSION'}
+  plugins += shared_module(name, 'bad-plugin.c', name_prefix: '', c_args: flags, build_by_default: false)
+endforeach
+
+tests += {
+  'explain': {'sources': files('explain.c')},
+  'plugins': {'sources': files('plugins.c'), 'depends': plugins},
+  'rules': {'sources': files('rules.c')},
+  'session': {'sources': files('session.c')},
+}

@@ -1,0 +1,8 @@
+share = get_option('datadir')
+
+install_data('org.passlens.Passlens.desktop', install_dir: share / 'applications')
+install_data('org.passlens.Passlens.metainfo.xml', install_dir: share / 'metainfo')
+install_data('org.passlens.Passlens.xml', install_dir: share / 'mime/packages')
+install_data('../icons/org.passlens.Passlens.svg', install_dir: share / 'icons/hicolor/scalable/apps')
+install_data('completion.bash', rename: 'passlens', install_dir: share / 'bash-completion/completions')
+install_man('passlens.1')
