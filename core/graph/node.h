@@ -99,11 +99,17 @@ pl_node_output (const PlNode *node, guint index)
   return index < node->n_outputs ? node->outputs[index] : NULL;
 }
 
-/* The order of work: by position, then by id. */
+/* The order of work: by position, then by id, which is the lower half. */
+static inline guint64
+pl_node_rank (const PlNode *node)
+{
+  return (guint64) node->position << 32 | node->id;
+}
+
 static inline gboolean
 pl_node_precedes (const PlNode *a, const PlNode *b)
 {
-  return a->position != b->position ? a->position < b->position : a->id < b->id;
+  return pl_node_rank (a) < pl_node_rank (b);
 }
 
 /* Whether some output has a reader. */

@@ -3,22 +3,28 @@
 #include "core/graph/error.h"
 #include "core/graph/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static gint
-compare_nodes (gconstpointer a, gconstpointer b)
+compare_ranks (gconstpointer a, gconstpointer b)
 {
-  const PlNode *left = *(PlNode *const *) a, *right = *(PlNode *const *) b;
-  return left == right ? 0 : pl_node_precedes (left, right) ? -1 : 1;
+  return (*(const guint64 *) a > *(const guint64 *) b) - (*(const guint64 *) a < *(const guint64 *) b);
 }
 
+/* Sorts ranks rather than nodes, which lie far apart in memory. */
 static GPtrArray *
 by_position (const PlGraph *graph)
 {
+  g_autofree guint64 *ranks = g_new (guint64, graph->n_nodes + 1);
   GPtrArray *nodes = g_ptr_array_sized_new (graph->n_nodes);
+  guint count = 0;
+
   PL_FOR_EACH_NODE (node, graph)
-    g_ptr_array_add (nodes, node);
-  g_ptr_array_sort (nodes, compare_nodes);
+    ranks[count++] = pl_node_rank (node);
+  qsort (ranks, count, sizeof *ranks, compare_ranks);
+  for (guint i = 0; i < count; i++)
+    g_ptr_array_add (nodes, graph->model->nodes->pdata[(guint32) ranks[i]]);
   return nodes;
 }
 

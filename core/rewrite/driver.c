@@ -60,13 +60,16 @@ enqueue_readers (Group *group, const PlValue *value)
     enqueue (group, use->node);
 }
 
+/* By id, which is nearly the order of work. Functions' bodies are left alone. */
 static void
-enqueue_graph (Group *group, const PlGraph *graph)
+enqueue_all (Group *group)
 {
-  PL_FOR_EACH_NODE (node, graph) {
-    enqueue (group, node);
-    PL_FOR_EACH_BODY (body, node)
-      enqueue_graph (group, body);
+  const PlModel *model = group->model;
+
+  for (guint id = 0; id < model->nodes->len; id++) {
+    const PlNode *node = model->nodes->pdata[id];
+    if (node->graph == model->graph || (node->graph != NULL && pl_graph_encloses (model->graph, node->graph)))
+      enqueue (group, node);
   }
 }
 
@@ -174,7 +177,7 @@ pl_driver_run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, 
     lanes[i] = (Lane){ .pass = passes->pdata[i], .fired_at = -SUSPECT_REWRITES };
   for (gint64 before = -1; ok && passes->len > 0 && *budget != 0 && before < group.n_rewrites;) {
     before = group.n_rewrites;
-    enqueue_graph (&group, model->graph);
+    enqueue_all (&group);
     ok = run_rounds (&group, error);
   }
   for (guint i = 0; i < passes->len; i++)

@@ -3,10 +3,15 @@
 
 #include "core/graph/node.h"
 
-/* Starts zeroed. */
 typedef struct {
-  guint64 *heap; /* position, then id */
+  guint64 *keys; /* of pl_node_rank () */
   guint length, capacity;
+} PlKeys;
+
+/* Starts zeroed. Most nodes arrive in order and simply line up; the others go to a heap. */
+typedef struct {
+  PlKeys line, heap;
+  guint head;      /* of the line */
   guint8 *members; /* by id */
   guint n_members;
 } PlQueue;

@@ -2,6 +2,45 @@
 
 #include <string.h>
 
+enum { PREFETCH_DISTANCE = 8 };
+
+/* Returns the index of the new last key. */
+static guint
+grow (PlKeys *list)
+{
+  if (list->length == list->capacity) {
+    list->capacity = 2 * list->capacity + 64;
+    list->keys = g_renew (guint64, list->keys, list->capacity);
+  }
+  return list->length++;
+}
+
+static void
+heap_push (PlKeys *heap, guint64 key)
+{
+  guint at = grow (heap);
+  for (; at > 0 && heap->keys[(at - 1) / 2] > key; at = (at - 1) / 2)
+    heap->keys[at] = heap->keys[(at - 1) / 2];
+  heap->keys[at] = key;
+}
+
+static guint64
+heap_pop (PlKeys *heap)
+{
+  guint64 *keys = heap->keys, first = keys[0], last = keys[--heap->length];
+  guint at = 0;
+
+  for (guint child = 1; child < heap->length; child = 2 * at + 1) {
+    child += child + 1 < heap->length && keys[child + 1] < keys[child];
+    if (keys[child] >= last)
+      break;
+    keys[at] = keys[child];
+    at = child;
+  }
+  keys[at] = last;
+  return first;
+}
+
 void
 pl_queue_push (PlQueue *queue, const PlNode *node)
 {
@@ -13,44 +52,33 @@ pl_queue_push (PlQueue *queue, const PlNode *node)
   }
   if (queue->members[node->id])
     return;
-  if (queue->length == queue->capacity) {
-    queue->capacity = 2 * queue->capacity + 64;
-    queue->heap = g_renew (guint64, queue->heap, queue->capacity);
-  }
-
-  guint64 key = (guint64) node->position << 32 | node->id;
-  guint at = queue->length++;
-  for (; at > 0 && queue->heap[(at - 1) / 2] > key; at = (at - 1) / 2)
-    queue->heap[at] = queue->heap[(at - 1) / 2];
-  queue->heap[at] = key;
   queue->members[node->id] = TRUE;
-}
 
-static guint
-pop_id (PlQueue *queue)
-{
-  guint64 *heap = queue->heap, first = heap[0], last = heap[--queue->length];
-  guint at = 0;
-
-  for (guint child = 1; child < queue->length; child = 2 * at + 1) {
-    child += child + 1 < queue->length && heap[child + 1] < heap[child];
-    if (heap[child] >= last)
-      break;
-    heap[at] = heap[child];
-    at = child;
+  PlKeys *line = &queue->line;
+  if (queue->head == line->length)
+    queue->head = line->length = 0;
+  if (line->length > 0 && line->keys[line->length - 1] > pl_node_rank (node)) {
+    heap_push (&queue->heap, pl_node_rank (node));
+  } else {
+    guint at = grow (line);
+    line->keys[at] = pl_node_rank (node);
   }
-  heap[at] = last;
-  return first & G_MAXUINT32;
 }
 
 PlNode *
 pl_queue_pop (PlQueue *queue, const GPtrArray *nodes)
 {
-  while (queue->length > 0) {
-    PlNode *node = nodes->pdata[pop_id (queue)];
-    queue->members[node->id] = FALSE;
-    if (node->graph != NULL)
-      return node;
+  const PlKeys *line = &queue->line;
+
+  while (queue->head < line->length || queue->heap.length > 0) {
+    gboolean from_line =
+        queue->head < line->length && (queue->heap.length == 0 || line->keys[queue->head] < queue->heap.keys[0]);
+    guint32 id = from_line ? line->keys[queue->head++] : heap_pop (&queue->heap);
+    if (queue->head + PREFETCH_DISTANCE < line->length)
+      __builtin_prefetch (nodes->pdata[(guint32) line->keys[queue->head + PREFETCH_DISTANCE]]);
+    queue->members[id] = FALSE;
+    if (((PlNode *) nodes->pdata[id])->graph != NULL)
+      return nodes->pdata[id];
   }
   return NULL;
 }
@@ -58,7 +86,8 @@ pl_queue_pop (PlQueue *queue, const GPtrArray *nodes)
 void
 pl_queue_clear (PlQueue *queue)
 {
-  g_free (queue->heap);
+  g_free (queue->line.keys);
+  g_free (queue->heap.keys);
   g_free (queue->members);
   *queue = (PlQueue){ 0 };
 }
