@@ -42,6 +42,7 @@ library_sources += files(
   'rules.c',
   'sample.c',
   'softmax.c',
+  'tiles.c',
   'transposed.c',
   'window.c',
   'work.c',

@@ -1,6 +1,7 @@
 #include "kernels/nn/product.h"
 
 #include "kernels/nn/blas.h"
+#include "kernels/nn/tiles.h"
 #include "kernels/tensor/simd.h"
 
 enum {
@@ -83,24 +84,46 @@ copy_panel (float *restrict panel, const float *b, gsize stride, gsize depth, gs
   }
 }
 
+static void
+multiply_panel (const PlBlas *blas, const PlProduct *p)
+{
+  gsize rows = PL_BLAS_SMALL / (p->k * p->n * PANEL_ROWS) * PANEL_ROWS;
+
+  if (!blas->has_small_kernels) {
+    pl_tiles_multiply (p);
+    return;
+  }
+  for (gsize i = 0; i < p->m; i += rows)
+    blas->sgemm (CblasRowMajor, CblasNoTrans, CblasNoTrans, MIN (rows, p->m - i), p->n, p->k, p->alpha,
+                 (const float *) p->a.elements + i * p->a.stride, p->a.stride, p->b.elements, p->b.stride, p->beta,
+                 (float *) p->c + i * p->c_stride, p->c_stride);
+}
+
 /* OpenBLAS copies both operands of a large product, which at the sizes of a network's layers takes a fifth of its time.
  * As a series of small products, a is read where it lies, and only a panel of b is copied, to stay in the cache. */
 static void
 multiply_by_panels (const PlBlas *blas, const PlProduct *p, gsize top, gsize bottom)
 {
-  float panel[PANEL_DEPTH * WIDEST_PANEL] __attribute__ ((aligned (64))), *c = p->c;
-  const float *a = p->a.elements, *b = p->b.elements;
+  float panel[PANEL_DEPTH * WIDEST_PANEL] __attribute__ ((aligned (64)));
+  const float *a = (const float *) p->a.elements + top * p->a.stride, *b = p->b.elements;
+  float *c = (float *) p->c + top * p->c_stride;
 
   for (gsize k = 0; k < p->k; k += PANEL_DEPTH) {
     for (gsize j = 0, width; j < p->n; j += width) {
       width = p->n - j <= WIDEST_PANEL ? p->n - j : PANEL_COLUMNS;
-      gsize depth = MIN (PANEL_DEPTH, p->k - k), rows = PL_BLAS_SMALL / (depth * width * PANEL_ROWS) * PANEL_ROWS;
+      gsize depth = MIN (PANEL_DEPTH, p->k - k);
+      PlMatrix copy = { panel, width == PANEL_COLUMNS ? PANEL_COLUMNS : WIDEST_PANEL };
 
       copy_panel (panel, b + k * p->b.stride + j, p->b.stride, depth, width);
-      for (gsize i = top; i < bottom; i += rows)
-        blas->sgemm (CblasRowMajor, CblasNoTrans, CblasNoTrans, MIN (rows, bottom - i), width, depth, p->alpha,
-                     a + i * p->a.stride + k, p->a.stride, panel, width == PANEL_COLUMNS ? PANEL_COLUMNS : WIDEST_PANEL,
-                     k == 0 ? p->beta : 1, c + i * p->c_stride + j, p->c_stride);
+      multiply_panel (blas, &(PlProduct){ bottom - top,
+                                          width,
+                                          depth,
+                                          { a + k, p->a.stride },
+                                          copy,
+                                          c + j,
+                                          p->c_stride,
+                                          p->alpha,
+                                          k == 0 ? p->beta : 1 });
     }
   }
 }
@@ -126,14 +149,14 @@ suits_strips (const PlProduct *p)
 void
 pl_work_multiply (const PlWork *work, const PlProduct *p)
 {
-  gboolean small = work->blas != NULL && work->blas->has_small_kernels && work->elem == PL_F32 && !p->a.transposed;
+  gboolean plain = work->elem == PL_F32 && !p->a.transposed;
   CBLAS_TRANSPOSE a = p->a.transposed ? CblasTrans : CblasNoTrans, b = p->b.transposed ? CblasTrans : CblasNoTrans;
 
   if (work->blas == NULL || !suits_blas (p))
     (work->elem == PL_F32 ? multiply_f32 : work->elem == PL_F64 ? multiply_f64 : multiply_integers) (p);
-  else if (small && p->b.transposed && suits_strips (p))
+  else if (plain && p->b.transposed && work->blas->has_small_kernels && suits_strips (p))
     multiply_by_strips (work->blas, p);
-  else if (small && !p->b.transposed)
+  else if (plain && !p->b.transposed && (work->blas->has_small_kernels || pl_tiles_available ()))
     for (gsize top = 0; top < p->m; top += ROWS_IN_CACHE)
       multiply_by_panels (work->blas, p, top, MIN (top + ROWS_IN_CACHE, p->m));
   else if (work->elem == PL_F32)
