@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { PATIENCE_SECONDS = 240 };
+enum { PATIENCE_SECONDS = 120 };
 
 PlWindow *window;
 PlDocument *document;

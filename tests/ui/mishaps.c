@@ -134,7 +134,7 @@ test_cancel (void)
   guint last = document->timeline->last;
   ui_send ("check", NULL);
   ui_do ("cancel", NULL);
-  g_assert_true (ui_shows ("Numbers unknown"));
+  ui_wait_for (ui_shows ("Cancelled"));
   ui_send ("enable-pass", "('fold-constants', false)");
   ui_do ("cancel", NULL);
   g_assert_cmpuint (document->timeline->last, ==, last);

@@ -26,6 +26,9 @@ finish (gpointer data)
 
   if (jobs != NULL) {
     g_ptr_array_remove (jobs->pending, job);
+    /* A cancel counts even if the thread had just finished, unless a file has been written by now. */
+    if (job->error == NULL && !job->type->is_errand)
+      g_cancellable_set_error_if_cancelled (job->progress.cancellable, &job->error);
     job->type->finish (job, jobs->owner);
     if (jobs->settled != NULL)
       jobs->settled (jobs->owner);

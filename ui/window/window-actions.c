@@ -586,3 +586,12 @@ pl_window_init_actions (PlWindow *self)
   add_toggle (self, "minimap", pl_stage_minimap (self->stage), "visible");
   pl_window_update_actions (self);
 }
+
+/* In GTK 4.8 a window's actions outlive it, and the toggles would keep its panels and document alive. */
+void
+pl_window_remove_actions (PlWindow *self)
+{
+  g_auto (GStrv) names = g_action_group_list_actions (G_ACTION_GROUP (self));
+  for (char **name = names; *name != NULL; name++)
+    g_action_map_remove_action (G_ACTION_MAP (self), *name);
+}

@@ -38,6 +38,7 @@ void pl_window_show_welcome (PlWindow *self);
 
 void pl_window_init_actions (PlWindow *self);
 void pl_window_update_actions (PlWindow *self);
+void pl_window_remove_actions (PlWindow *self);
 
 /* ---- window-files.c ---- */
 

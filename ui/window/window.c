@@ -166,8 +166,10 @@ pl_window_dispose (GObject *object)
 {
   PlWindow *self = PL_WINDOW (object);
 
-  if (self->document != NULL)
+  if (self->document != NULL) {
     g_signal_handlers_disconnect_by_data (self->document, self);
+    pl_window_remove_actions (self);
+  }
   if (self->chooser != NULL)
     gtk_native_dialog_hide (GTK_NATIVE_DIALOG (self->chooser));
   g_clear_object (&self->chooser);
