@@ -24,9 +24,10 @@ require_sizes (PlMatch *match, const PlNode *node, gint64 axis, GArray *sizes)
     for (gint64 left = length; left > 0 && sizes->len <= MOST_PARTS; left -= step)
       g_array_append_vals (sizes, &(gint64){ MIN (step, left) }, 1);
   }
-  return pl_require (
-      match, sizes->len > 0 && sizes->len <= MOST_PARTS && (given != NULL || pl_node_int (node, "keepdims", 1) != 0),
-      PL_NOT_A_CANDIDATE, node, "there are 1 to 1024 parts, which keep their axis", "!%N gives others", node);
+  /* Given one size, ONNX ignores keepdims and ONNX Runtime does not. */
+  gboolean keeps_axis = (given != NULL && given->type.rank > 0) || pl_node_int (node, "keepdims", 1) != 0;
+  return pl_require (match, sizes->len > 0 && sizes->len <= MOST_PARTS && keeps_axis, PL_NOT_A_CANDIDATE, node,
+                     "there are 1 to 1024 parts, which keep their axis", "!%N gives others", node);
 }
 
 /* The part that `reader` takes, or -1. */

@@ -175,12 +175,15 @@ run_trial (Comparer *comparer, const PlTrial *trial)
   PlRun run = { comparer->other, inputs, comparer->progress, &failed };
   gboolean accepted = accepts_all (&run, &error);
   g_autoptr (GPtrArray) outputs = accepted ? pl_run_watched (&run, NULL, NULL, &error) : NULL;
+  gboolean is_rejected =
+      g_error_matches (error, PL_ERROR, PL_ERROR_INVALID) || g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED);
+  /* Else the first model might have failed too, had it got as far. */
+  gboolean ran_whole = !g_ptr_array_find (trial->outputs, NULL, NULL);
 
   if (outputs != NULL) {
     comparer->result->n_trials++;
     compare_outputs (comparer, trial, &run, outputs);
-  } else if (!accepted || g_error_matches (error, PL_ERROR, PL_ERROR_INVALID)
-             || g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED)) {
+  } else if (!accepted || (is_rejected && ran_whole)) {
     say_differs (comparer, trial);
     g_string_append_printf (comparer->message, "the first model runs and the second does not: %s.", error->message);
     comparer->result->max_error = INFINITY;

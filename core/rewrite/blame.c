@@ -99,62 +99,81 @@ pl_trace_size (const PlValue *value, PlDim size)
                                                                                 : unknown_type (node);
 }
 
-/* The input through which `node` varies, if its kernel is not itself the reason. */
-static const PlValue *
-varying_input (const PlNode *node)
-{
-  const PlValue *unfolded = NULL;
-
-  if (!pl_node_is_pure (node) || pl_node_is (node, "Shape") || pl_node_is (node, "Size"))
-    return NULL;
-  for (guint i = 0; i < node->n_inputs; i++) {
-    const PlValue *input = node->inputs[i];
-    if (input == NULL || pl_value_constant (input) != NULL)
-      continue;
-    if (input->facts.tensor == NULL && input->facts.sizes == NULL)
-      return input;
-    unfolded = unfolded == NULL || unfolded->facts.tensor != NULL ? input : unfolded;
-  }
-  return unfolded;
-}
-
-static const PlNode *
-find_source (PlMatch *match, const PlValue *value)
-{
-  g_autoptr (GPtrArray) path = g_ptr_array_new ();
-  const PlNode *source;
-
-  if (match->sources == NULL)
-    match->sources = g_hash_table_new (NULL, NULL);
-  while ((source = g_hash_table_lookup (match->sources, value)) == NULL) {
-    const PlValue *next = varying_input (value->producer);
-    g_hash_table_insert (match->sources, (gpointer) value, value->producer);
-    g_ptr_array_add (path, (gpointer) value);
-    value = next != NULL ? next : value;
-  }
-  for (guint i = 0; i < path->len; i++)
-    g_hash_table_insert (match->sources, path->pdata[i], (gpointer) source);
-  return source;
-}
-
+/* PL_DIM_UNKNOWN unless the elements of `value` are sizes that are not all numbers. */
 static PlDim
 first_symbolic (const PlValue *value)
 {
   PlDim sizes[PL_MAX_TRACKED];
   int count = pl_value_sizes (value, sizes, PL_MAX_TRACKED);
-  for (int i = 0; i < count; i++)
+  for (int i = 0; value->facts.tensor == NULL && i < count; i++)
     if (!pl_dim_is_number (sizes[i]))
       return sizes[i];
   return PL_DIM_UNKNOWN;
 }
 
+static gboolean
+measures (const PlNode *node)
+{
+  return pl_node_is (node, "Shape") || pl_node_is (node, "Size");
+}
+
+/* Why a value is no constant, from the easiest to mend to what nothing mends. Of several causes, the last is told. */
+typedef enum { UNFOLDED, SYMBOLIC, OVERRIDABLE, VARYING } Obstacle;
+
+static Obstacle
+obstacle_at (const PlValue *value)
+{
+  const PlNode *node = value->producer;
+
+  if (node->kind == PL_NODE_INPUT)
+    return node->tensor != NULL ? OVERRIDABLE : VARYING;
+  if (first_symbolic (value) != PL_DIM_UNKNOWN || (measures (node) && value->facts.tensor == NULL))
+    return SYMBOLIC;
+  return !pl_node_is_pure (node) || pl_node_body (node, 0) != NULL ? VARYING : UNFOLDED;
+}
+
+/* The value upstream where the worst obstacle lies. On the stack, a NULL follows a value whose inputs are done. */
+static const PlValue *
+find_source (PlMatch *match, const PlValue *start)
+{
+  g_autoptr (GPtrArray) stack = g_ptr_array_new ();
+
+  if (match->sources == NULL)
+    match->sources = g_hash_table_new (NULL, NULL);
+  g_ptr_array_add (stack, (gpointer) start);
+  while (stack->len > 0) {
+    PlValue *value = stack->pdata[--stack->len];
+    if (value == NULL) {
+      const PlValue *worst = value = stack->pdata[--stack->len];
+      for (guint i = 0; i < value->producer->n_inputs; i++) {
+        const PlValue *source = g_hash_table_lookup (match->sources, value->producer->inputs[i]);
+        if (source != NULL && (worst == value || obstacle_at (source) > obstacle_at (worst)))
+          worst = source;
+      }
+      g_hash_table_insert (match->sources, value, (gpointer) worst);
+    } else if (!g_hash_table_contains (match->sources, value)) {
+      const PlNode *node = value->producer;
+      g_hash_table_add (match->sources, value);
+      if (obstacle_at (value) != UNFOLDED || measures (node))
+        continue;
+      g_ptr_array_add (stack, value);
+      g_ptr_array_add (stack, NULL);
+      for (guint i = 0; i < node->n_inputs; i++)
+        if (node->inputs[i] != NULL && pl_value_constant (node->inputs[i]) == NULL)
+          g_ptr_array_add (stack, node->inputs[i]);
+    }
+  }
+  return g_hash_table_lookup (match->sources, start);
+}
+
 PlSource
 pl_trace_constant (PlMatch *match, const PlValue *value)
 {
-  if (value->facts.tensor == NULL && first_symbolic (value) != PL_DIM_UNKNOWN)
-    return pl_trace_size (value, first_symbolic (value));
+  const PlValue *source = find_source (match, value);
+  const PlNode *node = source->producer;
 
-  const PlNode *node = find_source (match, value);
+  if (obstacle_at (source) == SYMBOLIC)
+    return pl_trace_size (measures (node) ? node->inputs[0] : source, first_symbolic (source));
   if (node->kind == PL_NODE_INPUT && node->tensor != NULL)
     return source_at (node, pl_sentence ("the weight %N is listed as an input too, so a caller may override it", node),
                       g_strdup ("weights that are also inputs"));
@@ -163,8 +182,6 @@ pl_trace_constant (PlMatch *match, const PlValue *value)
   if (!pl_node_is_pure (node))
     return source_at (node, pl_sentence ("it depends on %N (%s), which cannot be computed ahead", node, node->op),
                       NULL);
-  if ((pl_node_is (node, "Shape") || pl_node_is (node, "Size")) && node->outputs[0]->facts.tensor == NULL)
-    return pl_trace_size (node->inputs[0], first_symbolic (node->outputs[0]));
   if (pl_node_body (node, 0) != NULL)
     return source_at (node, pl_sentence ("it depends on what the bodies of %N compute", node), NULL);
   return source_at (node, pl_sentence ("%N (%s) has not been folded", node, node->op),

@@ -27,7 +27,7 @@ struct PlMatch {
   gint64 bytes_wanted; /* the fold limit that the last `too-large` would have needed */
 
   GArray *analyses;
-  GHashTable *sources; /* value to the node that keeps it from being constant */
+  GHashTable *sources; /* value to the one upstream that keeps it from being constant */
 };
 
 void pl_match_clear (PlMatch *match);

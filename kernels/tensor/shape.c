@@ -66,6 +66,25 @@ is_a_size (PlDim entry, const PlList *target, const PlType *input)
   return pl_dim_at_most (0, entry);
 }
 
+static PlDim
+at_least_one (PlDim symbol, gpointer unused)
+{
+  return pl_dim_add (symbol, 1);
+}
+
+/* Whether a symbolic entry can be 0, as n div 3 can, though no axis is empty. */
+static gboolean
+may_vanish (PlDim entry, const PlType *input)
+{
+  if (pl_dim_is_number (entry) || pl_dim_at_most (1, pl_dim_substitute (entry, at_least_one, NULL)))
+    return FALSE;
+  for (int i = 0; i < input->rank; i++)
+    for (int j = i + 1; j <= input->rank; j++)
+      if (pl_dim_equal (entry, pl_type_span (input, i, j)))
+        return FALSE;
+  return pl_dim_mod (pl_type_count (input), entry) != 0;
+}
+
 /* Works out the size of `axis` from the number of elements, if that says more than its entry does. */
 static gboolean
 solve_axis (PlCall *call, PlDim count, int axis, gboolean asked)
@@ -81,8 +100,8 @@ solve_axis (PlCall *call, PlDim count, int axis, gboolean asked)
   return TRUE;
 }
 
-/* A symbolic entry is taken for the size that it names. Were it 0 it would copy the input's size instead, but a
- * reshape that is right for other sizes then fails or is empty. */
+/* An entry that is 0 copies the input's size. A symbolic one is taken for the size that it names if it can be 0 only
+ * where the input is empty. */
 static gboolean
 infer_reshape (PlCall *call)
 {
@@ -108,7 +127,9 @@ infer_reshape (PlCall *call)
       asked = i;
     else if (entry == 0 && copies)
       type->dims[i] = input->rank >= 0 ? input->dims[i] : PL_DIM_UNKNOWN;
-    else if (pl_dim_equal (product, count) || is_a_size (entry, &target, input))
+    else if (pl_dim_equal (product, count)
+             || (is_a_size (entry, &target, input)
+                 && !(copies && (input->rank < 0 || i < input->rank) && may_vanish (entry, input))))
       type->dims[i] = entry;
     vaguest = pl_dim_vagueness (type->dims[i]) > pl_dim_vagueness (type->dims[vaguest]) ? i : vaguest;
   }

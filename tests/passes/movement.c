@@ -47,6 +47,7 @@ const Case movement_cases[] = {
 
   { "split-sequences", X "k = SplitToSequence(x, 3) axis=-1; a = SequenceAt(k, 1); b = SequenceAt(k, 1); n = Add(a, b)",
     "=> Split Add", .node = "k" },
+  { "split-sequences", X "k = SplitToSequence(x, 1) keepdims=0; n = SequenceAt(k, 0)", "not-a-candidate", .node = "k" },
   { "split-sequences", X "s = Input i64[2]; n = SplitToSequence(x, s)", "not-constant" },
   { "split-sequences", "x = Input f32[b]; n = SplitToSequence(x, 2)", "unknown-shape" },
 

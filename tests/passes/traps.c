@@ -20,6 +20,10 @@ static const Trap traps[] = {
     "Slice Relu" },
   { "reshape-zero-copies-the-middle", "x = Input f32[2,6,2]; t = Reshape(x, {3, 2, -1}); y = Reshape(t, {0, 0, 2, -1})",
     "Reshape" },
+  { "computed-zero-copies",
+    "x = Input f32[b,4]; b = Shape(x) end=1; third = Div(b, {3}); t = Concat({-1}, third) axis=0; r = Reshape(x, t); y "
+    "= Shape(r) start=1",
+    "Shape Div Concat Reshape Shape" },
   { "batch-norm-after-scaled-gemm",
     "x = Input f32[2,3]; t = Gemm(x, f32[4,3], f32[4]) alpha=0.5 beta=2.0 transB=1; y = BatchNormalization(t, f32[4], "
     "f32[4], f32[4], f32[4])",

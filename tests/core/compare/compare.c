@@ -36,6 +36,8 @@ static const Case cases[] = {
   { "part-can-run", X "; o = example.Op(x); Output(o)", "y = Relu(x)", "y = Abs(x)", PL_DIFFERS, "output y" },
   { "second-fails", X, "t = Reshape(x, {-1}); y = Neg(t)", "t = Reshape(x, {16}); y = Neg(t)", PL_DIFFERS,
     "second does not", "t" },
+  { "second-fails-further-on", X, "t = example.Op(x); y = Reshape(t, {17})", "y = Reshape(x, {17})", PL_UNKNOWN,
+    "example.Op" },
   { "lost-output", X "; y = Neg(x)", "z = Abs(x); Output(z)", "", PL_DIFFERS, "no output z" },
   { "new-input", X, "y = Neg(x)", "z = Input f32[]; y = Add(x, z)", PL_DIFFERS, "needs an input z" },
   { "reused-name", X, "m = Mul(x, 2.0); a = Add(m, 1.0); r = Relu(a); s = Sin(r); y = Neg(s)",
@@ -105,9 +107,11 @@ assert_faults_are_found (const char *sample, const char *op, guint stride)
     if (pl_value_constant (weight) == NULL)
       continue;
     test_scale_weight (sound, node, 1, pl_value_constant (weight)->count / 4, 1.1);
-    
+
     g_autoptr (PlComparison) comparison = pl_models_compare (original, sound, NULL, NULL, NULL);
-    g_test_message ("%s: %s", node->name, comparison->message);g_assert_cmpint (comparison->status, ==, PL_DIFFERS); g_assert_cmpstr (comparison->first_difference.other_node, ==, node->name);
+    g_test_message ("%s: %s", node->name, comparison->message);
+    g_assert_cmpint (comparison->status, ==, PL_DIFFERS);
+    g_assert_cmpstr (comparison->first_difference.other_node, ==, node->name);
     test_set_input (sound, node, 1, weight);
   }
 }

@@ -18,6 +18,20 @@ test_cause_is_traced_upstream (void)
   assert_contains (verdict->message, "symbolic axis batch");
 }
 
+/* Pinning the axis would not make the mask a constant. */
+static void
+test_worst_cause_is_told (void)
+{
+  g_autoptr (PlSession) session =
+      test_session ("x = Input f32[b,s]; mask = Input f32[b,s]; shape = Shape(x); length = Gather(shape, 1); r = "
+                    "Range(0, length, 1)\n"
+                    "places = Cast(r) to=1; masked = Mul(places, mask); n = Neg(masked); Output(n)",
+                    "");
+
+  assert_contains (test_why (session, "places", "fold-constants")->message, "symbolic axis s.");
+  g_assert_cmpstr (test_why (session, "n", "fold-constants")->blame, ==, "mask");
+}
+
 typedef struct {
   const char *name, *graph, *args, *pass;
   const char *remedy; /* NULL where nothing helps */
@@ -112,6 +126,7 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_func ("/explain/cause-is-traced-upstream", test_cause_is_traced_upstream);
+  g_test_add_func ("/explain/worst-cause-is-told", test_worst_cause_is_told);
   for (guint i = 0; i < G_N_ELEMENTS (cures); i++) {
     g_autofree char *path = g_strconcat ("/explain/remedy/", cures[i].name, NULL);
     g_test_add_data_func (path, &cures[i], test_remedies_work);
