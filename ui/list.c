@@ -312,8 +312,10 @@ queue_scroll (PlList *self)
 void
 pl_list_select (PlList *self, guint group, guint child)
 {
-  if (child != PL_LIST_NONE && group != self->model->open)
-    open_group (self, group);
+  if (pl_list_is_selected (self, group, child))
+    return;
+  if (group != self->model->open || child == PL_LIST_NONE)
+    open_group (self, child != PL_LIST_NONE ? group : PL_LIST_NONE);
   self->is_updating = TRUE;
   gtk_single_selection_set_selected (self->selection, position_of (self->model, (Place){ group, child }));
   self->is_updating = FALSE;

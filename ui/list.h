@@ -31,7 +31,8 @@ void pl_list_set_source (PlList *self, const PlListSource *source, gpointer owne
 void pl_list_reset (PlList *self, guint n_groups);
 /* Asks again what the rows say. */
 void pl_list_refresh (PlList *self);
-/* Selects a row, opening its group if need be, and scrolls to it. It does not count as chosen. */
+/* Selects a row and scrolls to it, with its group open if it is a child, and else with all closed. It does not count as
+ * chosen. */
 void pl_list_select (PlList *self, guint group, guint child);
 /* Chooses the next row or the previous one, around the ends. */
 void pl_list_advance (PlList *self, gboolean backwards);

@@ -129,7 +129,7 @@ pl_sentence_brief (const char *sentence)
 
   for (char **word = words; *word != NULL; word++) {
     const char *last = strrchr (*word, '/');
-    if (strlen (*word) > LONGEST_NAME && last != NULL && last[1] != '\0')
+    if ((**word == '/' || strlen (*word) > LONGEST_NAME) && last != NULL && last[1] != '\0')
       memmove (*word, last + 1, strlen (last));
   }
   return g_strjoinv (" ", words);

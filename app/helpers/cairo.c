@@ -165,7 +165,7 @@ pen_text (PlPen *pen, const PlLettering *lettering)
 }
 
 static void
-paint (const PlPicture *picture, gpointer cr)
+paint (const PlDrawing *drawing, gpointer cr)
 {
   CairoPen pen = { { pen_move, pen_line, pen_curve, pen_finish, pen_rect, pen_text }, cr };
 
@@ -173,9 +173,9 @@ paint (const PlPicture *picture, gpointer cr)
   cairo_new_path (cr);
   cairo_set_tolerance (cr, 0.25);
   cairo_set_line_join (cr, CAIRO_LINE_JOIN_BEVEL);
-  cairo_scale (cr, picture->scale, picture->scale);
-  cairo_translate (cr, -picture->area.x, -picture->area.y);
-  picture->draw (&pen.pen, picture->data);
+  cairo_scale (cr, drawing->scale, drawing->scale);
+  cairo_translate (cr, -drawing->area.x, -drawing->area.y);
+  drawing->draw (&pen.pen, drawing->data);
   cairo_restore (cr);
 }
 
@@ -188,11 +188,11 @@ append_bytes (void *bytes, const unsigned char *data, unsigned int size)
 
 /* Paints, finishes and frees `surface`; an image goes to `png`. */
 static const char *
-render (const PlPicture *picture, cairo_surface_t *surface, GString *png)
+render (const PlDrawing *drawing, cairo_surface_t *surface, GString *png)
 {
   cairo_t *cr = cairo_create (surface);
 
-  paint (picture, cr);
+  paint (drawing, cr);
   cairo_status_t status = cairo_status (cr);
   cairo_destroy (cr);
   if (status == CAIRO_STATUS_SUCCESS && png != NULL)
@@ -205,20 +205,20 @@ render (const PlPicture *picture, cairo_surface_t *surface, GString *png)
 }
 
 static const char *
-write_png (const PlPicture *picture, GString *bytes)
+write_png (const PlDrawing *drawing, GString *bytes)
 {
-  int width = MAX (picture->area.width * picture->scale, 1), height = MAX (picture->area.height * picture->scale, 1);
-  return render (picture, cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height), bytes);
+  int width = MAX (drawing->area.width * drawing->scale, 1), height = MAX (drawing->area.height * drawing->scale, 1);
+  return render (drawing, cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height), bytes);
 }
 
 static const char *
-write_pdf (const PlPicture *picture, GString *bytes)
+write_pdf (const PlDrawing *drawing, GString *bytes)
 {
-  double width = picture->area.width * picture->scale, height = picture->area.height * picture->scale;
+  double width = drawing->area.width * drawing->scale, height = drawing->area.height * drawing->scale;
   cairo_surface_t *surface = cairo_pdf_surface_create_for_stream (append_bytes, bytes, width, height);
 
   cairo_pdf_surface_set_metadata (surface, CAIRO_PDF_METADATA_CREATOR, "Passlens");
-  return render (picture, surface, NULL);
+  return render (drawing, surface, NULL);
 }
 
 const PlCairoBackEnd pl_cairo_back_end = { paint, write_png, write_pdf };

@@ -38,7 +38,7 @@ house_strays (PlDraft *draft, PlScope *root)
 static GArray *
 list_runs (const PlDraft *draft, PlScope *root, guint *total)
 {
-  GArray *runs = g_array_new (FALSE, FALSE, sizeof (PlRun));
+  GArray *runs = g_array_new (FALSE, FALSE, sizeof (PlScopeRun));
   g_autoptr (GArray) open = g_array_new (FALSE, FALSE, sizeof (guint));
   PlScope *current = root;
 
@@ -46,7 +46,7 @@ list_runs (const PlDraft *draft, PlScope *root, guint *total)
     const PlItem *item = place < draft->order->len ? item_at (draft, place) : NULL;
     PlScope *scope = item != NULL ? item->scope : root, *common = pl_scope_common (current, scope);
     while (open->len > common->depth) {
-      PlRun *run = &g_array_index (runs, PlRun, g_array_index (open, guint, --open->len));
+      PlScopeRun *run = &g_array_index (runs, PlScopeRun, g_array_index (open, guint, --open->len));
       run->last = place - 1;
       run->n_operators = *total - run->n_operators;
     }
@@ -54,7 +54,7 @@ list_runs (const PlDraft *draft, PlScope *root, guint *total)
     g_array_set_size (runs, first + scope->depth - common->depth);
     current = scope;
     for (guint i = runs->len; i-- > first; scope = scope->parent)
-      g_array_index (runs, PlRun, i) = (PlRun){ scope, .first = place, .n_operators = *total };
+      g_array_index (runs, PlScopeRun, i) = (PlScopeRun){ scope, .first = place, .n_operators = *total };
     for (guint i = first; i < runs->len; i++)
       g_array_append_val (open, i);
     if (item != NULL)
@@ -76,7 +76,7 @@ meets_spine (const PlDraft *draft, guint place, int step)
 }
 
 static gboolean
-deserves_frame (const PlDraft *draft, const PlRun *run, guint around)
+deserves_frame (const PlDraft *draft, const PlScopeRun *run, guint around)
 {
   if (run->first == run->last || run->n_operators < FEWEST_FRAMED || around - run->n_operators <= FEWEST_LEFT)
     return FALSE;
@@ -99,12 +99,12 @@ find_frames (PlDraft *draft, bool *cuts)
     return;
 
   house_strays (draft, root);
-  g_autoptr (GArray) runs = list_runs (draft, root, &total), open = g_array_new (FALSE, FALSE, sizeof (PlRun));
+  g_autoptr (GArray) runs = list_runs (draft, root, &total), open = g_array_new (FALSE, FALSE, sizeof (PlScopeRun));
   for (guint i = 0; i < runs->len; i++) {
-    PlRun run = g_array_index (runs, PlRun, i);
-    while (open->len > 0 && g_array_index (open, PlRun, open->len - 1).last < run.first)
+    PlScopeRun run = g_array_index (runs, PlScopeRun, i);
+    while (open->len > 0 && g_array_index (open, PlScopeRun, open->len - 1).last < run.first)
       open->len--;
-    const PlRun *outer = open->len > 0 ? &g_array_index (open, PlRun, open->len - 1) : NULL;
+    const PlScopeRun *outer = open->len > 0 ? &g_array_index (open, PlScopeRun, open->len - 1) : NULL;
     if (run.scope->depth <= top->depth
         || !deserves_frame (draft, &run, outer != NULL ? outer->n_operators : total - total / 10)
         || (outer == NULL && run.n_operators > total - total / 10)) {

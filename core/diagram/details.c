@@ -1,4 +1,5 @@
 /* The words on boxes and edges: shapes, constant operands and attributes. */
+#include "core/diagram/operands.h"
 #include "core/diagram/snapshot-private.h"
 #include "core/graph/text.h"
 
@@ -6,31 +7,6 @@
 
 #define MOST_ELEMENTS 6
 #define LONGEST_SIZE 16
-
-/* ONNX's names for the operands from the second on, where A, B, C would not do. */
-static const struct {
-  const char *ops;
-  const char *names[7];
-} operand_names[] = {
-  { "Unsqueeze Squeeze ReduceMean ReduceSum ReduceMax ReduceMin ReduceProd ReduceL2", { "axes" } },
-  { "Gather GatherElements GatherND ScatterND ScatterElements", { "indices", "updates" } },
-  { "Reshape Expand", { "shape" } },
-  { "Slice", { "starts", "ends", "axes", "steps" } },
-  { "Conv ConvTranspose", { "W", "B" } },
-  { "BatchNormalization LayerNormalization InstanceNormalization GroupNormalization RMSNormalization",
-    { "scale", "B", "mean", "var" } },
-  { "Pow", { "exponent" } },
-  { "Clip", { "min", "max" } },
-  { "Where", { "then", "else" } },
-  { "Pad", { "pads", "value", "axes" } },
-  { "Split", { "split" } },
-  { "Range", { "limit", "delta" } },
-  { "Tile", { "repeats" } },
-  { "Resize", { "roi", "scales", "sizes" } },
-  { "LSTM GRU RNN", { "W", "R", "B", "lengths", "h0", "c0", "P" } },
-  { "QuantizeLinear DequantizeLinear", { "scale", "zero" } },
-  { "Switch", { "predicate" } },
-};
 
 const char *
 pl_snapshot_text (PlSnapshot *snapshot, const char *text)
@@ -67,25 +43,15 @@ pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_eleme
 static const char *
 operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *scratch)
 {
-  if (node->kind != PL_NODE_OPERATOR)
-    return "value";
-  for (guint i = 0; i < G_N_ELEMENTS (operand_names) && *node->domain == '\0'; i++) {
-    if (!pl_text_has_word (operand_names[i].ops, node->op))
-      continue;
-    if (index == 0)
-      return pl_node_is (node, "Range") ? "start" : "input";
-    if (index <= G_N_ELEMENTS (operand_names[i].names) && operand_names[i].names[index - 1] != NULL)
-      return operand_names[i].names[index - 1];
-  }
-  if (node->n_inputs <= 3 && !pl_node_is (node, "Concat"))
-    g_string_append_c (g_string_truncate (scratch, 0), 'A' + index);
-  else
-    g_string_printf (scratch, "#%u", index);
+  const char *name = pl_operand_name (node, index);
+  if (name != NULL)
+    return name;
+  g_string_printf (scratch, "#%u", index);
   return pl_snapshot_text (snapshot, scratch->str);
 }
 
 static void
-add_tensor (PlSnapshot *snapshot, PlDetail detail, const PlTensor *tensor, GString *scratch)
+add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tensor, GString *scratch)
 {
   g_string_assign (scratch, "⟨");
   if (tensor->type.elem != PL_F32 || tensor->type.rank == 0)
@@ -123,23 +89,23 @@ void
 pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
 {
   if (node->kind == PL_NODE_CONST)
-    add_tensor (snapshot, (PlDetail){ .label = "value", .node_id = node->id }, node->tensor, scratch);
+    add_tensor (snapshot, (PlSnapshotDetail){ .label = "value", .node_id = node->id }, node->tensor, scratch);
   for (guint i = 0; i < node->n_inputs && node->kind == PL_NODE_OPERATOR; i++) {
     const PlTensor *tensor = pl_value_constant (node->inputs[i]);
     if (tensor != NULL)
-      add_tensor (
-          snapshot,
-          (PlDetail){ .label = operand_name (snapshot, node, i, scratch), .node_id = node->inputs[i]->producer->id },
-          tensor, scratch);
+      add_tensor (snapshot,
+                  (PlSnapshotDetail){ .label = operand_name (snapshot, node, i, scratch),
+                                      .node_id = node->inputs[i]->producer->id },
+                  tensor, scratch);
   }
 
   for (guint i = 0; i < node->n_attrs; i++) {
     const PlAttr *attr = &node->attrs[i];
     if (attr->kind == PL_ATTR_GRAPH || attr->kind == PL_ATTR_GRAPHS)
       continue;
-    PlDetail detail = { .label = pl_snapshot_text (snapshot, attr->name),
-                        .node_id = PL_SCENE_NONE,
-                        .minor = !is_telling (node, attr) };
+    PlSnapshotDetail detail = { .label = pl_snapshot_text (snapshot, attr->name),
+                                .node_id = PL_SCENE_NONE,
+                                .minor = !is_telling (node, attr) };
     if (attr->kind == PL_ATTR_TENSOR && attr->reference == NULL) {
       add_tensor (snapshot, detail, attr->tensor, scratch);
       continue;

@@ -66,7 +66,7 @@ typedef struct {
   const char *title;
   guint first, last; /* places, then pieces */
   guint depth, n_operators;
-} PlRun;
+} PlScopeRun;
 
 /* An item in its row, or a lane where it passes a row. */
 typedef struct {
@@ -123,7 +123,7 @@ typedef struct {
 #define PAIR(draft, index) (&g_array_index ((draft)->pairs, PlPair, index))
 #define LINK(draft, index) (&g_array_index ((draft)->links, PlLink, index))
 #define ITEM(draft, index) (&g_array_index ((draft)->items, PlItem, index))
-#define RUN(draft, index) (&g_array_index ((draft)->runs, PlRun, index))
+#define RUN(draft, index) (&g_array_index ((draft)->runs, PlScopeRun, index))
 #define VERTEX(draft, index) (&g_array_index ((draft)->vertices, PlVertex, index))
 #define SEGMENT(draft, index) (&g_array_index ((draft)->segments, PlSegment, index))
 #define LANE(draft, index) (&g_array_index ((draft)->lanes, PlLane, index))
@@ -158,9 +158,9 @@ void pl_draft_number_lanes (PlDraft *draft);
 guint pl_draft_lane_end (const PlDraft *draft, guint first);
 
 /* The detail of `node` with the label of `detail`, which is most likely at `index`; or NULL. */
-const PlDetail *pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const PlDetail *detail,
-                                guint index);
-gboolean pl_detail_equal (const PlDetail *a, const PlDetail *b);
+const PlSnapshotDetail *pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node,
+                                        const PlSnapshotDetail *detail, guint index);
+gboolean pl_detail_equal (const PlSnapshotDetail *a, const PlSnapshotDetail *b);
 
 /* Counts a link that a stub stands for, and so decides the sides that the stub is on. */
 void pl_stub_count_link (PlItem *stub, const PlLink *link);

@@ -19,8 +19,8 @@ static const char *const state_names[] = { "same", "rewired", "changed", "added"
 static gboolean
 write_svg (PlPainter *painter, GString *text, char **notice, GError **error)
 {
-  PlPicture picture = pl_painter_picture (painter);
-  pl_svg_write (&picture, text);
+  PlDrawing drawing = pl_painter_drawing (painter);
+  pl_svg_write (&drawing, text);
   return TRUE;
 }
 
@@ -38,8 +38,8 @@ write_png (PlPainter *painter, GString *bytes, char **notice, GError **error)
     *notice =
         g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PNG; SVG keeps every detail", scale * 100);
   painter->paint.zoom = scale;
-  PlPicture picture = pl_painter_picture (painter);
-  const char *failure = back_end->write_png (&picture, bytes);
+  PlDrawing drawing = pl_painter_drawing (painter);
+  const char *failure = back_end->write_png (&drawing, bytes);
   return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
 }
 
@@ -47,15 +47,15 @@ static gboolean
 write_pdf (PlPainter *painter, GString *bytes, char **notice, GError **error)
 {
   const PlCairoBackEnd *back_end = pl_cairo_load (error);
-  PlPicture picture = pl_painter_picture (painter);
+  PlDrawing drawing = pl_painter_drawing (painter);
 
   if (back_end == NULL)
     return FALSE;
-  picture.scale = MIN (PDF_SCALE, PDF_LONGEST / MAX (picture.area.width, picture.area.height));
-  if (picture.scale < PDF_SCALE)
+  drawing.scale = MIN (PDF_SCALE, PDF_LONGEST / MAX (drawing.area.width, drawing.area.height));
+  if (drawing.scale < PDF_SCALE)
     *notice = g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PDF page; zoom in to read it",
-                               picture.scale / PDF_SCALE * 100);
-  const char *failure = back_end->write_pdf (&picture, bytes);
+                               drawing.scale / PDF_SCALE * 100);
+  const char *failure = back_end->write_pdf (&drawing, bytes);
   return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
 }
 

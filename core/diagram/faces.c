@@ -105,13 +105,13 @@ operator_note (Writer *writer, const PlItem *item, const PlSnapshotNode *node)
 }
 
 static const char *
-detail_text (const Writer *writer, const PlDetail *detail)
+detail_text (const Writer *writer, const PlSnapshotDetail *detail)
 {
   return writer->draft->view->hide_values ? detail->discreet : detail->text;
 }
 
 static void
-add_row (Writer *writer, PlFace *face, const PlDetail *detail, PlState state)
+add_row (Writer *writer, PlFace *face, const PlSnapshotDetail *detail, PlState state)
 {
   if (face->n_rows == MOST_ROWS) {
     writer->free_rows[-1] = (PlRow){ "…", "", NONE, PL_STATE_SAME };
@@ -136,10 +136,10 @@ add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolea
   gboolean replaced = other != NULL && strcmp (node->op, other->op) != 0;
 
   for (guint i = 0; i < node->n_details; i++) {
-    const PlDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
-    const PlDetail *twin = replaced        ? NULL
-                           : other != NULL ? pl_detail_find (snapshots[!side], other, detail, i)
-                                           : detail;
+    const PlSnapshotDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
+    const PlSnapshotDetail *twin = replaced        ? NULL
+                                   : other != NULL ? pl_detail_find (snapshots[!side], other, detail, i)
+                                                   : detail;
     PlState state = twin == NULL                     ? pl_state_of_sides (1 << side)
                     : pl_detail_equal (detail, twin) ? PL_STATE_SAME
                                                      : PL_STATE_CHANGED;

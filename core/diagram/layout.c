@@ -161,7 +161,7 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
     .pairs = g_array_new (FALSE, FALSE, sizeof (PlPair)),
     .links = g_array_new (FALSE, FALSE, sizeof (PlLink)),
     .items = g_array_new (FALSE, FALSE, sizeof (PlItem)),
-    .runs = g_array_new (FALSE, FALSE, sizeof (PlRun)),
+    .runs = g_array_new (FALSE, FALSE, sizeof (PlScopeRun)),
     .vertices = g_array_new (FALSE, FALSE, sizeof (PlVertex)),
     .segments = g_array_new (FALSE, FALSE, sizeof (PlSegment)),
     .lanes = g_array_new (FALSE, FALSE, sizeof (PlLane)),

@@ -6,10 +6,10 @@
 /* How far from its own index a detail's counterpart is looked for. */
 #define DETAIL_REACH 32
 
-const PlDetail *
-pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const PlDetail *detail, guint index)
+const PlSnapshotDetail *
+pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const PlSnapshotDetail *detail, guint index)
 {
-  const PlDetail *details = pl_snapshot_details (snapshot, node);
+  const PlSnapshotDetail *details = pl_snapshot_details (snapshot, node);
   for (guint i = index > DETAIL_REACH ? index - DETAIL_REACH : 0; i < MIN (node->n_details, index + DETAIL_REACH); i++)
     if (strcmp (details[i].label, detail->label) == 0)
       return &details[i];
@@ -17,7 +17,7 @@ pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const Pl
 }
 
 gboolean
-pl_detail_equal (const PlDetail *a, const PlDetail *b)
+pl_detail_equal (const PlSnapshotDetail *a, const PlSnapshotDetail *b)
 {
   if (a->tensor != NULL && b->tensor != NULL)
     return a->tensor == b->tensor || pl_tensor_equal (a->tensor, b->tensor);
@@ -144,9 +144,9 @@ find_state (const PlDraft *draft, const PlPair *pair)
     return PL_STATE_SAME;
   if (before->digest != after->digest)
     return PL_STATE_CHANGED;
-  const PlDetail *details = pl_snapshot_details (draft->snapshots[PL_SIDE_AFTER], after);
+  const PlSnapshotDetail *details = pl_snapshot_details (draft->snapshots[PL_SIDE_AFTER], after);
   for (guint i = 0; i < after->n_details; i++) {
-    const PlDetail *old = pl_detail_find (draft->snapshots[PL_SIDE_BEFORE], before, &details[i], i);
+    const PlSnapshotDetail *old = pl_detail_find (draft->snapshots[PL_SIDE_BEFORE], before, &details[i], i);
     if (old != NULL && !pl_detail_equal (old, &details[i]))
       return PL_STATE_CHANGED;
   }

@@ -269,7 +269,7 @@ void
 pl_painter_mark (const PlPainter *painter, const PlMark *mark)
 {
   double opacity, pixel = MAX (1, 1 / painter->paint.zoom);
-  PlRect ring = pl_rect_grow (pl_painter_place (painter, mark->box, &opacity), 2.5 * pixel);
+  PlRect rect = pl_painter_place (painter, mark->box, &opacity), ring = pl_rect_grow (rect, 2.5 * pixel);
   PlInk ink = { .stroke = painter->palette->selection, .width = 2 * pixel };
   gboolean rounded =
       mark->box->kind == PL_BOX_INPUT || mark->box->kind == PL_BOX_OUTPUT || mark->box->kind == PL_BOX_STUB;
@@ -283,6 +283,11 @@ pl_painter_mark (const PlPainter *painter, const PlMark *mark)
     ink.width = 3 * pixel;
   }
   painter->pen->rect (painter->pen, ring, rounded ? MIN (ring.height / 2, 22) : RADIUS + 3, ink);
-  if (mark->kind == PL_MARK_BLAMED && painter->paint.zoom >= PL_ZOOM_FOR_TITLES)
+  if (painter->paint.zoom < PL_ZOOM_FOR_TITLES)
+    return;
+  /* The ring has run through it. */
+  if (mark->box->state >= PL_STATE_CHANGED && mark->box->kind != PL_BOX_STUB)
+    pl_painter_badge (painter, (PlPoint){ rect.x, rect.y }, mark->box->state, opacity);
+  if (mark->kind == PL_MARK_BLAMED)
     paint_tag (painter, (PlPoint){ ring.x + ring.width + 8, ring.y - 1 }, "at fault", ink.stroke);
 }

@@ -200,10 +200,10 @@ draw (PlPen *pen, gconstpointer data)
     pl_painter_legend (&painter, (PlPoint){ paint->viewport.x + LEGEND_MARGIN, paint->viewport.y + LEGEND_MARGIN - 4 });
 }
 
-PlPicture
-pl_painter_picture (const PlPainter *painter)
+PlDrawing
+pl_painter_drawing (const PlPainter *painter)
 {
-  return (PlPicture){ painter->paint.viewport, painter->paint.zoom, draw, painter };
+  return (PlDrawing){ painter->paint.viewport, painter->paint.zoom, draw, painter };
 }
 
 const PlCairoBackEnd *
@@ -229,9 +229,9 @@ pl_scene_paint (const PlScene *scene, const PlPaint *paint, gpointer cairo, GErr
 {
   const PlCairoBackEnd *back_end = pl_cairo_load (error);
   PlPainter painter = pl_painter (scene, paint);
-  PlPicture picture = pl_painter_picture (&painter);
+  PlDrawing drawing = pl_painter_drawing (&painter);
 
   if (back_end != NULL)
-    back_end->paint (&picture, cairo);
+    back_end->paint (&drawing, cairo);
   return back_end != NULL;
 }

@@ -41,7 +41,7 @@ PlPainter pl_painter (const PlScene *scene, const PlPaint *paint);
 /* For a file: all of the scene in full detail, with a legend above it if it is a diff. */
 PlPainter pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with_legend);
 /* It borrows `painter`. */
-PlPicture pl_painter_picture (const PlPainter *painter);
+PlDrawing pl_painter_drawing (const PlPainter *painter);
 
 /* Where a box is at this moment of the animation, and how opaque. */
 PlRect pl_painter_place (const PlPainter *painter, const PlBox *box, double *opacity);
@@ -58,6 +58,6 @@ PlPoint pl_painter_legend (const PlPainter *painter, PlPoint at);
 
 const PlCairoBackEnd *pl_cairo_load (GError **error);
 /* Appends an <svg> element. */
-void pl_svg_write (const PlPicture *picture, GString *text);
+void pl_svg_write (const PlDrawing *drawing, GString *text);
 /* To a tenth, whatever the locale. */
 void pl_append_number (GString *text, double number);

@@ -45,14 +45,14 @@ typedef struct {
   double scale;
   void (*draw) (PlPen *pen, gconstpointer data);
   gconstpointer data;
-} PlPicture;
+} PlDrawing;
 
 /* What passlens-cairo.so exports under this name. */
 #define PL_CAIRO_SYMBOL "pl_cairo_back_end"
 
 typedef struct {
-  void (*paint) (const PlPicture *picture, gpointer cairo);
+  void (*paint) (const PlDrawing *drawing, gpointer cairo);
   /* These add a file to `bytes`, and return NULL or else what went wrong. */
-  const char *(*write_png) (const PlPicture *picture, GString *bytes);
-  const char *(*write_pdf) (const PlPicture *picture, GString *bytes);
+  const char *(*write_png) (const PlDrawing *drawing, GString *bytes);
+  const char *(*write_pdf) (const PlDrawing *drawing, GString *bytes);
 } PlCairoBackEnd;

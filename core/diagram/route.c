@@ -301,7 +301,7 @@ make_frames (Router *router)
   scene->n_frames = draft->runs->len;
   scene->frames = g_new (PlScopeFrame, scene->n_frames + 1);
   for (guint i = scene->n_frames; i-- > 0;) {
-    const PlRun *run = RUN (draft, i);
+    const PlScopeRun *run = RUN (draft, i);
     guint first = PIECE_RANK (draft, run->first), last = PIECE_RANK (draft, run->last + 1) - 1;
     Row *head = &router->rows[first];
     double left = HUGE_VAL, right = -HUGE_VAL;

@@ -18,7 +18,7 @@ typedef struct {
   guint node_id;        /* of the Const, else PL_SCENE_NONE */
   PlTensor *tensor;     /* owned, may be NULL */
   bool minor;           /* worth showing only where it has changed */
-} PlDetail;
+} PlSnapshotDetail;
 
 typedef struct {
   guint id;
@@ -52,10 +52,10 @@ pl_snapshot_operands (const PlSnapshot *snapshot, const PlSnapshotNode *node)
   return &g_array_index (snapshot->operands, PlOperand, node->first_operand);
 }
 
-static inline const PlDetail *
+static inline const PlSnapshotDetail *
 pl_snapshot_details (const PlSnapshot *snapshot, const PlSnapshotNode *node)
 {
-  return &g_array_index (snapshot->details, PlDetail, node->first_detail);
+  return &g_array_index (snapshot->details, PlSnapshotDetail, node->first_detail);
 }
 
 static inline guint

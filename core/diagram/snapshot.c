@@ -254,7 +254,7 @@ pl_snapshot_new (const PlGraph *graph)
   snapshot->by_id = g_new (guint, snapshot->n_ids + 1);
   memset (snapshot->by_id, 0xFF, snapshot->n_ids * sizeof (guint));
   snapshot->operands = g_array_sized_new (FALSE, FALSE, sizeof (PlOperand), 2 * nodes->len + 1);
-  snapshot->details = g_array_sized_new (FALSE, FALSE, sizeof (PlDetail), nodes->len + 1);
+  snapshot->details = g_array_sized_new (FALSE, FALSE, sizeof (PlSnapshotDetail), nodes->len + 1);
   snapshot->texts = g_string_chunk_new (1 << 14);
 
   for (guint i = 0; i < nodes->len; i++) {
@@ -278,7 +278,7 @@ clear_snapshot (gpointer data)
 {
   PlSnapshot *snapshot = data;
   for (guint i = 0; i < snapshot->details->len; i++)
-    pl_tensor_unref (g_array_index (snapshot->details, PlDetail, i).tensor);
+    pl_tensor_unref (g_array_index (snapshot->details, PlSnapshotDetail, i).tensor);
   g_array_unref (snapshot->details);
   g_array_unref (snapshot->operands);
   g_string_chunk_free (snapshot->texts);

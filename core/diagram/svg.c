@@ -135,18 +135,18 @@ svg_group (PlPen *pen, const char *name)
 }
 
 void
-pl_svg_write (const PlPicture *picture, GString *text)
+pl_svg_write (const PlDrawing *drawing, GString *text)
 {
   g_autoptr (GString) path = g_string_new (NULL);
   SvgPen svg = { { svg_move, svg_line, svg_curve, svg_finish, svg_rect, svg_text, svg_group }, text, path };
-  const PlRect *area = &picture->area;
+  const PlRect *area = &drawing->area;
 
   g_string_append (text, "<svg xmlns=\"http://www.w3.org/2000/svg\"");
-  append_attribute (text, "width", area->width * picture->scale);
-  append_attribute (text, "height", area->height * picture->scale);
+  append_attribute (text, "width", area->width * drawing->scale);
+  append_attribute (text, "height", area->height * drawing->scale);
   append_point (g_string_append (text, " viewBox="), '"', (PlPoint){ area->x, area->y });
   append_point (text, ' ', (PlPoint){ area->width, area->height });
   g_string_append (text, "\" fill=\"none\" font-family=\"Inter, Cantarell, Helvetica, Arial, sans-serif\">\n");
-  picture->draw (&svg.pen, picture->data);
+  drawing->draw (&svg.pen, drawing->data);
   g_string_append (text, "\n</svg>\n");
 }

@@ -91,42 +91,53 @@ ui_send (const char *action, const char *parameter, ...)
   va_end (values);
 }
 
+/* The button or row that a label lies in, or NULL. */
 static GtkWidget *
-find (GtkWidget *widget, GType type, const char *text)
+control_of (GtkWidget *widget)
+{
+  while (widget != NULL && !GTK_IS_BUTTON (widget) && !GTK_IS_CHECK_BUTTON (widget)
+         && strcmp (gtk_widget_get_css_name (widget), "row") != 0)
+    widget = gtk_widget_get_parent (widget);
+  return widget;
+}
+
+static GtkWidget *
+find (GtkWidget *widget, GType type, const char *text, gboolean in_control)
 {
   if (!gtk_widget_get_mapped (widget))
     return NULL;
   if (g_type_is_a (G_OBJECT_TYPE (widget), type)
-      && (text == NULL || strstr (gtk_label_get_text (GTK_LABEL (widget)), text) != NULL))
+      && (text == NULL || strstr (gtk_label_get_text (GTK_LABEL (widget)), text) != NULL)
+      && (!in_control || control_of (widget) != NULL))
     return widget;
   GtkWidget *found = NULL;
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL && found == NULL;
        child = gtk_widget_get_next_sibling (child))
-    found = find (child, type, text);
+    found = find (child, type, text, in_control);
   return found;
 }
 
 gpointer
 ui_find (gpointer root, GType type)
 {
-  return find (root, type, NULL);
+  return find (root, type, NULL, FALSE);
 }
 
 GtkWidget *
 ui_find_label (gpointer root, const char *text)
 {
-  return find (root, GTK_TYPE_LABEL, text);
+  return find (root, GTK_TYPE_LABEL, text, FALSE);
 }
 
 void
 ui_press (const char *text)
 {
-  ui_wait_for (ui_shows (text));
-  GtkWidget *widget = ui_find_label (window, text);
+  GtkWidget *widget;
 
-  while (!GTK_IS_BUTTON (widget) && !GTK_IS_CHECK_BUTTON (widget)
-         && strcmp (gtk_widget_get_css_name (widget), "row") != 0)
-    widget = gtk_widget_get_parent (widget);
+  for (gint64 since = g_get_monotonic_time ();
+       (widget = find (GTK_WIDGET (window), GTK_TYPE_LABEL, text, TRUE)) == NULL;)
+    ui_turn (since, text, G_STRLOC);
+  widget = control_of (widget);
   g_assert_true (gtk_widget_is_sensitive (widget));
   if (GTK_IS_BUTTON (widget))
     g_signal_emit_by_name (widget, "clicked");

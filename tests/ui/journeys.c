@@ -73,6 +73,7 @@ test_stepping (void)
   g_assert_true (ui_shows ("Step 53 of"));
   ui_press ("fuse-into-weights");
   g_assert_true (ui_shows ("172 → 119 operators"));
+  g_assert_true (ui_shows ("225 → 119") && ui_shows ("pytorch"));
   g_assert_false (ui_can ("next-rewrite") || ui_can ("run-all"));
   assert_command_reproduces ();
   ui_close ();
@@ -174,6 +175,17 @@ test_bodies (void)
   ui_close ();
 }
 
+static gboolean
+is_at_fault (const char *name)
+{
+  const GArray *marks = pl_canvas_marks (ui_find (window, PL_TYPE_CANVAS));
+
+  for (guint i = 0; i < marks->len; i++)
+    if (g_array_index (marks, PlMark, i).kind == PL_MARK_BLAMED)
+      return g_array_index (marks, PlMark, i).box == ui_box (name);
+  return FALSE;
+}
+
 static void
 test_why_and_remedy (void)
 {
@@ -182,15 +194,11 @@ test_why_and_remedy (void)
   ui_press ("Missed");
   ui_press ("because of axis batch");
   g_assert_true (ui_shows ("unknown-shape") && ui_shows ("At fault: x"));
-  const GArray *marks = pl_canvas_marks (ui_find (window, PL_TYPE_CANVAS));
-  g_assert_cmpint (g_array_index (marks, PlMark, marks->len - 1).kind, ==, PL_MARK_BLAMED);
-  g_assert_true (g_array_index (marks, PlMark, marks->len - 1).box == ui_box ("x"));
+  g_assert_true (is_at_fault ("x"));
 
   ui_press ("--dim batch=1");
-  ui_press ("Apply Here");
   g_assert_true (ui_shows ("1 → 0 operators"));
   assert_command_reproduces ();
-  ui_do ("undo", NULL);
   ui_do ("undo", NULL);
   g_assert_null (document->bench->options->dims);
   g_assert_false (ui_can ("undo"));
@@ -227,6 +235,11 @@ test_editing (void)
   g_assert_true (ui_shows ("4 → 1 operator"));
 
   ui_do ("rewind", NULL);
+  ui_do ("mark-pass", "'remove-reshapes'");
+  ui_press ("Apply Here");
+  g_assert_true (ui_shows ("Step 1 of 1") && ui_shows ("Removed"));
+  assert_command_reproduces ();
+  ui_do ("undo", NULL);
   ui_do ("run-pass", "'remove-reshapes'");
   g_assert_true (ui_shows ("Step 1 of 1"));
   assert_command_reproduces ();
@@ -273,7 +286,11 @@ test_wrong_rule (void)
   ui_settle ();
   g_assert_true (ui_shows ("Step 2 changes the results: mine at s") && ui_shows ("Numbers differ"));
   ui_do ("show-culprit", NULL);
-  g_assert_true (ui_shows ("Step 2 of 2") && ui_shows ("Differs, error"));
+  g_assert_true (ui_shows ("Step 2 of 2") && ui_shows ("Differs, error") && is_at_fault ("s"));
+  ui_do ("reproduce-to", "%s", test_scratch ("small.onnx"));
+  TestRun again = test_cli ("optimize", test_scratch ("small.onnx"), "-o", test_scratch ("out.onnx"), "--rules",
+                            test_scratch ("mine.json"), "--passes", "mine", "--verify", NULL);
+  g_assert_cmpint (again.status, ==, 1);
 
   test_file ("mine.json", "{");
   ui_wait_for (document->problem != NULL);
@@ -281,6 +298,30 @@ test_wrong_rule (void)
   write_rule ("Relu");
   ui_wait_for (ui_shows ("Numbers hold"));
   g_assert_true (document->problem == NULL && !ui_can ("show-culprit"));
+  ui_close ();
+}
+
+static void
+test_own_inputs_and_tolerance (void)
+{
+  g_autoptr (PlTensor) positive = test_tensor ("f32[3]{1, 2, 3}");
+  const char *input = test_scratch ("x.npy"), *stray = test_scratch ("z.npy");
+
+  g_assert_true (pl_tensor_write (positive, "x", input, NULL) && pl_tensor_write (positive, "z", stray, NULL));
+  ui_launch (ui_model ("abs.json", "x = Input f32[3]; unused = Input f32[3]; a = Abs(x); y = Output(a)"),
+             ui_model ("relu.json", "x = Input f32[3]; unused = Input f32[3]; a = Relu(x); y = Output(a)"), NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("Numbers differ"));
+  ui_do ("use-inputs", "[%^ay]", input);
+  g_assert_true (ui_shows ("Numbers hold"));
+  ui_do ("use-inputs", "[%^ay]", stray);
+  g_assert_true (ui_shows ("no input named z") && ui_shows ("Numbers unknown"));
+  ui_do ("reseed", NULL);
+  g_assert_true (ui_shows ("Numbers differ") && document->problem == NULL);
+  ui_do ("tolerance", "'loose'");
+  ui_wait_for (ui_shows ("not loose"));
+  ui_do ("tolerance", "'100'");
+  g_assert_true (ui_shows ("Numbers hold"));
   ui_close ();
 }
 
@@ -294,6 +335,7 @@ test_series (void)
   ui_settle ();
   g_assert_true (ui_shows ("File 3 of 3") && ui_shows ("− f32[] = 2") && ui_shows ("+ f32[] = 3"));
   g_assert_cmpstr (document->details->name, ==, "v");
+  g_assert_true (is_at_fault ("v"));
   ui_do ("previous-rewrite", NULL);
   g_assert_cmpstr (document->details->name, ==, "q");
   g_assert_cmpint (ui_box ("dead")->state, ==, PL_STATE_REMOVED);
@@ -426,6 +468,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/editing", test_editing);
   g_test_add_func ("/window/pinning", test_pinning);
   g_test_add_func ("/window/wrong-rule", test_wrong_rule);
+  g_test_add_func ("/window/own-inputs-and-tolerance", test_own_inputs_and_tolerance);
   g_test_add_func ("/window/series", test_series);
   g_test_add_func ("/window/constants", test_constants);
   g_test_add_func ("/window/outputs", test_outputs);

@@ -82,33 +82,11 @@ test_odd_names (void)
   ui_close ();
 }
 
-/* Such a locale is seldom installed, so this makes one. localedef warns of all that it leaves out. */
-static gboolean
-use_decimal_comma (void)
-{
-  const char *argv[] = {
-    "localedef",
-    "--force",
-    "--quiet",
-    "-f",
-    test_file ("charmap", "<code_set_name> ASCII\n<escape_char> /\nCHARMAP\n<U002C> /x2c\nEND CHARMAP\n"),
-    "-i",
-    test_file ("source", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n"),
-    test_scratch ("comma"),
-    NULL
-  };
-  g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
-  g_setenv ("LOCPATH", test_scratch (""), TRUE);
-  return setlocale (LC_NUMERIC, "comma") != NULL && localeconv ()->decimal_point[0] == ',';
-}
-
 static void
 test_decimal_comma (void)
 {
-  if (!use_decimal_comma ()) {
-    g_test_skip ("localedef cannot make a locale here");
+  if (!test_use_decimal_comma ())
     return;
-  }
   ui_launch (ui_model ("comma.json", small), NULL);
   ui_settle ();
   ui_do ("run-all", NULL);

@@ -185,13 +185,32 @@ is_in_view (PlCanvas *self, PlRect rect)
          && rect.y + rect.height <= view.y + view.height - margin;
 }
 
+/* The middle of a view of this length that is as near to `wanted` as it can be without showing empty space. */
+static double
+fill_view (double wanted, double view, double scene)
+{
+  return view >= scene ? scene / 2 : CLAMP (wanted, view / 2, scene - view / 2);
+}
+
+static void
+glide_to (PlCanvas *self, PlRect rect, double zoom)
+{
+  PlCamera camera = { centre_of (rect), zoom };
+  PlRect view = viewport_of (self, camera);
+  double margin = MARGIN / zoom;
+
+  camera.centre = (PlPoint){ fill_view (camera.centre.x, view.width - margin, self->scene->width),
+                             fill_view (camera.centre.y, view.height - margin, self->scene->height) };
+  glide (self, camera);
+}
+
 void
 pl_canvas_show (PlCanvas *self, PlRect rect)
 {
   if (self->goal.zoom < READABLE_ZOOM / 2)
-    glide (self, (PlCamera){ centre_of (rect), CLAMP (zoom_to_fit (self, rect), READABLE_ZOOM, 1) });
+    glide_to (self, rect, CLAMP (zoom_to_fit (self, rect), READABLE_ZOOM, 1));
   else if (!is_in_view (self, rect))
-    glide (self, (PlCamera){ centre_of (rect), MIN (self->goal.zoom, MAX (zoom_to_fit (self, rect), READABLE_ZOOM)) });
+    glide_to (self, rect, MIN (self->goal.zoom, MAX (zoom_to_fit (self, rect), READABLE_ZOOM)));
 }
 
 void

@@ -16,6 +16,19 @@ mark (PlCanvas *self, guint file, guint id, PlMarkKind kind)
     g_array_append_val (self->marks, made);
 }
 
+/* Where the results part, if the picture is of one step that changed them. */
+static void
+mark_culprit (PlCanvas *self, const PlDocument *document)
+{
+  PlRange range = document->picture->range;
+  gboolean is_step = range.from + 1 == range.to && range.to <= document->timeline->last;
+  const PlOutcome *outcome = is_step ? pl_checks_step (document->checks, range.to) : NULL;
+
+  if (outcome != NULL && outcome->status == PL_DIFFERS)
+    mark (self, outcome->node.file, pl_document_is_series (document) ? outcome->node.id : document->picture->root,
+          PL_MARK_BLAMED);
+}
+
 void
 pl_canvas_update_marks (PlCanvas *self)
 {
@@ -38,6 +51,8 @@ pl_canvas_update_marks (PlCanvas *self)
   mark (self, document->selection.file, document->selection.id, PL_MARK_SELECTED);
   if (verdict != NULL)
     mark (self, file, verdict->blame_id, PL_MARK_BLAMED);
+  else
+    mark_culprit (self, document);
   if (self->cursor != NULL && self->cursor->kind == PL_BOX_SCOPE)
     g_array_append_vals (self->marks, &(PlMark){ self->cursor, PL_MARK_SELECTED }, 1);
   g_array_append_vals (self->marks, &(PlMark){ self->hovered, PL_MARK_HOVERED }, self->hovered != NULL);
@@ -59,7 +74,7 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if ((what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE)) && self->scene != NULL
       && document->selection.id != PL_NO_NODE)
     self->cursor = pl_picture_find (document->picture, document->selection);
-  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND)) {
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND | PL_CHANGED_CHECKS)) {
     pl_canvas_update_marks (self);
     g_signal_emit_by_name (self, "moved");
   }

@@ -11,7 +11,7 @@ G_DECLARE_FINAL_TYPE (PlCanvas, pl_canvas, PL, CANVAS, PlPanel)
 /* The part of the scene that a pane shows. */
 PlRect pl_canvas_viewport (PlCanvas *self);
 double pl_canvas_zoom (const PlCanvas *self);
-/* Of PlMark: the selection, the marked verdict and what a search found. */
+/* Of PlMark: the selection, the marked verdict or the node that changed the results, and what a search found. */
 const GArray *pl_canvas_marks (const PlCanvas *self);
 
 void pl_canvas_move_to (PlCanvas *self, PlPoint centre);

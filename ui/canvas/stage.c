@@ -115,7 +115,10 @@ show_caption (PlStage *self, const PlDocument *document)
                                      : "Press → for one rewrite, Shift+→ for a whole pass, or End for all of them.");
   } else if (range.from + 1 == range.to) {
     gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
-    g_autofree char *brief = pl_sentence_brief (last->message);
+    /* The counts beside the heading already say how two files differ. */
+    const PlOutcome *outcome = pl_checks_step (document->checks, range.to);
+    gboolean tells_numbers = pl_document_is_series (document) && outcome != NULL && outcome->message != NULL;
+    g_autofree char *brief = pl_sentence_brief (tells_numbers ? outcome->message : last->message);
     gtk_label_set_label (self->message, brief);
   } else {
     guint n_runs = last->run - first[1].run + 1;
@@ -123,7 +126,7 @@ show_caption (PlStage *self, const PlDocument *document)
       gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
     else
       pl_label_printf (self->heading, "%'u runs of passes", n_runs);
-    pl_label_printf (self->message, "%'u rewrites take the graph from %'u operators to %'u.", range.to - range.from,
+    pl_label_printf (self->message, "%'u rewrites take the number of operators from %'u to %'u.", range.to - range.from,
                      first->n_operators, last->n_operators);
   }
   if (warning != NULL && range.from == range.to)
@@ -182,7 +185,7 @@ pl_stage_update (PlPanel *panel, PlDocument *document, PlChanged what)
     show_counts (self);
   if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION))
     show_sides (self, document);
-  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_STEP | PL_CHANGED_TIMELINE))
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_STEP | PL_CHANGED_TIMELINE | PL_CHANGED_CHECKS))
     show_caption (self, document);
   if (what & (PL_CHANGED_CHECKS | PL_CHANGED_STEP | PL_CHANGED_TIMELINE))
     show_outcome (self, document);

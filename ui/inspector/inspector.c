@@ -21,12 +21,12 @@ struct _PlInspector {
 G_DEFINE_FINAL_TYPE (PlInspector, pl_inspector, PL_TYPE_PANEL)
 
 static void
-set_link (GtkWidget *row, PlLink link)
+set_link (GtkWidget *row, PlJump link)
 {
-  if (link.kind == PL_LINK_NODE)
+  if (link.kind == PL_JUMP_NODE)
     pl_widget_set_action (row, "win.select-node", g_variant_new ("(uu)", link.file, link.target));
   else
-    pl_widget_set_action (row, link.kind == PL_LINK_STEP ? "win.go-to-step" : "win.enter",
+    pl_widget_set_action (row, link.kind == PL_JUMP_STEP ? "win.go-to-step" : "win.enter",
                           g_variant_new_uint32 (link.target));
 }
 
@@ -45,8 +45,29 @@ add_text (GtkWidget *box, const char *sign, const char *text, gboolean is_name, 
   gtk_box_append (GTK_BOX (box), label);
 }
 
+static void
+add_versions (GtkWidget *texts, const PlDetail *detail)
+{
+  if (detail->before != NULL && *detail->before != '\0')
+    add_text (texts, "− ", detail->before, FALSE, "error");
+  if (detail->text != NULL)
+    add_text (texts, detail->before != NULL ? "+ " : "", detail->text,
+              detail->link.kind == PL_JUMP_NODE && strpbrk (detail->text, " [") == NULL,
+              detail->before != NULL              ? "success"
+              : detail->link.kind != PL_JUMP_NONE ? "accent"
+                                                  : "");
+}
+
+/* With − and + before them, they would read as differences. */
+static void
+add_amounts (GtkWidget *texts, const PlDetail *detail)
+{
+  g_autofree char *before = g_strconcat (*detail->before != '\0' ? detail->before : "0", " → ", NULL);
+  add_text (texts, before, detail->text != NULL ? detail->text : "0", FALSE, "warning amounts");
+}
+
 static GtkWidget *
-make_detail (const PlDetail *detail)
+make_detail (const PlDetail *detail, gboolean is_tally)
 {
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2), *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10),
             *texts = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
@@ -54,28 +75,24 @@ make_detail (const PlDetail *detail)
       g_object_new (GTK_TYPE_LABEL, "label", detail->label, "xalign", 0.0f, "valign", GTK_ALIGN_START, "ellipsize",
                     PANGO_ELLIPSIZE_MIDDLE, "width-chars", (int) MIN (g_utf8_strlen (detail->label, -1), 16), NULL);
   GtkWidget *row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", detail->link.kind != PL_LINK_NONE, NULL);
+      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", detail->link.kind != PL_JUMP_NONE, NULL);
 
   gtk_widget_add_css_class (box, "detail");
   gtk_widget_add_css_class (label, "dim-label");
   gtk_widget_set_hexpand (texts, TRUE);
-  if (detail->before != NULL && *detail->before != '\0')
-    add_text (texts, "− ", detail->before, FALSE, "error");
-  if (detail->text != NULL)
-    add_text (texts, detail->before != NULL ? "+ " : "", detail->text,
-              detail->link.kind == PL_LINK_NODE && strpbrk (detail->text, " [") == NULL,
-              detail->before != NULL              ? "success"
-              : detail->link.kind != PL_LINK_NONE ? "accent"
-                                                  : "");
-  g_autofree char *brief = detail->link.kind == PL_LINK_STEP ? pl_sentence_brief (detail->note) : NULL;
+  if (is_tally && detail->before != NULL)
+    add_amounts (texts, detail);
+  else
+    add_versions (texts, detail);
+  g_autofree char *brief = detail->link.kind == PL_JUMP_STEP ? pl_sentence_brief (detail->note) : NULL;
   if (detail->note != NULL)
-    add_text (texts, "", brief != NULL ? brief : detail->note, detail->link.kind != PL_LINK_STEP, "caption dim-label");
+    add_text (texts, "", brief != NULL ? brief : detail->note, detail->link.kind != PL_JUMP_STEP, "caption dim-label");
   gtk_box_append (GTK_BOX (line), label);
   gtk_box_append (GTK_BOX (line), texts);
   gtk_box_append (GTK_BOX (box), line);
   if (detail->tensor != NULL && pl_elem_is_plain (detail->tensor->type.elem))
     gtk_box_append (GTK_BOX (box), pl_tensor_view_new (detail->tensor, detail->tensor_before));
-  if (detail->link.kind != PL_LINK_NONE)
+  if (detail->link.kind != PL_JUMP_NONE)
     set_link (row, detail->link);
   return row;
 }
@@ -87,10 +104,11 @@ add_section (PlInspector *self, const PlSection *section)
                                   (const char *[]){ "boxed-list", "inset", NULL }, NULL);
 
   for (guint i = 0; i < section->rows->len; i++)
-    gtk_list_box_append (GTK_LIST_BOX (list), make_detail (&g_array_index (section->rows, PlDetail, i)));
+    gtk_list_box_append (GTK_LIST_BOX (list),
+                         make_detail (&g_array_index (section->rows, PlDetail, i), section->is_tally));
   if (section->n_hidden > 0) {
     g_autofree char *count = g_strdup_printf ("%'u more", section->n_hidden);
-    gtk_list_box_append (GTK_LIST_BOX (list), make_detail (&(PlDetail){ "and", count }));
+    gtk_list_box_append (GTK_LIST_BOX (list), make_detail (&(PlDetail){ "and", count }, FALSE));
   }
   gtk_box_append (self->sections, pl_label_new (section->title, "section-title"));
   gtk_box_append (self->sections, list);

@@ -10,8 +10,9 @@ struct _PlVerdictRow {
   GtkImage *icon, *arrow;
   GtkLabel *pass, *code, *message, *blame_label;
   GtkBox *checks, *remedies;
-  GtkWidget *more, *blame, *apply, *help;
+  GtkWidget *more, *blame, *apply, *help, *hint;
   PlVerdictRank rank;
+  gboolean has_remedy;
 };
 
 G_DEFINE_FINAL_TYPE (PlVerdictRow, pl_verdict_row, GTK_TYPE_LIST_BOX_ROW)
@@ -81,8 +82,8 @@ pl_verdict_row_new (const PlDocument *document, const PlVerdict *verdict)
   pl_widget_set_tone (self->icon, looks[self->rank].tone);
   pl_widget_set_tone (self->code, looks[self->rank].tone);
   pl_label_printf (self->pass, "%s", verdict->pass);
-  pl_label_printf (self->code, "%s%s", verdict->fires ? "would fire" : verdict->code,
-                   verdict->remedies->len > 0 ? ", has a remedy" : "");
+  pl_label_printf (self->code, "%s", verdict->fires ? "would fire" : verdict->code);
+  self->has_remedy = verdict->remedies->len > 0;
   g_autofree char *brief = pl_sentence_brief (verdict->message), *whole = pl_text_display (verdict->message);
   gtk_label_set_label (self->message, brief);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->message), strcmp (brief, whole) != 0 ? whole : NULL);
@@ -118,6 +119,7 @@ void
 pl_verdict_row_set_open (PlVerdictRow *self, gboolean open)
 {
   gtk_widget_set_visible (self->more, open);
+  gtk_widget_set_visible (self->hint, !open && self->has_remedy);
   gtk_widget_set_visible (GTK_WIDGET (self->message), open || self->rank != PL_VERDICT_PLAIN);
   gtk_label_set_ellipsize (self->message, open ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   gtk_label_set_lines (self->message, open ? -1 : 2);
@@ -141,6 +143,7 @@ pl_verdict_row_class_init (PlVerdictRowClass *class)
   pl_widget_class_bind (class, PlVerdictRow, blame);
   pl_widget_class_bind (class, PlVerdictRow, apply);
   pl_widget_class_bind (class, PlVerdictRow, help);
+  pl_widget_class_bind (class, PlVerdictRow, hint);
 }
 
 static void

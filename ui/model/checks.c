@@ -4,14 +4,16 @@
 
 struct PlChecks {
   guint last;
+  PlCheckSetup setup;
   PlOutcome **outcomes; /* atomic; by step, with that of the whole at 0 */
 };
 
 PlChecks *
-pl_checks_new (guint last_step)
+pl_checks_new (guint last_step, const PlCheckSetup *setup)
 {
   PlChecks *checks = g_atomic_rc_box_new (PlChecks);
-  *checks = (PlChecks){ last_step, g_new0 (PlOutcome *, last_step + 1) };
+  *checks = (PlChecks){ last_step, *setup, g_new0 (PlOutcome *, last_step + 1) };
+  checks->setup.inputs = g_strdupv (setup->inputs);
   return checks;
 }
 
@@ -33,6 +35,7 @@ clear_checks (gpointer data)
     }
   }
   g_free (checks->outcomes);
+  g_strfreev (checks->setup.inputs);
 }
 
 void
@@ -57,6 +60,39 @@ publish_step (const PlStepCheck *step, gpointer checks)
 {
   publish (checks, step->index,
            (PlOutcome){ step->status, step->max_error, step->tolerance, step->message, step->index, PL_NO_NODE_REF });
+}
+
+/* The options borrow `given`. */
+static gboolean
+read_setup (const PlCheckSetup *setup, const PlModel *model, GHashTable *given, PlVerifyOptions *options,
+            GError **error)
+{
+  const GPtrArray *inputs = model->graph->inputs;
+
+  *options = (PlVerifyOptions){ given, setup->seed, setup->has_tolerance, setup->tolerance };
+  for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
+    g_autofree char *stem = g_path_get_basename (*path);
+    if (strrchr (stem, '.') != NULL)
+      *strrchr (stem, '.') = '\0';
+    const char *name = inputs->len == 1 ? ((const PlNode *) inputs->pdata[0])->name : stem;
+    g_autofree char *argument = g_strconcat (name, "=", *path, NULL);
+    if (!pl_given_read (given, model, argument, error)) {
+      g_prefix_error (error, "Cannot check on your inputs: ");
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+PlVerification *
+pl_checks_repeat (const PlChecks *checks, PlSession *session, const PlProgress *progress, GError **error)
+{
+  g_autoptr (GHashTable) given = pl_given_new ();
+  PlVerifyOptions options;
+
+  return read_setup (&checks->setup, pl_session_model (session), given, &options, error)
+             ? pl_session_verify (session, &options, NULL, NULL, progress, error)
+             : NULL;
 }
 
 static gboolean
@@ -95,12 +131,16 @@ check_files (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, c
 }
 
 gboolean
-pl_checks_run (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
-               GError **error)
+pl_checks_run (PlChecks *checks, PlBench *bench, const PlProgress *progress, GError **error)
 {
+  g_autoptr (GHashTable) given = pl_given_new ();
+  PlVerifyOptions options;
+
+  if (!read_setup (&checks->setup, pl_session_model (bench->sessions->pdata[0]), given, &options, error))
+    return FALSE;
   return pl_source_is_series (bench->source)
-             ? check_files (checks, bench, options, progress, error)
-             : check_rewrites (checks, bench->sessions->pdata[0], options, progress, error);
+             ? check_files (checks, bench, &options, progress, error)
+             : check_rewrites (checks, bench->sessions->pdata[0], &options, progress, error);
 }
 
 const PlOutcome *

@@ -17,14 +17,24 @@ struct PlOutcome {
   PlOutcome *replaced;
 };
 
+/* What the numbers are checked on. */
+typedef struct {
+  GStrv inputs; /* may be NULL: tensor files, each named after its input unless the model has only one */
+  guint32 seed; /* of the other inputs */
+  gboolean has_tolerance;
+  double tolerance;
+} PlCheckSetup;
+
 typedef struct PlChecks PlChecks;
 
-PlChecks *pl_checks_new (guint last_step);
+PlChecks *pl_checks_new (guint last_step, const PlCheckSetup *setup);
 PlChecks *pl_checks_ref (PlChecks *checks);
 void pl_checks_unref (PlChecks *checks);
 
-gboolean pl_checks_run (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
-                        GError **error);
+gboolean pl_checks_run (PlChecks *checks, PlBench *bench, const PlProgress *progress, GError **error);
+/* Checks a pipeline with the same setup, and keeps nothing of it. */
+PlVerification *pl_checks_repeat (const PlChecks *checks, PlSession *session, const PlProgress *progress,
+                                  GError **error);
 
 /* NULL until that step has been checked. */
 const PlOutcome *pl_checks_step (const PlChecks *checks, guint step);

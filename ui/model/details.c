@@ -1,6 +1,8 @@
 #include "ui/model/details.h"
 
+#include "core/diagram/operands.h"
 #include "core/eval/op.h"
+#include "core/formats/properties.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 
@@ -18,14 +20,15 @@ typedef enum {
   READERS,
   ORDER,
   OPERATORS,
+  PROPERTIES,
   HISTORY,
   ORIGINS,
   N_SECTIONS
 } Part;
 
 static const char *const titles[N_SECTIONS] = {
-  "This rewrite", "Model",         "Attributes", "Value",   "Inputs",     "Outputs",
-  "Read by",      "Control edges", "Operators",  "History", "Stands for",
+  "This rewrite", "Model",         "Attributes", "Value",         "Inputs",  "Outputs",
+  "Read by",      "Control edges", "Operators",  "The file says", "History", "Stands for",
 };
 
 /* One side of the comparison. */
@@ -75,7 +78,7 @@ append (PlSection *section)
 
 /* NULL once the section is full. */
 static PlDetail *
-add (Sheet *sheet, Part part, const char *label, const char *text, PlLink link)
+add (Sheet *sheet, Part part, const char *label, const char *text, PlJump link)
 {
   PlSection *section = &sheet->sections[part];
   if (section->rows != NULL && section->rows->len >= MOST_ROWS) {
@@ -90,14 +93,14 @@ add (Sheet *sheet, Part part, const char *label, const char *text, PlLink link)
 static void
 add_owned (Sheet *sheet, Part part, const char *label, char *text)
 {
-  add (sheet, part, label, text, (PlLink){ 0 });
+  add (sheet, part, label, text, (PlJump){ 0 });
   g_free (text);
 }
 
-static PlLink
+static PlJump
 link_to (const Sheet *sheet, const PlNode *node)
 {
-  return (PlLink){ node != NULL ? PL_LINK_NODE : PL_LINK_NONE, sheet->file, node != NULL ? node->id : 0 };
+  return (PlJump){ node != NULL ? PL_JUMP_NODE : PL_JUMP_NONE, sheet->file, node != NULL ? node->id : 0 };
 }
 
 static void
@@ -110,7 +113,7 @@ static void
 add_value (Sheet *sheet, Part part, const char *label, const PlValue *value, const PlNode *target)
 {
   if (value == NULL) {
-    add (sheet, part, label, "omitted", (PlLink){ 0 });
+    add (sheet, part, label, "omitted", (PlJump){ 0 });
     return;
   }
   const PlTensor *content = pl_value_content (value);
@@ -136,7 +139,7 @@ static void
 describe_attributes (Sheet *sheet, const PlNode *node)
 {
   if (*node->domain != '\0')
-    add (sheet, ATTRIBUTES, "domain", node->domain, (PlLink){ 0 });
+    add (sheet, ATTRIBUTES, "domain", node->domain, (PlJump){ 0 });
   for (guint i = 0; i < node->n_attrs; i++) {
     const PlAttr *attr = &node->attrs[i];
     g_autoptr (GString) text = g_string_new (NULL);
@@ -144,10 +147,10 @@ describe_attributes (Sheet *sheet, const PlNode *node)
     if (attr->kind == PL_ATTR_GRAPH && attr->graph != NULL) {
       guint count = pl_graph_count_operators (attr->graph);
       g_string_printf (text, "A body of %u operator%s", count, count == 1 ? "" : "s");
-      add (sheet, ATTRIBUTES, attr->name, text->str, (PlLink){ PL_LINK_GRAPH, sheet->file, attr->graph->id });
+      add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ PL_JUMP_GRAPH, sheet->file, attr->graph->id });
     } else {
       pl_attr_print (attr, text);
-      add (sheet, ATTRIBUTES, attr->name, text->str, (PlLink){ 0 });
+      add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ 0 });
     }
   }
 }
@@ -185,17 +188,19 @@ describe_node (Sheet *sheet, const PlNode *node)
 
   describe_attributes (sheet, node);
   for (guint i = 0; i < node->n_inputs; i++) {
-    g_snprintf (label, sizeof label, "%u", i);
-    add_value (sheet, INPUTS, label, node->inputs[i], node->inputs[i] != NULL ? node->inputs[i]->producer : NULL);
+    const char *name = pl_operand_name (node, i);
+    g_snprintf (label, sizeof label, "#%u", i);
+    add_value (sheet, INPUTS, name != NULL ? name : label, node->inputs[i],
+               node->inputs[i] != NULL ? node->inputs[i]->producer : NULL);
   }
   if (node->tensor != NULL) {
     g_autofree char *type = pl_type_to_string (&node->tensor->type);
-    add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlLink){ 0 })->tensor =
+    add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlJump){ 0 })->tensor =
         pl_tensor_ref (node->tensor);
   }
   for (guint i = 0; node->kind != PL_NODE_CONST && i < node->n_outputs; i++) {
-    g_snprintf (label, sizeof label, "%u", i);
-    add_value (sheet, OUTPUTS, label, node->outputs[i], NULL);
+    g_snprintf (label, sizeof label, "#%u", i);
+    add_value (sheet, OUTPUTS, node->n_outputs > 1 ? label : "result", node->outputs[i], NULL);
   }
   describe_readers (sheet, node);
 }
@@ -235,6 +240,22 @@ describe_operators (Sheet *sheet, const PlModel *model)
 }
 
 static void
+describe_properties (Sheet *sheet, const PlModel *model)
+{
+  g_autofree char *producer = pl_model_producer (model), *description = pl_model_description (model);
+  g_auto (GStrv) metadata = pl_model_metadata (model);
+
+  if (producer != NULL)
+    add (sheet, PROPERTIES, "producer", producer, (PlJump){ 0 });
+  if (model->ir_version > 0)
+    add_owned (sheet, PROPERTIES, "IR version", g_strdup_printf ("%" G_GINT64_FORMAT, model->ir_version));
+  if (description != NULL)
+    add (sheet, PROPERTIES, "description", description, (PlJump){ 0 });
+  for (char **pair = metadata; *pair != NULL; pair += 2)
+    add (sheet, PROPERTIES, pair[0], pair[1], (PlJump){ 0 });
+}
+
+static void
 describe_model (Sheet *sheet, const PlModel *model)
 {
   const PlGraph *graph = model->graph;
@@ -250,23 +271,25 @@ describe_model (Sheet *sheet, const PlModel *model)
     add (sheet, is_input ? INPUTS : OUTPUTS, node->name, type, link_to (sheet, node));
   }
   describe_operators (sheet, model);
+  describe_properties (sheet, model);
 }
 
 static void
-describe_rewrite (Sheet *sheet, const PlRewrite *rewrite)
+describe_edits (Sheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
 {
-  for (guint i = 0; i < rewrite->n_nodes; i++) {
-    const PlNodeEdit *edit = &rewrite->nodes[i];
-    const PlNode *record = edit->after.graph != NULL ? &edit->after : &edit->before;
-    if (record->graph == NULL || !pl_edit_is_substantial (edit))
+  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+    gboolean was = edit->before.graph != NULL, is = edit->after.graph != NULL;
+    const PlNode *first = was ? &edit->before : &edit->after, *last = is ? &edit->after : &edit->before;
+    if (!(was || is) || !pl_edit_is_substantial (edit) || (first->kind == PL_NODE_CONST) != of_constants)
       continue;
+    g_autofree char *ops = g_strjoin (" → ", first->op, g_str_equal (first->op, last->op) ? NULL : last->op, NULL);
     PlDetail *detail = add (sheet, CHANGES,
-                            edit->before.graph == NULL  ? "+ added"
-                            : edit->after.graph == NULL ? "− removed"
-                                                        : "~ changed",
-                            record->op, link_to (sheet, edit->node));
+                            !was  ? "+ added"
+                            : !is ? "− removed"
+                                  : "~ changed",
+                            ops, link_to (sheet, edit->node));
     if (detail != NULL)
-      detail->note = shorten (record->name);
+      detail->note = shorten (last->name);
   }
 }
 
@@ -278,7 +301,7 @@ describe_history (Sheet *sheet, const PlSession *session, const PlNode *node)
   for (guint i = 0; i < history->rewrites->len; i++) {
     const PlRewrite *rewrite = history->rewrites->pdata[i];
     g_autofree char *label = g_strdup_printf ("step %u", rewrite->index);
-    PlDetail *detail = add (sheet, HISTORY, label, rewrite->pass->name, (PlLink){ PL_LINK_STEP, 0, rewrite->index });
+    PlDetail *detail = add (sheet, HISTORY, label, rewrite->pass->name, (PlJump){ PL_JUMP_STEP, 0, rewrite->index });
     if (detail != NULL)
       detail->note = shorten (rewrite->message);
   }
@@ -343,8 +366,10 @@ inspect_model (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, 
   describe_model (later, pl_session_model (session));
   if (range.from < range.to)
     compare_sheets (later, earlier);
-  if (range.from + 1 == range.to && !pl_source_is_series (bench->source))
-    describe_rewrite (later, pl_session_rewrite (session, range.to));
+  if (range.from + 1 == range.to && !pl_source_is_series (bench->source)) {
+    describe_edits (later, pl_session_rewrite (session, range.to), FALSE);
+    describe_edits (later, pl_session_rewrite (session, range.to), TRUE);
+  }
   details->title = g_strdup (bench->source->titles->pdata[later->file]);
   details->subtitle = g_strdup ("Select a node to ask the passes about it");
 }
@@ -409,7 +434,8 @@ pl_details_new (PlBench *bench, PlRange range, PlNodeRef node)
     details->verdicts = g_ptr_array_new ();
 
   for (Part part = 0; part < N_SECTIONS; part++) {
-    PlSection section = { titles[part], g_steal_pointer (&shown->sections[part].rows), shown->sections[part].n_hidden };
+    PlSection section = { titles[part], g_steal_pointer (&shown->sections[part].rows), shown->sections[part].n_hidden,
+                          .is_tally = part == MODEL || part == OPERATORS };
     if (section.rows != NULL)
       g_array_append_val (details->sections, section);
     clear_section (&later.sections[part]);

@@ -4,13 +4,13 @@
 
 #include "ui/model/bench.h"
 
-typedef enum { PL_LINK_NONE, PL_LINK_NODE, PL_LINK_STEP, PL_LINK_GRAPH } PlLinkKind;
+typedef enum { PL_JUMP_NONE, PL_JUMP_NODE, PL_JUMP_STEP, PL_JUMP_GRAPH } PlJumpKind;
 
 typedef struct {
-  PlLinkKind kind;
+  PlJumpKind kind;
   guint file;   /* of a node */
   guint target; /* a node's id, a step, or a graph's id */
-} PlLink;
+} PlJump;
 
 typedef struct {
   char *label;
@@ -18,13 +18,14 @@ typedef struct {
   char *before;                     /* NULL if it is the same; "" if it is new */
   char *note;                       /* may be NULL: a second line */
   PlTensor *tensor, *tensor_before; /* may be NULL: a constant's values */
-  PlLink link;
+  PlJump link;
 } PlDetail;
 
 typedef struct {
   const char *title;
-  GArray *rows;   /* of PlDetail */
-  guint n_hidden; /* rows left out of a long list */
+  GArray *rows;      /* of PlDetail */
+  guint n_hidden;    /* rows left out of a long list */
+  gboolean is_tally; /* its texts are amounts, and one that is missing is none */
 } PlSection;
 
 typedef struct {

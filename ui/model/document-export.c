@@ -13,6 +13,7 @@ typedef struct {
   PlScene *scene;
   PlSide side;
   GArray *others; /* of guint: the rest of the selection */
+  PlChecks *checks;
 } Parcel;
 
 static void
@@ -22,6 +23,7 @@ free_parcel (gpointer data)
   g_free (parcel->path);
   pl_scene_unref (parcel->scene);
   g_array_unref (parcel->others);
+  pl_checks_unref (parcel->checks);
   g_free (parcel);
 }
 
@@ -44,10 +46,24 @@ write_picture (PlJob *job, GError **error)
 static gboolean
 write_report (PlJob *job, GError **error)
 {
+  const Parcel *parcel = job->input;
   PlSession *session = pl_bench_seek (job->bench, PL_LAST_STEP);
-  g_autoptr (PlVerification) verification = pl_session_verify (session, NULL, NULL, NULL, &job->progress, error);
-  return verification != NULL
-         && pl_report_write (session, verification, ((const Parcel *) job->input)->path, &job->progress, error);
+  g_autoptr (PlVerification) verification = pl_checks_repeat (parcel->checks, session, &job->progress, error);
+  return verification != NULL && pl_report_write (session, verification, parcel->path, &job->progress, error);
+}
+
+static gboolean
+write_reproducer (PlJob *job, GError **error)
+{
+  const Parcel *parcel = job->input;
+  const PlOutcome *whole = pl_checks_whole (parcel->checks);
+  PlSession *session = pl_bench_seek (job->bench, PL_LAST_STEP);
+
+  /* A rule file may have been saved meanwhile. */
+  if (whole == NULL || whole->step == 0 || whole->step > pl_session_n_rewrites (session))
+    return pl_fail (error, PL_ERROR_INVALID, "No rewrite is known to be at fault any more");
+  g_autoptr (PlModel) piece = pl_session_reproduce (session, whole->step, error);
+  return piece != NULL && pl_model_write (piece, parcel->path, &job->progress, error);
 }
 
 /* A node that the step has removed is cut from the step before. */
@@ -97,13 +113,15 @@ static const PlJobType writing_picture = { PL_LANE_FREE,   "Writing the picture"
                                            finish_writing, free_parcel,           g_free };
 static const PlJobType writing_report = { PL_LANE_FREE, "Writing the report", TRUE,
                                           write_report, finish_writing,       free_parcel };
+static const PlJobType writing_reproducer = { PL_LANE_FREE,     "Making a reproducer", TRUE,
+                                              write_reproducer, finish_writing,        free_parcel };
 
 static void
 send (PlDocument *self, const PlJobType *type, PlBench *bench, const char *path)
 {
   Parcel parcel = { g_strdup (path), pl_scene_ref (self->picture->scene),
                     self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
-                    g_array_copy (self->also_selected) };
+                    g_array_copy (self->also_selected), pl_checks_ref (self->checks) };
 
   self->is_touched = TRUE;
   pl_document_set_problem (self, NULL);
@@ -132,6 +150,13 @@ void
 pl_document_extract (PlDocument *self, const char *path)
 {
   send (self, &writing_piece, self->bench, path);
+}
+
+void
+pl_document_reproduce (PlDocument *self, const char *path)
+{
+  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
+  send (self, &writing_reproducer, bench, path);
 }
 
 char *

@@ -1,4 +1,4 @@
-/* What is asked about the current step in the background: details, remedies, missed chances, search and checks. */
+/* What is asked about the current step in the background: details, remedies, missed chances and search. */
 #include "ui/model/document-private.h"
 
 #include "ui/model/search.h"
@@ -165,56 +165,4 @@ pl_document_ask_again (PlDocument *self)
   update_chances (self);
   if (self->query != NULL && (self->found == NULL || self->found_step != self->range.to))
     pl_document_start (self, &searching, self->bench, g_strdup (self->query));
-}
-
-/* ---- Numeric checks ---- */
-
-void
-pl_document_show_culprit (PlDocument *self)
-{
-  const PlOutcome *whole = pl_checks_whole (self->checks);
-
-  self->selection = whole->node;
-  g_array_set_size (self->also_selected, 0);
-  pl_document_go (self, pl_range_of_step (whole->step),
-                  whole->node.id != PL_NO_NODE ? PL_AIM_SELECTION : PL_AIM_CHANGE);
-}
-
-static gboolean
-check (PlJob *job, GError **error)
-{
-  return pl_checks_run (job->input, job->bench, NULL, &job->progress, error);
-}
-
-static void
-finish_checks (PlJob *job, gpointer data)
-{
-  PlDocument *self = data;
-
-  /* Whoever opens several files wants to see where they part, unless they have begun to look for themselves. */
-  if (!pl_document_failed (self, job) && pl_checks_whole (self->checks)->step > 0 && pl_document_is_series (self)
-      && !self->is_touched)
-    pl_document_show_culprit (self);
-  pl_document_changed (self, PL_CHANGED_CHECKS);
-}
-
-static const PlJobType checking = { PL_LANE_FREE, "Checking the numbers", FALSE,
-                                    check,        finish_checks,          (GDestroyNotify) pl_checks_unref };
-
-void
-pl_document_check (PlDocument *self)
-{
-  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
-
-  pl_checks_unref (self->checks);
-  self->checks = pl_checks_new (self->timeline->last);
-  if (self->timeline->last > 0)
-    pl_document_start (self, &checking, bench, pl_checks_ref (self->checks));
-  pl_document_changed (self, PL_CHANGED_CHECKS);
-}
-
-gboolean
-pl_document_is_checking (const PlDocument *self)
-{
-  return pl_jobs_find (self->jobs, &checking) != NULL;
 }

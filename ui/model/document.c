@@ -167,7 +167,7 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
   self->timeline = timeline;
   self->bench = pl_bench_ref (job->bench);
   self->adviser = pl_bench_new (job->bench->source, job->bench->options);
-  self->checks = pl_checks_new (timeline->last);
+  self->checks = pl_checks_new (timeline->last, &self->setup);
   self->range = (PlRange){ 0, 0 };
   self->selection = job->node;
   g_array_set_size (self->also_selected, 0);
@@ -201,8 +201,11 @@ finish_run (PlJob *job, gpointer data)
   const Order *order = job->input;
   PlRange landing = order->landing;
 
-  if (pl_document_failed (self, job))
+  if (pl_document_failed (self, job)) {
+    pl_timeline_revert_passes (self->timeline);
+    pl_document_changed (self, PL_CHANGED_TIMELINE);
     return;
+  }
   if (order->undoable)
     g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->bench->options), self->range }, 1);
   guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
@@ -298,8 +301,11 @@ finish_load (PlJob *job, gpointer data)
   g_clear_pointer (&self->details, pl_details_free);
   g_clear_pointer (&self->marked_pass, g_free);
   g_clear_pointer (&self->problem, g_free);
-  if (!order->is_reload)
+  if (!order->is_reload) {
     g_clear_pointer (&self->request.view, pl_view_free);
+    g_strfreev (self->setup.inputs);
+    self->setup = (PlCheckSetup){ NULL };
+  }
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
   self->is_stale = self->is_touched = FALSE;
@@ -417,6 +423,7 @@ pl_document_finalize (GObject *object)
   g_free (self->marked_pass);
   g_free (self->problem);
   g_free (self->query);
+  g_strfreev (self->setup.inputs);
   G_OBJECT_CLASS (pl_document_parent_class)->finalize (object);
 }
 

@@ -43,6 +43,7 @@ struct _PlDocument {
   PlTimeline *timeline;
   PlChecks *checks;
 
+  PlCheckSetup setup;
   PlRange range; /* where stepping has got to; the picture follows */
   PlMode mode;
   PlFocus focus;
@@ -135,9 +136,17 @@ void pl_document_search (PlDocument *self, const char *query);
 /* While wanted, they follow the step. */
 void pl_document_want_chances (PlDocument *self, gboolean wanted);
 gboolean pl_document_is_finding_remedies (const PlDocument *self);
+
+/* ---- The numbers: document-checks.c ---- */
+
 gboolean pl_document_is_checking (const PlDocument *self);
-/* Starts the numeric checks over. */
+/* Starts the checks over. */
 void pl_document_check (PlDocument *self);
+/* Likewise: with the next seed in place of the user's inputs, with these files, or with the tolerance that the user
+ * typed, which is empty for the usual one. */
+void pl_document_reseed (PlDocument *self);
+void pl_document_use_inputs (PlDocument *self, const char *const *paths);
+void pl_document_set_tolerance (PlDocument *self, const char *text);
 /* Goes to the first step that changed the results. */
 void pl_document_show_culprit (PlDocument *self);
 
@@ -169,5 +178,7 @@ void pl_document_undo (PlDocument *self);
 void pl_document_export (PlDocument *self, const char *path);
 /* The selected nodes, or the neighbourhood of just one, as a model. */
 void pl_document_extract (PlDocument *self, const char *path);
+/* A small model on which the rewrite at fault goes wrong again. */
+void pl_document_reproduce (PlDocument *self, const char *path);
 /* The command line that gives the current step; the source must have files. Free it. */
 char *pl_document_command (const PlDocument *self);

@@ -9,13 +9,13 @@ typedef enum {
   PL_LANE_ADVICE, /* likewise: slow questions, on a bench that they share */
   PL_LANE_FREE,   /* a thread for each job, and a bench of its own */
   PL_N_LANES,
-} PlLane;
+} PlJobLane;
 
 typedef struct PlJobs PlJobs;
 typedef struct PlJob PlJob;
 
 typedef struct {
-  PlLane lane;
+  PlJobLane lane;
   const char *activity; /* what to show beside its progress, with a way to cancel; NULL for a quiet job */
   /* An errand is seen through even if the window closes. Any other job gives way to the next of its type. */
   gboolean is_errand;

@@ -156,6 +156,7 @@ pl_timeline_new (PlBench *bench)
   timeline->steps[0] = (PlStep){ hold_text (timeline, bench->source->titles->pdata[0]), "", 0,
                                  count_operators (pl_session_model (session)) };
   list_passes (timeline, session);
+  timeline->passes_run = g_array_copy (timeline->passes);
   list_axes (timeline, ((const PlModel *) bench->source->models->pdata[0])->graph);
   if (pl_source_is_series (bench->source))
     list_files (timeline, bench);
@@ -170,6 +171,7 @@ pl_timeline_free (PlTimeline *timeline)
   g_free (timeline->steps);
   g_array_unref (timeline->runs);
   g_array_unref (timeline->passes);
+  g_array_unref (timeline->passes_run);
   g_ptr_array_unref (timeline->axes);
   g_ptr_array_unref (timeline->memory);
   g_free (timeline);
@@ -209,8 +211,16 @@ pl_timeline_keep_order (PlTimeline *timeline, const PlTimeline *earlier)
       next++;
     g_array_index (ordered, PlPassEntry, i) = *next++;
   }
+  g_array_unref (timeline->passes_run);
+  timeline->passes_run = ordered;
+  pl_timeline_revert_passes (timeline);
+}
+
+void
+pl_timeline_revert_passes (PlTimeline *timeline)
+{
   g_array_unref (timeline->passes);
-  timeline->passes = ordered;
+  timeline->passes = g_array_copy (timeline->passes_run);
 }
 
 guint

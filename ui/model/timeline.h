@@ -31,6 +31,7 @@ typedef struct {
 
   /*< private >*/
   GPtrArray *memory;
+  GArray *passes_run; /* `passes` before any edit */
 } PlTimeline;
 
 PlTimeline *pl_timeline_new (PlBench *bench);
@@ -38,6 +39,8 @@ void pl_timeline_free (PlTimeline *timeline);
 
 /* Puts the passes that are switched off where `earlier` had them, so that the list does not jump. */
 void pl_timeline_keep_order (PlTimeline *timeline, const PlTimeline *earlier);
+/* An edit shows in `passes` while the pipeline runs again. This takes it back. */
+void pl_timeline_revert_passes (PlTimeline *timeline);
 /* NULL if there is none. */
 PlPassEntry *pl_timeline_find_pass (const PlTimeline *timeline, const char *name);
 /* How many steps the two have in common from the start. */

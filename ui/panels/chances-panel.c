@@ -78,7 +78,7 @@ pl_chances_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
     return;
   gboolean is_current = chances != NULL && chances->step == document->range.to;
   gtk_label_set_label (self->summary, !is_current                 ? "Asking every pass about every node…"
-                                      : chances->groups->len == 0 ? "No pass comes near firing and fails at this step."
+                                      : chances->groups->len == 0 ? "No near misses at this step."
                                                                   : "Where a pass nearly fires at this step.");
   gtk_widget_set_sensitive (GTK_WIDGET (self->list), is_current);
   gtk_widget_set_visible (self->run_all,

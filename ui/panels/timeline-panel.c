@@ -43,7 +43,7 @@ describe (gpointer self, guint group, guint child, PlListRow *row)
 
   if (group == 0) {
     row->title = g_strdup (pl_document_is_series (document) ? step->title : "As loaded");
-    row->subtitle = g_strdup_printf ("%'u operators", step->n_operators);
+    row->subtitle = g_strdup_printf ("%'u operator%s", step->n_operators, step->n_operators == 1 ? "" : "s");
   } else if (child != PL_LIST_NONE || pl_document_is_series (document)) {
     const char *slash = strrchr (step->title, '/');
     row->title = pl_document_is_series (document) ? g_strdup (step->title) : pl_sentence_brief (step->message);
@@ -82,7 +82,7 @@ show_step (PlTimelinePanel *self, const PlDocument *document)
   }
   guint group = document->timeline->steps[range.to].run + 1;
   PlRange run = range_of (document->timeline, group, PL_LIST_NONE);
-  gboolean is_whole = range.from <= run.from && range.to == run.to;
+  gboolean is_whole = range.to == run.to && (range.from <= run.from || range.from + 1 < range.to);
   /* A run of one rewrite is the same step as that rewrite, and either row may be the one that was chosen. */
   if (!is_whole || !pl_list_is_selected (self->list, group, run.to - run.from - 1) || range.from + 1 < range.to)
     pl_list_select (self->list, group, is_whole ? PL_LIST_NONE : range.to - run.from - 1);

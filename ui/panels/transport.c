@@ -11,7 +11,8 @@ enum { QUIET_MS = 180 };
 struct _PlTransport {
   PlPanel parent;
   GtkStack *status;
-  GtkLabel *position, *activity, *summary, *explanation;
+  GtkLabel *position, *activity, *summary, *explanation, *setup;
+  GtkEditable *tolerance;
   GtkProgressBar *progress;
   GtkImage *icon;
   GtkWidget *culprit;
@@ -46,6 +47,28 @@ show_verdict (PlTransport *self, const PlDocument *document)
 }
 
 static void
+show_setup (PlTransport *self, const PlCheckSetup *setup)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
+    g_autofree char *name = g_path_get_basename (*path);
+    g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", name);
+  }
+  if (names->len > 0)
+    pl_label_printf (self->setup, "Inputs: %s", names->str);
+  else
+    pl_label_printf (self->setup, "Random inputs, seed %u", setup->seed);
+}
+
+static void
+on_tolerance_entered (GtkWidget *entry)
+{
+  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (entry))));
+  gtk_widget_activate_action (entry, "win.tolerance", "s", text);
+}
+
+static void
 show_status (PlTransport *self, const PlDocument *document)
 {
   const PlJob *job = pl_document_activity (document);
@@ -58,7 +81,9 @@ show_status (PlTransport *self, const PlDocument *document)
     else
       gtk_progress_bar_set_fraction (self->progress, pl_job_fraction (job));
   }
-  gboolean has_verdict = document->timeline->last > 0 && !pl_document_is_checking (document);
+  /* An open popover stays through a quick check. */
+  gboolean has_verdict = document->timeline->last > 0
+                         && (!pl_document_is_checking (document) || gtk_widget_get_mapped (GTK_WIDGET (self->setup)));
   gtk_stack_set_visible_child_name (self->status, is_busy ? "busy" : has_verdict ? "checked" : "none");
 }
 
@@ -71,8 +96,12 @@ pl_transport_update (PlPanel *panel, PlDocument *document, PlChanged what)
     return;
   if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_STEP))
     show_position (self, document);
-  if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_CHECKS))
+  if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_CHECKS)) {
     show_verdict (self, document);
+    show_setup (self, &document->setup);
+  }
+  if ((what & PL_CHANGED_SOURCE) && !document->setup.has_tolerance)
+    gtk_editable_set_text (self->tolerance, "");
   show_status (self, document);
 }
 
@@ -90,6 +119,10 @@ pl_transport_class_init (PlTransportClass *class)
   pl_widget_class_bind (class, PlTransport, progress);
   pl_widget_class_bind (class, PlTransport, icon);
   pl_widget_class_bind (class, PlTransport, culprit);
+  pl_widget_class_bind (class, PlTransport, setup);
+  pl_widget_class_bind (class, PlTransport, tolerance);
+  pl_widget_class_callback (class, on_tolerance_entered);
+  pl_widget_class_callback (class, gtk_menu_button_popdown);
 }
 
 static void

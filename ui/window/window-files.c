@@ -116,6 +116,25 @@ pl_window_choose_rules (PlWindow *self)
 }
 
 static void
+on_inputs_chosen (PlWindow *self, int response)
+{
+  g_autoptr (GPtrArray) paths = chosen_paths (self, response);
+  if (paths->len > 0)
+    pl_document_use_inputs (self->document, (const char *const *) paths->pdata);
+}
+
+void
+pl_window_choose_inputs (PlWindow *self)
+{
+  GtkFileChooser *chooser = new_chooser (self, "Choose Tensors, Each Named After Its Input",
+                                         GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_inputs_chosen));
+
+  gtk_file_chooser_set_select_multiple (chooser, TRUE);
+  add_filter (chooser, "Tensors", "npy pb");
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+static void
 on_output_chosen (PlWindow *self, int response)
 {
   g_autoptr (GPtrArray) paths = chosen_paths (self, response);

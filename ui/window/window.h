@@ -1,4 +1,4 @@
-/* The workbench. Every command is an action in its GActionMap; window-actions.c lists them. */
+/* The workbench. Every command is an action in its GActionMap; the files commands-*.c list them. */
 #pragma once
 
 #include "ui/panel.h"

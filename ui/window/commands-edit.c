@@ -1,0 +1,89 @@
+/* Editing the pipeline. */
+#include "ui/window/commands-private.h"
+
+static void
+use_pipeline (PlWindow *self, GVariant *passes)
+{
+  pl_document_use_pipeline (self->document, text_of (passes));
+}
+
+static void
+enable_pass (PlWindow *self, GVariant *parameter)
+{
+  const char *pass;
+  gboolean enabled;
+  g_variant_get (parameter, "(&sb)", &pass, &enabled);
+  pl_document_enable_pass (self->document, pass, enabled);
+}
+
+static void
+move_pass (PlWindow *self, GVariant *parameter)
+{
+  const char *pass;
+  guint place;
+  g_variant_get (parameter, "(&su)", &pass, &place);
+  pl_document_move_pass (self->document, pass, place);
+}
+
+static void
+run_pass (PlWindow *self, GVariant *pass)
+{
+  pl_document_run_pass (self->document, text_of (pass), NULL);
+}
+
+static void
+apply_here (PlWindow *self, GVariant *pass)
+{
+  pl_document_run_pass (self->document, text_of (pass), self->document->details->name);
+}
+
+static void
+apply_remedy (PlWindow *self, GVariant *parameter)
+{
+  g_autofree const char **args = g_variant_get_bytestring_array (parameter, NULL);
+  pl_document_apply (self->document, args);
+}
+
+static void
+keep (PlWindow *self, GVariant *parameter)
+{
+  g_autofree char *glob = pl_options_escape (self->document->details->name);
+  pl_document_keep (self->document, glob, !self->document->details->is_kept);
+}
+
+static void
+release (PlWindow *self, GVariant *glob)
+{
+  pl_document_keep (self->document, g_variant_get_bytestring (glob), FALSE);
+}
+
+static void
+pin (PlWindow *self, GVariant *parameter)
+{
+  const char *axis, *size;
+  g_variant_get (parameter, "(^&ay&s)", &axis, &size);
+  pl_document_pin (self->document, axis, size);
+  gtk_widget_grab_focus (GTK_WIDGET (canvas_of (self)));
+}
+
+static GVariant *
+is_kept (const PlDocument *document)
+{
+  return g_variant_new_boolean (document->details != NULL && document->details->is_kept);
+}
+
+const PlCommand pl_edit_commands[] = {
+  { "use-pipeline", "s", OPEN | PIPELINE, use_pipeline },
+  { "enable-pass", "(sb)", OPEN | PIPELINE, enable_pass },
+  { "move-pass", "(su)", OPEN | PIPELINE, move_pass },
+  { "add-rules", NULL, OPEN | PIPELINE, .on_window = pl_window_choose_rules },
+  { "pin", "(ays)", OPEN | PIPELINE, pin },
+  { "keep", NULL, EDITABLE | NODE, keep, .state = is_kept },
+  { "release", "ay", EDITABLE, release },
+  { "run-pass", "s", EDITABLE | SETTLED, run_pass },
+  { "apply-here", "s", EDITABLE | SETTLED | NODE, apply_here },
+  { "apply-remedy", "aay", EDITABLE | SETTLED, apply_remedy },
+  { "resume", NULL, EDITABLE | RESUMABLE, .on_document = pl_document_resume },
+  { "undo", NULL, EDITABLE | UNDOABLE, .on_document = pl_document_undo },
+  { NULL },
+};

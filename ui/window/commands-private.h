@@ -1,0 +1,49 @@
+/* The window's commands, a table for each concern. Menus, keys, buttons, D-Bus and tests all reach them as actions. */
+#pragma once
+
+#include "ui/window/window-private.h"
+
+/* What must hold for a command to act. */
+typedef enum {
+  OPEN = 1 << 0,     /* there is a picture */
+  READY = 1 << 1,    /* the timeline is final */
+  SETTLED = 1 << 2,  /* and the picture has caught up with it */
+  AHEAD = 1 << 3,    /* there are steps after this one */
+  BEHIND = 1 << 4,   /* and before it */
+  PIPELINE = 1 << 5, /* the steps are rewrites, not files */
+  FILES = 1 << 6,    /* the graph came from a file */
+  NODE = 1 << 7,     /* one is selected */
+  CHANGES = 1 << 8,  /* the picture marks some */
+  IN_BODY = 1 << 9,
+  BUSY = 1 << 10,
+  CULPRIT = 1 << 11,
+  UNDOABLE = 1 << 12,
+  RESUMABLE = 1 << 13,
+  EDITABLE = READY | PIPELINE,
+} PlNeed;
+
+/* One of the first three functions is set. */
+typedef struct {
+  const char *name, *parameter;
+  PlNeed needs;
+  void (*activate) (PlWindow *self, GVariant *parameter);
+  void (*on_window) (PlWindow *self);
+  void (*on_document) (PlDocument *document);
+  GVariant *(*state) (const PlDocument *document); /* may be NULL */
+} PlCommand;
+
+/* Each ends with a NULL name. */
+extern const PlCommand pl_step_commands[], pl_view_commands[], pl_edit_commands[], pl_file_commands[],
+    pl_help_commands[];
+
+static inline const char *
+text_of (GVariant *parameter)
+{
+  return g_variant_get_string (parameter, NULL);
+}
+
+static inline PlCanvas *
+canvas_of (PlWindow *self)
+{
+  return pl_stage_canvas (self->stage);
+}

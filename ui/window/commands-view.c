@@ -1,0 +1,174 @@
+/* Selecting, folding, zooming, and the ways to show a change. */
+#include "ui/window/commands-private.h"
+
+#define ZOOM_STEP 1.3
+
+static const char *const modes[] = { "overlay", "split", "before", "after", "plain", NULL };
+static const char *const focuses[] = { "all", "changes", "selection", NULL };
+
+static void
+select_name (PlWindow *self, GVariant *name)
+{
+  pl_document_select_name (self->document, text_of (name));
+}
+
+static void
+select_node (PlWindow *self, GVariant *parameter)
+{
+  PlNodeRef node;
+  g_variant_get (parameter, "(uu)", &node.file, &node.id);
+  pl_document_select (self->document, node, PL_AIM_SELECTION);
+}
+
+static void
+mark_pass (PlWindow *self, GVariant *pass)
+{
+  pl_document_mark_pass (self->document, text_of (pass));
+}
+
+static int
+index_of (const char *const *names, GVariant *name)
+{
+  for (int i = 0; names[i] != NULL; i++)
+    if (g_str_equal (names[i], text_of (name)))
+      return i;
+  return 0;
+}
+
+static void
+set_mode (PlWindow *self, GVariant *mode)
+{
+  pl_document_set_mode (self->document, index_of (modes, mode));
+}
+
+static void
+set_focus (PlWindow *self, GVariant *name)
+{
+  PlFocus focus = index_of (focuses, name);
+
+  if (focus == PL_FOCUS_SELECTION && self->document->selection.id == PL_NO_NODE)
+    pl_window_notify (self, "Select a node first");
+  else
+    pl_document_set_focus (self->document, focus);
+}
+
+static void
+show_all (PlWindow *self, GVariant *parameter)
+{
+  pl_document_set_focus (self->document, PL_FOCUS_ALL);
+}
+
+static void
+enter (PlWindow *self, GVariant *graph)
+{
+  pl_document_enter (self->document, g_variant_get_uint32 (graph));
+}
+
+static void
+enter_body (PlWindow *self, GVariant *parameter)
+{
+  pl_document_select (self->document, self->document->selection, PL_AIM_BODY);
+}
+
+static void
+leave (PlWindow *self, GVariant *parameter)
+{
+  const GArray *trail = self->document->picture->trail;
+  pl_document_enter (self->document, g_array_index (trail, PlCrumb, trail->len - 2).graph);
+}
+
+static void
+fold (PlWindow *self, GVariant *scope)
+{
+  pl_canvas_fold (canvas_of (self), g_variant_get_bytestring (scope), TRUE);
+}
+
+static void
+unfold (PlWindow *self, GVariant *scope)
+{
+  pl_canvas_fold (canvas_of (self), g_variant_get_bytestring (scope), FALSE);
+}
+
+static void
+fold_all (PlWindow *self, GVariant *parameter)
+{
+  pl_document_fold_all (self->document, TRUE);
+}
+
+static void
+unfold_all (PlWindow *self, GVariant *parameter)
+{
+  pl_document_fold_all (self->document, FALSE);
+}
+
+static void
+isolate (PlWindow *self, GVariant *parameter)
+{
+  const char *scope = g_variant_get_bytestring (parameter);
+  pl_document_isolate (self->document, *scope != '\0' ? scope : NULL);
+}
+
+static void
+search (PlWindow *self, GVariant *parameter)
+{
+  pl_stage_search (self->stage);
+}
+
+static void
+zoom_in (PlWindow *self, GVariant *parameter)
+{
+  pl_canvas_zoom_to (canvas_of (self), pl_canvas_zoom (canvas_of (self)) * ZOOM_STEP);
+}
+
+static void
+zoom_out (PlWindow *self, GVariant *parameter)
+{
+  pl_canvas_zoom_to (canvas_of (self), pl_canvas_zoom (canvas_of (self)) / ZOOM_STEP);
+}
+
+static void
+zoom_reset (PlWindow *self, GVariant *parameter)
+{
+  pl_canvas_zoom_to (canvas_of (self), 1);
+}
+
+static void
+zoom_fit (PlWindow *self, GVariant *parameter)
+{
+  pl_canvas_fit (canvas_of (self));
+}
+
+static GVariant *
+mode_of (const PlDocument *document)
+{
+  return g_variant_new_string (modes[document->mode]);
+}
+
+static GVariant *
+focus_of (const PlDocument *document)
+{
+  return g_variant_new_string (focuses[document->focus]);
+}
+
+const PlCommand pl_view_commands[] = {
+  { "select", "s", OPEN | READY, select_name },
+  { "select-node", "(uu)", OPEN, select_node },
+  { "mark-pass", "s", OPEN, mark_pass },
+  { "mode", "s", OPEN, set_mode, .state = mode_of },
+  { "focus", "s", OPEN, set_focus, .state = focus_of },
+  { "show-all", NULL, OPEN, show_all },
+  { "enter", "u", OPEN, enter },
+  { "enter-body", NULL, NODE, enter_body },
+  { "leave", NULL, IN_BODY, leave },
+  { "fold", "ay", OPEN, fold },
+  { "unfold", "ay", OPEN, unfold },
+  { "fold-all", NULL, OPEN, fold_all },
+  { "unfold-all", NULL, OPEN, unfold_all },
+  { "isolate", "ay", OPEN, isolate },
+  { "search", NULL, OPEN, search },
+  { "zoom-in", NULL, OPEN, zoom_in },
+  { "zoom-out", NULL, OPEN, zoom_out },
+  { "zoom-reset", NULL, OPEN, zoom_reset },
+  { "zoom-fit", NULL, OPEN, zoom_fit },
+  { NULL },
+};
