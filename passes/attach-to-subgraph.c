@@ -104,8 +104,8 @@ attach (PlMatch *match, const PlNode *node)
   g_autoptr (GPtrArray) members = find_subgraphs (node);
   guint n_nodes = 1;
 
-  if (!pl_require (match, members->len > 0, PL_NOT_A_CANDIDATE, node, "the node reads a Subgraph", "!%N reads none",
-                   node)
+  if (!pl_require (match, members->len > 0, PL_NOT_A_CANDIDATE, node, "the node reads a Subgraph",
+                   "!%N reads no Subgraph", node)
       || !pl_require_fusible (match, node))
     return FALSE;
   for (guint i = 0; i < members->len; i++) {

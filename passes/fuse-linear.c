@@ -93,7 +93,7 @@ require_gain (PlMatch *match, const Chain *chain)
   if (is_link (previous) && (!pl_match_include (match, previous) || !pl_require_sole_reader (match, previous, first)))
     return FALSE;
   return pl_require (match, FALSE, "already-minimal", first, "the chain is more than Mul then Add",
-                     chain->length == 1 ? "%N stands alone" : "it is just %N then %N", first, last);
+                     chain->length == 1 ? "%N stands alone" : "the chain is just %N then %N", first, last);
 }
 
 static gboolean

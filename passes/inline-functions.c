@@ -64,7 +64,7 @@ inline_call (PlMatch *match, const PlNode *call)
                   && passes_no_body (call, function);
 
   if (!pl_require (match, fits, PL_NOT_A_CANDIDATE, call,
-                   "the node calls a local function with values and plain attributes", "!%N (%s) does not", call,
+                   "the node calls a local function with values and plain attributes", "!%N (%s) is no such call", call,
                    call->op)
       || body == NULL
       || !pl_require (match, body->opset == call->graph->opset, "other-opset", call,

@@ -63,7 +63,7 @@ merge (PlMatch *match, const PlNode *node)
         && (earlier == NULL || pl_node_precedes (earlier, use->node)))
       earlier = use->node;
   if (!pl_require (match, earlier != NULL, PL_NOT_A_CANDIDATE, node, "an earlier If has the same condition",
-                   "!none has")
+                   "!this is the first If on its condition")
       || earlier == NULL || !pl_require_valid (match, node, is_well_formed (node)) || !pl_match_include (match, earlier)
       || !pl_require (match, !waits_for (node, earlier) && !waits_for (earlier, node), "depends", earlier,
                       "neither If waits for the other", "!%N needs what %N gives", node, earlier))

@@ -43,7 +43,7 @@ merge (PlMatch *match, const PlNode *node)
   const PlNode *inner = chosen->producer;
   gboolean is_empty = is_empty_along (chosen, axis_of (node)) && node->n_inputs > 1;
   if (!pl_require (match, is_empty || is_nested (node, chosen), PL_NOT_A_CANDIDATE, node,
-                   "an input is empty, or a Concat along the same axis", "!none is")
+                   "an input is empty, or a Concat along the same axis", "!no input is either")
       || (!is_empty && (!pl_match_include (match, inner) || !pl_require_sole_reader (match, inner, node))))
     return FALSE;
 

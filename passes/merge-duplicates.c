@@ -148,7 +148,7 @@ merge (PlMatch *match, const PlNode *node)
   const PlNode *twin = find_twin (pl_match_analysis (match, build_table, free_table), node);
   if (!pl_require (match, twin != NULL, "unique", node,
                    "an earlier node has the same operator, inputs and attributes, or the same bits",
-                   twin != NULL ? "%N has" : "none has", twin)
+                   twin != NULL ? "%N is equal" : "no earlier node is equal", twin)
       || twin == NULL)
     return FALSE;
   if (!pl_graph_encloses (twin->graph, node->graph))

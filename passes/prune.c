@@ -81,7 +81,7 @@ prune (PlMatch *match, const PlNode *node)
 {
   const PlGraph *top = node->graph->model->graph;
   if (!pl_require (match, top->outputs->len > 0, "no-output", node, "the graph has an Output, to tell what matters",
-                   "!it has none"))
+                   "!the graph has no Output"))
     return FALSE;
 
   const Witness *needs = pl_match_analysis (match, find_live, g_free);

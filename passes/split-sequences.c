@@ -27,7 +27,7 @@ require_sizes (PlMatch *match, const PlNode *node, gint64 axis, GArray *sizes)
   /* Given one size, ONNX ignores keepdims and ONNX Runtime does not. */
   gboolean keeps_axis = (given != NULL && given->type.rank > 0) || pl_node_int (node, "keepdims", 1) != 0;
   return pl_require (match, sizes->len > 0 && sizes->len <= MOST_PARTS && keeps_axis, PL_NOT_A_CANDIDATE, node,
-                     "there are 1 to 1024 parts, which keep their axis", "!%N gives others", node);
+                     "there are 1 to 1024 parts, which keep their axis", "!%N gives other parts", node);
 }
 
 /* The part that `reader` takes, or -1. */
@@ -63,7 +63,7 @@ split (PlMatch *match, const PlNode *node)
     if (part_taken (use, sizes->len) < 0 && (stranger == NULL || pl_node_precedes (use->node, stranger)))
       stranger = use->node;
   if (!pl_require (match, stranger == NULL, "used-as-sequence", stranger, "each reader takes one fixed part",
-                   "!%N (%s) does not", stranger, stranger != NULL ? stranger->op : NULL))
+                   "!%N (%s) uses the sequence otherwise", stranger, stranger != NULL ? stranger->op : NULL))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N and its readers become one Split.", node);

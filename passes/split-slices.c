@@ -18,7 +18,7 @@ require_part (PlMatch *match, const PlNode *node, Part *part)
 
   if (!pl_require_cuts (match, node, &cuts)
       || !pl_require (match, cuts.axes.count == 1 && cuts.steps.at[0] == 1, PL_NOT_A_CANDIDATE, node,
-                      "the Slice takes one run of one axis", "!%N does not", node))
+                      "the Slice takes one run of one axis", "!%N slices otherwise", node))
     return FALSE;
 
   PlDim size = node->inputs[0]->facts.type.dims[cuts.axes.at[0]];
@@ -70,7 +70,8 @@ split (PlMatch *match, const PlNode *node)
     nodes[count++] = part.node;
   }
   if (!pl_require (match, has_root && count > 1 && part.end == data->facts.type.dims[root.axis], "no-partition", node,
-                   "other Slices take the rest of the axis, each element once", "!they do not"))
+                   "other Slices take the rest of the axis, each element once",
+                   "!the Slices of this value leave a gap or overlap"))
     return FALSE;
   for (guint i = 0; i < count; i++)
     if (!pl_match_include (match, nodes[i]))

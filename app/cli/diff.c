@@ -46,6 +46,13 @@ print_nodes (char sign, const GPtrArray *nodes)
 static void
 print_text (const PlDiff *diff)
 {
+  guint n_rounded = 0;
+  for (guint i = 0; i < diff->changed->len; i++)
+    n_rounded += g_array_index (diff->changed, PlChange, i).kinds == PL_CHANGE_ROUNDING;
+  /* Rounding would bury the changes that matter. */
+  gboolean is_outweighed =
+      n_rounded > 0 && (n_rounded < diff->changed->len || diff->added->len + diff->removed->len > 0);
+
   if (pl_diff_is_empty (diff)) {
     cli_print ("The same structure, attributes and weights.\n");
     return;
@@ -57,9 +64,13 @@ print_text (const PlDiff *diff)
   for (guint i = 0; i < diff->changed->len; i++) {
     const PlChange *change = &g_array_index (diff->changed, PlChange, i);
     gboolean renamed = strcmp (change->before->name, change->after->name) != 0;
+    if (change->kinds == PL_CHANGE_ROUNDING && is_outweighed)
+      continue;
     cli_print ("~ %s %s%s%s\n    %s\n", change->before->op, change->before->name, renamed ? ", now " : "",
                renamed ? change->after->name : "", change->what);
   }
+  if (is_outweighed)
+    cli_print ("~ %u more, whose weights differ only by rounding; --json lists them\n", n_rounded);
   cli_print ("%u removed, %u added, %u changed\n", diff->removed->len, diff->added->len, diff->changed->len);
 }
 

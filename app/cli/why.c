@@ -89,18 +89,36 @@ print_history (const PlSession *session, const PlNode *node)
     cli_print ("  and %u more\n", history->origins->len - MOST_ORIGINS);
 }
 
+/* What fires or nearly fires comes first, and in full. */
+typedef enum { IN_FULL, IN_A_LINE, BY_NAME } Detail;
+
+static Detail
+detail_of (const PlVerdict *verdict, guint count)
+{
+  if (verdict->fires || verdict->near_miss || verdict->remedies->len > 0 || count == 1)
+    return IN_FULL;
+  return pl_text_has_word (PL_NOT_A_CANDIDATE " other-operator", verdict->code) ? BY_NAME : IN_A_LINE;
+}
+
 static void
 print_node (const PlSession *session, const PlNode *node, const GPtrArray *verdicts)
 {
+  g_autoptr (GString) names = g_string_new (NULL);
+
   cli_print ("%s (%s)\n", node->name, node->op);
-  /* What fires or nearly fires comes first, and in full. */
-  for (gboolean in_full = TRUE; in_full >= FALSE; in_full--) {
+  for (Detail detail = IN_FULL; detail <= BY_NAME; detail++) {
     for (guint i = 0; i < verdicts->len; i++) {
       const PlVerdict *verdict = verdicts->pdata[i];
-      if (in_full == (verdict->fires || verdict->near_miss || verdict->remedies->len > 0 || verdicts->len == 1))
-        print_verdict (verdict, in_full);
+      if (detail_of (verdict, verdicts->len) != detail)
+        continue;
+      if (detail == BY_NAME)
+        g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", verdict->pass);
+      else
+        print_verdict (verdict, detail == IN_FULL);
     }
   }
+  if (names->len > 0)
+    cli_print ("  No candidate for %s.\n", names->str);
   print_history (session, node);
 }
 

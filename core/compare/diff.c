@@ -4,10 +4,11 @@
 #include "core/compare/measure-private.h"
 #include "core/compare/signature-private.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SHOWN = 6 };
+enum { MOST_SHOWN = 6, ROUNDING_STEPS = 32 };
 
 typedef struct {
   PlDiff *diff;
@@ -61,10 +62,10 @@ print_weight (const PlTensor *tensor, gboolean with_type, GString *text)
 }
 
 static void
-print_weight_change (const PlTensor *a, const PlTensor *b, GString *text)
+print_weight_change (const PlTensor *a, const PlTensor *b, gboolean rounded, GString *text)
 {
   gboolean alike = a != NULL && b != NULL && pl_type_identical (&a->type, &b->type) && pl_elem_is_plain (a->type.elem);
-  if (!alike || a->count <= MOST_SHOWN) {
+  if (!alike || (a->count <= MOST_SHOWN && !rounded)) {
     print_weight (a, !alike, text);
     g_string_append (text, " → ");
     print_weight (b, !alike, text);
@@ -82,6 +83,15 @@ print_weight_change (const PlTensor *a, const PlTensor *b, GString *text)
   g_string_append_printf (text, "%" G_GSIZE_FORMAT " of %" G_GSIZE_FORMAT " elements differ, by up to ", differing,
                           a->count);
   pl_number_print (largest, text);
+}
+
+static gboolean
+differs_by_rounding (const PlTensor *a, const PlTensor *b)
+{
+  if (a == NULL || b == NULL || !pl_elem_is_float (a->type.elem))
+    return FALSE;
+  return pl_measure (a, b).error
+         <= (a->type.elem == PL_F16 ? 0x1p-9 : ROUNDING_STEPS * (a->type.elem == PL_F32 ? FLT_EPSILON : DBL_EPSILON));
 }
 
 static gboolean
@@ -115,8 +125,7 @@ fate_of (const PlDiff *diff, const PlValue *a, const PlValue *b)
   /* A node that came or went is reported itself; what was folded can still be held against its result. */
   if ((a_computed && diff->in_after[a->producer->id] == NULL)
       || (b_computed && diff->in_before[b->producer->id] == NULL))
-    return !b_computed && pl_value_content (a) != NULL
-                   && !pl_tensor_equal (pl_value_content (a), pl_value_content (b))
+    return !b_computed && pl_value_content (a) != NULL && !pl_tensor_equal (pl_value_content (a), pl_value_content (b))
                ? REWEIGHTED
                : KEPT;
   return a_computed && b_computed && diff->in_after[a->producer->id] == b->producer && a->port == b->port ? KEPT
@@ -157,8 +166,9 @@ note_inputs (Report *report)
     const PlValue *a = input_before (report, i), *b = input_after (report, swapped ? 1 - i : i);
     Fate fate = fate_of (report->diff, a, b);
     if (fate == REWEIGHTED) {
-      note (report, PL_CHANGE_WEIGHTS, "weight at input %u: ", i);
-      print_weight_change (pl_value_content (a), pl_value_content (b), report->text);
+      gboolean rounded = differs_by_rounding (pl_value_content (a), pl_value_content (b));
+      note (report, rounded ? PL_CHANGE_ROUNDING : PL_CHANGE_WEIGHTS, "weight at input %u: ", i);
+      print_weight_change (pl_value_content (a), pl_value_content (b), rounded, report->text);
     } else if (fate == REWIRED) {
       note (report, PL_CHANGE_INPUTS, "input %u: %s → %s", i, a != NULL ? a->name : "none",
             b != NULL ? b->name : "none");
@@ -206,7 +216,7 @@ note_input_node (Report *report)
   }
   if (!same_weight (report->a->tensor, report->b->tensor)) {
     note (report, PL_CHANGE_WEIGHTS, "default: ");
-    print_weight_change (report->a->tensor, report->b->tensor, report->text);
+    print_weight_change (report->a->tensor, report->b->tensor, FALSE, report->text);
   }
 }
 

@@ -6,9 +6,10 @@
 typedef enum {
   PL_CHANGE_OPERATOR = 1 << 0,
   PL_CHANGE_ATTRIBUTES = 1 << 1,
-  PL_CHANGE_WEIGHTS = 1 << 2, /* a constant that it reads, or an Input's default */
-  PL_CHANGE_INPUTS = 1 << 3,  /* it reads other values, and not just because nodes before it came or went */
-  PL_CHANGE_TYPE = 1 << 4,    /* of an Input */
+  PL_CHANGE_WEIGHTS = 1 << 2,  /* a constant that it reads, or an Input's default */
+  PL_CHANGE_INPUTS = 1 << 3,   /* it reads other values, and not just because nodes before it came or went */
+  PL_CHANGE_TYPE = 1 << 4,     /* of an Input */
+  PL_CHANGE_ROUNDING = 1 << 5, /* a constant that it reads, but only in the last bits */
 } PlChangeKinds;
 
 typedef struct {

@@ -29,7 +29,7 @@ pl_match_producer (PlMatch *match, const PlValue *value, const char *ops)
   if (is_explaining (match)) {
     g_auto (GStrv) names = g_strsplit (ops, " ", -1);
     g_autofree char *list = g_strjoinv (" or ", names), *need = pl_sentence ("%V comes from %s", value, list);
-    pl_require (match, fits, PL_NOT_A_CANDIDATE, node, need, "it comes from %N (%s)", node, node->op);
+    pl_require (match, fits, PL_NOT_A_CANDIDATE, node, need, "the producer is %N (%s)", node, node->op);
   }
   return fits && pl_match_include (match, node) ? node : NULL;
 }

@@ -64,6 +64,19 @@ documented (const PlPass *pass, const char *code)
   return (PlReason){ code, NULL, strcmp (code, PL_NOT_A_CANDIDATE) == 0 };
 }
 
+enum { RECENT_CHECKS = 16 };
+
+/* Passes that share their steps may test one thing twice. */
+static gboolean
+is_repeated (const GArray *checks, const PlCheck *check)
+{
+  for (guint i = checks->len - MIN (checks->len, RECENT_CHECKS); i < checks->len; i++)
+    if (strcmp (g_array_index (checks, PlCheck, i).text, check->text) == 0
+        && strcmp (g_array_index (checks, PlCheck, i).found, check->found) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blame, const char *need, const char *found,
             ...)
@@ -78,7 +91,10 @@ pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blam
                     holds && found[0] == '!' ? g_strdup ("") : pl_sentence_valist (found + (found[0] == '!'), args),
                     holds };
   va_end (args);
+  gboolean is_known = holds && is_repeated (verdict->checks, &check);
   g_array_append_val (verdict->checks, check);
+  if (is_known)
+    g_array_remove_index (verdict->checks, verdict->checks->len - 1);
   if (!holds) {
     verdict->code = g_strdup (code);
     verdict->reason = g_strdup (documented (match->pass, code).text);

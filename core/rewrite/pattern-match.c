@@ -91,13 +91,14 @@ has_elements (const PlTensor *tensor, const PlTerm *term)
 static gboolean
 match_constant (Walk *walk, const PlTerm *term, const PlValue *value)
 {
-  g_autofree char *need = term->tensor != NULL ? aloud (walk, "%s is the constant %C", term->name, term->tensor)
-                                               : aloud (walk, "%s is a constant", term->name);
-  const PlTensor *tensor = pl_require_constant (walk->match, value, need);
+  g_autofree char *is_constant = aloud (walk, "%s is a constant", term->name);
+  const PlTensor *tensor = pl_require_constant (walk->match, value, is_constant);
+  if (tensor == NULL || term->tensor == NULL)
+    return tensor != NULL;
 
-  return tensor != NULL
-         && (term->tensor == NULL || has_elements (tensor, term)
-             || pl_require (walk->match, FALSE, "wrong-value", value->producer, need, "%V is %C", value, tensor));
+  g_autofree char *need = aloud (walk, "%s is %C", term->name, term->tensor);
+  return pl_require (walk->match, has_elements (tensor, term), "wrong-value", value->producer, need, "!%V is %C", value,
+                     tensor);
 }
 
 const PlAttr *

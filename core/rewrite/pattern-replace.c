@@ -140,7 +140,7 @@ require_same_type (PlMatch *match, const PlValue *old, const PlValue *fresh)
   for (int i = 0; i < MIN (was->rank, is->rank); i++)
     differs |= was->dims[i] != is->dims[i] && pl_dim_vagueness (was->dims[i]) < 2 && pl_dim_vagueness (is->dims[i]) < 2;
   return pl_require (match, !differs, "changes-type", NULL, "the replacement gives the same type and shape",
-                     "it gives %T in place of %T", is, was);
+                     "the replacement gives %T in place of %T", is, was);
 }
 
 gboolean

@@ -163,7 +163,7 @@ require_layer (PlMatch *match, PlLayer *layer, int axis, gboolean of_input, gboo
              || pl_require_constant (match, bias, "the bias is a constant") != NULL)
          && pl_require (match, axis == PL_ALL_CHANNELS || (axis >= 0 && axis == channel_axis (layer, of_input)),
                         "not-per-channel", node, "the constant is one number, or one per channel",
-                        "!it varies along an axis that is not the channels of %N", node)
+                        "!the constant varies along an axis that is not the channels of %N", node)
          && (!needs_bias
              || pl_require (match,
                             layer->bias_node != NULL
@@ -266,7 +266,7 @@ pl_require_layer_after (PlMatch *match, const PlNode *node, int axis, gboolean n
   *layer = (PlLayer){ NULL };
   layer->node = after_moves (node, layer);
   if (!pl_require (match, layer->node != NULL, PL_NOT_A_CANDIDATE, node, "a layer with weights reads the result",
-                   "!none does")
+                   "!no such layer is next to it")
       || layer->node == NULL)
     return FALSE;
 

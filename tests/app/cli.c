@@ -164,6 +164,20 @@ test_two_models (void)
 }
 
 static void
+test_diff_sets_rounding_apart (void)
+{
+  const char *a =
+      model_file ("a.onnx", "x = Input f32[4]; slight = Mul(x, 0.1); gross = Add(slight, 1.0); Output(gross)");
+  const char *b =
+      model_file ("b.onnx", "x = Input f32[4]; slight = Mul(x, 0.10000001); gross = Add(slight, 1.01); Output(gross)");
+  const char *text = test_cli ("diff", a, b, NULL).out;
+
+  assert_contains (text, "~ Add gross");
+  assert_contains (text, "1 more, whose weights differ only by rounding");
+  assert_json (test_cli ("diff", a, b, "--json", NULL).out, "changed/0/after", "\"slight\"");
+}
+
+static void
 test_extract_and_run (void)
 {
   const char *in = model_file ("in.onnx", "x = Input f32[2]; a = Exp(x); b = Neg(a); c = Exp(b); Output(c)");
@@ -190,6 +204,7 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/unknown-is-written", test_unknown_is_written);
   g_test_add_func ("/cli/why", test_why);
   g_test_add_func ("/cli/two-models", test_two_models);
+  g_test_add_func ("/cli/diff-sets-rounding-apart", test_diff_sets_rounding_apart);
   g_test_add_func ("/cli/extract-and-run", test_extract_and_run);
   return g_test_run ();
 }
