@@ -34,3 +34,6 @@ cli = executable(
 )
 gui = executable('passlens-gui', 'gui/main.c', dependencies: [passlens, ui], install: true, install_rpath: library_rpath)
 programs = [cli, gui, helpers]
+
+# What is installed. Meson's default target builds the tests too.
+alias_target('programs', cli, gui, helpers, data_files)

@@ -1,3 +1,6 @@
+# Copied into the build folder, where programs that run from there find them.
+data_files = []
+
 subdir('samples')
 subdir('lessons')
 subdir('rules')

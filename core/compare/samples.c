@@ -282,11 +282,19 @@ run_node (PlSamples *samples, const Wait *wait, const PlSample *needs, GError **
                       samples->progress, error);
 }
 
+/* Such a node rounds its terms, which shows far more than the rounding of its result where they cancel. */
+static gboolean
+sums (const PlNode *node)
+{
+  return pl_node_rounds (node)
+         && (pl_node_op (node)->family == PL_FAMILY_MATRIX || pl_node_op (node)->family == PL_FAMILY_CONVOLUTION);
+}
+
 static void
 evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutiny)
 {
   const PlNode *node = wait->value->producer;
-  const PlSample *needs = (const PlSample *) samples->gathered->data + wait->first_sample;
+  PlSample *needs = (PlSample *) samples->gathered->data + wait->first_sample;
   PlSampleState state =
       worst_state (needs, node->n_inputs + wait->n_captures, samples->gathered->len - wait->first_sample);
   gboolean tested = scrutiny != NULL && scrutiny->holds (node, scrutiny->data);
@@ -301,6 +309,8 @@ evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutin
     return;
   }
 
+  if (tested && scrutiny->jitter != 0 && sums (node) && needs[0].tensor != NULL)
+    needs[0].tensor = pl_tensor_jitter (needs[0].tensor, scrutiny->jitter++);
   g_ptr_array_set_size (samples->ports, 0);
   g_ptr_array_set_size (samples->ports, node->n_outputs);
   gboolean ran = state >= PL_SAMPLE_GUESSED

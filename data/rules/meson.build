@@ -1,3 +1,3 @@
 foreach rules : ['composites.json', 'sub-neg.json', 'unsound.json']
-  fs.copyfile(rules, install: true, install_dir: data_dir / 'rules')
+  data_files += fs.copyfile(rules, install: true, install_dir: data_dir / 'rules')
 endforeach

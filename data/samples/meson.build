@@ -1,3 +1,3 @@
 foreach sample : ['bert.onnx', 'lstm.onnx', 'resnet50.onnx', 'shufflenet_v2.onnx']
-  fs.copyfile(sample, install: true, install_dir: data_dir / 'samples')
+  data_files += fs.copyfile(sample, install: true, install_dir: data_dir / 'samples')
 endforeach

@@ -52,6 +52,7 @@ static gboolean
 depends_on_layout (const PlNode *reshape, const PlValue *source, gboolean *is_literal)
 {
   const PlType *now = &reshape->inputs[0]->facts.type, *then = &source->facts.type;
+  const PlType *result = &reshape->outputs[0]->facts.type;
   PlDim sizes[PL_MAX_RANK];
   int count = pl_value_sizes (reshape->inputs[1], sizes, PL_MAX_RANK);
   gboolean depends = count < 0;
@@ -59,12 +60,15 @@ depends_on_layout (const PlNode *reshape, const PlValue *source, gboolean *is_li
   *is_literal = count >= 0;
   for (int i = 0; i < count; i++) {
     gboolean stays = i < now->rank && i < then->rank && pl_dim_equal (now->dims[i], then->dims[i]);
-    /* A symbolic size that is 0 copies too, but that works only where it copies itself. */
+    /* A symbolic size that is 0 copies too. That matters where it copies itself, or where inference has not taken it
+     * for the size that it names. */
     gboolean copies =
         sizes[i] == 0 || sizes[i] == PL_DIM_UNKNOWN
-        || (!pl_dim_is_number (sizes[i]) && (now->rank < 0 || (i < now->rank && now->dims[i] == sizes[i])));
+        || (!pl_dim_is_number (sizes[i])
+            && (now->rank < 0
+                || (i < now->rank && (now->dims[i] == sizes[i] || i >= result->rank || result->dims[i] != sizes[i]))));
     depends |= copies && !stays;
-    *is_literal &= sizes[i] != 0 && pl_dim_at_most (0, sizes[i]);
+    *is_literal &= sizes[i] != 0 && pl_dim_at_most (0, sizes[i]) && i < result->rank && result->dims[i] == sizes[i];
   }
   return depends && pl_node_int (reshape, "allowzero", 0) == 0;
 }

@@ -24,6 +24,10 @@ static const Trap traps[] = {
     "x = Input f32[b,4]; b = Shape(x) end=1; third = Div(b, {3}); t = Concat({-1}, third) axis=0; r = Reshape(x, t); y "
     "= Shape(r) start=1",
     "Shape Div Concat Reshape Shape" },
+  { "computed-zero-copies-the-middle",
+    "x = Input f32[b,2,3]; f = Flatten(x); b = Shape(x) end=1; third = Div(b, {3}); t = Concat({-1}, third) axis=0; y "
+    "= Reshape(f, t)",
+    "Flatten Shape Div Concat Reshape" },
   { "batch-norm-after-scaled-gemm",
     "x = Input f32[2,3]; t = Gemm(x, f32[4,3], f32[4]) alpha=0.5 beta=2.0 transB=1; y = BatchNormalization(t, f32[4], "
     "f32[4], f32[4], f32[4])",
