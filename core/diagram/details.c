@@ -66,6 +66,9 @@ add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tenso
     /* Exporters write "to the end" as the largest integer. */
     g_string_replace (scratch, "9223372036854775807", "∞", 0);
     detail.text = pl_snapshot_text (snapshot, scratch->str);
+    /* Sizes, axes and indices have this type, and weights do not. */
+    if (tensor->type.elem == PL_I64)
+      detail.discreet = detail.text;
   }
   g_array_append_val (snapshot->details, detail);
 }

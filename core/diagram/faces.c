@@ -222,7 +222,7 @@ overlay_face (Writer *writer, const PlItem *item, const PlFace *before, const Pl
 
   if (before->name == NULL || after->name == NULL || item->kind == PL_BOX_STUB)
     return face;
-  if (before->n_operators != after->n_operators)
+  if (before->n_operators != after->n_operators && before->has_body == after->has_body)
     face.note = print_text (writer, "%u → %u operators", before->n_operators, after->n_operators);
   if (item->kind != PL_BOX_SCOPE && item->state != PL_STATE_SAME) {
     if (strcmp (before->title, after->title) != 0)

@@ -12,7 +12,7 @@ typedef struct {
   gboolean changes_only; /* only what differs between the sides, and what is within `radius` edges of it */
   guint radius;
   gboolean hide_stubs;  /* what the limits leave out does not appear at all */
-  gboolean hide_values; /* small constants show their shapes, as large ones do */
+  gboolean hide_values; /* small constants other than i64 show their shapes, as large ones do */
 
   /* May be NULL. For snapshots of two different models: by id of a node after, the id of the same node before, or
    * G_MAXUINT. Without it a node is the one with the same id. The ids in `around` are then those after. */

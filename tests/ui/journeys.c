@@ -175,6 +175,21 @@ test_bodies (void)
   ui_close ();
 }
 
+static void
+test_counts_agree (void)
+{
+  ui_launch (ui_model ("swish.json",
+                       "x = Input f32[8]; n = Neg(x); gate = Sigmoid(n); swish = Mul(n, gate); y = Output(swish)"),
+             "--passes", "start-subgraph,attach-to-subgraph", NULL);
+  ui_settle ();
+  while (ui_can ("next-rewrite")) {
+    ui_do ("next-rewrite", NULL);
+    g_assert_cmpuint (document->timeline->steps[document->range.to].n_operators, ==, document->picture->n_operators);
+  }
+  g_assert_true (ui_shows ("Step 3 of 3") && ui_shows ("3 → 1 operator"));
+  ui_close ();
+}
+
 static gboolean
 is_at_fault (const char *name)
 {
@@ -404,7 +419,7 @@ test_help (void)
   ui_launch (ui_model ("help.json", chain), NULL);
   ui_settle ();
   ui_do ("shortcuts", NULL);
-  ui_wait_for (ui_find_label (newest_window (), "Next rewrite") != NULL);
+  ui_wait_for (ui_find_label (newest_window (), "Next or previous rewrite") != NULL);
   gtk_window_destroy (newest_window ());
 
   ui_do ("pass-help", "'fuse-linear'");
@@ -464,6 +479,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/views", test_views);
   g_test_add_func ("/window/scopes-and-search", test_scopes_and_search);
   g_test_add_func ("/window/bodies", test_bodies);
+  g_test_add_func ("/window/counts-agree", test_counts_agree);
   g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);
   g_test_add_func ("/window/editing", test_editing);
   g_test_add_func ("/window/pinning", test_pinning);

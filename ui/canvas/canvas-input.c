@@ -202,7 +202,7 @@ on_tooltip (PlCanvas *self, int x, int y, gboolean by_keyboard, GtkTooltip *tool
   PlSide side;
   PlHit hit = hit_at (self, x, y, &side);
 
-  if (hit.box == NULL && !hit.on_title)
+  if ((hit.box == NULL && !hit.on_title) || gtk_widget_get_visible (GTK_WIDGET (self->menu)))
     return FALSE;
   const PlFace *face = hit.box != NULL ? pl_box_face (hit.box, side) : NULL;
   const char *hint = face == NULL                    ? "Click to fold"

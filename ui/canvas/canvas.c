@@ -16,16 +16,16 @@ mark (PlCanvas *self, guint file, guint id, PlMarkKind kind)
     g_array_append_val (self->marks, made);
 }
 
-/* Where the results part, if the picture is of one step that changed them. */
+/* Where the results part, if a step in the picture changed them. */
 static void
 mark_culprit (PlCanvas *self, const PlDocument *document)
 {
   PlRange range = document->picture->range;
-  gboolean is_step = range.from + 1 == range.to && range.to <= document->timeline->last;
-  const PlOutcome *outcome = is_step ? pl_checks_step (document->checks, range.to) : NULL;
+  const PlOutcome *outcome = range.to <= document->timeline->last ? pl_checks_worst (document->checks, range) : NULL;
 
   if (outcome != NULL && outcome->status == PL_DIFFERS)
-    mark (self, outcome->node.file, pl_document_is_series (document) ? outcome->node.id : document->picture->root,
+    mark (self, outcome->node.file,
+          pl_document_is_series (document) ? outcome->node.id : document->timeline->steps[outcome->step].root,
           PL_MARK_BLAMED);
 }
 

@@ -5,6 +5,7 @@
 #include "core/formats/properties.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
+#include "core/report/census.h"
 
 #include <string.h>
 
@@ -205,38 +206,21 @@ describe_node (Sheet *sheet, const PlNode *node)
   describe_readers (sheet, node);
 }
 
-typedef struct {
-  const char *op;
-  guint count;
-} Tally;
-
 static int
-compare_tallies (gconstpointer a, gconstpointer b)
+commonest_first (gconstpointer a, gconstpointer b, gpointer census)
 {
-  const Tally *first = a, *second = b;
-  return first->count != second->count ? (first->count < second->count ? 1 : -1) : strcmp (first->op, second->op);
+  return (int) pl_census_count (census, *(const char *const *) b)
+         - (int) pl_census_count (census, *(const char *const *) a);
 }
 
 static void
-describe_operators (Sheet *sheet, const PlModel *model)
+describe_operators (Sheet *sheet, PlCensus *census)
 {
-  g_autoptr (GHashTable) counts = g_hash_table_new (NULL, NULL);
-  g_autoptr (GArray) tallies = g_array_new (FALSE, FALSE, sizeof (Tally));
-  GHashTableIter iter;
-  gpointer op, count;
+  g_autoptr (GPtrArray) ops = pl_census_list_types (census, census);
 
-  for (guint id = 0; id < model->nodes->len; id++) {
-    const PlNode *node = model->nodes->pdata[id];
-    if (node->graph != NULL && node->kind == PL_NODE_OPERATOR && pl_graph_encloses (model->graph, node->graph))
-      g_hash_table_insert (counts, (gpointer) node->op,
-                           GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, node->op)) + 1));
-  }
-  for (g_hash_table_iter_init (&iter, counts); g_hash_table_iter_next (&iter, &op, &count);)
-    g_array_append_vals (tallies, &(Tally){ op, GPOINTER_TO_UINT (count) }, 1);
-  g_array_sort (tallies, compare_tallies);
-  for (guint i = 0; i < tallies->len; i++)
-    add_owned (sheet, OPERATORS, g_array_index (tallies, Tally, i).op,
-               g_strdup_printf ("%'u", g_array_index (tallies, Tally, i).count));
+  g_ptr_array_sort_with_data (ops, commonest_first, census);
+  for (guint i = 0; i < ops->len; i++)
+    add_owned (sheet, OPERATORS, ops->pdata[i], g_strdup_printf ("%'u", pl_census_count (census, ops->pdata[i])));
 }
 
 static void
@@ -259,9 +243,10 @@ static void
 describe_model (Sheet *sheet, const PlModel *model)
 {
   const PlGraph *graph = model->graph;
+  g_autoptr (PlCensus) census = pl_census_take (model);
 
-  add_owned (sheet, MODEL, "operators", g_strdup_printf ("%'u", pl_graph_count_operators (graph)));
-  add_owned (sheet, MODEL, "weights", g_format_size (model->weight_bytes));
+  add_owned (sheet, MODEL, "operators", g_strdup_printf ("%'u", census->operators));
+  add_owned (sheet, MODEL, "weights", g_format_size_full (census->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS));
   add_owned (sheet, MODEL, "opset", g_strdup_printf ("%d", graph->opset));
   for (guint i = 0; i < graph->inputs->len + graph->outputs->len; i++) {
     gboolean is_input = i < graph->inputs->len;
@@ -270,7 +255,7 @@ describe_model (Sheet *sheet, const PlModel *model)
     g_autofree char *type = pl_type_to_string (value != NULL ? &value->facts.type : &PL_TYPE_UNKNOWN);
     add (sheet, is_input ? INPUTS : OUTPUTS, node->name, type, link_to (sheet, node));
   }
-  describe_operators (sheet, model);
+  describe_operators (sheet, census);
   describe_properties (sheet, model);
 }
 

@@ -166,7 +166,7 @@ pl_document_command (const PlDocument *self)
 
   if (paths[1] == NULL) {
     g_autofree char *name = g_path_get_basename (paths[0]);
-    g_autofree char *out = g_strconcat ("optimised-", name, NULL);
+    g_autofree char *out = g_strconcat ("optimized-", name, NULL);
     return pl_options_to_command (self->picture->so_far, "optimize", paths[0], out);
   }
   g_autofree char *start = pl_options_to_command (self->bench->options, "open", paths[0], NULL);

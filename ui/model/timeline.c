@@ -19,36 +19,40 @@ hold_text (PlTimeline *timeline, const char *text)
 }
 
 static guint
-count_operators (const PlModel *model)
+count_at (PlBench *bench, guint step)
 {
-  guint count = 0;
-  for (guint id = 0; id < model->nodes->len; id++) {
-    const PlNode *node = model->nodes->pdata[id];
-    count += node->graph != NULL && node->kind == PL_NODE_OPERATOR;
-  }
-  return count;
+  return pl_graph_count_operators (pl_session_model (pl_bench_seek (bench, step))->graph);
 }
 
-static void
-list_rewrites (PlTimeline *timeline, PlSession *session)
+static gboolean
+is_counted (const PlNode *record)
 {
+  return record->graph != NULL && record->kind == PL_NODE_OPERATOR
+         && (record->graph->owner == NULL || !pl_node_is (record->graph->owner, "Subgraph"));
+}
+
+/* Counting walks the whole graph, so it is done at the end of each run, and the journal gives the steps in between. */
+static void
+list_rewrites (PlTimeline *timeline, PlBench *bench)
+{
+  const PlSession *session = bench->sessions->pdata[0];
+
   for (guint step = 1; step <= timeline->last; step++) {
     const PlRewrite *rewrite = pl_session_rewrite (session, step);
-    guint count = timeline->steps[step - 1].n_operators;
+    gint64 count = timeline->steps[step - 1].n_operators;
 
-    for (guint i = 0; i < rewrite->n_nodes; i++) {
-      const PlNodeEdit *edit = &rewrite->nodes[i];
-      count += edit->after.graph != NULL && edit->after.kind == PL_NODE_OPERATOR;
-      count -= edit->before.graph != NULL && edit->before.kind == PL_NODE_OPERATOR;
-    }
+    for (guint i = 0; i < rewrite->n_nodes; i++)
+      count += is_counted (&rewrite->nodes[i].after) - is_counted (&rewrite->nodes[i].before);
+    if (step == timeline->last || rewrite->run != pl_session_rewrite (session, step + 1)->run)
+      count = count_at (bench, step);
     if (step == 1 || rewrite->run != pl_session_rewrite (session, step - 1)->run) {
       PlRun run = { hold_text (timeline, rewrite->pass->name), { step - 1, step } };
       g_array_append_val (timeline->runs, run);
     }
     g_array_index (timeline->runs, PlRun, timeline->runs->len - 1).range.to = step;
-    timeline->steps[step] =
-        (PlStep){ hold (timeline, pl_text_display (rewrite->root_name)),
-                  hold (timeline, pl_text_display (rewrite->message)), timeline->runs->len - 1, count };
+    timeline->steps[step] = (PlStep){ hold (timeline, pl_text_display (rewrite->root_name)),
+                                      hold (timeline, pl_text_display (rewrite->message)), timeline->runs->len - 1,
+                                      MAX (count, 0), rewrite->root->id };
   }
 }
 
@@ -75,7 +79,7 @@ list_files (PlTimeline *timeline, PlBench *bench)
 
     g_array_append_val (timeline->runs, run);
     timeline->steps[step] = (PlStep){ title, hold (timeline, describe_diff (bench->diffs->pdata[step - 1])), step - 1,
-                                      count_operators (pl_session_model (pl_bench_seek (bench, step))) };
+                                      count_at (bench, step), PL_NO_NODE };
   }
 }
 
@@ -153,15 +157,15 @@ pl_timeline_new (PlBench *bench)
     .axes = g_ptr_array_new_with_free_func (g_free),
     .memory = g_ptr_array_new_with_free_func (g_free),
   };
-  timeline->steps[0] = (PlStep){ hold_text (timeline, bench->source->titles->pdata[0]), "", 0,
-                                 count_operators (pl_session_model (session)) };
+  timeline->steps[0] =
+      (PlStep){ hold_text (timeline, bench->source->titles->pdata[0]), "", 0, count_at (bench, 0), PL_NO_NODE };
   list_passes (timeline, session);
   timeline->passes_run = g_array_copy (timeline->passes);
   list_axes (timeline, ((const PlModel *) bench->source->models->pdata[0])->graph);
   if (pl_source_is_series (bench->source))
     list_files (timeline, bench);
   else
-    list_rewrites (timeline, session);
+    list_rewrites (timeline, bench);
   return timeline;
 }
 

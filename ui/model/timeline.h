@@ -7,7 +7,8 @@ typedef struct {
   const char *title; /* the node that was rewritten, or the file */
   const char *message;
   guint run;
-  guint n_operators; /* in the main graph and its bodies */
+  guint n_operators;
+  guint root; /* the id of the node that was rewritten, or PL_NO_NODE */
 } PlStep;
 
 /* Steps that one pass made in a row. In a series, each file after the first is a run. */

@@ -35,7 +35,7 @@ list_samples (PlWelcome *self)
     { "resnet50.onnx", "ResNet-50", "Batch norms melt into the convolutions before them" },
     { "bert.onnx", "BERT", "Shape arithmetic goes while the axes stay symbolic" },
     { "shufflenet_v2.onnx", "ShuffleNet V2", "Splits, shuffles and the sizes behind them" },
-    { "lstm.onnx", "LSTM", "A recurrent model, small enough to read whole" },
+    { "lstm.onnx", "LSTM", "A recurrent model whose slicing of weights folds away" },
   };
   g_autofree char *folder = pl_place_data ("samples");
 

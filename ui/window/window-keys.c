@@ -4,18 +4,19 @@
 typedef struct {
   const char *group; /* set where one starts */
   const char *keys;  /* the first is shown; the canvas handles those without an action */
-  const char *title, *action, *target;
+  const char *title; /* NULL to share the line of the key before */
+  const char *action, *target;
 } Key;
 
 static const Key keys[] = {
-  { "Stepping", "Right|period", "Next rewrite", "win.next-rewrite" },
-  { NULL, "Left|comma", "Previous rewrite", "win.previous-rewrite" },
-  { NULL, "<Shift>Right|greater", "Next pass", "win.next-pass" },
-  { NULL, "<Shift>Left|less", "Previous pass", "win.previous-pass" },
-  { NULL, "End", "Run all passes", "win.run-all" },
-  { NULL, "Home", "Back to the start", "win.rewind" },
-  { NULL, "n", "Next change", "win.next-change" },
-  { NULL, "p", "Previous change", "win.previous-change" },
+  { "Stepping", "Right|period", "Next or previous rewrite", "win.next-rewrite" },
+  { NULL, "Left|comma", NULL, "win.previous-rewrite" },
+  { NULL, "<Shift>Right|greater", "Next or previous pass", "win.next-pass" },
+  { NULL, "<Shift>Left|less", NULL, "win.previous-pass" },
+  { NULL, "End", "Run all passes, or go back to the start", "win.run-all" },
+  { NULL, "Home", NULL, "win.rewind" },
+  { NULL, "n", "Next or previous change", "win.next-change" },
+  { NULL, "p", NULL, "win.previous-change" },
   { NULL, "k", "Keep the node from all passes", "win.keep" },
   { NULL, "<Control>z", "Undo an edit of the pipeline", "win.undo" },
 
@@ -26,21 +27,21 @@ static const Key keys[] = {
   { NULL, "<Shift>F10", "The node’s menu" },
   { NULL, "<Control>Up <Control>Down", "Pan; sideways too" },
   { NULL, "<Control>f|slash", "Search", "win.search" },
-  { NULL, "plus|equal|KP_Add|<Control>plus|<Control>equal", "Zoom in", "win.zoom-in" },
-  { NULL, "minus|KP_Subtract|<Control>minus", "Zoom out", "win.zoom-out" },
-  { NULL, "0|<Control>0", "Actual size", "win.zoom-reset" },
-  { NULL, "f", "Fit the whole graph", "win.zoom-fit" },
+  { NULL, "plus|equal|KP_Add|<Control>plus|<Control>equal", "Zoom in or out", "win.zoom-in" },
+  { NULL, "minus|KP_Subtract|<Control>minus", NULL, "win.zoom-out" },
+  { NULL, "0|<Control>0", "Actual size, or fit the whole graph", "win.zoom-reset" },
+  { NULL, "f", NULL, "win.zoom-fit" },
 
-  { "Views", "1", "Changes", "win.mode", "overlay" },
-  { NULL, "2", "Side by side", "win.mode", "split" },
-  { NULL, "3", "Result", "win.mode", "plain" },
-  { NULL, "b", "Before, in place", "win.mode", "before" },
-  { NULL, "a", "After, in place", "win.mode", "after" },
+  { "Views", "1", "Changes, side by side, or the result", "win.mode", "overlay" },
+  { NULL, "2", NULL, "win.mode", "split" },
+  { NULL, "3", NULL, "win.mode", "plain" },
+  { NULL, "b", "Before or after, in place", "win.mode", "before" },
+  { NULL, "a", NULL, "win.mode", "after" },
   { NULL, "c", "Only what changed", "win.focus", "changes" },
   { NULL, "s", "Only around the selection", "win.focus", "selection" },
   { NULL, "e", "Everything", "win.focus", "all" },
-  { NULL, "u", "Unfold all scopes", "win.unfold-all" },
-  { NULL, "<Shift>u", "Fold scopes", "win.fold-all" },
+  { NULL, "u", "Unfold or fold all scopes", "win.unfold-all" },
+  { NULL, "<Shift>u", NULL, "win.fold-all" },
   { NULL, "m", "Minimap", "win.minimap" },
 
   { "The window", "<Control>o", "Open", "win.open" },
@@ -83,19 +84,33 @@ pl_window_init_keys (PlWindow *self)
   g_signal_connect_object (self, "notify::focus-widget", G_CALLBACK (on_focus_moved), controller, 0);
 }
 
+/* The keys that share a line, from its first. */
+static char *
+list_line (const Key *key)
+{
+  GString *line = g_string_new (NULL);
+
+  do
+    g_string_append_printf (line, "%s%.*s", line->len > 0 ? " " : "", (int) strcspn (key->keys, "|"), key->keys);
+  while (++key < keys + G_N_ELEMENTS (keys) && key->title == NULL);
+  return g_string_free (line, FALSE);
+}
+
 /* GTK 4.8 builds this window only from XML. */
 void
 pl_window_show_keys (PlWindow *self)
 {
   g_autoptr (GString) xml = g_string_new ("<interface><object class='GtkShortcutsWindow' id='window'><child><object "
-                                          "class='GtkShortcutsSection'><property name='max-height'>24</property>");
+                                          "class='GtkShortcutsSection'><property name='max-height'>20</property>");
 
   for (const Key *key = keys; key < keys + G_N_ELEMENTS (keys); key++) {
-    g_autofree char *first = g_strndup (key->keys, strcspn (key->keys, "|"));
+    if (key->title == NULL)
+      continue;
+    g_autofree char *line = list_line (key);
     g_autofree char *row = g_markup_printf_escaped (
         "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property><property "
         "name='accelerator'>%s</property></object></child>",
-        key->title, first);
+        key->title, line);
     if (key->group != NULL)
       g_string_append_printf (xml, "%s<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
                               key > keys ? "</object></child>" : "", key->group);

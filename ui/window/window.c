@@ -41,7 +41,7 @@ show_title (PlWindow *self, gboolean is_open)
     if (now == self->n_loaded)
       subtitle = g_strdup_printf ("%'u operator%s", now, now == 1 ? "" : "s");
     else
-      subtitle = g_strdup_printf ("%'u → %'u operators", self->n_loaded, now);
+      subtitle = g_strdup_printf ("%'u → %'u operator%s", self->n_loaded, now, now == 1 ? "" : "s");
   }
   gtk_window_set_title (GTK_WINDOW (self), title);
   adw_window_title_set_title (self->title, title);

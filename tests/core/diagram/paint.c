@@ -45,9 +45,9 @@ record (const PlScene *scene, PlPaint paint, GString *words)
   Recorder recorder = { { skip_point, skip_point, skip_curve, record_shape, record_rect, record_text },
                         .words = g_string_truncate (words, 0) };
   PlPainter painter = pl_painter (scene, &paint);
-  PlPicture picture = pl_painter_picture (&painter);
+  PlDrawing drawing = pl_painter_drawing (&painter);
 
-  picture.draw (&recorder.pen, picture.data);
+  drawing.draw (&recorder.pen, drawing.data);
   return recorder;
 }
 
