@@ -13,6 +13,8 @@ static const char float_names[] =
     "value_floats weights width_scale";
 static const char string_names[] = "activations pool_strings stopwords value_strings";
 
+static const char free_text_names[] = "delimiter pattern pool_strings stopwords value_string value_strings";
+
 static const char *const kind_keys[] = {
   [PL_ATTR_FLOAT] = "float", [PL_ATTR_INT] = "int",         [PL_ATTR_STRING] = "string", [PL_ATTR_FLOATS] = "floats",
   [PL_ATTR_INTS] = "ints",   [PL_ATTR_STRINGS] = "strings", [PL_ATTR_GRAPHS] = "bodies",
@@ -40,6 +42,13 @@ pl_json_bare_kind (const char *domain, const char *op, const char *name, PlAttrK
   return is_list ? PL_ATTR_INTS : PL_ATTR_INT;
 }
 
+gboolean
+pl_json_is_quoted_number (const char *domain, const char *name, const char *text)
+{
+  return pl_onnx_is_own_domain (domain) && !pl_text_has_word (free_text_names, name) && *text != '\0'
+         && text[strspn (text, "+-.0123456789e")] == '\0';
+}
+
 static PlAttrKind
 kind_of_bare (const cJSON *item, const char *domain, const char *op)
 {
@@ -48,9 +57,10 @@ kind_of_bare (const cJSON *item, const char *domain, const char *op)
 
   for (const cJSON *one = is_list ? item->child : item; one != NULL; one = is_list ? one->next : NULL) {
     gint64 number;
-    if (cJSON_IsString (one) && (!is_list || one == item->child))
+    gboolean is_text = cJSON_IsString (one) && !pl_json_is_quoted_number (domain, item->string, one->valuestring);
+    if (is_text && (!is_list || one == item->child))
       return pl_json_bare_kind (domain, op, item->string, is_list ? PL_ATTR_STRINGS : PL_ATTR_STRING, FALSE);
-    if (cJSON_IsNumber (one) && one->valuestring[strspn (one->valuestring, "+-0123456789")] != '\0') {
+    if (!is_text && one->valuestring != NULL && one->valuestring[strspn (one->valuestring, "+-0123456789")] != '\0') {
       kind = is_list ? PL_ATTR_FLOATS : PL_ATTR_FLOAT;
       whole = whole && pl_json_to_integer (one, &number);
     }

@@ -33,6 +33,8 @@ gboolean pl_json_to_float (const cJSON *item, PlElem elem, double *number, GErro
  * no fraction. */
 PlAttrKind pl_json_bare_kind (const char *domain, const char *op, const char *name, PlAttrKind apparent,
                               gboolean whole);
+/* Whether a bare string stands for a number, as "0" does for the axis of one of ONNX's own operators. */
+gboolean pl_json_is_quoted_number (const char *domain, const char *name, const char *text);
 /* The key that states a kind outright: "floats". NULL for a kind that needs none. */
 const char *pl_json_kind_key (PlAttrKind kind);
 

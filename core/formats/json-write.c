@@ -136,6 +136,9 @@ speaks_for_itself (const PlNode *node, const PlAttr *attr)
   guint n_floats = attr->kind == PL_ATTR_FLOATS ? attr->count : attr->kind == PL_ATTR_FLOAT;
   gboolean empty = attr->kind >= PL_ATTR_FLOATS && attr->count == 0, whole = TRUE;
 
+  if ((attr->kind == PL_ATTR_STRING || (attr->kind == PL_ATTR_STRINGS && !empty))
+      && pl_json_is_quoted_number (node->domain, attr->name, attr->kind == PL_ATTR_STRING ? attr->s : attr->strings[0]))
+    return FALSE;
   for (guint i = 0; i < n_floats; i++) {
     float number = attr->kind == PL_ATTR_FLOATS ? attr->floats[i] : attr->f;
     if (!(fabsf (number) < 0x1p52F))
