@@ -9,5 +9,5 @@ foreach file : [
   '08-floating-point.lesson.json',
   'algebra.rules.json',
 ]
-  fs.copyfile(file, install: true, install_dir: data_dir / 'lessons')
+  data_files += fs.copyfile(file, install: true, install_dir: data_dir / 'lessons')
 endforeach

@@ -9,4 +9,4 @@ tests += {
   'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }
-executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)
+tools += executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)
