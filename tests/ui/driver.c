@@ -18,7 +18,8 @@ ui_start (void)
   gtk_disable_setlocale ();
   application = GTK_APPLICATION (pl_application_new (NULL, NULL));
   g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
-  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, NULL);
+  /* GTK 4.8 leaks a date whenever it drops recent files by age. */
+  g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-recent-files-max-age", -1, NULL);
 }
 
 void
@@ -169,18 +170,28 @@ ui_place (const PlBox *box)
                     (box->rect.y - viewport.y) * pl_canvas_zoom (canvas) };
 }
 
+gpointer
+ui_controller (gpointer widget, GType type)
+{
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (widget);
+
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
+    g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+    if (G_OBJECT_TYPE (controller) == type)
+      return controller;
+  }
+  g_assert_not_reached ();
+}
+
 /* GTK cannot fake events, so the gesture is made to report one. */
 void
 ui_click (const PlBox *box, int n_presses)
 {
-  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (ui_find (window, PL_TYPE_CANVAS));
+  GtkGesture *gesture = ui_controller (ui_find (window, PL_TYPE_CANVAS), GTK_TYPE_GESTURE_CLICK);
   PlPoint place = ui_place (box);
 
-  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
-    g_autoptr (GObject) gesture = g_list_model_get_item (controllers, i);
-    for (int press = 1; GTK_IS_GESTURE_CLICK (gesture) && press <= n_presses; press++)
-      g_signal_emit_by_name (gesture, "released", press, place.x, place.y + 5);
-  }
+  for (int press = 1; press <= n_presses; press++)
+    g_signal_emit_by_name (gesture, "released", press, place.x, place.y + 5);
   ui_settle ();
 }
 

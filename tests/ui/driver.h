@@ -36,6 +36,9 @@ GtkWidget *ui_find_label (gpointer root, const char *text);
 /* Activates the button or row around the label that holds this text, and settles. */
 void ui_press (const char *text);
 
+/* The newest of its event controllers of this type. */
+gpointer ui_controller (gpointer widget, GType type);
+
 /* The box of the node or folded scope with this name, or NULL. */
 const PlBox *ui_box (const char *name);
 /* Where the middle of its top is on the canvas. */

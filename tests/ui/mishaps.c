@@ -27,6 +27,25 @@ test_bad_files (void)
   ui_close ();
 }
 
+/* GTK cannot fake a drag, so the window's target is made to report its end. */
+static void
+test_dropped_files (void)
+{
+  g_autoptr (GFile) tenth = g_file_new_for_path (ui_model ("10.json", small)),
+                    ninth = g_file_new_for_path (ui_model ("9.json", small));
+  g_auto (GValue) files = G_VALUE_INIT;
+  gboolean taken = FALSE;
+
+  g_value_take_boxed (g_value_init (&files, GDK_TYPE_FILE_LIST),
+                      gdk_file_list_new_from_array ((GFile *[]){ tenth, ninth }, 2));
+  ui_launch (NULL);
+  g_signal_emit_by_name (ui_controller (window, GTK_TYPE_DROP_TARGET), "drop", &files, 0.0, 0.0, &taken);
+  ui_settle ();
+  g_assert_true (taken && ui_shows ("File 1 of 2"));
+  g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "9.json");
+  ui_close ();
+}
+
 static void
 test_refused_options (void)
 {
@@ -211,6 +230,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   ui_start ();
   g_test_add_func ("/mishaps/bad-files", test_bad_files);
+  g_test_add_func ("/mishaps/dropped-files", test_dropped_files);
   g_test_add_func ("/mishaps/refused-options", test_refused_options);
   g_test_add_func ("/mishaps/file-changes", test_file_changes);
   g_test_add_func ("/mishaps/odd-names", test_odd_names);

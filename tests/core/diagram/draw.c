@@ -190,6 +190,9 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  g_autofree char *leaks = g_test_build_filename (G_TEST_DIST, "tests/ui/leaks.supp", NULL);
+  g_autofree char *options = g_strdup_printf ("suppressions='%s':print_suppressions=0", leaks);
+  g_setenv ("LSAN_OPTIONS", options, TRUE);
   g_test_add_func ("/draw/names", test_names);
   g_test_add_func ("/draw/sides", test_sides);
   g_test_add_func ("/draw/subjects", test_subjects);
