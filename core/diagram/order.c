@@ -29,7 +29,8 @@ open_item (GArray *stack, guint8 *marks, const PlGroups *groups, guint item)
   g_array_append_val (stack, visit);
 }
 
-/* Searching forwards makes the edge that returns to a loop's head the one that points up. */
+/* Searching forwards makes the edge that returns to a loop's head the one that points up. Sorting leaves the node of a
+ * cycle that the file names first, its head, behind the others, so the last reader is tried first. */
 static void
 break_cycles (PlDraft *draft)
 {
@@ -46,7 +47,8 @@ break_cycles (PlDraft *draft)
         stack->len--;
         continue;
       }
-      PlLink *link = LINK (draft, draft->outs.members[visit->next++]);
+      guint n_tried = visit->next++ - draft->outs.start[visit->item];
+      PlLink *link = LINK (draft, draft->outs.members[draft->outs.start[visit->item + 1] - 1 - n_tried]);
       link->back = !link->far && marks[link->to] == OPEN;
       if (!link->far && marks[link->to] == UNSEEN)
         open_item (stack, marks, &draft->outs, link->to);

@@ -87,6 +87,12 @@ test_cycles (void)
   g_assert_false (test_edge (scene, "tail", "head")->control);
   g_assert_nonnull (test_edge (scene, "own", "own"));
   g_assert_true (test_edge (scene, "tail", "own")->control);
+
+  /* The loop's bound enters it too, further on. */
+  g_autoptr (PlModel) loop =
+      test_model ("x = Input f32[4]; head = Add(x, next); body = Relu(head); next = Min(body, x); y = Output(next)");
+  g_autoptr (PlScene) drawn = test_model_scene (loop, NULL);
+  g_assert_cmpfloat (test_box (drawn, "head")->rect.y, <, test_box (drawn, "next")->rect.y);
 }
 
 /* A rewrite near the top shifts what lies below it, and does no more. */
