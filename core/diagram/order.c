@@ -29,14 +29,31 @@ open_item (GArray *stack, guint8 *marks, const PlGroups *groups, guint item)
   g_array_append_val (stack, visit);
 }
 
-/* Searching forwards makes the edge that returns to a loop's head the one that points up. Sorting leaves the node of a
- * cycle that the file names first, its head, behind the others, so the last reader is tried first. */
+static guint
+reader_id (const PlDraft *draft, gconstpointer link)
+{
+  return pl_pair_node (PAIR (draft, LINK (draft, *(const guint *) link)->reader))->id;
+}
+
+static gint
+compare_readers (gconstpointer a, gconstpointer b, gpointer draft)
+{
+  return (reader_id (draft, a) > reader_id (draft, b)) - (reader_id (draft, a) < reader_id (draft, b));
+}
+
+/* Searching forwards, and readers in the file's order, makes the edge that returns to a loop's head the one that points
+ * up. */
 static void
 break_cycles (PlDraft *draft)
 {
   g_autofree guint8 *marks = g_malloc0 (draft->items->len + 1);
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Visit));
+  const guint *starts = draft->outs.start;
+  g_autofree guint *outs = g_memdup2 (draft->outs.members, starts[draft->items->len] * sizeof (guint));
 
+  for (guint i = 0; i < draft->items->len; i++)
+    if (starts[i + 1] - starts[i] > 1)
+      g_qsort_with_data (outs + starts[i], (gint) (starts[i + 1] - starts[i]), sizeof (guint), compare_readers, draft);
   for (guint start = 0; start < draft->items->len; start++) {
     if (marks[start] == UNSEEN)
       open_item (stack, marks, &draft->outs, start);
@@ -47,8 +64,7 @@ break_cycles (PlDraft *draft)
         stack->len--;
         continue;
       }
-      guint n_tried = visit->next++ - draft->outs.start[visit->item];
-      PlLink *link = LINK (draft, draft->outs.members[draft->outs.start[visit->item + 1] - 1 - n_tried]);
+      PlLink *link = LINK (draft, outs[visit->next++]);
       link->back = !link->far && marks[link->to] == OPEN;
       if (!link->far && marks[link->to] == UNSEEN)
         open_item (stack, marks, &draft->outs, link->to);

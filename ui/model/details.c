@@ -279,7 +279,7 @@ describe_edits (Sheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
 }
 
 static void
-describe_history (Sheet *sheet, const PlSession *session, const PlNode *node)
+describe_history (Sheet *sheet, const PlSession *session, const PlModel *loaded, const PlNode *node)
 {
   g_autoptr (PlHistory) history = pl_session_history (session, node);
 
@@ -290,9 +290,14 @@ describe_history (Sheet *sheet, const PlSession *session, const PlNode *node)
     if (detail != NULL)
       detail->note = shorten (rewrite->message);
   }
-  if (history->origins->len > 1 || (history->origins->len == 1 && history->origins->pdata[0] != node))
-    for (guint i = 0; i < history->origins->len; i++)
-      add_node (sheet, ORIGINS, history->origins->pdata[i]);
+  /* A node may since have become another operator, so it is shown as it was loaded. */
+  for (guint i = 0; i < history->origins->len; i++) {
+    const PlNode *origin = history->origins->pdata[i];
+    if (origin->id < loaded->nodes->len)
+      origin = loaded->nodes->pdata[origin->id];
+    if (history->origins->len > 1 || origin->id != node->id || origin->op != node->op)
+      add_node (sheet, ORIGINS, origin);
+  }
 }
 
 /* Notes in `later` how it differs from `earlier`, taking rows that are gone. Whether it does. */
@@ -398,7 +403,7 @@ inspect_node (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, S
 
   Sheet *shown = details->is_present ? later : earlier;
   if (node != NULL)
-    describe_history (shown, session, node);
+    describe_history (shown, session, bench->source->models->pdata[later->file], node);
   return shown;
 }
 
