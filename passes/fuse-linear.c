@@ -140,7 +140,7 @@ element_at (const PlTensor *tensor, const PlType *shape, gsize index)
   gsize offset = 0, stride = 1;
 
   for (int i = 1; i <= tensor->type.rank; i++) {
-    gsize size = tensor->type.dims[tensor->type.rank - i], wide = shape->dims[shape->rank - i];
+    gsize size = tensor->type.dims[tensor->type.rank - i], wide = MAX (shape->dims[shape->rank - i], 1);
     offset += size == 1 ? 0 : index % wide * stride;
     stride *= size;
     index /= wide;

@@ -17,7 +17,7 @@ fuse (PlMatch *match, const PlNode *node)
   if (is_where) {
     pl_rewrite_change (rewriter, node,
                        &(PlNode){ .op = "Where", PL_INPUTS (negation->inputs[0], node->inputs[2], node->inputs[1]) });
-  } else if (then_branch != NULL && else_branch != NULL) {
+  } else {
     PlAttr swapped[] = { *else_branch, *then_branch };
     swapped[0].name = then_branch->name;
     swapped[1].name = else_branch->name;

@@ -88,7 +88,8 @@ affine_step (const Norm *norm, const PlNode *node, const char *op, PlValue **ope
   const PlValue *value = node->outputs[0];
   const PlNode *reader = value->n_uses == 1 && node->followers == NULL ? value->uses->node : NULL;
 
-  if (!pl_node_is (reader, op) || pl_node_op (reader) == NULL || reader->keep || reader->graph != node->graph)
+  if (reader == NULL || !pl_node_is (reader, op) || pl_node_op (reader) == NULL || reader->keep
+      || reader->graph != node->graph)
     return node;
   PlValue *other = reader->inputs[1 - value->uses->index];
   if (pl_value_constant (other) == NULL || !spans_axes (norm, other))

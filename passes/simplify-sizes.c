@@ -54,15 +54,15 @@ static PlValue *
 find_earlier (PlMatch *match, const PlNode *node)
 {
   const Holders *holders = pl_match_analysis (match, find_holders, free_holders);
-  const PlFacts *facts = &node->outputs[0]->facts;
-  const GPtrArray *values = g_hash_table_lookup (holders->owners, facts->sizes);
+  const PlValue *own = pl_node_output (node, 0);
+  const GPtrArray *values = own != NULL ? g_hash_table_lookup (holders->owners, own->facts.sizes) : NULL;
 
-  for (guint i = 0; values != NULL && i < values->len && values->pdata[i] != node->outputs[0]; i++) {
+  for (guint i = 0; values != NULL && i < values->len && values->pdata[i] != own; i++) {
     PlValue *value = values->pdata[i];
     const PlNode *producer = value->producer;
     if (producer != NULL && producer->kind == PL_NODE_OPERATOR
-        && holders->order[producer->id] < holders->order[node->id] && value->facts.type.elem == facts->type.elem
-        && value->facts.sizes != NULL && pl_tensor_equal (value->facts.sizes, facts->sizes)
+        && holders->order[producer->id] < holders->order[node->id] && value->facts.type.elem == own->facts.type.elem
+        && value->facts.sizes != NULL && pl_tensor_equal (value->facts.sizes, own->facts.sizes)
         && pl_graph_encloses (producer->graph, node->graph) && !pl_is_on_branch (match, producer))
       return value;
   }

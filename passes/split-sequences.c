@@ -46,24 +46,32 @@ part_taken (const PlUse *use, guint count)
 }
 
 static gboolean
+require_fixed_parts (PlMatch *match, const PlValue *sequence, guint count)
+{
+  const PlUse *stranger = NULL;
+
+  PL_FOR_EACH_USE (use, sequence->uses)
+    if (part_taken (use, count) < 0 && (stranger == NULL || pl_node_precedes (use->node, stranger->node)))
+      stranger = use;
+  return stranger == NULL
+         || pl_require (match, FALSE, "used-as-sequence", stranger->node, "each reader takes one fixed part",
+                        "%N (%s) uses the sequence otherwise", stranger->node, stranger->node->op);
+}
+
+static gboolean
 split (PlMatch *match, const PlNode *node)
 {
   PlValue *data = pl_node_input (node, 0), *sequence = pl_node_output (node, 0);
   g_autoptr (GArray) sizes = g_array_new (FALSE, FALSE, sizeof (gint64));
   PlInts axis = { 1, { pl_node_int (node, "axis", 0) } };
-  const PlNode *stranger = NULL;
 
   if (!pl_require_valid (match, node,
                          node->domain[0] == '\0' && data != NULL && sequence != NULL && node->n_outputs == 1)
-      || data == NULL || sequence == NULL || !pl_require_known_rank (match, data)
+      || !pl_require_known_rank (match, data)
       || !pl_require_valid (match, node, pl_axes_normalize (&axis, data->facts.type.rank))
       || !require_sizes (match, node, axis.at[0], sizes))
     return FALSE;
-  PL_FOR_EACH_USE (use, sequence->uses)
-    if (part_taken (use, sizes->len) < 0 && (stranger == NULL || pl_node_precedes (use->node, stranger)))
-      stranger = use->node;
-  if (!pl_require (match, stranger == NULL, "used-as-sequence", stranger, "each reader takes one fixed part",
-                   "!%N (%s) uses the sequence otherwise", stranger, stranger != NULL ? stranger->op : NULL))
+  if (!require_fixed_parts (match, sequence, sizes->len))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N and its readers become one Split.", node);
@@ -71,8 +79,10 @@ split (PlMatch *match, const PlNode *node)
   for (guint i = 0; i < sizes->len; i++)
     parts[i] = pl_model_add_value (node->graph->model, pl_rewrite_name (rewriter, sequence->name, NULL));
   pl_rewrite_as_split (rewriter, &node, 1, data, axis.at[0], (gint64 *) sizes->data, parts, sizes->len);
-  while (sequence->uses != NULL)
-    pl_rewrite_bypass (rewriter, sequence->uses->node->outputs[0], parts[part_taken (sequence->uses, sizes->len)]);
+  while (sequence->uses != NULL) {
+    PlValue *taken = sequence->uses->node->outputs[0];
+    pl_rewrite_bypass (rewriter, taken, parts[part_taken (sequence->uses, sizes->len)]);
+  }
   return TRUE;
 }
 

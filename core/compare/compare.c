@@ -307,7 +307,7 @@ conclude (Comparer *comparer)
     if (comparer->evidence[o] == SATURATED)
       look_behind_tail (comparer, o);
   if (comparer->message->len == 0 && comparer->locate && !comparer->excused
-      && !comparer->baseline->options.has_tolerance
+      && !comparer->baseline->options.has_tolerance && comparer->worst_trial != NULL
       && GROSS * comparer->result->max_error > comparer->result->tolerance)
     look_for_damped_fault (comparer);
   for (guint o = 0; o < n_outputs && comparer->message->len == 0; o++)

@@ -181,6 +181,12 @@ unlink_use (const PlUse *use)
     use->next->link = use->link;
 }
 
+static gint64
+weight_of (const PlNode *node)
+{
+  return node->kind == PL_NODE_CONST && node->tensor != NULL ? (gint64) node->tensor->size : 0;
+}
+
 static void
 take_out (PlNode *node)
 {
@@ -200,8 +206,7 @@ take_out (PlNode *node)
   if (node->next != NULL)
     node->next->link = node->link;
   node->graph->n_nodes--;
-  if (node->kind == PL_NODE_CONST)
-    node->graph->model->weight_bytes -= (gint64) node->tensor->size;
+  node->graph->model->weight_bytes -= weight_of (node);
 }
 
 static void
@@ -236,8 +241,7 @@ put_in (PlNode *node)
     node->next->link = &node->next;
   graph->nodes = node;
   graph->n_nodes++;
-  if (node->kind == PL_NODE_CONST)
-    graph->model->weight_bytes += (gint64) node->tensor->size;
+  graph->model->weight_bytes += weight_of (node);
 }
 
 void

@@ -22,7 +22,7 @@ struct PlGraph {
   GBytes *extra; /* may be NULL: what the file said of it that Passlens does not interpret */
 };
 
-#define PL_FOR_EACH_NODE(node, graph) for (PlNode *node = (graph)->nodes; (node) != NULL; (node) = (node)->next)
+#define PL_FOR_EACH_NODE(node, graph) for (PlNode * (node) = (graph)->nodes; (node) != NULL; (node) = (node)->next)
 
 typedef struct {
   const char *domain; /* interned */

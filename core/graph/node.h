@@ -20,7 +20,7 @@ struct PlUse {
   PlUse **link;
 };
 
-#define PL_FOR_EACH_USE(use, list) for (const PlUse *use = (list); (use) != NULL; (use) = (use)->next)
+#define PL_FOR_EACH_USE(use, list) for (const PlUse *(use) = (list); (use) != NULL; (use) = (use)->next)
 
 /* What is known of a value without running the graph. */
 typedef struct {
@@ -130,7 +130,7 @@ PlGraph *pl_node_body (const PlNode *node, guint index);
 
 #define PL_FOR_EACH_BODY(body, node)                                                                                   \
   for (guint body##_index = 0, body##_more = 1; body##_more && (body##_more = 0, 1); body##_index++)                   \
-    for (PlGraph *body = pl_node_body ((node), body##_index); (body) != NULL && !body##_more; body##_more = 1)
+    for (PlGraph * (body) = pl_node_body ((node), body##_index); (body) != NULL && !body##_more; body##_more = 1)
 
 /* The tensor of the Const that produces `value`, else NULL. Accepts NULL. */
 const PlTensor *pl_value_constant (const PlValue *value);

@@ -284,6 +284,7 @@ pl_rule_rewrite (PlMatch *match, const PlNode *node)
   pl_match_set_aloud (match, FALSE);
   gboolean matches = search (match, rule, node, &best);
   pl_match_set_aloud (match, TRUE);
+  g_assert (best.pattern != NULL);
   if (verdict != NULL)
     take_walk (&(Walk){ match, best.pattern, best.swaps }, node);
   if (verdict != NULL && !matches) {

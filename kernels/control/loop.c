@@ -26,8 +26,10 @@ static gboolean
 read_loop (PlCall *call, Layout *layout)
 {
   guint n_carried = MAX (call->n_inputs, 2) - 2;
-  if (call->n_outputs < n_carried)
-    return pl_call_fail (call, PL_ERROR_INVALID, "it carries %u values and has %u outputs", n_carried, call->n_outputs);
+  if (call->n_outputs < n_carried) {
+    pl_call_fail (call, PL_ERROR_INVALID, "it carries %u values and has %u outputs", n_carried, call->n_outputs);
+    return FALSE;
+  }
   *layout = (Layout){ pl_control_body (call, "body", 2 + n_carried, 1 + call->n_outputs), 2, 1, n_carried,
                       call->n_outputs - n_carried };
   return layout->body != NULL && has_inputs_from (call, 2);
@@ -37,8 +39,10 @@ static gboolean
 read_scan (PlCall *call, Layout *layout)
 {
   gint64 n_scanned = pl_call_int (call, "num_scan_inputs", 0);
-  if (n_scanned < 1 || n_scanned > call->n_inputs || call->n_inputs - n_scanned > call->n_outputs)
-    return pl_call_fail (call, PL_ERROR_INVALID, "num_scan_inputs does not fit its inputs and outputs");
+  if (n_scanned < 1 || n_scanned > call->n_inputs || call->n_inputs - n_scanned > call->n_outputs) {
+    pl_call_fail (call, PL_ERROR_INVALID, "num_scan_inputs does not fit its inputs and outputs");
+    return FALSE;
+  }
   guint n_carried = call->n_inputs - n_scanned;
   *layout = (Layout){ pl_control_body (call, "body", call->n_inputs, call->n_outputs), 0, 0, n_carried,
                       call->n_outputs - n_carried };

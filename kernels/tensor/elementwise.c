@@ -142,7 +142,7 @@ pl_elementwise_run (PlCall *call)
     return FALSE;
 
   g_autoptr (PlProgram) program = pl_program_new (call->results[0]->count);
-  g_autofree int *operands = g_new (int, call->n_inputs);
+  g_autofree int *operands = g_new0 (int, call->n_inputs);
   for (guint i = 0; i < call->n_inputs; i++) {
     const PlTensor *input = pl_call_tensor (call, i);
     operands[i] = input != NULL ? pl_program_load (program, input, &call->outputs[0].type) : -1;

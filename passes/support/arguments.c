@@ -5,14 +5,6 @@
 enum { MOST_READERS_ALIKE = 16 };
 
 gboolean
-pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid)
-{
-  return valid
-         || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is valid",
-                        "the arguments of %N do not fit its operator", node);
-}
-
-gboolean
 pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *name, PlInts *ints)
 {
   const PlAttr *attr = pl_node_attr (node, name);

@@ -18,7 +18,14 @@ gboolean pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm);
 gboolean pl_perm_is_identity (const PlInts *perm);
 
 /* Declines, as no candidate, a node whose arguments make no sense. */
-gboolean pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid);
+static inline gboolean
+pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid)
+{
+  if (!valid)
+    pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is valid",
+                "the arguments of %N do not fit its operator", node);
+  return valid;
+}
 
 /* The operand of a binary node that is a constant, or nearer to one: 1 unless that is clearly 0. */
 guint pl_constant_side (const PlNode *node);
