@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { CONTEXT_ROWS = 4 };
+
 /* ---- The model: only numbers ---- */
 
 #define PL_TYPE_LIST_MODEL (pl_list_model_get_type ())
@@ -296,8 +298,11 @@ scroll (gpointer data)
   PlList *self = data;
   guint position = gtk_single_selection_get_selected (self->selection);
 
-  if (position != GTK_INVALID_LIST_POSITION && gtk_widget_get_mapped (self->view))
+  if (position != GTK_INVALID_LIST_POSITION && gtk_widget_get_mapped (self->view)) {
+    /* Going by way of an earlier row leaves a little context above. */
+    gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position - MIN (position, CONTEXT_ROWS));
     gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position);
+  }
   self->scroller = 0;
   return G_SOURCE_REMOVE;
 }

@@ -10,8 +10,12 @@ pl_label_new (const char *text, const char *classes)
 {
   g_autofree char *shown = pl_text_display_lines (text);
   g_auto (GStrv) names = g_strsplit (classes, " ", -1);
-  return g_object_new (GTK_TYPE_LABEL, "label", shown, "xalign", 0.0f, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                       "css-classes", names, NULL);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  /* A hyphen would look like part of a name. */
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  return g_object_new (GTK_TYPE_LABEL, "label", shown, "attributes", attributes, "xalign", 0.0f, "wrap", TRUE,
+                       "wrap-mode", PANGO_WRAP_WORD_CHAR, "css-classes", names, NULL);
 }
 
 void

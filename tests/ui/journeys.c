@@ -61,7 +61,8 @@ test_stepping (void)
   g_assert_false (ui_can ("export-to"));
   ui_settle ();
   g_assert_cmpuint (document->picture->range.to, ==, 2);
-  g_assert_true (ui_shows ("Step 2 of") && ui_shows ("This rewrite") && ui_shows ("Same, "));
+  g_assert_true (ui_shows ("Step 2 of") && ui_shows ("BatchNormalization → Add, Mul, Add") && ui_shows ("This rewrite")
+                 && ui_shows ("Same, "));
   PlPoint change = ui_place (pl_scene_next_change (document->picture->scene, NULL, FALSE));
   g_assert_true (change.y > 0 && change.y < gtk_widget_get_height (ui_find (window, PL_TYPE_CANVAS)));
   assert_command_reproduces ();

@@ -40,6 +40,7 @@ add_check (PlVerdictRow *self, const PlCheck *check)
       g_object_new (GTK_TYPE_IMAGE, "icon-name", check->ok ? "emblem-ok-symbolic" : "window-close-symbolic",
                     "pixel-size", 14, "valign", GTK_ALIGN_START, "margin-top", 2, NULL);
 
+  gtk_widget_set_hexpand (texts, TRUE);
   pl_widget_set_tone (icon, check->ok ? "success" : "error");
   pl_widget_describe (icon, check->ok ? "Holds" : "Fails");
   gtk_box_append (GTK_BOX (texts), brief_label (check->text, ""));

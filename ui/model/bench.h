@@ -78,3 +78,11 @@ PlNode *pl_bench_node (PlBench *bench, guint step, PlNodeRef node);
 GArray *pl_bench_partners (PlBench *bench, guint file);
 /* Of a graph of the model at `step`, which must be the step last sought. Unref it. */
 PlSnapshot *pl_bench_snapshot (PlBench *bench, guint step, const PlGraph *graph);
+
+/* Sorts a GPtrArray of nodes into the order of work. */
+static inline int
+pl_compare_nodes (gconstpointer a, gconstpointer b)
+{
+  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
+  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
+}

@@ -156,13 +156,6 @@ describe_attributes (Sheet *sheet, const PlNode *node)
   }
 }
 
-static int
-compare_nodes (gconstpointer a, gconstpointer b)
-{
-  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
-  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
-}
-
 static void
 describe_readers (Sheet *sheet, const PlNode *node)
 {
@@ -171,7 +164,7 @@ describe_readers (Sheet *sheet, const PlNode *node)
   for (guint i = 0; i < node->n_outputs; i++)
     PL_FOR_EACH_USE (use, node->outputs[i] != NULL ? node->outputs[i]->uses : NULL)
       g_ptr_array_add (readers, use->node);
-  g_ptr_array_sort (readers, compare_nodes);
+  g_ptr_array_sort (readers, pl_compare_nodes);
   for (guint i = 0; i < readers->len; i++)
     if (i == 0 || readers->pdata[i] != readers->pdata[i - 1])
       add_node (sheet, READERS, readers->pdata[i]);

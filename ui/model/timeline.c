@@ -31,6 +31,41 @@ is_counted (const PlNode *record)
          && (record->graph->owner == NULL || !pl_node_is (record->graph->owner, "Subgraph"));
 }
 
+/* The nodes of this kind that a rewrite did more to than rewire, as they were or as they became. Whether there are any.
+ */
+static gboolean
+append_edited (GString *text, const PlRewrite *rewrite, PlNodeKind kind, gboolean after)
+{
+  enum { MOST_NAMED = 4 };
+  g_autoptr (GPtrArray) records = g_ptr_array_new ();
+
+  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+    const PlNode *record = after ? &edit->after : &edit->before;
+    if (record->graph != NULL && record->kind == kind && pl_edit_is_substantial (edit))
+      g_ptr_array_add (records, (gpointer) record);
+  }
+  g_ptr_array_sort (records, pl_compare_nodes);
+  if (records->len > MOST_NAMED)
+    g_string_append_printf (text, "%'u %s", records->len, kind == PL_NODE_CONST ? "constants" : "operators");
+  for (guint i = 0; records->len <= MOST_NAMED && i < records->len; i++)
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", ((const PlNode *) records->pdata[i])->op);
+  return records->len > 0;
+}
+
+/* "Conv, Mul → Conv". Constants count only on a side that has no operator. */
+static char *
+sketch_rewrite (const PlRewrite *rewrite)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int after = FALSE; after <= TRUE; after++) {
+    g_string_append (text, after ? " → " : "");
+    if (!append_edited (text, rewrite, PL_NODE_OPERATOR, after) && !append_edited (text, rewrite, PL_NODE_CONST, after))
+      g_string_append (text, "nothing");
+  }
+  return pl_text_display (g_str_equal (text->str, "nothing → nothing") ? "Edges only" : text->str);
+}
+
 /* Counting walks the whole graph, so it is done at the end of each run, and the journal gives the steps in between. */
 static void
 list_rewrites (PlTimeline *timeline, PlBench *bench)
@@ -51,8 +86,11 @@ list_rewrites (PlTimeline *timeline, PlBench *bench)
     }
     g_array_index (timeline->runs, PlRun, timeline->runs->len - 1).range.to = step;
     timeline->steps[step] = (PlStep){ hold (timeline, pl_text_display (rewrite->root_name)),
-                                      hold (timeline, pl_text_display (rewrite->message)), timeline->runs->len - 1,
-                                      MAX (count, 0), rewrite->root->id };
+                                      hold (timeline, pl_text_display (rewrite->message)),
+                                      timeline->runs->len - 1,
+                                      MAX (count, 0),
+                                      rewrite->root->id,
+                                      hold (timeline, sketch_rewrite (rewrite)) };
   }
 }
 

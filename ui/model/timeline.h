@@ -8,7 +8,8 @@ typedef struct {
   const char *message;
   guint run;
   guint n_operators;
-  guint root; /* the id of the node that was rewritten, or PL_NO_NODE */
+  guint root;         /* the id of the node that was rewritten, or PL_NO_NODE */
+  const char *sketch; /* of a rewrite: "Conv, Mul → Conv" */
 } PlStep;
 
 /* Steps that one pass made in a row. In a series, each file after the first is a run. */

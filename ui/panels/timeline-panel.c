@@ -46,10 +46,11 @@ describe (gpointer self, guint group, guint child, PlListRow *row)
     row->subtitle = g_strdup_printf ("%'u operator%s", step->n_operators, step->n_operators == 1 ? "" : "s");
   } else if (child != PL_LIST_NONE || pl_document_is_series (document)) {
     const char *slash = strrchr (step->title, '/');
-    row->title = pl_document_is_series (document) ? g_strdup (step->title) : pl_sentence_brief (step->message);
-    row->subtitle = pl_document_is_series (document) ? g_strdup (step->message)
-                    : slash != NULL                  ? g_strndup (step->title, slash - step->title)
-                                                     : NULL;
+    row->title = g_strdup (pl_document_is_series (document) ? step->title : step->sketch);
+    /* The title has the operator, which the last level of a name mostly repeats. */
+    row->subtitle = pl_document_is_series (document)       ? g_strdup (step->message)
+                    : slash != NULL && slash > step->title ? g_strndup (step->title, slash - step->title)
+                                                           : g_strdup (step->title);
     row->tooltip = g_strjoin ("\n", step->message, numbers, NULL);
   } else {
     row->title = g_strdup (pl_timeline_run_of (document->timeline, range.to)->title);
