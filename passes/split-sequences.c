@@ -90,7 +90,6 @@ const PlPass pl_pass_split_sequences = {
   .name = "split-sequences",
   .summary = "Turns a sequence that is only taken apart again into a Split",
   .ops = "SplitToSequence",
-  .reads_opaque = TRUE,
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = split,
   .identity = "SequenceAt(SplitToSequence(x, sizes), i) = output i of Split(x, sizes)",

@@ -315,7 +315,7 @@ evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutin
   g_ptr_array_set_size (samples->ports, node->n_outputs);
   gboolean ran = state >= PL_SAMPLE_GUESSED
                  && run_node (samples, wait, needs, tested && scrutiny->problem == NULL ? &scrutiny->problem : NULL);
-  gboolean opaque = !ran && (pl_node_op (node) == NULL || pl_node_op (node)->infer == NULL);
+  gboolean opaque = !ran && !pl_node_has_shape_rule (node);
   for (guint i = 0; i < node->n_outputs; i++) {
     PlSample sample = { samples->ports->pdata[i], state };
     if (node->outputs[i] == NULL) {

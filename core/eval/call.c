@@ -188,16 +188,18 @@ check_results (PlCall *call)
 static gboolean
 run (PlCall *call)
 {
-  gboolean infers = call->op->infer != NULL && !(call->op->traits & PL_OP_RUNS_BODIES);
+  gboolean runs_bodies = (call->op->traits & PL_OP_RUNS_BODIES) != 0, infers = call->op->infer != NULL && !runs_bodies;
 
   for (guint i = 0; i < call->n_inputs; i++) {
     const PlType *type = pl_call_type (call, i);
-    if (type != NULL && !pl_elem_is_plain (type->elem))
+    if (type != NULL && type->elem == PL_SEQUENCE && (call->op->sequences >> MIN (i, 31) & 1) == 0)
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a sequence as input %u is not supported", i);
+    if (type != NULL && type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem))
       return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
                            pl_elem_name (type->elem));
     if (type == NULL && call->node->inputs[i] != NULL && call->node->inputs[i]->producer->kind != PL_NODE_INPUT)
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %s has no value", call->node->inputs[i]->name);
-    if (type == NULL && (i < call->op->min_inputs || (call->op->max_inputs == PL_VARIADIC && infers)))
+    if (type == NULL && (i < call->op->min_inputs || (call->op->max_inputs == PL_VARIADIC && !runs_bodies)))
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %u has no value", i);
   }
   if ((infers && !call->op->infer (call)) || call->error != NULL || !call->op->run (call) || call->error != NULL)

@@ -254,11 +254,15 @@ collect_outputs (const PlFrame *frame, PlTensor **outputs, GError **error)
   for (guint i = 0; i < nodes->len; i++) {
     const PlNode *node = nodes->pdata[i];
     const PlTensor *tensor = follows_dead (frame, node) ? NULL : look_up (frame, node->inputs[0]);
+    gboolean is_sequence = tensor != NULL && tensor->type.elem == PL_SEQUENCE && frame->depth == 0;
+    tensor = is_sequence ? NULL : tensor;
     if (tensor == NULL && (frame->depth > 0 || !frame->executor->settings.partial)) {
       while (i-- > 0)
         g_clear_pointer (&outputs[i], pl_tensor_unref);
-      return pl_fail (error, PL_ERROR_DECLINED, "the output %s has no value: it lies on a branch that was not taken",
-                      node->name);
+      return is_sequence ? pl_fail (error, PL_ERROR_UNSUPPORTED,
+                                    "the output %s is a sequence, which cannot leave a run", node->name)
+                         : pl_fail (error, PL_ERROR_DECLINED,
+                                    "the output %s has no value: it lies on a branch that was not taken", node->name);
     }
     outputs[i] = tensor != NULL ? pl_tensor_ref (tensor) : NULL;
   }

@@ -149,6 +149,12 @@ pl_node_can_run (const PlNode *node, GError **error)
 }
 
 gboolean
+pl_node_has_shape_rule (const PlNode *node)
+{
+  return pl_node_op (node) != NULL && pl_node_op (node)->infer != NULL;
+}
+
+gboolean
 pl_node_has_trait (const PlNode *node, PlTraits trait)
 {
   const PlOp *op = pl_node_op (node);

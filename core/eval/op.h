@@ -67,6 +67,8 @@ struct PlOp {
   /* Multiply-adds, after `infer`. NULL where there are none worth counting. */
   PlDim (*cost) (PlCall *call);
   gconstpointer data; /* for these three */
+
+  guint32 sequences; /* as `moves`: the inputs that may be a PL_SEQUENCE */
 };
 
 /* Registers `count` operators, which must stay alive, in place of any with the same name and domain. Models that have
@@ -84,6 +86,8 @@ const PlOp *pl_node_op (const PlNode *node);
 /* Whether an operator node has a kernel. If not, a PL_ERROR_UNSUPPORTED says what is lacking. Bodies are not searched.
  */
 gboolean pl_node_can_run (const PlNode *node, GError **error);
+/* If not, inference believes the types that the file declares for its values. */
+gboolean pl_node_has_shape_rule (const PlNode *node);
 gboolean pl_node_has_trait (const PlNode *node, PlTraits trait);
 /* Whether the node and all in its bodies are known to depend on their inputs alone. Function calls are not. */
 gboolean pl_node_is_pure (const PlNode *node);

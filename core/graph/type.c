@@ -28,7 +28,7 @@ index_of (PlElem elem)
 const char *
 pl_elem_name (PlElem elem)
 {
-  if (index_of (elem) == elem)
+  if (index_of (elem) == (guint) elem)
     return elems[elem].name;
   g_autofree char *name = g_strdup_printf ("type%u", (guint) elem);
   return g_intern_string (name);

@@ -23,6 +23,7 @@ typedef enum {
   PL_U32 = 12,
   PL_U64 = 13,
   PL_BF16 = 16,
+  PL_SEQUENCE = -1, /* only during a run; no file can give it */
   PL_ELEM_LAST = G_MAXINT32,
 } PlElem;
 

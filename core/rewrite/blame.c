@@ -58,7 +58,7 @@ declares (const PlValue *value, PlDim axis)
 {
   for (int i = 0; value->producer != NULL && value->declared != NULL && i < value->declared->rank; i++)
     if (value->declared->dims[i] == axis)
-      return value->producer->kind == PL_NODE_INPUT || pl_node_op (value->producer) == NULL;
+      return !pl_node_has_shape_rule (value->producer);
   return FALSE;
 }
 

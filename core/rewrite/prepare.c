@@ -95,7 +95,7 @@ pl_prepare_pins (PlRewriter *rewriter, char *const *pins, GError **error)
   /* Inference believes only the declared types of inputs and opaque nodes. The others then follow it. */
   for (guint i = 0; i < nodes->len; i++) {
     const PlNode *node = nodes->pdata[i];
-    if (pl_node_op (node) == NULL)
+    if (!pl_node_has_shape_rule (node))
       pin_values (rewriter, node, sizes, FALSE);
   }
   pl_rewriter_update_facts (rewriter, TRUE);

@@ -408,7 +408,8 @@ pl_register_loops (void)
       .max_outputs = PL_VARIADIC,
       .attributes = "body",
       .infer = infer_loop,
-      .run = run_loop },
+      .run = run_loop,
+      .sequences = ~3U },
     /* At opset 8 it had a batch axis and sequence lengths. */
     { .name = "Scan",
       .family = PL_FAMILY_CONTROL,

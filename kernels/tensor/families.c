@@ -18,6 +18,7 @@ pl_kernels_register_tensor (void)
   pl_register_random ();
   pl_register_reduce ();
   pl_register_scatter ();
+  pl_register_sequence ();
   pl_register_shape ();
   pl_register_slice ();
   pl_register_sorting ();

@@ -16,6 +16,7 @@ void pl_register_pad (void);
 void pl_register_random (void);
 void pl_register_reduce (void);
 void pl_register_scatter (void);
+void pl_register_sequence (void);
 void pl_register_shape (void);
 void pl_register_slice (void);
 void pl_register_sorting (void);

@@ -18,6 +18,7 @@ library_sources += files(
   'random.c',
   'reduce.c',
   'scatter.c',
+  'sequence.c',
   'shape.c',
   'slice.c',
   'sorting.c',

@@ -155,6 +155,30 @@ test_views_share (void)
   g_assert_true (((const PlTensor *) results->pdata[0])->raw == test_node (model, "w")->tensor->raw);
 }
 
+#define TWO "s = SequenceConstruct(i8[1]{1}, i8[2]{2, 3}); "
+
+static const TestCase sequences[] = {
+  { TWO "SequenceAt(s, -1)", "i8[2]{2, 3}" },
+  { TWO "SequenceAt(s, 2)", "invalid: outside a sequence of 2" },
+  { TWO "SequenceLength(s)", "i64[]{2}" },
+  { TWO "t = SequenceInsert(s, i8[1]{4}); u = SequenceInsert(t, i8[1]{5}, -3); ConcatFromSequence(u) axis=0",
+    "i8[5]{5, 1, 2, 3, 4}" },
+  { TWO "t = SequenceErase(s); ConcatFromSequence(t) axis=0", "i8[1]{1}" },
+  { TWO "t = SequenceInsert(s, 1.0); SequenceLength(t)", "invalid: one element type" },
+  { TWO "ConcatFromSequence(s) axis=0 new_axis=1", "invalid: item 1" },
+  { TWO "Neg(s)", "unsupported: a sequence" },
+  { "SequenceLength(1)", "invalid: not a sequence" },
+  { "s = SequenceEmpty(); t = SequenceErase(s); SequenceLength(t)", "invalid: outside a sequence of 0" },
+  { "s = SplitToSequence(u8[2,3]{1, 2, 3, 4, 5, 6}, 2) axis=1; SequenceAt(s, 1)", "u8[2,1]{3, 6}" },
+  { "s = SplitToSequence({1, 2, 3}, {0, 3}); SequenceAt(s, 1)", "i64[3]{1, 2, 3}" },
+  { "s = SplitToSequence({1, 2, 3}, {1, 1}); SequenceLength(s)", "invalid: do not add up" },
+  { "s = SplitToSequence(u8[2,2]{1, 2, 3, 4}) keepdims=0; ConcatFromSequence(s) axis=-1 new_axis=1",
+    "u8[2,2]{1, 3, 2, 4}" },
+  { "e = SequenceEmpty() dtype=7; s = Loop(3, _, e) body=<i = Input i64[]; c = Input bool[]; l = Input; m = "
+    "SequenceInsert(l, i); Output(c); Output(m)>; ConcatFromSequence(s) axis=0 new_axis=1",
+    "i64[3]{0, 1, 2}" },
+};
+
 int
 main (int argc, char **argv)
 {
@@ -164,6 +188,7 @@ main (int argc, char **argv)
   test_add_cases ("/movement/slices", slices);
   test_add_cases ("/movement/pads", pads);
   test_add_cases ("/movement/generators", generators);
+  test_add_cases ("/movement/sequences", sequences);
   test_add_cases ("/movement/symbolic", symbolic);
   g_test_add_func ("/movement/transposes", test_transposes);
   g_test_add_func ("/movement/views-share", test_views_share);
