@@ -137,15 +137,15 @@ add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolea
 
   for (guint i = 0; i < node->n_details; i++) {
     const PlSnapshotDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
-    const PlSnapshotDetail *twin = replaced        ? NULL
-                                   : other != NULL ? pl_detail_find (snapshots[!side], other, detail, i)
-                                                   : detail;
-    PlState state = twin == NULL                     ? pl_state_of_sides (1 << side)
-                    : pl_detail_equal (detail, twin) ? PL_STATE_SAME
-                                                     : PL_STATE_CHANGED;
-    if ((only_lost && twin != NULL) || (detail->minor && (replaced || state == PL_STATE_SAME)))
+    const PlSnapshotDetail *twin =
+        other != NULL && !replaced ? pl_detail_find (snapshots[!side], other, detail, i) : NULL;
+    gboolean is_lost = other != NULL && twin == NULL;
+    PlState state = is_lost                                          ? pl_state_of_sides (1 << side)
+                    : twin == NULL || pl_detail_equal (detail, twin) ? PL_STATE_SAME
+                                                                     : PL_STATE_CHANGED;
+    if ((only_lost && !is_lost) || (detail->minor && (replaced || state == PL_STATE_SAME)))
       continue;
-    if (overlay && state == PL_STATE_CHANGED
+    if (overlay && twin != NULL && state == PL_STATE_CHANGED
         && strcmp (detail_text (writer, twin), detail_text (writer, detail)) != 0) {
       add_row (writer, face, twin, PL_STATE_REMOVED);
       state = PL_STATE_ADDED;

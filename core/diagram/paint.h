@@ -43,5 +43,4 @@ gboolean pl_scene_paint (const PlScene *scene, const PlPaint *paint, gpointer ca
 
 /* As 0xRRGGBB, for widgets that stand beside a picture. */
 guint32 pl_paint_background (gboolean dark);
-guint32 pl_paint_family_colour (PlFamily family, gboolean dark);
 guint32 pl_paint_state_colour (PlState state, gboolean dark);

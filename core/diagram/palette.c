@@ -76,12 +76,6 @@ pl_paint_background (gboolean dark)
 }
 
 guint32
-pl_paint_family_colour (PlFamily family, gboolean dark)
-{
-  return pl_family_colour (family, dark) >> 8;
-}
-
-guint32
 pl_paint_state_colour (PlState state, gboolean dark)
 {
   return pl_state_colour (state, dark) >> 8;

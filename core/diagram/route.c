@@ -332,7 +332,7 @@ make_boxes (Router *router)
   const PlDraft *draft = router->draft;
   PlScene *scene = draft->scene;
 
-  scene->boxes = g_new (PlBox, draft->items->len + 1);
+  scene->boxes = g_new0 (PlBox, draft->items->len + 1);
   for (guint rank = 0; rank < draft->n_ranks; rank++) {
     PL_FOR_EACH_MEMBER (index, draft->rows, rank) {
       guint item = VERTEX (draft, index)->item;

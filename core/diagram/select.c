@@ -34,7 +34,7 @@ reach (GArray *queue, guint *distances, guint pair, guint distance)
 static void
 keep_near (PlDraft *draft, const GArray *seeds)
 {
-  g_autofree guint *distances = g_new (guint, draft->pairs->len + 1);
+  g_autofree guint *distances = g_new0 (guint, draft->pairs->len + 1);
   g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (guint));
 
   memset (distances, 0xFF, draft->pairs->len * sizeof (guint));

@@ -81,7 +81,7 @@ is_integral (const PlValue *value)
 static gboolean
 is_light (const PlValue *value)
 {
-  return is_integral (value) && value->facts.type.rank <= 1;
+  return value != NULL && is_integral (value) && value->facts.type.rank <= 1;
 }
 
 /* The exporter's own record, else the name up to its last slash, without empty levels. */

@@ -106,14 +106,14 @@ time_steps (PlSession *session, PlLayout *layout, GArray *times)
 }
 
 static PlModel *
-make_chain (guint64 count)
+make_chain (guint64 count, GError **error)
 {
   g_autoptr (GString) text = g_string_new ("n0 = Input f32[2]\n");
 
   for (guint i = 1; i <= count; i++)
     g_string_append_printf (text, "n%u = %s(n%u)\n", i, i % 2 != 0 ? "Sin" : "Cos", i - 1);
   g_string_append_printf (text, "y = Output(n%u)", (guint) count);
-  return pl_notation_parse (text->str, NULL);
+  return pl_notation_parse (text->str, error);
 }
 
 int
@@ -133,7 +133,7 @@ main (int argc, char **argv)
   pl_options_append (&options->passes, "default");
   gboolean is_chain = g_ascii_string_to_unsigned (argv[1], 10, 1, PL_MAX_NODES - 2, &count, NULL);
   Time start = now ();
-  PlModel *model = is_chain ? make_chain (count) : pl_model_read (argv[1], PL_READ_OWNED, NULL, &error);
+  PlModel *model = is_chain ? make_chain (count, &error) : pl_model_read (argv[1], PL_READ_OWNED, NULL, &error);
   g_autoptr (PlSession) session = model != NULL ? pl_session_new (model, options, PL_SESSION_JOURNAL, &error) : NULL;
   if (session == NULL) {
     fprintf (stderr, "%s\n", error->message);

@@ -31,7 +31,7 @@ read_graph (const PlLesson *lesson, const cJSON *object, const PlLessonPage *pre
   if (graph == NULL && previous != NULL) {
     page->path = g_strdup (previous->path);
     page->notation = g_strdup (previous->notation);
-  } else if (cJSON_IsString (graph)) {
+  } else if (graph != NULL && cJSON_IsString (graph)) {
     page->path = beside (lesson, graph->valuestring);
   } else if (pl_json_require (object, "graph", error) && pl_json_get_names (object, "graph", &graph, error)) {
     g_autoptr (GPtrArray) lines = strings_of (graph);
