@@ -33,7 +33,7 @@ cli = executable(
   install_rpath: library_rpath,
 )
 gui = executable('passlens-gui', 'gui/main.c', dependencies: [passlens, ui], install: true, install_rpath: library_rpath)
-programs = [cli, gui, helpers]
+programs = [cli, gui, helpers, data_files]
 
 # What is installed. Meson's default target builds the tests too.
-alias_target('programs', cli, gui, helpers, data_files)
+alias_target('programs', programs)
