@@ -1,7 +1,6 @@
 /* libFuzzer's entry points. FUZZ_TARGET names the target, and FUZZ_FOLDER a folder for scratch files. */
 #include "tests/fuzz/targets.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -11,16 +10,6 @@ int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 static const FuzzTarget *target = fuzz_targets;
 static const char *folder;
 static char *path;
-
-/* In place of GLib's own, which leaves its old table behind on purpose each time that it grows. */
-const char *
-g_intern_string (const char *string)
-{
-  __lsan_disable ();
-  const char *interned = g_quark_to_string (g_quark_from_string (string));
-  __lsan_enable ();
-  return interned;
-}
 
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
