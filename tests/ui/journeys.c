@@ -47,6 +47,13 @@ assert_command_reproduces (void)
   g_assert_true (same_bytes (exported, made));
 }
 
+static gboolean
+is_in_view (const PlBox *box)
+{
+  PlPoint place = ui_place (box);
+  return place.y > 0 && place.y < gtk_widget_get_height (ui_find (window, PL_TYPE_CANVAS));
+}
+
 static void
 test_stepping (void)
 {
@@ -63,8 +70,7 @@ test_stepping (void)
   g_assert_cmpuint (document->picture->range.to, ==, 2);
   g_assert_true (ui_shows ("Step 2 of") && ui_shows ("BatchNormalization → Add, Mul, Add") && ui_shows ("This rewrite")
                  && ui_shows ("Same, "));
-  PlPoint change = ui_place (pl_scene_next_change (document->picture->scene, NULL, FALSE));
-  g_assert_true (change.y > 0 && change.y < gtk_widget_get_height (ui_find (window, PL_TYPE_CANVAS)));
+  g_assert_true (is_in_view (pl_scene_next_change (document->picture->scene, NULL, FALSE)));
   assert_command_reproduces ();
 
   ui_do ("next-pass", NULL);
@@ -152,6 +158,26 @@ test_scopes_and_search (void)
   g_assert_nonnull (ui_box (softmax));
   ui_do ("unfold-all", NULL);
   g_assert_cmpuint (document->picture->scene->n_boxes, >, 1000);
+  ui_close ();
+}
+
+static void
+test_stub_leads_to_its_source (void)
+{
+  ui_launch (BERT, "--passes", "none", NULL);
+  ui_settle ();
+  ui_do ("unfold-all", NULL);
+  ui_do ("select", "'/model/encoder/layer.9/attention/self/Add'");
+  const PlScene *scene = document->picture->scene;
+  const PlBox *stub = scene->boxes;
+  while (stub < scene->boxes + scene->n_boxes - 1 && !(stub->kind == PL_BOX_STUB && is_in_view (stub)))
+    stub++;
+  g_assert_cmpint (stub->kind, ==, PL_BOX_STUB);
+  g_autofree char *source = g_strdup (pl_box_face (stub, PL_SIDE_AFTER)->name);
+  g_assert_false (is_in_view (ui_box (source)));
+  ui_click (stub, 1);
+  g_assert_cmpstr (document->details->name, ==, source);
+  g_assert_true (is_in_view (ui_box (source)));
   ui_close ();
 }
 
@@ -479,6 +505,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/camera-holds-selection", test_camera_holds_selection);
   g_test_add_func ("/window/views", test_views);
   g_test_add_func ("/window/scopes-and-search", test_scopes_and_search);
+  g_test_add_func ("/window/stub-leads-to-its-source", test_stub_leads_to_its_source);
   g_test_add_func ("/window/bodies", test_bodies);
   g_test_add_func ("/window/counts-agree", test_counts_agree);
   g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);

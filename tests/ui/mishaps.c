@@ -207,6 +207,7 @@ test_impatience (void)
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
   for (int round = 0; round < 2; round++) {
+    g_object_set (gtk_settings_get_default (), "gtk-enable-animations", round == 0, NULL);
     ui_launch (lstm, round > 0 ? other : NULL, lstm, NULL);
     ui_wait_for (document->picture != NULL);
     pl_document_search (document, "a");

@@ -74,6 +74,11 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if ((what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE)) && self->scene != NULL
       && document->selection.id != PL_NO_NODE)
     self->cursor = pl_picture_find (document->picture, document->selection);
+  if ((what & PL_CHANGED_DETAILS) && document->details != NULL) {
+    g_autofree char *spoken =
+        g_strjoin (": ", document->details->title, document->details->subtitle, document->details->fate, NULL);
+    gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, spoken, -1);
+  }
   if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND | PL_CHANGED_CHECKS)) {
     pl_canvas_update_marks (self);
     g_signal_emit_by_name (self, "moved");

@@ -21,7 +21,7 @@ struct _PlWindow {
   PlStage *stage;
   PlLessonPanel *lesson;
 
-  AdwToast *toast;                                        /* may be NULL: the last one, which the next replaces */
+  AdwToast *toast;                                        /* may be NULL: the one on show */
   GtkFileChooserNative *chooser;                          /* may be NULL */
   void (*write) (PlDocument *document, const char *path); /* what the chooser is for */
   guint n_loaded;                                         /* operators at step 0 */

@@ -15,14 +15,24 @@ enum { TOAST_SECONDS = 3, READING_CHARACTERS_PER_SECOND = 20 };
 
 G_DEFINE_FINAL_TYPE (PlWindow, pl_window, ADW_TYPE_APPLICATION_WINDOW)
 
+static void
+forget_toast (PlWindow *self)
+{
+  g_clear_weak_pointer (&self->toast);
+}
+
+/* A toast on show gets the new text: libadwaita 1.2 can crash if one is dismissed as it slides in. */
 void
 pl_window_notify (PlWindow *self, const char *text)
 {
   g_autofree char *markup = g_markup_escape_text (text, -1);
 
-  if (self->toast != NULL)
-    adw_toast_dismiss (self->toast);
-  g_set_weak_pointer (&self->toast, adw_toast_new (markup));
+  if (self->toast != NULL) {
+    adw_toast_set_title (g_object_ref (self->toast), markup);
+  } else {
+    g_set_weak_pointer (&self->toast, adw_toast_new (markup));
+    g_signal_connect_object (self->toast, "dismissed", G_CALLBACK (forget_toast), self, G_CONNECT_SWAPPED);
+  }
   adw_toast_set_timeout (self->toast, MAX (TOAST_SECONDS, strlen (text) / READING_CHARACTERS_PER_SECOND));
   adw_toast_overlay_add_toast (self->toasts, self->toast);
 }
@@ -173,7 +183,7 @@ pl_window_dispose (GObject *object)
   if (self->chooser != NULL)
     gtk_native_dialog_hide (GTK_NATIVE_DIALOG (self->chooser));
   g_clear_object (&self->chooser);
-  g_clear_weak_pointer (&self->toast);
+  forget_toast (self);
   G_OBJECT_CLASS (pl_window_parent_class)->dispose (object);
   g_clear_object (&self->document);
 }
