@@ -28,8 +28,9 @@ pl_match_producer (PlMatch *match, const PlValue *value, const char *ops)
 
   if (is_explaining (match)) {
     g_auto (GStrv) names = g_strsplit (ops, " ", -1);
-    g_autofree char *list = g_strjoinv (" or ", names), *need = pl_sentence ("%V comes from %s", value, list);
-    pl_require (match, fits, PL_NOT_A_CANDIDATE, node, need, "the producer is %N (%s)", node, node->op);
+    g_autofree char *list = g_strjoinv (" or ", names);
+    g_autofree char *need = pl_sentence ("%V comes from %s", value, fits ? node->op : list);
+    pl_require (match, fits, PL_NOT_A_CANDIDATE, node, need, "!the producer is %N (%s)", node, node->op);
   }
   return fits && pl_match_include (match, node) ? node : NULL;
 }

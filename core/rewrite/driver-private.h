@@ -14,9 +14,6 @@ typedef struct {
   guint n_runs; /* of a pass that changed something */
 } PlDriver;
 
-/* Runs `passes` in turn, each until it no longer fires, until none does or `*budget` rewrites are made; a negative
- * budget is no limit. Counts the budget down. */
-gboolean pl_driver_run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, GError **error);
-
-/* The same for a stage, which has its own limit too. */
+/* Runs each group of the stage's passes until none fires, or until its own limit or `*budget` rewrites are reached. A
+ * negative budget is no limit. Counts the budget down. */
 gboolean pl_driver_run_stage (PlDriver *driver, PlStage *stage, gint64 *budget, GError **error);

@@ -162,8 +162,8 @@ run_rounds (Group *group, GError **error)
   return TRUE;
 }
 
-gboolean
-pl_driver_run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, GError **error)
+static gboolean
+run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, GError **error)
 {
   PlModel *model = driver->workshop->rewriter->model;
   g_autofree Lane *lanes = g_new0 (Lane, passes->len);
@@ -211,7 +211,7 @@ pl_driver_run_stage (PlDriver *driver, PlStage *stage, gint64 *budget, GError **
   for (guint i = 0; ok && left > 0 && i < stage->groups->len; i++) {
     const GPtrArray *passes = stage->groups->pdata[i];
     if (stage->node == NULL) {
-      ok = pl_driver_run_group (driver, passes, &left, error);
+      ok = run_group (driver, passes, &left, error);
     } else if (passes->len > 0) {
       ok = passes->len == 1
                ? run_at_node (driver, passes->pdata[0], stage->node, error)
