@@ -1,12 +1,14 @@
 #include "core/formats/source-private.h"
 
+#include "core/graph/memory-private.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10, HUGE_PAGE = 2 << 20 };
+enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10 };
 
 typedef struct {
   GBytes *source;
@@ -106,8 +108,8 @@ release (gconstpointer data, gsize size, gboolean from_start)
     const PlSlice *mapping = link->data;
     gsize offset = (guintptr) data - (guintptr) mapping->data;
     if (offset < mapping->len) {
-      gsize start = from_start ? 0 : offset - offset % HUGE_PAGE, end = offset + size;
-      end = from_start ? MIN (end - end % HUGE_PAGE + HUGE_PAGE, mapping->len) : end;
+      gsize start = from_start ? 0 : offset - offset % PL_HUGE_PAGE, end = offset + size;
+      end = from_start ? MIN (end - end % PL_HUGE_PAGE + PL_HUGE_PAGE, mapping->len) : end;
       madvise (mapping->data + start, end - start, MADV_DONTNEED);
       break;
     }

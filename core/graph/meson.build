@@ -4,6 +4,7 @@ library_sources += files(
   'copy.c',
   'dim.c',
   'error.c',
+  'memory.c',
   'model.c',
   'node.c',
   'tensor.c',

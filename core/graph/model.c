@@ -1,8 +1,11 @@
 #include "core/graph/model.h"
 
+#include "core/graph/memory-private.h"
+
+#include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_SIZE = 256 << 10 };
+enum { SLAB = 32 << 10, SMALL_BLOCK = 256 << 10, MOST_SMALL_BLOCKS = 2 };
 
 static void
 clear_graph (gpointer data)
@@ -28,7 +31,7 @@ pl_model_new (int opset)
   model->nodes = g_ptr_array_new_with_free_func (clear_node);
   model->values = g_ptr_array_new ();
   model->graphs = g_ptr_array_new_with_free_func (clear_graph);
-  model->blocks = g_ptr_array_new_with_free_func (g_free);
+  model->blocks = g_ptr_array_new_with_free_func (free);
   model->held_tensors = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
   model->held_bytes = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   model->own_domain = g_intern_static_string ("");
@@ -62,24 +65,43 @@ pl_model_import_opset (PlModel *model, const char *domain, gint64 version)
   g_array_append_val (model->opsets, opset);
 }
 
+/* Nodes, values and the lists between them each lie together, so that a walk over the graph does not drag names and
+ * attributes through the cache. Their pools take slabs from the general one. */
+typedef enum { GENERAL, NODES, VALUES, LINKS } Pool;
+
 static gpointer
-allocate (PlModel *model, gsize size)
+allocate (PlModel *model, Pool pool, gsize size)
 {
+  char **next = &model->pools[pool].next;
+  gsize *left = &model->pools[pool].left;
+
   size = (size + 7) & ~(gsize) 7;
-  if (size > model->free_size || model->free_space == NULL) {
-    model->free_size = MAX (size, BLOCK_SIZE);
-    model->free_space = g_malloc (model->free_size);
-    g_ptr_array_add (model->blocks, model->free_space);
+  if ((size > *left || *next == NULL) && pool != GENERAL) {
+    *left = MAX (size, SLAB);
+    *next = allocate (model, GENERAL, *left);
+  } else if (size > *left || *next == NULL) {
+    *left = MAX (size, model->blocks->len < MOST_SMALL_BLOCKS ? SMALL_BLOCK : PL_HUGE_PAGE);
+    *next = pl_memory_allocate (*left);
+    if (*next == NULL)
+      g_error ("there is no memory left for the model");
+    g_ptr_array_add (model->blocks, *next);
   }
-  model->free_size -= size;
-  model->free_space += size;
-  return model->free_space - size;
+  *left -= size;
+  *next += size;
+  return *next - size;
+}
+
+static gpointer
+copy_links (PlModel *model, gconstpointer links, guint count)
+{
+  return links == NULL ? NULL
+                       : memcpy (allocate (model, LINKS, count * sizeof (gpointer)), links, count * sizeof (gpointer));
 }
 
 gpointer
 pl_model_copy_memory (PlModel *model, gconstpointer memory, gsize size)
 {
-  return memory == NULL ? NULL : memcpy (allocate (model, size), memory, size);
+  return memory == NULL ? NULL : memcpy (allocate (model, GENERAL, size), memory, size);
 }
 
 const char *
@@ -117,7 +139,7 @@ copy_content (PlModel *model, PlAttr *attr)
     attr->graphs = pl_model_copy_memory (model, attr->graphs, attr->count * sizeof (PlGraph *));
     break;
   case PL_ATTR_STRINGS:
-    strings = allocate (model, attr->count * sizeof (char *));
+    strings = allocate (model, GENERAL, attr->count * sizeof (char *));
     for (guint i = 0; i < attr->count; i++)
       strings[i] = pl_model_copy_string (model, attr->strings[i]);
     attr->strings = strings;
@@ -143,7 +165,7 @@ pl_model_copy_attrs (PlModel *model, const PlAttr *attrs, guint count)
 PlGraph *
 pl_model_add_graph (PlModel *model, const char *name)
 {
-  PlGraph *graph = allocate (model, sizeof (PlGraph));
+  PlGraph *graph = allocate (model, GENERAL, sizeof (PlGraph));
   *graph = (PlGraph){ .id = model->graphs->len,
                       .model = model,
                       .name = pl_model_copy_string (model, name),
@@ -157,7 +179,7 @@ pl_model_add_graph (PlModel *model, const char *name)
 PlValue *
 pl_model_add_value (PlModel *model, const char *name)
 {
-  PlValue *value = allocate (model, sizeof (PlValue));
+  PlValue *value = allocate (model, VALUES, sizeof (PlValue));
   *value =
       (PlValue){ .id = model->values->len, .name = pl_model_copy_string (model, name), .facts.type = PL_TYPE_UNKNOWN };
   g_ptr_array_add (model->values, value);
@@ -216,7 +238,7 @@ put_in (PlNode *node)
 
   if (node->n_slots < node->n_inputs + node->n_after) {
     node->n_slots = node->n_inputs + node->n_after;
-    node->slots = allocate (graph->model, node->n_slots * sizeof (PlUse));
+    node->slots = allocate (graph->model, LINKS, node->n_slots * sizeof (PlUse));
   }
   for (guint i = 0; i < node->n_inputs; i++) {
     if (node->inputs[i] != NULL) {
@@ -280,11 +302,11 @@ pl_model_edit (PlModel *model, PlNode *node, const PlNode *draft)
   if (state.scope != node->scope)
     state.scope = pl_model_copy_string (model, state.scope);
   if (state.inputs != node->inputs)
-    state.inputs = pl_model_copy_memory (model, state.inputs, state.n_inputs * sizeof (PlValue *));
+    state.inputs = copy_links (model, state.inputs, state.n_inputs);
   if (state.outputs != node->outputs)
-    state.outputs = pl_model_copy_memory (model, state.outputs, state.n_outputs * sizeof (PlValue *));
+    state.outputs = copy_links (model, state.outputs, state.n_outputs);
   if (state.after != node->after)
-    state.after = pl_model_copy_memory (model, state.after, state.n_after * sizeof (PlNode *));
+    state.after = copy_links (model, state.after, state.n_after);
   if (state.attrs != node->attrs)
     state.attrs = pl_model_copy_attrs (model, state.attrs, state.n_attrs);
   if (state.declared != node->declared)
@@ -302,7 +324,7 @@ pl_graph_add (PlGraph *graph, const PlNode *draft)
     [PL_NODE_INPUT] = "Input", [PL_NODE_CONST] = "Const", [PL_NODE_OUTPUT] = "Output"
   };
   PlModel *model = graph->model;
-  PlNode *node = allocate (model, sizeof (PlNode));
+  PlNode *node = allocate (model, NODES, sizeof (PlNode));
   PlNode state = *draft;
 
   *node = (PlNode){ .id = model->nodes->len };

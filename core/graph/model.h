@@ -55,8 +55,10 @@ struct PlModel {
 
   /*< private >*/
   GPtrArray *blocks, *held_tensors, *held_bytes;
-  char *free_space;
-  gsize free_size;
+  struct {
+    char *next;
+    gsize left;
+  } pools[4];
   const char *own_domain;
 };
 

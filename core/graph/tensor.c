@@ -1,13 +1,13 @@
 #include "core/graph/tensor.h"
 
 #include "core/graph/error.h"
+#include "core/graph/memory-private.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { INLINE_BYTES = 512, CACHE_LINE = 64, HUGE_PAGE = 2 << 20, HASHED_BYTES = 128 };
+enum { INLINE_BYTES = 512, HASHED_BYTES = 128 };
 
 static PlTensor *
 create (const PlType *type, gsize size, gsize inline_size)
@@ -16,18 +16,6 @@ create (const PlType *type, gsize size, gsize inline_size)
   *tensor =
       (PlTensor){ .type = *type, .count = pl_type_count (type), .size = size, .raw = tensor + 1, .references = 1 };
   return tensor;
-}
-
-/* Faulting in small pages costs more than the arithmetic on a new weight. */
-static void *
-allocate (gsize size)
-{
-  void *memory;
-  if (posix_memalign (&memory, size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, size) != 0)
-    return NULL;
-  if (size >= HUGE_PAGE)
-    madvise (memory, size, MADV_HUGEPAGE);
-  return memory;
 }
 
 gboolean
@@ -53,7 +41,7 @@ pl_tensor_new (const PlType *type)
   if (size <= INLINE_BYTES)
     return create (type, size, size);
 
-  void *memory = allocate (size);
+  void *memory = pl_memory_allocate (size);
   if (memory == NULL)
     return NULL;
   PlTensor *tensor = create (type, size, 0);
@@ -123,7 +111,7 @@ pl_tensor_data (const PlTensor *tensor)
 
   PlTensor *owner = tensor->parent != NULL ? tensor->parent : (PlTensor *) tensor;
   if (g_atomic_pointer_get (&owner->aligned) == NULL) {
-    void *copy = allocate (owner->size);
+    void *copy = pl_memory_allocate (owner->size);
     if (copy == NULL)
       g_error ("no memory for a tensor of %" G_GSIZE_FORMAT " bytes", owner->size);
     memcpy (copy, owner->raw, owner->size);
