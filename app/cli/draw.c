@@ -97,7 +97,7 @@ choose_scopes (PlView *view, const PlSnapshot *snapshot, GError **error)
 }
 
 static PlScene *
-make_scene (const Call *call, PlSession *session, GArray *marked, GError **error)
+make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *marked, GError **error)
 {
   const PlModel *model = pl_session_model (session);
   const PlGraph *graph = NULL;
@@ -121,7 +121,6 @@ make_scene (const Call *call, PlSession *session, GArray *marked, GError **error
     return NULL;
   }
   g_array_append_vals (marked, view->around->data, view->around->len);
-  g_autoptr (PlLayout) layout = pl_layout_new ();
   return pl_layout_scene (layout, before, after, view, call->progress, error);
 }
 
@@ -155,8 +154,10 @@ run (const Call *call, GError **error)
 
   if (!parse_side (&paint.side, error) || !check_call (call, error))
     return STATUS_BAD_INPUT;
+  g_autoptr (PlLayout) layout = pl_layout_new ();
+  pl_layout_warm_up (layout);
   g_autoptr (PlSession) session = cli_open (call, call->files[0], PL_SESSION_FORWARD, error);
-  g_autoptr (PlScene) scene = session != NULL ? make_scene (call, session, marked, error) : NULL;
+  g_autoptr (PlScene) scene = session != NULL ? make_scene (call, session, layout, marked, error) : NULL;
   if (scene == NULL)
     return STATUS_BAD_INPUT;
 

@@ -13,6 +13,8 @@
 /* In case whoever asked is no longer there to end a hang. */
 #define MOST_SECONDS 60
 
+extern gvplugin_library_t gvplugin_dot_layout_LTX_library;
+
 static PlPieceVertex vertices[PL_PIECE_MOST_VERTICES];
 static PlPieceEdge edges[PL_PIECE_MOST_EDGES];
 static Agnode_t *nodes[PL_PIECE_MOST_VERTICES];
@@ -97,7 +99,9 @@ orient (PlPieceHead head)
 int
 main (void)
 {
-  GVC_t *context = gvContext ();
+  /* Left to find its plug-ins, Graphviz would load Pango too, which takes as long as all the pieces of a BERT. */
+  const lt_symlist_t plugins[] = { { "gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library }, { NULL } };
+  GVC_t *context = gvContextPlugins (plugins, false);
   PlPieceHead head;
 
   while (fread (&head, sizeof head, 1, stdin) == 1) {

@@ -67,6 +67,13 @@ pl_layout_set_helper (PlLayout *layout, const char *path, guint deadline_ms)
   layout->deadline_ms = deadline_ms;
 }
 
+void
+pl_layout_warm_up (PlLayout *layout)
+{
+  if (layout->helper == NULL)
+    layout->helper = pl_helper_start (layout->path, NULL);
+}
+
 guint
 pl_layout_n_misses (const PlLayout *layout)
 {

@@ -16,6 +16,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlLayout, pl_layout_free)
 
 /* Another program to ask, or NULL for the usual one, and the time that it gets for one piece. */
 void pl_layout_set_helper (PlLayout *layout, const char *path, guint deadline_ms);
+/* Starts the helper now, so that it loads Graphviz while the caller reads a model. A failure shows later. */
+void pl_layout_warm_up (PlLayout *layout);
 /* How many pieces the cache could not supply so far. */
 guint pl_layout_n_misses (const PlLayout *layout);
 
