@@ -190,6 +190,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
+  /* For the programs that this starts: fontconfig keeps its memory, and ThreadSanitizer cannot see Pango's locks. */
+  g_setenv ("TSAN_OPTIONS", "ignore_noninstrumented_modules=1", TRUE);
   g_autofree char *leaks = g_test_build_filename (G_TEST_DIST, "tests/ui/leaks.supp", NULL);
   g_autofree char *options = g_strdup_printf ("suppressions='%s':print_suppressions=0", leaks);
   g_setenv ("LSAN_OPTIONS", options, TRUE);
