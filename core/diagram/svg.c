@@ -8,17 +8,25 @@ typedef struct {
   GString *text, *path;
 } SvgPen;
 
+/* A large picture is mostly numbers, for which printf is too slow. */
 void
 pl_append_number (GString *text, double number)
 {
   gint64 tenths = llround (number * 10);
-  char digits[24];
+  guint64 rest = ABS (tenths);
+  char digits[24], *end = digits + sizeof digits, *start = end;
 
-  g_string_append_len (
-      text, digits,
-      g_snprintf (digits, sizeof digits, "%s%" G_GINT64_FORMAT, tenths < 0 ? "-" : "", ABS (tenths) / 10));
-  if (tenths % 10 != 0)
-    g_string_append_c (g_string_append_c (text, '.'), '0' + ABS (tenths) % 10);
+  if (rest % 10 != 0) {
+    *--start = (char) ('0' + rest % 10);
+    *--start = '.';
+  }
+  do {
+    rest /= 10;
+    *--start = (char) ('0' + rest % 10);
+  } while (rest >= 10);
+  if (tenths < 0)
+    *--start = '-';
+  g_string_append_len (text, start, end - start);
 }
 
 static void
