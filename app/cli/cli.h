@@ -23,7 +23,7 @@ typedef struct {
   const char *examples; /* lines of a command and a "# comment" */
   guint min_files, max_files;
   const char *out;            /* the help for -o, which is then required; NULL if there is none */
-  const char *default_passes; /* NULL if it takes no pipeline options */
+  const char *default_passes; /* NULL if it takes no pipeline options; "" to leave them unset */
   gboolean has_json;
   /* Its own options, and any that it shares with another command. Take text as G_OPTION_ARG_FILENAME, which passes
    * bytes through whatever the locale. */

@@ -83,7 +83,7 @@ run_command (const Command *command, char **args, GError **error)
     pl_fail (error, PL_ERROR_INVALID, "usage: %s %s; see %s --help", program, command->arguments, program);
     return STATUS_BAD_INPUT;
   }
-  if (options->passes == NULL && command->default_passes != NULL)
+  if (options->passes == NULL && command->default_passes != NULL && *command->default_passes != '\0')
     pl_options_append (&options->passes, command->default_passes);
   return command->run (&call, error);
 }

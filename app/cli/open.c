@@ -32,6 +32,6 @@ const Command command_open = {
               "  passlens open model.onnx --rules mine.json  # with your own rules, reloaded when saved\n"
               "  passlens open 0.onnx 1.onnx 2.onnx          # another tool's dumps, as one timeline\n",
   .max_files = G_MAXUINT,
-  .default_passes = "default",
+  .default_passes = "",
   .run = run,
 };

@@ -166,6 +166,28 @@ pl_json_to_bytes (const cJSON *item, GError **error)
   return g_bytes_new_take (data, size);
 }
 
+/* Whether the fields are well formed, and none is one that export writes itself. */
+static gboolean
+can_be_carried (const char *key, PlSlice fields)
+{
+  static const struct {
+    const char *key;
+    guint32 written[12];
+  } messages[] = {
+    { "model", { 1, 7, 8, 25 } },
+    { "graph", { 1, 2, 5, 11, 12 } },
+    { "node", { 1, 5 } },
+    { "tensor", { 1, 2, 4, 5, 6, 7, 9, 10, 11, 13, 14 } },
+  };
+
+  for (PlField field; pl_wire_next (&fields, &field);)
+    for (guint m = 0; m < G_N_ELEMENTS (messages); m++)
+      for (const guint32 *number = messages[m].written; *number != 0; number++)
+        if (*number == field.number && g_str_equal (key, messages[m].key))
+          return FALSE;
+  return fields.len == 0;
+}
+
 gboolean
 pl_json_get_carried (const cJSON *object, const char *key, GBytes **fields, GError **error)
 {
@@ -178,6 +200,6 @@ pl_json_get_carried (const cJSON *object, const char *key, GBytes **fields, GErr
   *fields = item != NULL ? pl_json_to_bytes (item, error) : NULL;
   if (*fields == NULL)
     return item == NULL;
-  return pl_wire_is_message (pl_slice_of_bytes (*fields))
+  return can_be_carried (key, pl_slice_of_bytes (*fields))
          || pl_fail (error, PL_ERROR_INVALID, "\"onnx\": \"%s\" is damaged", key);
 }

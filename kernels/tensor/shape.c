@@ -55,11 +55,8 @@ run_size (PlCall *call)
 
 /* Whether a symbolic entry of Reshape's target cannot be -1. */
 static gboolean
-is_a_size (PlDim entry, const PlList *target, const PlType *input)
+is_a_size (PlDim entry, const PlType *input)
 {
-  for (int i = 0; i < target->count; i++)
-    if (target->items[i] == -1)
-      return TRUE;
   for (int i = 0; i < input->rank; i++)
     if (pl_dim_equal (entry, input->dims[i]))
       return TRUE;
@@ -72,11 +69,28 @@ at_least_one (PlDim symbol, gpointer unused)
   return pl_dim_add (symbol, 1);
 }
 
-/* Whether a symbolic entry can be 0, as n div 3 can, though no axis is empty. */
-static gboolean
-may_vanish (PlDim entry, const PlType *input)
+/* Gives nothing for a size that an operator finds as it runs, as NonZero does. */
+static PlDim
+given_beforehand (PlDim symbol, gpointer model)
 {
-  if (pl_dim_is_number (entry) || pl_dim_at_most (1, pl_dim_substitute (entry, at_least_one, NULL)))
+  guint id;
+  const PlValue *origin = pl_dim_is_anonymous (symbol, &id, NULL) ? ((const PlModel *) model)->values->pdata[id] : NULL;
+  return origin == NULL || (origin->producer != NULL && origin->producer->kind == PL_NODE_INPUT) ? symbol
+                                                                                                 : PL_DIM_UNKNOWN;
+}
+
+/* Whether a symbolic entry at `place` can be 0 and copy another size, though no axis of the model's inputs is empty. */
+static gboolean
+may_vanish (const PlCall *call, PlDim entry, int place, gboolean beside_minus_one)
+{
+  const PlType *input = pl_call_type (call, 0);
+
+  if (pl_dim_is_number (entry) || (input->rank >= 0 && (place >= input->rank || input->dims[place] == entry)))
+    return FALSE;
+  if (beside_minus_one && !pl_dim_at_most (1, entry)
+      && pl_dim_substitute (entry, given_beforehand, call->node->graph->model) == PL_DIM_UNKNOWN)
+    return TRUE;
+  if (pl_dim_at_most (1, pl_dim_substitute (entry, at_least_one, NULL)))
     return FALSE;
   for (int i = 0; i < input->rank; i++)
     for (int j = i + 1; j <= input->rank; j++)
@@ -107,7 +121,7 @@ infer_reshape (PlCall *call)
 {
   const PlType *input = pl_call_type (call, 0);
   PlType *type = &call->outputs[0].type;
-  gboolean copies = pl_call_int (call, "allowzero", 0) == 0;
+  gboolean copies = pl_call_int (call, "allowzero", 0) == 0, has_minus_one = FALSE;
   PlDim count = pl_type_count (input), product = 1;
   int asked = -1, vaguest = 0;
   PlList target;
@@ -115,8 +129,10 @@ infer_reshape (PlCall *call)
   type->elem = input->elem;
   if (!pl_call_list (call, NULL, 1, &target) || !pl_call_set_rank (call, type, target.count))
     return FALSE;
-  for (int i = 0; i < target.count; i++)
+  for (int i = 0; i < target.count; i++) {
     product = pl_dim_mul (product, target.items[i]);
+    has_minus_one |= target.items[i] == -1;
+  }
   for (int i = 0; i < target.count; i++) {
     PlDim entry = target.items[i];
     if ((pl_dim_is_number (entry) && entry < -1) || (entry == -1 && asked >= 0))
@@ -128,8 +144,8 @@ infer_reshape (PlCall *call)
     else if (entry == 0 && copies)
       type->dims[i] = input->rank >= 0 ? input->dims[i] : PL_DIM_UNKNOWN;
     else if (pl_dim_equal (product, count)
-             || (is_a_size (entry, &target, input)
-                 && !(copies && (input->rank < 0 || i < input->rank) && may_vanish (entry, input))))
+             || ((has_minus_one || is_a_size (entry, input))
+                 && !(copies && may_vanish (call, entry, i, has_minus_one))))
       type->dims[i] = entry;
     vaguest = pl_dim_vagueness (type->dims[i]) > pl_dim_vagueness (type->dims[vaguest]) ? i : vaguest;
   }

@@ -28,6 +28,10 @@ static const Trap traps[] = {
     "x = Input f32[b,2,3]; f = Flatten(x); b = Shape(x) end=1; third = Div(b, {3}); t = Concat({-1}, third) axis=0; y "
     "= Reshape(f, t)",
     "Flatten Shape Div Concat Reshape" },
+  { "nothing-found-copies",
+    "x = Input f32[2,2]; far = Greater(x, 1000.0); found = NonZero(far); n = Shape(found) start=1; t = Concat(n, {-1}) "
+    "axis=0; y = Reshape(found, t)",
+    "Greater NonZero Shape Concat Reshape" },
   { "batch-norm-after-scaled-gemm",
     "x = Input f32[2,3]; t = Gemm(x, f32[4,3], f32[4]) alpha=0.5 beta=2.0 transB=1; y = BatchNormalization(t, f32[4], "
     "f32[4], f32[4], f32[4])",
