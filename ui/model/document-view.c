@@ -215,9 +215,12 @@ void
 pl_document_set_mode (PlDocument *self, PlMode mode)
 {
   gboolean needs_layout = (mode == PL_MODE_PLAIN) != (self->mode == PL_MODE_PLAIN);
+  gboolean halves_view = mode == PL_MODE_SPLIT && self->mode != PL_MODE_SPLIT && self->range.from < self->range.to;
 
   self->mode = mode;
-  if (needs_layout)
+  if (halves_view)
+    pl_document_redraw (self, self->selection.id != PL_NO_NODE ? PL_AIM_SELECTION : PL_AIM_CHANGE);
+  else if (needs_layout)
     pl_document_redraw (self, PL_AIM_HOLD);
   pl_document_changed (self, PL_CHANGED_SELECTION);
 }
