@@ -4,8 +4,8 @@
 #include "core/graph/model.h"
 
 typedef struct {
-  guint64 place; /* the kind of body that it lies in */
- guint64 form;       /* operator, attributes, place, and the types of its weights */
+  guint64 place;      /* the kind of body that it lies in */
+  guint64 form;       /* operator, attributes, place, and the types of its weights */
   guint64 content;    /* the form and its weights' first elements */
   guint64 type;       /* of its first output */
   guint64 above;      /* the operators and edges of all that it depends on */

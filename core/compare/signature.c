@@ -62,7 +62,7 @@ sign_alone (const PlNode *node, PlSignature *signature, GString *text)
     }
   }
   signature->place = hash_place (node->graph);
-signature->form = pl_hash_mix (pl_hash_mix (hash_op (node), attrs), pl_hash_mix (types, signature->place));
+  signature->form = pl_hash_mix (pl_hash_mix (hash_op (node), attrs), pl_hash_mix (types, signature->place));
   signature->content = pl_hash_mix (signature->form, weights);
   signature->type = pl_node_output (node, 0) != NULL ? hash_type (&node->outputs[0]->facts.type) : 0;
 }

@@ -34,7 +34,9 @@ infer_taper (PlCall *call)
 static gboolean
 taper (PlWork *work)
 {
-  static const double terms[][3] = { [HANN] = { 0.5, 0.5, 0 }, [HAMMING] = { 25.0 / 46, 21.0 / 46, 0 }, [BLACKMAN] = { 0.42, 0.5, 0.08 } };
+  static const double terms[][3] = {
+    [HANN] = { 0.5, 0.5, 0 }, [HAMMING] = { 25.0 / 46, 21.0 / 46, 0 }, [BLACKMAN] = { 0.42, 0.5, 0.08 }
+  };
   const double *a = terms[pl_call_variant (work->call)];
   gsize count = work->call->results[0]->count, period = count - (pl_call_int (work->call, "periodic", 1) == 0);
   double *y = work->out[0];
@@ -53,7 +55,11 @@ infer_mel (PlCall *call)
   for (guint i = LOWER_EDGE; i <= UPPER_EDGE; i++)
     if (!pl_call_check_kind (call, i, PL_FLOATS) || !pl_call_check_single (call, i))
       return FALSE;
-  return pl_call_give (call, 0, (PlType){ read_elem (call), 2, { pl_dim_add (pl_dim_div (read_size (call, DFT_LENGTH), 2), 1), read_size (call, N_BANDS) } });
+  return pl_call_give (
+      call, 0,
+      (PlType){ read_elem (call),
+                2,
+                { pl_dim_add (pl_dim_div (read_size (call, DFT_LENGTH), 2), 1), read_size (call, N_BANDS) } });
 }
 
 /* The bin of the spectrum at which band `index` starts, the band before peaks, and the one before that ends. */
@@ -88,13 +94,18 @@ mel (PlWork *work)
   return TRUE;
 }
 
-#define TAPER(name, kind) { name, NULL, PL_FAMILY_SIGNAL, 0, 1, 1, 1, "output_datatype periodic", 17, .infer = infer_taper, PL_IN_DOUBLES (taper, .variant = (kind)) }
+#define TAPER(name, kind)                                                                                              \
+  {                                                                                                                    \
+    name, NULL, PL_FAMILY_SIGNAL, 0, 1, 1, 1, "output_datatype periodic", 17, .infer = infer_taper,                    \
+                                                                              PL_IN_DOUBLES (taper, .variant = (kind)) \
+  }
 
 static const PlOp ops[] = {
   TAPER ("HannWindow", HANN),
   TAPER ("HammingWindow", HAMMING),
   TAPER ("BlackmanWindow", BLACKMAN),
-  { "MelWeightMatrix", NULL, PL_FAMILY_SIGNAL, 0, 5, 5, 1, "output_datatype", 17, .infer = infer_mel, PL_IN_DOUBLES (mel) },
+  { "MelWeightMatrix", NULL, PL_FAMILY_SIGNAL, 0, 5, 5, 1, "output_datatype", 17, .infer = infer_mel,
+    PL_IN_DOUBLES (mel) },
 };
 
 void

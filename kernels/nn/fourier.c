@@ -10,8 +10,8 @@ typedef double complex Complex;
 
 typedef struct {
   gsize length, padded;
-  Complex *line;  /* what is transformed, with room for `padded` */
-  Complex *roots; /* of unity, the first half of `padded` */
+  Complex *line;           /* what is transformed, with room for `padded` */
+  Complex *roots;          /* of unity, the first half of `padded` */
   Complex *chirp, *filter; /* NULL if the length is a power of two */
 } Plan;
 
@@ -104,7 +104,10 @@ static gboolean
 check_parts (PlCall *call, PlDim parts, int least, int most)
 {
   return !pl_dim_is_number (parts) || (parts >= least && parts <= most)
-         || pl_call_invalid (call, "the signal must be %s", least == 2 ? "complex" : most == 1 ? "real" : "real or complex");
+         || pl_call_invalid (call, "the signal must be %s",
+                             least == 2  ? "complex"
+                             : most == 1 ? "real"
+                                         : "real or complex");
 }
 
 typedef struct {
@@ -121,7 +124,8 @@ read_dft (PlCall *call, Dft *dft)
 
   *dft = (Dft){ pl_call_int (call, "inverse", 0) != 0, pl_call_int (call, "onesided", 0) != 0, -1 };
   if (!pl_call_check_kind (call, 0, PL_FLOATS) || !pl_call_check_rank (call, 0, 2, PL_MAX_RANK)
-      || !check_parts (call, pl_call_size (call, 0, -1), dft->onesided && dft->inverse ? 2 : 1, dft->onesided && !dft->inverse ? 1 : 2))
+      || !check_parts (call, pl_call_size (call, 0, -1), dft->onesided && dft->inverse ? 2 : 1,
+                       dft->onesided && !dft->inverse ? 1 : 2))
     return FALSE;
   if (rank < 0 || !pl_dim_is_number (axis) || (dft->axis = pl_call_axis (call, axis, rank)) < 0)
     return call->error == NULL;
@@ -130,7 +134,8 @@ read_dft (PlCall *call, Dft *dft)
 
   PlDim size = pl_call_size (call, 0, dft->axis);
   dft->length = pl_call_scalar (call, 1, dft->onesided && dft->inverse ? pl_dim_mul (pl_dim_sub (size, 1), 2) : size);
-  return pl_size_is_below (dft->length, 1) ? pl_call_invalid (call, "the length must be positive") : call->error == NULL;
+  return pl_size_is_below (dft->length, 1) ? pl_call_invalid (call, "the length must be positive")
+                                           : call->error == NULL;
 }
 
 static PlDim
@@ -166,18 +171,22 @@ run_dft (PlWork *work)
   if (!read_dft (work->call, &dft) || !plan_init (&plan, work, dft.length))
     return FALSE;
 
-  gsize inner = pl_type_span (x, dft.axis + 1, x->rank - 1), lines = pl_type_span (x, 0, dft.axis) * inner, given = x->dims[dft.axis], bins = y->dims[dft.axis];
+  gsize inner = pl_type_span (x, dft.axis + 1, x->rank - 1), lines = pl_type_span (x, 0, dft.axis) * inner,
+        given = x->dims[dft.axis], bins = y->dims[dft.axis];
   for (gsize i = 0; i < lines; i++) {
     for (gsize k = 0; k < plan.length; k++) {
       /* The spectrum of a real signal is its own mirror image, conjugated. */
       gboolean mirrored = dft.onesided && dft.inverse && k > plan.length / 2;
       gsize source = mirrored ? plan.length - k : k;
-      Complex number = source < given ? load (work->in[0], (i / inner * given + source) * inner + i % inner, x->dims[x->rank - 1]) : 0;
+      Complex number = source < given
+                           ? load (work->in[0], (i / inner * given + source) * inner + i % inner, x->dims[x->rank - 1])
+                           : 0;
       plan.line[k] = dft.inverse != mirrored ? conj (number) : number;
     }
     transform (&plan);
     for (gsize k = 0; k < bins; k++)
-      store (work->out[0], (i / inner * bins + k) * inner + i % inner, y->dims[y->rank - 1], dft.inverse ? conj (plan.line[k]) / plan.length : plan.line[k]);
+      store (work->out[0], (i / inner * bins + k) * inner + i % inner, y->dims[y->rank - 1],
+             dft.inverse ? conj (plan.line[k]) / plan.length : plan.line[k]);
   }
   return TRUE;
 }
@@ -187,7 +196,9 @@ enum { SIGNAL, FRAME_STEP, WINDOW, FRAME_LENGTH };
 static PlDim
 frame_length (PlCall *call)
 {
-  PlDim length = pl_call_scalar (call, FRAME_LENGTH, pl_call_size (call, pl_call_type (call, WINDOW) != NULL ? WINDOW : SIGNAL, pl_call_type (call, WINDOW) == NULL));
+  PlDim length = pl_call_scalar (
+      call, FRAME_LENGTH,
+      pl_call_size (call, pl_call_type (call, WINDOW) != NULL ? WINDOW : SIGNAL, pl_call_type (call, WINDOW) == NULL));
   pl_call_shaped (call, WINDOW, &length);
   return length;
 }
@@ -203,14 +214,20 @@ static gboolean
 infer_stft (PlCall *call)
 {
   gboolean onesided = pl_call_int (call, "onesided", 1) != 0;
-  PlDim step = pl_call_scalar (call, FRAME_STEP, 1), length = frame_length (call), spare = pl_dim_sub (pl_call_size (call, SIGNAL, 1), length);
+  PlDim step = pl_call_scalar (call, FRAME_STEP, 1), length = frame_length (call),
+        spare = pl_dim_sub (pl_call_size (call, SIGNAL, 1), length);
   PlElem elem = pl_call_type (call, SIGNAL)->elem;
 
-  if (!pl_call_check_kind (call, SIGNAL, PL_FLOATS) || !pl_call_share_elem (call, WINDOW, &elem) || !pl_call_check_rank (call, SIGNAL, 2, 3) || !check_parts (call, signal_parts (call), 1, onesided ? 1 : 2))
+  if (!pl_call_check_kind (call, SIGNAL, PL_FLOATS) || !pl_call_share_elem (call, WINDOW, &elem)
+      || !pl_call_check_rank (call, SIGNAL, 2, 3) || !check_parts (call, signal_parts (call), 1, onesided ? 1 : 2))
     return FALSE;
   if (pl_size_is_below (step, 1) || pl_size_is_below (length, 1) || pl_size_is_below (spare, 0))
     return pl_call_invalid (call, "the frames must have a positive step and length, and fit into the signal");
-  return pl_call_give (call, 0, (PlType){ elem, 4, { pl_call_size (call, SIGNAL, 0), pl_dim_add (pl_dim_div (spare, step), 1), count_bins (length, onesided), 2 } });
+  return pl_call_give (call, 0,
+                       (PlType){ elem,
+                                 4,
+                                 { pl_call_size (call, SIGNAL, 0), pl_dim_add (pl_dim_div (spare, step), 1),
+                                   count_bins (length, onesided), 2 } });
 }
 
 static gboolean
@@ -235,7 +252,8 @@ run_stft (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "DFT", NULL, PL_FAMILY_SIGNAL, 0, 1, 3, 1, "axis inverse onesided", 17, .infer = infer_dft, PL_IN_DOUBLES (run_dft) },
+  { "DFT", NULL, PL_FAMILY_SIGNAL, 0, 1, 3, 1, "axis inverse onesided", 17, .infer = infer_dft,
+    PL_IN_DOUBLES (run_dft) },
   { "STFT", NULL, PL_FAMILY_SIGNAL, 0, 2, 4, 1, "onesided", 17, .infer = infer_stft, PL_IN_DOUBLES (run_stft) },
 };
 

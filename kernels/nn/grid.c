@@ -14,7 +14,8 @@ static gboolean
 read_sampler (PlCall *call, Sampler *sampler)
 {
   static const PlInterpolation modes[] = { PL_LINEAR, PL_LINEAR, PL_NEAREST, PL_CUBIC, PL_CUBIC };
-  int mode = pl_call_choice (call, "mode", "linear bilinear nearest cubic bicubic"), edge = pl_call_choice (call, "padding_mode", "zeros border reflection");
+  int mode = pl_call_choice (call, "mode", "linear bilinear nearest cubic bicubic"),
+      edge = pl_call_choice (call, "padding_mode", "zeros border reflection");
 
   sampler->aligns_corners = pl_call_int (call, "align_corners", 0) != 0;
   sampler->mode = modes[MAX (mode, 0)];
@@ -34,8 +35,11 @@ infer_grid_sample (PlCall *call)
   for (guint i = 0; i < 2; i++)
     if (!pl_call_check_rank (call, i, MAX (rank, 3), PL_MAX_RANK))
       return FALSE;
-  return read_sampler (call, &sampler) && pl_call_check_kind (call, 1, PL_FLOATS) && pl_call_share_size (call, pl_call_size (call, 1, 0), &y.dims[0], "the batch sizes")
-         && pl_call_share_size (call, pl_call_size (call, 1, -1), PL_SIZE (rank - 2), "the image's axes and the grid's coordinates") && pl_call_give (call, 0, y);
+  return read_sampler (call, &sampler) && pl_call_check_kind (call, 1, PL_FLOATS)
+         && pl_call_share_size (call, pl_call_size (call, 1, 0), &y.dims[0], "the batch sizes")
+         && pl_call_share_size (call, pl_call_size (call, 1, -1), PL_SIZE (rank - 2),
+                                "the image's axes and the grid's coordinates")
+         && pl_call_give (call, 0, y);
 }
 
 static void
@@ -45,7 +49,8 @@ sample_range (gsize begin, gsize end, gpointer data)
   const PlWork *work = sampler->work;
   const PlType *type = pl_call_type (work->call, 0);
   int rank = type->rank - 2;
-  gsize channels = type->dims[1], image = pl_type_span (type, 2, type->rank), places = pl_type_span (&work->call->outputs[0].type, 2, type->rank);
+  gsize channels = type->dims[1], image = pl_type_span (type, 2, type->rank),
+        places = pl_type_span (&work->call->outputs[0].type, 2, type->rank);
   gboolean wide = pl_call_type (work->call, 1)->elem == PL_F64;
   const double *x = work->in[0], *grid = work->in[1];
   double *y = work->out[0], point[PL_SAMPLE_AXES];
@@ -75,7 +80,8 @@ grid_sample (PlWork *work)
   if (!pl_elem_is_float (x->elem))
     return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported", pl_elem_name (x->elem));
   read_sampler (call, &sampler);
-  pl_parallel_for (call->results[0]->count / x->dims[1], pl_parallel_grain (8 * x->dims[1] + 64), sample_range, &sampler);
+  pl_parallel_for (call->results[0]->count / x->dims[1], pl_parallel_grain (8 * x->dims[1] + 64), sample_range,
+                   &sampler);
   return TRUE;
 }
 
@@ -122,8 +128,10 @@ affine_grid (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "GridSample", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners mode padding_mode", 16, .infer = infer_grid_sample, PL_IN_DOUBLES (grid_sample) },
-  { "AffineGrid", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners", 20, .infer = infer_affine_grid, PL_IN_DOUBLES (affine_grid) },
+  { "GridSample", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners mode padding_mode", 16,
+    .infer = infer_grid_sample, PL_IN_DOUBLES (grid_sample) },
+  { "AffineGrid", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners", 20, .infer = infer_affine_grid,
+    PL_IN_DOUBLES (affine_grid) },
 };
 
 void

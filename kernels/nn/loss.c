@@ -17,8 +17,9 @@ infer_loss (PlCall *call)
   PlType scores = *pl_call_type (call, SCORES), losses = scores;
   PlDim *sizes[PL_MAX_RANK];
 
-  if (!pl_call_check_kind (call, SCORES, PL_FLOATS) || !pl_call_check_rank (call, SCORES, 2, PL_MAX_RANK) || !pl_call_check_kind (call, LABELS, PL_INTEGERS)
-      || !pl_call_share_elem (call, WEIGHTS, &losses.elem) || !pl_call_shaped (call, WEIGHTS, PL_SIZE (pl_call_size (call, SCORES, 1))))
+  if (!pl_call_check_kind (call, SCORES, PL_FLOATS) || !pl_call_check_rank (call, SCORES, 2, PL_MAX_RANK)
+      || !pl_call_check_kind (call, LABELS, PL_INTEGERS) || !pl_call_share_elem (call, WEIGHTS, &losses.elem)
+      || !pl_call_shaped (call, WEIGHTS, PL_SIZE (pl_call_size (call, SCORES, 1))))
     return FALSE;
   losses.rank = MAX (scores.rank - 1, PL_RANK_UNKNOWN);
   for (int i = 0; i < losses.rank; i++) {
@@ -85,8 +86,10 @@ loss (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "NegativeLogLikelihoodLoss", NULL, PL_FAMILY_LOSS, 0, 2, 3, 1, "ignore_index reduction", 12, .infer = infer_loss, PL_IN_DOUBLES (loss) },
-  { "SoftmaxCrossEntropyLoss", NULL, PL_FAMILY_LOSS, 0, 2, 3, 2, "ignore_index reduction", 12, .infer = infer_loss, PL_IN_DOUBLES (loss) },
+  { "NegativeLogLikelihoodLoss", NULL, PL_FAMILY_LOSS, 0, 2, 3, 1, "ignore_index reduction", 12, .infer = infer_loss,
+    PL_IN_DOUBLES (loss) },
+  { "SoftmaxCrossEntropyLoss", NULL, PL_FAMILY_LOSS, 0, 2, 3, 2, "ignore_index reduction", 12, .infer = infer_loss,
+    PL_IN_DOUBLES (loss) },
 };
 
 void

@@ -6,7 +6,15 @@
 
 #include <math.h>
 
-typedef enum { HALF_PIXEL, HALF_PIXEL_SYMMETRIC, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, TF_HALF_PIXEL, CROP } Mapping;
+typedef enum {
+  HALF_PIXEL,
+  HALF_PIXEL_SYMMETRIC,
+  PYTORCH_HALF_PIXEL,
+  ALIGN_CORNERS,
+  ASYMMETRIC,
+  TF_HALF_PIXEL,
+  CROP
+} Mapping;
 typedef enum { PREFER_FLOOR, PREFER_CEIL, FLOOR, CEIL } Rounding;
 typedef enum { STRETCH, NOT_LARGER, NOT_SMALLER } Policy;
 
@@ -123,13 +131,20 @@ read_resize (PlCall *call, Resize *resize)
 
   *resize = (Resize){
     .mode = pl_call_choice (call, "mode", "nearest linear cubic"),
-    .mapping = old ? ASYMMETRIC : pl_call_choice (call, "coordinate_transformation_mode", "half_pixel half_pixel_symmetric pytorch_half_pixel align_corners asymmetric " "tf_half_pixel_for_nn tf_crop_and_resize"),
+    .mapping = old ? ASYMMETRIC
+                   : pl_call_choice (call, "coordinate_transformation_mode",
+                                     "half_pixel half_pixel_symmetric pytorch_half_pixel align_corners asymmetric "
+                                     "tf_half_pixel_for_nn tf_crop_and_resize"),
     .rounding = pl_call_choice (call, "nearest_mode", "round_prefer_floor round_prefer_ceil floor ceil"),
     .policy = pl_call_choice (call, "keep_aspect_ratio_policy", "stretch not_larger not_smaller"),
-    .old = old, .antialias = pl_call_int (call, "antialias", 0) != 0, .excludes_outside = pl_call_int (call, "exclude_outside", 0) != 0,
-    .cubic = pl_call_float (call, "cubic_coeff_a", -0.75F), .rank = x->rank,
+    .old = old,
+    .antialias = pl_call_int (call, "antialias", 0) != 0,
+    .excludes_outside = pl_call_int (call, "exclude_outside", 0) != 0,
+    .cubic = pl_call_float (call, "cubic_coeff_a", -0.75F),
+    .rank = x->rank,
   };
-  if (!pl_call_list (call, "axes", G_MAXUINT, &resize->chosen) || x->rank < 0 || !pl_call_axes (call, &resize->chosen, x->rank, &mask))
+  if (!pl_call_list (call, "axes", G_MAXUINT, &resize->chosen) || x->rank < 0
+      || !pl_call_axes (call, &resize->chosen, x->rank, &mask))
     return call->error == NULL;
   for (int i = 0; i < x->rank; i++) {
     resize->axes[i] = (Axis){ x->dims[i], x->dims[i], 1, 0, 1, x->dims[i] };
@@ -142,7 +157,8 @@ read_resize (PlCall *call, Resize *resize)
     return FALSE;
 
   guint scales = old ? 1 : 2;
-  gboolean scaled = is_given (call, scales) || pl_call_attr (call, "scales", PL_ATTR_FLOATS) != NULL, sized = !old && is_given (call, 3);
+  gboolean scaled = is_given (call, scales) || pl_call_attr (call, "scales", PL_ATTR_FLOATS) != NULL,
+           sized = !old && is_given (call, 3);
   if (scaled == sized)
     return pl_call_invalid (call, "it needs either scales or sizes");
   return sized ? read_sizes (call, resize) : read_scales (call, resize, scales);
@@ -155,7 +171,8 @@ infer_resize (PlCall *call)
   Resize resize;
 
   /* Until their lengths are known, either of scales and sizes may turn out to be the empty one. */
-  if (is_given (call, 2) && is_given (call, 3) && !(pl_type_is_static (pl_call_type (call, 2)) && pl_type_is_static (pl_call_type (call, 3))))
+  if (is_given (call, 2) && is_given (call, 3)
+      && !(pl_type_is_static (pl_call_type (call, 2)) && pl_type_is_static (pl_call_type (call, 3))))
     return pl_call_set_rank (call, &y, y.rank) && pl_call_give (call, 0, y);
   if (!read_resize (call, &resize))
     return FALSE;
@@ -176,12 +193,15 @@ locate (const Resize *resize, const Axis *axis, float place)
   float last = axis->from - 1, centred = (place + 0.5F) / axis->scale - 0.5F;
 
   switch (resize->mapping) {
-  case HALF_PIXEL_SYMMETRIC: return axis->from / 2.0F * (1 - axis->to / (axis->scale * axis->from)) + (place + 0.5F) / axis->scale - 0.5F;
+  case HALF_PIXEL_SYMMETRIC:
+    return axis->from / 2.0F * (1 - axis->to / (axis->scale * axis->from)) + (place + 0.5F) / axis->scale - 0.5F;
   case PYTORCH_HALF_PIXEL: return axis->to > 1 ? centred : 0;
   case ALIGN_CORNERS: return axis->to > 1 ? place * last / (axis->length - 1) : 0;
   case ASYMMETRIC: return place / axis->scale;
   case TF_HALF_PIXEL: return (place + 0.5F) / axis->scale;
-  case CROP: return axis->to > 1 ? axis->start * last + place * (axis->end - axis->start) * last / (axis->to - 1) : 0.5F * (axis->start + axis->end) * last;
+  case CROP:
+    return axis->to > 1 ? axis->start * last + place * (axis->end - axis->start) * last / (axis->to - 1)
+                        : 0.5F * (axis->start + axis->end) * last;
   default: return centred;
   }
 }
@@ -190,7 +210,10 @@ static gint64
 nearest (const Resize *resize, const Axis *axis, double at)
 {
   Rounding rounding = resize->old ? (axis->scale < 1 ? CEIL : FLOOR) : (Rounding) resize->rounding;
-  return pl_coordinate_floor (rounding == PREFER_FLOOR ? ceil (at - 0.5) : rounding == PREFER_CEIL ? at + 0.5 : rounding == CEIL ? ceil (at) : at);
+  return pl_coordinate_floor (rounding == PREFER_FLOOR  ? ceil (at - 0.5)
+                              : rounding == PREFER_CEIL ? at + 0.5
+                              : rounding == CEIL        ? ceil (at)
+                                                        : at);
 }
 
 /* One axis: [outer, from, inner] becomes [outer, to, inner]. Each place is a weighted sum of `taps` sources. */
@@ -212,12 +235,15 @@ fill_taps (const Resize *resize, const Pass *pass, double widening)
 
   for (gint64 place = 0; place < axis->to; place++) {
     double at = locate (resize, axis, place), *weights = pass->weights + place * pass->taps, total = 0;
-    gint64 first = resize->mode == PL_NEAREST ? nearest (resize, axis, at) : pl_coordinate_floor (at) + 1 - (gint64) pass->taps / 2;
+    gint64 first = resize->mode == PL_NEAREST ? nearest (resize, axis, at)
+                                              : pl_coordinate_floor (at) + 1 - (gint64) pass->taps / 2;
 
     for (gsize t = 0; t < pass->taps; t++) {
       gint64 source = first + (gint64) t, clamped = CLAMP (source, 0, axis->from - 1);
       pass->sources[place * pass->taps + t] = clamped;
-      weights[t] = resize->excludes_outside && clamped != source ? 0 : pl_interpolation_weight (resize->mode, (source - at) / widening, resize->cubic);
+      weights[t] = resize->excludes_outside && clamped != source
+                       ? 0
+                       : pl_interpolation_weight (resize->mode, (source - at) / widening, resize->cubic);
       total += weights[t];
     }
     for (gsize t = 0; total != 0 && t < pass->taps; t++)
@@ -261,7 +287,8 @@ resize_axis (PlWork *work, const Resize *resize, int index, PlType *shape, Pass 
 
   if (work->call->error != NULL)
     return FALSE;
-  if (resize->mapping == ALIGN_CORNERS && axis->length != axis->to && !pl_call_dispute (work->call, "align_corners with a scale that gives a fractional size"))
+  if (resize->mapping == ALIGN_CORNERS && axis->length != axis->to
+      && !pl_call_dispute (work->call, "align_corners with a scale that gives a fractional size"))
     return FALSE;
   *pass = (Pass){ work, axis, pass->y, y, inner, taps, pl_tensor_fill (sources), pl_tensor_fill (weights) };
   fill_taps (resize, pass, widening);
@@ -284,7 +311,8 @@ extrapolate (const PlWork *work, const Resize *resize, int index)
   for (gint64 place = 0; place < axis->to; place++) {
     float at = locate (resize, axis, place);
     for (gsize i = 0; !(at >= 0 && at <= axis->from - 1) && i < outer * inner; i++)
-      memcpy (pl_work_at (work, work->out[0], (i / inner * axis->to + place) * inner + i % inner), &element, work->size);
+      memcpy (pl_work_at (work, work->out[0], (i / inner * axis->to + place) * inner + i % inner), &element,
+              work->size);
   }
 }
 
@@ -345,7 +373,8 @@ run_resize (PlCall *call)
 static const PlOp ops[] = {
   { "Resize", NULL, PL_FAMILY_RESAMPLING, 0, 1, 4, 1,
     "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value "
-    "keep_aspect_ratio_policy mode nearest_mode", 10, .infer = infer_resize, .run = run_resize },
+    "keep_aspect_ratio_policy mode nearest_mode",
+    10, .infer = infer_resize, .run = run_resize },
   { "Upsample", NULL, PL_FAMILY_RESAMPLING, 0, 1, 2, 1, "mode scales", 7, .infer = infer_resize, .run = run_resize },
 };
 

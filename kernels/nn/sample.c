@@ -42,7 +42,8 @@ pl_sample_init (PlSample *sample, int rank, const gint64 *sizes, const double *p
   sample->sources[0] = 0;
   sample->weights[0] = 1;
   for (int axis = 0; axis < rank; axis++) {
-    double at = mode == PL_NEAREST ? rint (point[axis]) : point[axis], fraction = isinf (at) ? 0 : at - floor (at), weights[4];
+    double at = mode == PL_NEAREST ? rint (point[axis]) : point[axis], fraction = isinf (at) ? 0 : at - floor (at),
+           weights[4];
     gint64 below = pl_coordinate_floor (at), sources[4];
     int count = 0;
 

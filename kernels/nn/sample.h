@@ -18,7 +18,8 @@ typedef struct {
 } PlSample;
 
 /* The sample at `point` in an image of these sizes and at most PL_SAMPLE_AXES axes. Elements lie at whole numbers. */
-void pl_sample_init (PlSample *sample, int rank, const gint64 *sizes, const double *point, PlInterpolation mode, PlEdge edge);
+void pl_sample_init (PlSample *sample, int rank, const gint64 *sizes, const double *point, PlInterpolation mode,
+                     PlEdge edge);
 double pl_sample_read (const PlSample *sample, const double *image);
 
 /* The weight of an element at this distance from the point. `a` is the slope of the cubic at distance 1. */

@@ -31,11 +31,13 @@ multiply_tile (const PlProduct *p, gsize top, gsize left, gsize width, int vecto
   }
   for (gsize k = 0; k < p->k; k++, b += p->b.stride) {
     PL_UNROLL (4)
-    for (int v = 0; v < vectors; v++) row[v] = _mm512_maskz_loadu_ps (v == vectors - 1 ? last : all, b + v * PL_LANES);
+    for (int v = 0; v < vectors; v++)
+      row[v] = _mm512_maskz_loadu_ps (v == vectors - 1 ? last : all, b + v * PL_LANES);
     PL_UNROLL (6) for (int r = 0; r < ROWS; r++)
     {
       PL_UNROLL (4)
-      for (int v = 0; v < vectors; v++) sums[r][v] = _mm512_fmadd_ps (_mm512_set1_ps (a[r][k]), row[v], sums[r][v]);
+      for (int v = 0; v < vectors; v++)
+        sums[r][v] = _mm512_fmadd_ps (_mm512_set1_ps (a[r][k]), row[v], sums[r][v]);
     }
   }
   PL_UNROLL (6) for (int r = 0; r < ROWS; r++)

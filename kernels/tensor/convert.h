@@ -11,9 +11,9 @@
 #define PL_FOR_NUMBERS(X, ...) PL_FOR_FLOATS (X, __VA_ARGS__) PL_FOR_INTEGERS (X, __VA_ARGS__)
 
 /* An operand whose sums and products wrap around, where a signed one's would be undefined. */
-#define PL_WRAPPING(x) _Generic ((x), gint64: (guint64) (x), default: (x))
+#define PL_WRAPPING(x) _Generic((x), gint64 : (guint64) (x), default : (x))
 /* These pass NaN on. */
-#define PL_IS_NAN(x) _Generic ((x), float: isnan ((float) (x)), double: isnan ((double) (x)), default: 0)
+#define PL_IS_NAN(x) _Generic((x), float : isnan ((float) (x)), double : isnan ((double) (x)), default : 0)
 #define PL_GREATER_OF(x, y) ((x) < (y) || PL_IS_NAN (y) ? (y) : (x))
 #define PL_LESSER_OF(x, y) ((y) < (x) || PL_IS_NAN (y) ? (y) : (x))
 

@@ -23,9 +23,12 @@ typedef struct {
 } PlElementwise;
 
 /* The start of a PlOp. */
-#define PL_ELEMENTWISE(op_name, op_family, op_since, least, most, ...) \
-  .name = (op_name), .family = PL_FAMILY_##op_family, .since = (op_since), .min_inputs = (least), .max_inputs = (most), \
-  .run = pl_elementwise_run, .data = &(const PlElementwise){ __VA_ARGS__ }
+#define PL_ELEMENTWISE(op_name, op_family, op_since, least, most, ...)                                                 \
+  .name = (op_name), .family = PL_FAMILY_##op_family, .since = (op_since), .min_inputs = (least),                      \
+  .max_inputs = (most), .run = pl_elementwise_run, .data = &(const PlElementwise)                                      \
+  {                                                                                                                    \
+    __VA_ARGS__                                                                                                        \
+  }
 /* The usual rest of it. */
 #define PL_BROADCASTS(more_traits) .traits = PL_OP_ELEMENTWISE | (more_traits), .infer = pl_elementwise_infer
 
@@ -44,8 +47,10 @@ void pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y));
 
 /* Adds the steps of a call to the program. */
 int pl_elementwise_emit (PlCall *call, PlProgram *program, const int *operands);
-/* For a PlEmitFunc: applies the one of `loops` that suits `settings.elem`, and leaves the result in its working type. */
-int pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool, const int *operands, int count);
+/* For a PlEmitFunc: applies the one of `loops` that suits `settings.elem`, and leaves the result in its working type.
+ */
+int pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool,
+                          const int *operands, int count);
 
 /* Only f32 is worth compiling three times. */
 #define PL_DISPATCH_f32 PL_VECTORIZED
@@ -55,25 +60,35 @@ int pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings se
 #define PL_DISPATCH_bool
 
 /* Defines `function`_f32 and so on. The expression may use the operands x, y and z, alpha and beta, and `tile`. */
-#define PL_LOOP(name, T, elem, function, expression) PL_LOOP_GIVING (T, PL_DISPATCH_##name, function##_##name, T, expression)
-#define PL_TEST_LOOP(name, T, elem, function, expression) PL_LOOP_GIVING (guint8, PL_DISPATCH_##name, function##_##name, T, expression)
-#define PL_LOOP_GIVING(Result, dispatch, function, T, expression) \
-  dispatch static void function (PlTile *tile) \
-  { \
-    typedef Result Out; \
-    const T *xs = tile->in[0], *ys = tile->in[1], *zs = tile->in[2]; \
-    Out *restrict out = tile->out; \
-    G_GNUC_UNUSED const float alpha = tile->settings.alpha, beta = tile->settings.beta; \
-    for (gsize i = 0, count = tile->count; i < count; i++) { \
-      G_GNUC_UNUSED const T x = xs[i], y = ys[i], z = zs[i]; \
-      out[i] = (Out) (expression); \
-    } \
+#define PL_LOOP(name, T, elem, function, expression)                                                                   \
+  PL_LOOP_GIVING (T, PL_DISPATCH_##name, function##_##name, T, expression)
+#define PL_TEST_LOOP(name, T, elem, function, expression)                                                              \
+  PL_LOOP_GIVING (guint8, PL_DISPATCH_##name, function##_##name, T, expression)
+#define PL_LOOP_GIVING(Result, dispatch, function, T, expression)                                                      \
+  dispatch static void function (PlTile *tile)                                                                         \
+  {                                                                                                                    \
+    typedef Result Out;                                                                                                \
+    const T *xs = tile->in[0], *ys = tile->in[1], *zs = tile->in[2];                                                   \
+    Out *restrict out = tile->out;                                                                                     \
+    G_GNUC_UNUSED const float alpha = tile->settings.alpha, beta = tile->settings.beta;                                \
+    for (gsize i = 0, count = tile->count; i < count; i++) {                                                           \
+      G_GNUC_UNUSED const T x = xs[i], y = ys[i], z = zs[i];                                                           \
+      out[i] = (Out) (expression);                                                                                     \
+    }                                                                                                                  \
   }
 
 /* The first two members of a PlElementwise. */
 #define PL_LOOP_ENTRY(name, T, elem, function) [elem] = function##_##name,
-#define PL_ON_FLOATS(function) PL_FLOATS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, function) }
-#define PL_ON_NUMBERS(function) PL_NUMBERS, { PL_FOR_NUMBERS (PL_LOOP_ENTRY, function) }
+#define PL_ON_FLOATS(function)                                                                                         \
+  PL_FLOATS,                                                                                                           \
+  {                                                                                                                    \
+    PL_FOR_FLOATS (PL_LOOP_ENTRY, function)                                                                            \
+  }
+#define PL_ON_NUMBERS(function)                                                                                        \
+  PL_NUMBERS,                                                                                                          \
+  {                                                                                                                    \
+    PL_FOR_NUMBERS (PL_LOOP_ENTRY, function)                                                                           \
+  }
 
 /* For expressions. */
 static inline int
@@ -83,6 +98,6 @@ pl_tile_refuse (PlTile *tile, const char *reason)
   return 0;
 }
 
-#define PL_EXP(x) _Generic ((x), float: pl_expf, default: exp) (x)
-#define PL_ERF(x) _Generic ((x), float: pl_erff, default: erf) (x)
-#define PL_TANH(x) _Generic ((x), float: pl_tanhf, default: tanh) (x)
+#define PL_EXP(x) _Generic((x), float : pl_expf, default : exp) (x)
+#define PL_ERF(x) _Generic((x), float : pl_erff, default : erf) (x)
+#define PL_TANH(x) _Generic((x), float : pl_tanhf, default : tanh) (x)

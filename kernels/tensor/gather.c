@@ -23,7 +23,9 @@ infer_gather (PlCall *call)
   if (axis < 0 || !pl_call_set_rank (call, type, data->rank + indices->rank - 1))
     return FALSE;
   for (int i = 0; i < type->rank; i++)
-    type->dims[i] = i < axis ? data->dims[i] : i < axis + indices->rank ? indices->dims[i - axis] : data->dims[i - indices->rank + 1];
+    type->dims[i] = i < axis                   ? data->dims[i]
+                    : i < axis + indices->rank ? indices->dims[i - axis]
+                                               : data->dims[i - indices->rank + 1];
   return TRUE;
 }
 
@@ -66,7 +68,8 @@ run_gather_nd (PlCall *call)
     return pl_call_output (call, 0) != NULL;
 
   g_autoptr (PlTensor) places = pl_places_of_blocks (call, (int) pl_call_int (call, "batch_dims", 0));
-  return places != NULL && pl_take_blocks (call, 0, 0, pl_type_count (type) / places->count, places->raw, places->count);
+  return places != NULL
+         && pl_take_blocks (call, 0, 0, pl_type_count (type) / places->count, places->raw, places->count);
 }
 
 /* How many elements of an input are not zero. */
@@ -121,9 +124,11 @@ run_compress (PlCall *call)
 
   if (places == NULL)
     return FALSE;
-  if (places->count > 0 && pl_tensor_get_int (places, places->count - 1) >= (flat ? (gint64) data->count : data->type.dims[axis]))
+  if (places->count > 0
+      && pl_tensor_get_int (places, places->count - 1) >= (flat ? (gint64) data->count : data->type.dims[axis]))
     return pl_call_fail (call, PL_ERROR_DECLINED, "the condition selects an element past the end");
-  return flat ? pl_take_blocks (call, 0, 0, 1, places->raw, places->count) : pl_take_on_axis (call, 0, axis, places->raw, places->count);
+  return flat ? pl_take_blocks (call, 0, 0, 1, places->raw, places->count)
+              : pl_take_on_axis (call, 0, axis, places->raw, places->count);
 }
 
 /* For a scalar ONNX gives no rows, and ONNX Runtime one. */
@@ -163,8 +168,11 @@ infer_reverse_sequence (PlCall *call)
   call->outputs[0].type = *data;
   if (!(batch_axis == 0 && time_axis == 1) && !(batch_axis == 1 && time_axis == 0))
     return pl_call_invalid (call, "of batch_axis and time_axis one must be 0 and the other 1");
-  return pl_call_check_rank (call, 0, 2, PL_MAX_RANK) && pl_call_check_rank (call, 1, 1, 1) && pl_call_check_kind (call, 1, PL_INTEGERS)
-         && (data->rank < 0 || lengths->rank < 0 || pl_call_share_size (call, lengths->dims[0], &(PlDim){ data->dims[batch_axis] }, "the numbers of sequences and of lengths"));
+  return pl_call_check_rank (call, 0, 2, PL_MAX_RANK) && pl_call_check_rank (call, 1, 1, 1)
+         && pl_call_check_kind (call, 1, PL_INTEGERS)
+         && (data->rank < 0 || lengths->rank < 0
+             || pl_call_share_size (call, lengths->dims[0], &(PlDim){ data->dims[batch_axis] },
+                                    "the numbers of sequences and of lengths"));
 }
 
 static gboolean
@@ -193,11 +201,13 @@ run_reverse_sequence (PlCall *call)
 
 static const PlOp ops[] = {
   { "Gather", NULL, PL_FAMILY_INDEXING, 0, 2, 2, 1, "axis", 1, .moves = 1, infer_gather, run_gather },
-  { "GatherElements", NULL, PL_FAMILY_INDEXING, 0, 2, 2, 1, "axis", 11, .moves = 1, infer_gather_elements, run_gather_elements },
+  { "GatherElements", NULL, PL_FAMILY_INDEXING, 0, 2, 2, 1, "axis", 11, .moves = 1, infer_gather_elements,
+    run_gather_elements },
   { "GatherND", NULL, PL_FAMILY_INDEXING, 0, 2, 2, 1, "batch_dims", 11, .moves = 1, infer_gather_nd, run_gather_nd },
   { "Compress", NULL, PL_FAMILY_INDEXING, 0, 2, 2, 1, "axis", 9, .moves = 1, infer_compress, run_compress },
   { "NonZero", NULL, PL_FAMILY_INDEXING, 0, 1, 1, 1, NULL, 9, .infer = infer_non_zero, run_non_zero },
-  { "ReverseSequence", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, 1, "batch_axis time_axis", 10, .moves = 1, infer_reverse_sequence, run_reverse_sequence },
+  { "ReverseSequence", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, 1, "batch_axis time_axis", 10, .moves = 1,
+    infer_reverse_sequence, run_reverse_sequence },
 };
 
 void

@@ -3,16 +3,26 @@
 #include "kernels/tensor/families.h"
 
 #define BOOL_LOOP(function, expression) PL_LOOP_GIVING (guint8, , function##_bool, guint8, expression)
-#define ON_BOOLS(function) PL_BOOLS, { [PL_BOOL] = function##_bool }
+#define ON_BOOLS(function)                                                                                             \
+  PL_BOOLS,                                                                                                            \
+  {                                                                                                                    \
+    [PL_BOOL] = function##_bool                                                                                        \
+  }
 /* Signs make no difference to bits. */
 #define BITS_LOOP(function, expression) PL_LOOP_GIVING (guint64, , function##_bits, guint64, expression)
-#define ON_BITS(function) PL_INTEGERS, { [PL_I64] = function##_bits, [PL_U64] = function##_bits }
+#define ON_BITS(function)                                                                                              \
+  PL_INTEGERS,                                                                                                         \
+  {                                                                                                                    \
+    [PL_I64] = function##_bits, [PL_U64] = function##_bits                                                             \
+  }
 
 /* Processors disagree on a shift by the width of a register or more. */
 static guint64
 distance (PlTile *tile, guint64 bits)
 {
-  return bits < MAX (pl_elem_bits (tile->settings.elem), 32) ? bits : (guint64) pl_tile_refuse (tile, "a shift passes the width of the type");
+  return bits < MAX (pl_elem_bits (tile->settings.elem), 32)
+             ? bits
+             : (guint64) pl_tile_refuse (tile, "a shift passes the width of the type");
 }
 
 PL_FOR_NUMBERS (PL_TEST_LOOP, equal, x == y)
@@ -33,17 +43,17 @@ BITS_LOOP (just_one, x ^ y)
 BITS_LOOP (left, x << distance (tile, y))
 BITS_LOOP (right, x >> distance (tile, y))
 
-#define WHERE_LOOP(dispatch, T) \
-  dispatch static void where_##T (PlTile *tile) \
-  { \
-    typedef T Bits; \
-    const guint8 *conditions = tile->in[0]; \
-    const Bits *xs = tile->in[1], *ys = tile->in[2]; \
-    Bits *restrict out = tile->out; \
-    for (gsize i = 0, count = tile->count; i < count; i++) { \
-      Bits x = xs[i], y = ys[i]; \
-      out[i] = conditions[i] ? x : y; \
-    } \
+#define WHERE_LOOP(dispatch, T)                                                                                        \
+  dispatch static void where_##T (PlTile *tile)                                                                        \
+  {                                                                                                                    \
+    typedef T Bits;                                                                                                    \
+    const guint8 *conditions = tile->in[0];                                                                            \
+    const Bits *xs = tile->in[1], *ys = tile->in[2];                                                                   \
+    Bits *restrict out = tile->out;                                                                                    \
+    for (gsize i = 0, count = tile->count; i < count; i++) {                                                           \
+      Bits x = xs[i], y = ys[i];                                                                                       \
+      out[i] = conditions[i] ? x : y;                                                                                  \
+    }                                                                                                                  \
   }
 
 WHERE_LOOP (, guint8)
@@ -114,7 +124,8 @@ size_xor (PlDim x, PlDim y)
 static int
 emit_is_inf (PlCall *call, PlProgram *program, const int *operands)
 {
-  PlSettings settings = { pl_call_int (call, "detect_negative", 1) != 0, pl_call_int (call, "detect_positive", 1) != 0, pl_call_type (call, 0)->elem };
+  PlSettings settings = { pl_call_int (call, "detect_negative", 1) != 0, pl_call_int (call, "detect_positive", 1) != 0,
+                          pl_call_type (call, 0)->elem };
   return pl_elementwise_apply (program, ((const PlElementwise *) call->op->data)->loops, settings, TRUE, operands, 1);
 }
 
@@ -126,7 +137,8 @@ emit_shift (PlCall *call, PlProgram *program, const int *operands)
 
   if (pl_elem_is_signed (settings.elem) || pl_call_string (call, "direction", NULL) == NULL)
     pl_call_invalid (call, "it needs unsigned integers and a direction");
-  return pl_elementwise_apply (program, (const PlLoop[PL_N_PLAIN]){ [PL_I64] = loop, [PL_U64] = loop }, settings, FALSE, operands, 2);
+  return pl_elementwise_apply (program, (const PlLoop[PL_N_PLAIN]){ [PL_I64] = loop, [PL_U64] = loop }, settings, FALSE,
+                               operands, 2);
 }
 
 static gboolean
@@ -135,9 +147,11 @@ infer_where (PlCall *call)
   PlType *type = &call->outputs[0].type;
   PlDim conditions[PL_MAX_TRACKED], xs[PL_MAX_TRACKED], ys[PL_MAX_TRACKED];
 
-  if (!pl_call_check_kind (call, 0, PL_BOOLS) || !pl_call_share_elem (call, 1, &type->elem) || !pl_call_share_elem (call, 2, &type->elem) || !pl_elementwise_broadcast (call))
+  if (!pl_call_check_kind (call, 0, PL_BOOLS) || !pl_call_share_elem (call, 1, &type->elem)
+      || !pl_call_share_elem (call, 2, &type->elem) || !pl_elementwise_broadcast (call))
     return FALSE;
-  if (pl_elementwise_sizes (call, 1, xs) && pl_elementwise_sizes (call, 2, ys) && pl_elementwise_sizes (call, 0, conditions)) {
+  if (pl_elementwise_sizes (call, 1, xs) && pl_elementwise_sizes (call, 2, ys)
+      && pl_elementwise_sizes (call, 0, conditions)) {
     for (PlDim i = 0; i < pl_type_count (type); i++)
       xs[i] = conditions[i] == 0 ? ys[i] : conditions[i] == 1 || xs[i] == ys[i] ? xs[i] : PL_DIM_UNKNOWN;
     pl_call_set_sizes (call, 0, xs);
@@ -153,8 +167,10 @@ emit_where (PlCall *call, PlProgram *program, const int *operands)
   return pl_program_apply (program, by_size[pl_elem_size (elem)], (PlSettings){ 0 }, elem, operands, 3);
 }
 
-#define COMPARISON(name, since, function) PL_ELEMENTWISE (name, LOGIC, since, 2, 2, PL_ON_NUMBERS (function), TRUE, .size = size_##function), PL_BROADCASTS (0)
-#define SYMMETRIC(name, since, ...) PL_ELEMENTWISE (name, LOGIC, since, 2, 2, __VA_ARGS__), PL_BROADCASTS (PL_OP_COMMUTATIVE)
+#define COMPARISON(name, since, function)                                                                              \
+  PL_ELEMENTWISE (name, LOGIC, since, 2, 2, PL_ON_NUMBERS (function), TRUE, .size = size_##function), PL_BROADCASTS (0)
+#define SYMMETRIC(name, since, ...)                                                                                    \
+  PL_ELEMENTWISE (name, LOGIC, since, 2, 2, __VA_ARGS__), PL_BROADCASTS (PL_OP_COMMUTATIVE)
 
 static const PlOp ops[] = {
   { SYMMETRIC ("Equal", 1, PL_ANY_KIND, { PL_FOR_NUMBERS (PL_LOOP_ENTRY, equal) }, TRUE, .size = size_equal) },
@@ -163,7 +179,8 @@ static const PlOp ops[] = {
   { COMPARISON ("Greater", 1, greater) },
   { COMPARISON ("GreaterOrEqual", 12, at_least) },
   { PL_ELEMENTWISE ("IsNaN", LOGIC, 9, 1, 1, PL_ON_FLOATS (is_nan), TRUE), PL_BROADCASTS (0) },
-  { PL_ELEMENTWISE ("IsInf", LOGIC, 10, 1, 1, PL_ON_FLOATS (is_inf), TRUE, .emit = emit_is_inf), PL_BROADCASTS (0), .attributes = "detect_negative detect_positive" },
+  { PL_ELEMENTWISE ("IsInf", LOGIC, 10, 1, 1, PL_ON_FLOATS (is_inf), TRUE, .emit = emit_is_inf), PL_BROADCASTS (0),
+    .attributes = "detect_negative detect_positive" },
   { PL_ELEMENTWISE ("Not", LOGIC, 1, 1, 1, ON_BOOLS (negation), TRUE, .size = size_not), PL_BROADCASTS (0) },
   { SYMMETRIC ("And", 1, ON_BOOLS (both), TRUE, .size = size_and) },
   { SYMMETRIC ("Or", 1, ON_BOOLS (either), TRUE, .size = size_or) },
@@ -172,7 +189,8 @@ static const PlOp ops[] = {
   { SYMMETRIC ("BitwiseAnd", 18, ON_BITS (both)) },
   { SYMMETRIC ("BitwiseOr", 18, ON_BITS (either)) },
   { SYMMETRIC ("BitwiseXor", 18, ON_BITS (just_one)) },
-  { PL_ELEMENTWISE ("BitShift", LOGIC, 11, 2, 2, PL_INTEGERS, .emit = emit_shift), PL_BROADCASTS (0), .attributes = "direction" },
+  { PL_ELEMENTWISE ("BitShift", LOGIC, 11, 2, 2, PL_INTEGERS, .emit = emit_shift), PL_BROADCASTS (0),
+    .attributes = "direction" },
   { PL_ELEMENTWISE ("Where", LOGIC, 9, 3, 3, .emit = emit_where), .traits = PL_OP_ELEMENTWISE, .infer = infer_where },
 };
 

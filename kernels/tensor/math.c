@@ -28,7 +28,10 @@ PL_FOR_FLOATS (LIBRARY_LOOP, asinh)
 PL_FOR_FLOATS (LIBRARY_LOOP, acosh)
 PL_FOR_FLOATS (LIBRARY_LOOP, atanh)
 
-#define FUNCTION(name, since, function) { PL_ELEMENTWISE (name, ARITHMETIC, since, 1, 1, PL_ON_FLOATS (function)), PL_BROADCASTS (0) }
+#define FUNCTION(name, since, function)                                                                                \
+  {                                                                                                                    \
+    PL_ELEMENTWISE (name, ARITHMETIC, since, 1, 1, PL_ON_FLOATS (function)), PL_BROADCASTS (0)                         \
+  }
 
 static const PlOp ops[] = {
   FUNCTION ("Reciprocal", 1, reciprocal),
@@ -49,7 +52,8 @@ static const PlOp ops[] = {
   FUNCTION ("Asinh", 9, asinh),
   FUNCTION ("Acosh", 9, acosh),
   FUNCTION ("Atanh", 9, atanh),
-  { PL_ELEMENTWISE ("Erf", ARITHMETIC, 9, 1, 1, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }), PL_BROADCASTS (0) },
+  { PL_ELEMENTWISE ("Erf", ARITHMETIC, 9, 1, 1, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }),
+    PL_BROADCASTS (0) },
 };
 
 void

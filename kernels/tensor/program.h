@@ -35,7 +35,8 @@ int pl_program_constant (PlProgram *program, PlElem elem, double number);
 /* Returns `step` itself if it has that type. */
 int pl_program_convert (PlProgram *program, int step, PlElem elem);
 /* Applies a loop that gives elements of type `elem` to `count` earlier steps. */
-int pl_program_apply (PlProgram *program, PlLoop loop, PlSettings settings, PlElem elem, const int *operands, int count);
+int pl_program_apply (PlProgram *program, PlLoop loop, PlSettings settings, PlElem elem, const int *operands,
+                      int count);
 /* Has all the elements of `step` written to `target`. */
 void pl_program_store (PlProgram *program, int step, void *target);
 

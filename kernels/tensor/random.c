@@ -26,11 +26,16 @@ infer_multinomial (PlCall *call)
   const PlType *input = pl_call_type (call, 0);
   gint64 samples = pl_call_int (call, "sample_size", 1);
 
-  call->outputs[0].type = (PlType){ pl_call_elem (call, "dtype", PL_I32), 2, { input->rank == 2 ? input->dims[0] : PL_DIM_UNKNOWN, samples } };
+  call->outputs[0].type = (PlType){ pl_call_elem (call, "dtype", PL_I32),
+                                    2,
+                                    { input->rank == 2 ? input->dims[0] : PL_DIM_UNKNOWN, samples } };
   return samples >= 0 ? pl_call_check_rank (call, 0, 2, 2) : pl_call_invalid (call, "sample_size is negative");
 }
 
-#define RANDOM(name, inputs, attributes, since, rule) { name, NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, inputs, inputs, 1, attributes, since, .infer = (rule) }
+#define RANDOM(name, inputs, attributes, since, rule)                                                                  \
+  {                                                                                                                    \
+    name, NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, inputs, inputs, 1, attributes, since, .infer = (rule)                   \
+  }
 
 static const PlOp ops[] = {
   RANDOM ("RandomNormal", 0, "dtype mean scale seed shape", 1, infer_from_attributes),

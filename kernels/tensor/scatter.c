@@ -9,14 +9,17 @@
 
 typedef enum { REPLACE, ADD, MULTIPLY, GREATEST, LEAST } Reduction;
 
-#define DEFINE_COMBINE(name, Number, elem, ...) \
-  static void combine_##name (Reduction reduction, void *target, const void *updates, gsize count) \
-  { \
-    typedef Number T; \
-    for (gsize i = 0; i < count; i++) { \
-      T x = ((T *) target)[i], y = ((const T *) updates)[i]; \
-      ((T *) target)[i] = reduction == ADD ? (T) (PL_WRAPPING (x) + PL_WRAPPING (y)) : reduction == MULTIPLY ? (T) (PL_WRAPPING (x) * PL_WRAPPING (y)) : reduction == GREATEST ? PL_GREATER_OF (x, y) : PL_LESSER_OF (x, y); \
-    } \
+#define DEFINE_COMBINE(name, Number, elem, ...)                                                                        \
+  static void combine_##name (Reduction reduction, void *target, const void *updates, gsize count)                     \
+  {                                                                                                                    \
+    typedef Number T;                                                                                                  \
+    for (gsize i = 0; i < count; i++) {                                                                                \
+      T x = ((T *) target)[i], y = ((const T *) updates)[i];                                                           \
+      ((T *) target)[i] = reduction == ADD        ? (T) (PL_WRAPPING (x) + PL_WRAPPING (y))                            \
+                          : reduction == MULTIPLY ? (T) (PL_WRAPPING (x) * PL_WRAPPING (y))                            \
+                          : reduction == GREATEST ? PL_GREATER_OF (x, y)                                               \
+                                                  : PL_LESSER_OF (x, y);                                               \
+    }                                                                                                                  \
   }
 
 PL_FOR_NUMBERS (DEFINE_COMBINE, )
@@ -26,7 +29,8 @@ static gboolean
 scatter (PlCall *call, PlTensor *places)
 {
   static void (*const combine[PL_N_PLAIN]) (Reduction, void *, const void *, gsize) = {
-    [PL_F32] = combine_f32, [PL_F64] = combine_f64, [PL_I64] = combine_i64, [PL_U64] = combine_u64 };
+    [PL_F32] = combine_f32, [PL_F64] = combine_f64, [PL_I64] = combine_i64, [PL_U64] = combine_u64
+  };
   g_autoptr (PlTensor) owned = places;
   const PlTensor *data = pl_call_tensor (call, 0);
   Reduction reduction = (Reduction) pl_call_choice (call, "reduction", REDUCTIONS);
@@ -58,7 +62,8 @@ infer_scatter (PlCall *call, PlType named)
   const PlType *updates = pl_call_type (call, 2);
 
   call->outputs[0].type = *pl_call_type (call, 0);
-  if (!pl_call_share_elem (call, 2, &call->outputs[0].type.elem) || (named.rank >= 0 && !pl_call_check_rank (call, 2, named.rank, named.rank)))
+  if (!pl_call_share_elem (call, 2, &call->outputs[0].type.elem)
+      || (named.rank >= 0 && !pl_call_check_rank (call, 2, named.rank, named.rank)))
     return FALSE;
   for (int i = 0; i < MIN (named.rank, updates->rank); i++)
     pl_call_share_size (call, updates->dims[i], &named.dims[i], "the sizes of the indexed part and of the updates");
@@ -103,8 +108,8 @@ infer_tensor_scatter (PlCall *call)
   PlType *type = &call->outputs[0].type;
 
   *type = *pl_call_type (call, 0);
-  if (pl_call_choice (call, "mode", "linear circular") < 0 || !pl_call_share_elem (call, 1, &type->elem) || !pl_call_check_kind (call, 2, PL_INTEGERS)
-      || !pl_call_check_rank (call, 2, 1, 1) || type->rank < 0)
+  if (pl_call_choice (call, "mode", "linear circular") < 0 || !pl_call_share_elem (call, 1, &type->elem)
+      || !pl_call_check_kind (call, 2, PL_INTEGERS) || !pl_call_check_rank (call, 2, 1, 1) || type->rank < 0)
     return call->error == NULL;
 
   int axis = pl_call_axis (call, pl_call_int (call, "axis", -2), type->rank);
@@ -121,7 +126,8 @@ infer_tensor_scatter (PlCall *call)
 static gboolean
 run_tensor_scatter (PlCall *call)
 {
-  const PlTensor *cache = pl_call_tensor (call, 0), *update = pl_call_tensor (call, 1), *starts = pl_call_tensor (call, 2);
+  const PlTensor *cache = pl_call_tensor (call, 0), *update = pl_call_tensor (call, 1),
+                 *starts = pl_call_tensor (call, 2);
   char *target = pl_call_output (call, 0);
 
   if (target != NULL)
@@ -138,16 +144,21 @@ run_tensor_scatter (PlCall *call)
     if (start < 0 || length > room || (!circular && start > room - length))
       return pl_call_fail (call, PL_ERROR_DECLINED, "an update at %" G_GINT64_FORMAT " does not fit the cache", start);
     for (gint64 i = 0; i < length; i++)
-      memcpy (target + (row * room + (start % room + i) % room) * bytes, (const char *) update->raw + (row * length + i) * bytes, bytes);
+      memcpy (target + (row * room + (start % room + i) % room) * bytes,
+              (const char *) update->raw + (row * length + i) * bytes, bytes);
   }
   return TRUE;
 }
 
 static const PlOp ops[] = {
-  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis", 9, .moves = 1 | 4, infer_scatter_elements, run_scatter_elements },
-  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis reduction", 11, .moves = 1 | 4, infer_scatter_elements, run_scatter_elements },
-  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "reduction", 11, .moves = 1 | 4, infer_scatter_nd, run_scatter_nd },
-  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, 2, 3, 1, "axis mode", 24, .infer = infer_tensor_scatter, run_tensor_scatter },
+  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis", 9, .moves = 1 | 4, infer_scatter_elements,
+    run_scatter_elements },
+  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis reduction", 11, .moves = 1 | 4,
+    infer_scatter_elements, run_scatter_elements },
+  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "reduction", 11, .moves = 1 | 4, infer_scatter_nd,
+    run_scatter_nd },
+  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, 2, 3, 1, "axis mode", 24, .infer = infer_tensor_scatter,
+    run_tensor_scatter },
 };
 
 void

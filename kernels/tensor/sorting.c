@@ -20,7 +20,10 @@ make_keys (PlCall *call, const PlTensor *input)
   pl_convert (elem, keys, input->type.elem, input->raw, input->count);
   for (gsize i = 0; elem != PL_U64 && i < input->count; i++) {
     guint64 magnitude = keys[i] & ~SIGN;
-    keys[i] = elem == PL_I64 ? keys[i] ^ SIGN : magnitude > infinity ? G_MAXUINT64 : keys[i] & SIGN ? SIGN - magnitude : SIGN + magnitude;
+    keys[i] = elem == PL_I64         ? keys[i] ^ SIGN
+              : magnitude > infinity ? G_MAXUINT64
+              : keys[i] & SIGN       ? SIGN - magnitude
+                                     : SIGN + magnitude;
   }
   return tensor;
 }
@@ -133,7 +136,8 @@ run_top (PlCall *call)
   gint64 length = input->type.dims[axis], inner = pl_type_span (&input->type, axis + 1, input->type.rank);
   gint64 wanted = call->outputs[0].type.dims[axis], size = pl_elem_size (input->type.elem);
   guint64 flip = pl_call_int (call, "largest", 1) ? G_MAXUINT64 : 0;
-  g_autoptr (PlTensor) keys = make_keys (call, input), room = pl_call_scratch (call, &(PlType){ PL_U64, 2, { 2 * wanted, 2 } });
+  g_autoptr (PlTensor) keys = make_keys (call, input),
+                       room = pl_call_scratch (call, &(PlType){ PL_U64, 2, { 2 * wanted, 2 } });
   for (gint64 row = 0; keys != NULL && room != NULL && row < (gint64) input->count / length; row++) {
     gint64 from = row / inner * length * inner + row % inner, to = row / inner * wanted * inner + row % inner;
     Candidate *best = pl_tensor_fill (room);
@@ -163,7 +167,11 @@ set_unique_types (PlCall *call, int axis, PlDim distinct)
   call->outputs[0].type = axis >= 0 ? *input : (PlType){ input->elem, 1 };
   call->outputs[0].type.dims[MAX (axis, 0)] = distinct;
   for (guint i = 1; i < call->n_outputs; i++)
-    call->outputs[i].type = (PlType){ PL_I64, 1, { i != 2 ? distinct : axis >= 0 ? input->dims[axis] : pl_type_count (input) } };
+    call->outputs[i].type = (PlType){ PL_I64,
+                                      1,
+                                      { i != 2      ? distinct
+                                        : axis >= 0 ? input->dims[axis]
+                                                    : pl_type_count (input) } };
 }
 
 static gboolean
@@ -237,16 +245,19 @@ run_unique (PlCall *call)
   Slices slices = { NULL, 1, (gint64) input->count, 1 };
 
   if (axis >= 0)
-    slices = (Slices){ NULL, pl_type_span (&input->type, 0, axis), input->type.dims[axis], pl_type_span (&input->type, axis + 1, input->type.rank) };
+    slices = (Slices){ NULL, pl_type_span (&input->type, 0, axis), input->type.dims[axis],
+                       pl_type_span (&input->type, axis + 1, input->type.rank) };
   if (input->count == 0 && slices.length > 0)
     return pl_call_fail (call, PL_ERROR_DECLINED, "the slices to compare are empty");
 
-  g_autoptr (PlTensor) keys = make_keys (call, input), room = pl_call_scratch (call, &(PlType){ PL_I64, 2, { 4, slices.length } });
+  g_autoptr (PlTensor) keys = make_keys (call, input),
+                       room = pl_call_scratch (call, &(PlType){ PL_I64, 2, { 4, slices.length } });
   if (keys == NULL || room == NULL)
     return FALSE;
   gint64 *lists = pl_tensor_fill (room), length = slices.length;
   slices.keys = keys->raw;
-  gint64 distinct = group_slices (&slices, pl_call_int (call, "sorted", 1) != 0, lists, lists + length, lists + 2 * length, lists + 3 * length);
+  gint64 distinct = group_slices (&slices, pl_call_int (call, "sorted", 1) != 0, lists, lists + length,
+                                  lists + 2 * length, lists + 3 * length);
   set_unique_types (call, axis, distinct);
   for (guint i = 1; i < call->n_outputs; i++) {
     void *target = pl_call_output (call, i);
@@ -258,8 +269,10 @@ run_unique (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "ArgMax", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg, run_arg },
-  { "ArgMin", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg, run_arg },
+  { "ArgMax", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg,
+    run_arg },
+  { "ArgMin", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg,
+    run_arg },
   { "TopK", NULL, PL_FAMILY_INDEXING, 0, 1, 2, 2, "axis k largest sorted", 1, .infer = infer_top, run_top },
   { "Unique", NULL, PL_FAMILY_INDEXING, 0, 1, 1, 4, "axis sorted", 11, .infer = infer_unique, run_unique },
 };

@@ -11,7 +11,8 @@ write_chain (void)
   GString *text = g_string_new ("v0 = Input f32[4096,4096]; ");
   for (int i = 0; i < ROUNDS; i++) {
     g_string_append_printf (text, "a%d = Mul(v%d, 0.9); b%d = Add(a%d, 0.1); ", i, i, i, i);
-    g_string_append_printf (text, "c%d = %s(b%d); v%d = Sub(v%d, c%d); ", i, i % 2 ? "Relu" : "Sigmoid", i, i + 1, i, i);
+    g_string_append_printf (text, "c%d = %s(b%d); v%d = Sub(v%d, c%d); ", i, i % 2 ? "Relu" : "Sigmoid", i, i + 1, i,
+                            i);
   }
   g_string_append_printf (text, "Output(v%d)", ROUNDS);
   return g_string_free (text, FALSE);
@@ -48,6 +49,7 @@ main (void)
   g_autofree char *wrapped = g_strdup_printf ("x = Input f32[4096,4096]; y = Subgraph(x) body=<%s>; Output(y)", chain);
   g_autoptr (PlTensor) expected = measure (chain, input, &apart), found = measure (wrapped, input, &fused);
   gboolean same = pl_tensor_equal (expected, found);
-  printf ("%d operators, best of %d runs: %.1f ms apart, %.1f ms as a Subgraph, %.1f times as fast; the results %s\n", 4 * ROUNDS, RUNS, apart, fused, apart / fused, same ? "are the same" : "DIFFER");
+  printf ("%d operators, best of %d runs: %.1f ms apart, %.1f ms as a Subgraph, %.1f times as fast; the results %s\n",
+          4 * ROUNDS, RUNS, apart, fused, apart / fused, same ? "are the same" : "DIFFER");
   return same ? 0 : 1;
 }

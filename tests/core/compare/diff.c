@@ -108,8 +108,8 @@ assert_edits_are_found (const char *sample, const char *inserted_at, const char 
     test_rename_all (edited);
 
     g_autoptr (PlDiff) diff = pl_models_diff (original, edited);
- g_autofree char *found = describe (original, edited);
- g_test_message ("%s", found);
+    g_autofree char *found = describe (original, edited);
+    g_test_message ("%s", found);
     g_assert_cmpint (diff->removed->len, ==, 1);
     g_assert_cmpint (diff->added->len, ==, 1);
     g_assert_cmpint (diff->changed->len, ==, 1);

@@ -223,7 +223,8 @@ test_untidy_bools (void)
   g_autoptr (PlTensor) tidy = test_tensor ("bool[3,1]{1, 0, 1}");
 
   for (gsize i = 0; i < G_N_ELEMENTS (graphs); i++) {
-    g_autofree char *text = g_strdup_printf ("b = Input bool[3,1]; t = Const bool[]{1}; f = Const bool[]{0}; y = %s; Output(y)", graphs[i]);
+    g_autofree char *text =
+        g_strdup_printf ("b = Input bool[3,1]; t = Const bool[]{1}; f = Const bool[]{0}; y = %s; Output(y)", graphs[i]);
     g_autoptr (PlModel) model = test_model (text);
     g_autoptr (GPtrArray) results = pl_model_run (model, (const PlTensor *[]){ untidy }, NULL, NULL);
     g_assert_true (pl_tensor_equal (results->pdata[0], tidy));

@@ -40,7 +40,8 @@ static const TestCase symbolic[] = {
 static void
 test_every_set_of_axes (void)
 {
-  g_autoptr (PlModel) model = test_model ("x = Const f32[7,50,3,35]; axes = Input i64[n]; y = ReduceSum(x, axes); Output(y)");
+  g_autoptr (PlModel) model =
+      test_model ("x = Const f32[7,50,3,35]; axes = Input i64[n]; y = ReduceSum(x, axes); Output(y)");
   const PlTensor *x = test_node (model, "x")->tensor;
 
   for (guint mask = 1; mask < 16; mask++) {
