@@ -192,7 +192,8 @@ run (PlCall *call)
 
   for (guint i = 0; i < call->n_inputs; i++) {
     const PlType *type = pl_call_type (call, i);
-    if (type != NULL && type->elem == PL_SEQUENCE && (call->op->sequences >> MIN (i, 31) & 1) == 0)
+    guint takes_sequence = call->op->traits & (i == 0 ? PL_OP_ON_SEQUENCE : i >= 2 ? PL_OP_CARRIES : 0);
+    if (type != NULL && type->elem == PL_SEQUENCE && takes_sequence == 0)
       return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a sequence as input %u is not supported", i);
     if (type != NULL && type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem))
       return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",

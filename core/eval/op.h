@@ -42,6 +42,8 @@ typedef enum {
   PL_OP_IMPURE = 1 << 3,      /* random, stateful or branching: never folded or merged */
   PL_OP_DEQUANTIZES = 1 << 4, /* folding it would undo a model's quantisation */
   PL_OP_RUNS_BODIES = 1 << 5, /* the kernel is called without the shape rule first */
+  PL_OP_ON_SEQUENCE = 1 << 6, /* its first input may be a PL_SEQUENCE */
+  PL_OP_CARRIES = 1 << 7,     /* its inputs from the third on may be, as a Loop's */
 } PlTraits;
 
 struct PlOp {
@@ -67,8 +69,6 @@ struct PlOp {
   /* Multiply-adds, after `infer`. NULL where there are none worth counting. */
   PlDim (*cost) (PlCall *call);
   gconstpointer data; /* for these three */
-
-  guint32 sequences; /* as `moves`: the inputs that may be a PL_SEQUENCE */
 };
 
 /* Registers `count` operators, which must stay alive, in place of any with the same name and domain. Models that have

@@ -403,13 +403,12 @@ pl_register_loops (void)
   static const PlOp ops[] = {
     { .name = "Loop",
       .family = PL_FAMILY_CONTROL,
-      .traits = PL_OP_RUNS_BODIES,
+      .traits = PL_OP_RUNS_BODIES | PL_OP_CARRIES,
       .max_inputs = PL_VARIADIC,
       .max_outputs = PL_VARIADIC,
       .attributes = "body",
       .infer = infer_loop,
-      .run = run_loop,
-      .sequences = ~3U },
+      .run = run_loop },
     /* At opset 8 it had a batch axis and sequence lengths. */
     { .name = "Scan",
       .family = PL_FAMILY_CONTROL,

@@ -210,20 +210,20 @@ run_concat (PlCall *call)
   return target != NULL;
 }
 
-#define SEQUENCE(name, least, most, attributes, kernel, mask)                                                          \
+#define SEQUENCE(name, least, most, attributes, kernel, traits)                                                        \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE, least, most, 1, attributes, 11, .run = (kernel), .sequences = (mask) \
+    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE | (traits), least, most, 1, attributes, 11, .run = (kernel)           \
   }
 
 static const PlOp ops[] = {
   SEQUENCE ("SequenceEmpty", 0, 0, "dtype", run_construct, 0),
   SEQUENCE ("SequenceConstruct", 1, PL_VARIADIC, NULL, run_construct, 0),
   SEQUENCE ("SplitToSequence", 1, 2, "axis keepdims", run_split, 0),
-  SEQUENCE ("SequenceInsert", 2, 3, NULL, run_insert, 1),
-  SEQUENCE ("SequenceErase", 1, 2, NULL, run_erase, 1),
-  SEQUENCE ("SequenceAt", 2, 2, NULL, run_at, 1),
-  SEQUENCE ("SequenceLength", 1, 1, NULL, run_length, 1),
-  SEQUENCE ("ConcatFromSequence", 1, 1, "axis new_axis", run_concat, 1),
+  SEQUENCE ("SequenceInsert", 2, 3, NULL, run_insert, PL_OP_ON_SEQUENCE),
+  SEQUENCE ("SequenceErase", 1, 2, NULL, run_erase, PL_OP_ON_SEQUENCE),
+  SEQUENCE ("SequenceAt", 2, 2, NULL, run_at, PL_OP_ON_SEQUENCE),
+  SEQUENCE ("SequenceLength", 1, 1, NULL, run_length, PL_OP_ON_SEQUENCE),
+  SEQUENCE ("ConcatFromSequence", 1, 1, "axis new_axis", run_concat, PL_OP_ON_SEQUENCE),
 };
 
 void
