@@ -112,8 +112,8 @@ recognise (PlMatch *match, const PlNode *div)
     if (!pl_require_number (match, norm.x, shape.dims[i] = data->dims[data->rank - shape.rank + i]))
       return FALSE;
   /* The operator takes its statistics in f32. */
-  if (!pl_require (match, data->elem == PL_F32 || data->elem == PL_F16, "wrong-type", norm.x->producer,
-                   "the elements are f32 or f16", "%V is %T", norm.x, data))
+  if (!pl_require (match, data->elem == PL_F32, "wrong-type", norm.x->producer, "the elements are f32", "%V is %T",
+                   norm.x, data))
     return FALSE;
 
   const PlNode *last = affine_step (&norm, div, "Mul", &norm.scale);
@@ -156,7 +156,8 @@ const PlPass pl_pass_recognise_layer_norm = {
                                  { "not-constant", "The axes or ε are computed." },
                                  { "unknown-shape", "The normalised sizes are unknown." },
                                  { "old-opset", "LayerNormalization came with opset 17." },
-                                 { "wrong-type", "The elements are not f32 or f16." },
+                                 { "wrong-type",
+                                   "The elements are not f32, in which the operator computes whatever it is given." },
                                  { NULL } },
   .fires = { EXAMPLE, "normal" },
   .declines = { "opset 14\n" EXAMPLE, "normal", "old-opset" },

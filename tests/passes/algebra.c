@@ -127,6 +127,8 @@ const Case algebra_cases[] = {
     "not-constant" },
   { "recognise-layer-norm", "x = Input f32[2,k]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
     "unknown-shape" },
+  { "recognise-layer-norm", "x = Input f16[2,3]; " VARIANCE "a = Add(v, f16[]{0.1}); r = Sqrt(a); n = Div(d, r)",
+    "wrong-type" },
   { "recognise-layer-norm", "x = Input f64[2,3]; " VARIANCE "a = Add(v, f64[]{0.1}); r = Sqrt(a); n = Div(d, r)",
     "wrong-type" },
 
