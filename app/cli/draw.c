@@ -4,7 +4,6 @@
 #include "core/diagram/export.h"
 #include "core/diagram/layout.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 static char *side_name, *scope, *body_name;
@@ -128,9 +127,7 @@ make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *mark
 static gboolean
 spares (const char *out, const char *source, GError **error)
 {
-  GStatBuf written, read;
-  if (g_stat (out, &written) == 0 && g_stat (source, &read) == 0 && written.st_dev == read.st_dev
-      && written.st_ino == read.st_ino)
+  if (pl_path_is_same_file (out, source))
     return pl_fail (error, PL_ERROR_INVALID, "%s: the picture would replace a file that it is drawn from", out);
   return TRUE;
 }

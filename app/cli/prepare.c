@@ -1,8 +1,6 @@
 /* From a file and options to a session. */
 #include "app/cli/cli.h"
 
-#include <glib/gstdio.h>
-
 PlSession *
 cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error)
 {
@@ -36,9 +34,5 @@ gboolean
 cli_same_file (const char *a, const char *b)
 {
   g_autofree char *first = g_canonicalize_filename (a, NULL), *second = g_canonicalize_filename (b, NULL);
-  GStatBuf one, other;
-
-  return g_str_equal (first, second)
-         || (g_stat (a, &one) == 0 && g_stat (b, &other) == 0 && one.st_dev == other.st_dev
-             && one.st_ino == other.st_ino);
+  return g_str_equal (first, second) || pl_path_is_same_file (a, b);
 }

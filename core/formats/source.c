@@ -99,7 +99,7 @@ pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, G
   return bytes;
 }
 
-/* A fault may map the whole huge page around it, so the range is widened to those. */
+/* A fault may map the whole huge page around it, so the range starts at one, and `from_start` also ends at one. */
 static void
 release (gconstpointer data, gsize size, gboolean from_start)
 {
