@@ -1,6 +1,7 @@
 library_sources += files('places.c')
 
 subdir('graph')
+subdir('definitions')
 subdir('eval')
 subdir('rewrite')
 subdir('formats')
@@ -11,6 +12,7 @@ subdir('report')
 # What app/passlens.h includes.
 install_headers(
   'compare/diff.h', 'compare/extract.h', 'compare/verify.h',
+  'definitions/definition.h',
   'diagram/export.h', 'diagram/layout.h', 'diagram/paint.h', 'diagram/scene.h', 'diagram/snapshot.h', 'diagram/view.h',
   'eval/call.h', 'eval/executor.h', 'eval/feed.h', 'eval/infer.h', 'eval/op.h',
   'formats/file.h', 'formats/notation.h', 'formats/properties.h',

@@ -200,7 +200,7 @@ is_same_tail (const PlValue *a, const PlValue *b)
 {
   const PlNode *x = a->producer, *y = b->producer;
   return x->op == y->op && pl_node_op (x) != NULL && pl_node_op (y) != NULL && pl_node_same_attrs (x, y)
-         && pl_text_has_word ("Sigmoid Tanh Erf Softsign Softplus Exp Softmax Identity", x->op);
+         && (pl_node_has_trait (x, PL_OP_ONE_TO_ONE) || pl_node_is (x, "Softmax") || pl_node_is (x, "Identity"));
 }
 
 /* Where an output is saturated in every trial, agreement says little. If both models end in the same one-to-one

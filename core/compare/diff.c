@@ -230,9 +230,10 @@ compare_nodes (PlDiff *diff, const PlNode *a, const PlNode *b, GString *text)
   else if (a->domain != b->domain)
     note (&report, PL_CHANGE_OPERATOR, "domain: \"%s\" → \"%s\"", a->domain, b->domain);
   for (guint i = 0; i < a->n_attrs; i++)
-    note_attr (&report, &a->attrs[i], pl_node_attr (b, a->attrs[i].name));
+    if (pl_node_attr (b, a->attrs[i].name) != NULL || !pl_node_attr_is_default (b, &a->attrs[i]))
+      note_attr (&report, &a->attrs[i], pl_node_attr (b, a->attrs[i].name));
   for (guint i = 0; i < b->n_attrs; i++)
-    if (pl_node_attr (a, b->attrs[i].name) == NULL)
+    if (pl_node_attr (a, b->attrs[i].name) == NULL && !pl_node_attr_is_default (a, &b->attrs[i]))
       note_attr (&report, NULL, &b->attrs[i]);
   note_inputs (&report);
   note_control_edges (&report);

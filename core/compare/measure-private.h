@@ -18,8 +18,6 @@ void pl_number_print (double number, GString *text);
 /* Whether it has elements and none of them is finite, so that agreeing with it proves nothing. */
 gboolean pl_tensor_is_blank (const PlTensor *tensor);
 
-/* Whether `node` computes new floats, rather than move or convert them. */
-gboolean pl_node_rounds (const PlNode *node);
 /* The tolerance for a tensor of `elem` that was computed with floats as coarse as `coarsest`. */
 double pl_tolerance_for (const PlVerifyOptions *options, PlElem elem, PlElem coarsest);
 /* The float type with fewer digits; any other type counts as exact. */

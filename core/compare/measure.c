@@ -171,16 +171,6 @@ pl_tensor_is_blank (const PlTensor *tensor)
   return tensor->count > 0;
 }
 
-gboolean
-pl_node_rounds (const PlNode *node)
-{
-  const PlOp *op = pl_node_op (node);
-  return op != NULL && op->moves == 0 && !(op->traits & PL_OP_RESHAPES) && op->family != PL_FAMILY_MOVEMENT
-         && op->family != PL_FAMILY_SHAPE && op->family != PL_FAMILY_INDEXING && op->family != PL_FAMILY_LOGIC
-         && !pl_text_has_word ("Cast CastLike Identity If Switch Abs Neg Relu Clip Max Min MaxPool ReduceMax ReduceMin",
-                               op->name);
-}
-
 PlElem
 pl_elem_coarser (PlElem a, PlElem b)
 {

@@ -51,7 +51,7 @@ classify (Piece *piece, GHashTable *chosen)
 {
   for (guint n = 0; n < piece->sorted->len; n++) {
     const PlNode *node = piece->sorted->pdata[n];
-    gboolean measures = pl_node_is (node, "Shape") || pl_node_is (node, "Size");
+    gboolean measures = pl_node_measures (node);
     gboolean derived = node->kind == PL_NODE_CONST
                        || (node->kind == PL_NODE_OPERATOR && pl_node_body (node, 0) == NULL && pl_node_is_pure (node));
 

@@ -324,7 +324,7 @@ evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutin
     }
     if (sample.tensor != NULL && tested && scrutiny->jitter != 0 && pl_node_rounds (node))
       sample.tensor = pl_tensor_jitter (sample.tensor, scrutiny->jitter++);
-    else if (sample.tensor == NULL && (state == PL_SAMPLE_DEAD || (ran && pl_node_is (node, "Switch"))))
+    else if (sample.tensor == NULL && (state == PL_SAMPLE_DEAD || (ran && pl_node_has_trait (node, PL_OP_BRANCHES))))
       sample.state = PL_SAMPLE_DEAD;
     else if (sample.tensor == NULL && (tested || ran))
       sample.state = ran ? PL_SAMPLE_ABSENT : PL_SAMPLE_MISSING;
@@ -352,8 +352,8 @@ start_waiting (PlSamples *samples, guint trial, const PlValue *value)
   if (node->kind == PL_NODE_INPUT)
     g_ptr_array_add (needs, first_argument (node));
   for (guint i = 0; i < node->n_after; i++)
-    g_ptr_array_add (needs, pl_node_is (node->after[i], "Switch") ? pl_node_input (node->after[i], 0)
-                                                                  : pl_node_output (node->after[i], 0));
+    g_ptr_array_add (needs, pl_node_has_trait (node->after[i], PL_OP_BRANCHES) ? pl_node_input (node->after[i], 0)
+                                                                               : pl_node_output (node->after[i], 0));
   g_array_append_val (samples->waits, wait);
 }
 

@@ -1,5 +1,4 @@
 /* The words on boxes and edges: shapes, constant operands and attributes. */
-#include "core/diagram/operands.h"
 #include "core/diagram/snapshot-private.h"
 #include "core/graph/text.h"
 
@@ -43,7 +42,7 @@ pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_eleme
 static const char *
 operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *scratch)
 {
-  const char *name = pl_operand_name (node, index);
+  const char *name = pl_node_operand_name (node, index);
   if (name != NULL)
     return name;
   g_string_printf (scratch, "#%u", index);
@@ -81,11 +80,18 @@ is_telling (const PlNode *node, const PlAttr *attr)
     return TRUE;
   if (strcmp (attr->name, "kernel_shape") == 0)
     return node->n_inputs == 1;
-  if (attr->kind == PL_ATTR_INTS && pl_text_has_word ("strides dilations", attr->name))
-    return attr->count > 0 && (attr->ints[0] != 1 || attr->ints[attr->count - 1] != 1);
-  if (attr->kind == PL_ATTR_INT && pl_text_has_word ("axis transA transB group", attr->name))
-    return attr->i != (strcmp (attr->name, "group") == 0);
-  return pl_text_has_word ("perm axes to mode equation direction hidden_size approximate", attr->name);
+  return !pl_node_attr_is_default (node, attr)
+         && pl_text_has_word ("strides dilations axis transA transB group perm axes to mode equation direction "
+                              "hidden_size approximate",
+                              attr->name);
+}
+
+static gboolean
+names_elem (const PlNode *node, const PlAttr *attr)
+{
+  const PlDefinition *definition = pl_node_op (node) != NULL ? pl_node_find_definition (node, NULL) : NULL;
+  const PlAttrDefinition *defined = definition != NULL ? pl_definition_attr (definition, attr->name) : NULL;
+  return defined != NULL && defined->names_elem && attr->kind == PL_ATTR_INT && attr->reference == NULL;
 }
 
 void
@@ -113,7 +119,7 @@ pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scra
       add_tensor (snapshot, detail, attr->tensor, scratch);
       continue;
     }
-    if (attr->kind == PL_ATTR_INT && strcmp (attr->name, "to") == 0 && pl_node_is (node, "Cast"))
+    if (names_elem (node, attr))
       g_string_assign (scratch, pl_elem_name ((PlElem) attr->i));
     else
       pl_attr_print (attr, g_string_truncate (scratch, 0));

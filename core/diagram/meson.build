@@ -7,7 +7,6 @@ library_sources += files(
   'layout.c',
   'links.c',
   'merge.c',
-  'operands.c',
   'order.c',
   'paint-box.c',
   'paint-edge.c',

@@ -170,8 +170,7 @@ check_results (PlCall *call)
     const PlTensor *result = call->results[i];
     if (value == NULL)
       continue;
-    /* A Switch gives nothing on the branch that is not taken. */
-    if (result == NULL && value->n_uses > 0 && !pl_node_is (call->node, "Switch"))
+    if (result == NULL && value->n_uses > 0 && !(call->op->traits & PL_OP_BRANCHES))
       return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave no tensor for output %u, %s, which is read", i,
                            value->name);
     if (result != NULL && result->count == 0 && !pl_tensor_type_fits (&result->type, NULL))
@@ -183,6 +182,15 @@ check_results (PlCall *call)
     }
   }
   return TRUE;
+}
+
+/* An input of the model that is given no tensor counts as omitted there. */
+static gboolean
+is_optional (const PlNode *node, guint index)
+{
+  const PlDefinition *definition = pl_node_function (node) == NULL ? pl_node_find_definition (node, NULL) : NULL;
+  const PlParameter *operand = definition != NULL ? pl_definition_operand (definition, index) : NULL;
+  return operand == NULL || (operand->optional && (!operand->variadic || pl_node_has_trait (node, PL_OP_RUNS_BODIES)));
 }
 
 static gboolean
@@ -200,7 +208,7 @@ run (PlCall *call)
                            pl_elem_name (type->elem));
     if (type == NULL && call->node->inputs[i] != NULL && call->node->inputs[i]->producer->kind != PL_NODE_INPUT)
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %s has no value", call->node->inputs[i]->name);
-    if (type == NULL && (i < call->op->min_inputs || (call->op->max_inputs == PL_VARIADIC && !runs_bodies)))
+    if (type == NULL && call->node->inputs[i] != NULL && !is_optional (call->node, i))
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %u has no value", i);
   }
   if ((infers && !call->op->infer (call)) || call->error != NULL || !call->op->run (call) || call->error != NULL)

@@ -1,7 +1,6 @@
 #include "core/eval/op.h"
 
 #include "core/graph/error.h"
-#include "core/graph/text.h"
 
 #include <string.h>
 
@@ -46,8 +45,13 @@ void
 pl_ops_register (const PlOp *ops, gsize count)
 {
   lock_registry ();
-  for (gsize i = 0; i < count; i++)
-    g_hash_table_add (registry, (gpointer) &ops[i]);
+  for (gsize i = 0; i < count; i++) {
+    g_autoptr (GError) error = NULL;
+    if (ops[i].signature == NULL || pl_definition_register (domain_of (&ops[i]), ops[i].name, ops[i].signature, &error))
+      g_hash_table_add (registry, (gpointer) &ops[i]);
+    else
+      g_critical ("%s", error->message);
+  }
   G_UNLOCK (registry);
 }
 
@@ -90,26 +94,17 @@ pl_family_name (PlFamily family)
 static gboolean
 fits (const PlOp *op, const PlNode *node, GError **error)
 {
-  if (node->graph->opset < op->since)
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "%s is known from opset %d on, and this is opset %d", node->op,
-                    op->since, node->graph->opset);
-  if (node->n_inputs < op->min_inputs || node->n_inputs > op->max_inputs)
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "%s does not take %u inputs", node->op, node->n_inputs);
-  if (node->n_outputs == 0 || node->n_outputs > MAX (op->max_outputs, 1))
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "%s does not give %u outputs", node->op, node->n_outputs);
-  if (op->max_outputs <= 1 && node->outputs[0] == NULL)
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "the output of %s is not connected", node->op);
+  const PlDefinition *first = pl_definition_find (node->domain, node->op, 0);
+  int since = op->since > 0 || first == NULL ? op->since : first->since, opset = pl_node_opset (node);
 
-  /* Loop is variadic, yet its first two inputs are optional. */
-  gboolean needs_all = op->max_inputs == PL_VARIADIC && !(op->traits & PL_OP_RUNS_BODIES);
-  for (guint i = 0; i < (needs_all ? node->n_inputs : op->min_inputs); i++)
-    if (node->inputs[i] == NULL)
-      return pl_fail (error, PL_ERROR_UNSUPPORTED, "input %u of %s is not connected", i, node->op);
-  for (guint i = 0; i < node->n_attrs; i++)
-    if (!pl_text_has_word (op->attributes, node->attrs[i].name))
-      return pl_fail (error, PL_ERROR_UNSUPPORTED, "the attribute %s of %s is not supported", node->attrs[i].name,
-                      node->op);
-  return TRUE;
+  if (MAX (opset, 1) < since)
+    return pl_fail (error, PL_ERROR_UNSUPPORTED, "%s is known from opset %d on, and this is opset %d", node->op, since,
+                    opset);
+  if (pl_node_find_definition (node, error) != NULL)
+    return TRUE;
+  if (error != NULL)
+    (*error)->code = PL_ERROR_UNSUPPORTED;
+  return FALSE;
 }
 
 static const PlOp *
@@ -159,6 +154,57 @@ pl_node_has_trait (const PlNode *node, PlTraits trait)
 {
   const PlOp *op = pl_node_op (node);
   return op != NULL && (op->traits & trait) != 0;
+}
+
+PlRole
+pl_node_operand_role (const PlNode *node, guint index)
+{
+  static const char *const names[] = { "data",      "index",     "size",    "axis",   "length",
+                                       "condition", "threshold", "divisor", "weight", "type" };
+  const PlOp *op = pl_node_op (node);
+  const char *operand = op != NULL && op->roles != NULL ? pl_node_operand_name (node, index) : NULL;
+  gsize length = operand != NULL ? strlen (operand) : 0;
+
+  for (const char *word = operand != NULL ? op->roles : ""; *word != '\0'; word += strcspn (word, " ")) {
+    word += *word == ' ';
+    if (strncmp (word, operand, length) != 0 || word[length] != ':')
+      continue;
+    for (PlRole role = PL_ROLE_DATA; role < G_N_ELEMENTS (names); role++)
+      if (g_str_has_prefix (word + length + 1, names[role]))
+        return role;
+  }
+  return PL_ROLE_DATA;
+}
+
+gboolean
+pl_node_jumps (const PlNode *node, guint index)
+{
+  PlRole role = pl_node_operand_role (node, index);
+  const PlValue *result = pl_node_output (node, 0);
+
+  if (role != PL_ROLE_DATA && role != PL_ROLE_DIVISOR && role != PL_ROLE_WEIGHT)
+    return role != PL_ROLE_TYPE && (role != PL_ROLE_CONDITION || pl_node_op (node)->family != PL_FAMILY_MATRIX);
+  if (pl_node_op (node) == NULL || pl_node_has_trait (node, PL_OP_JUMPS))
+    return pl_node_op (node) != NULL;
+
+  PlElem from = node->inputs[index]->facts.type.elem, to = result != NULL ? result->facts.type.elem : PL_ELEM_UNKNOWN;
+  gboolean converts = pl_node_op (node)->family == PL_FAMILY_MOVEMENT && from != to;
+  return converts && (pl_elem_is_integer (to) || to == PL_BOOL) && !pl_elem_is_integer (from) && from != PL_BOOL;
+}
+
+gboolean
+pl_node_rounds (const PlNode *node)
+{
+  const PlOp *op = pl_node_op (node);
+  return op != NULL && op->moves == 0 && !(op->traits & (PL_OP_RESHAPES | PL_OP_EXACT))
+         && op->family != PL_FAMILY_MOVEMENT && op->family != PL_FAMILY_SHAPE && op->family != PL_FAMILY_INDEXING
+         && op->family != PL_FAMILY_LOGIC;
+}
+
+gboolean
+pl_node_measures (const PlNode *node)
+{
+  return node->n_inputs == 1 && node->n_outputs == 1 && pl_node_operand_role (node, 0) == PL_ROLE_TYPE;
 }
 
 gboolean

@@ -1,12 +1,10 @@
 /* The registry of operators. Built-in ones and a plug-in's come through the same call. */
 #pragma once
 
-#include "core/graph/model.h"
+#include "core/definitions/definition.h"
 
 /* The newest opset whose operators Passlens knows. */
 #define PL_NEWEST_OPSET 26
-/* As `max_inputs` or `max_outputs`. */
-#define PL_VARIADIC G_MAXUINT
 /* The operator that is registered under this name runs the calls of local functions. */
 #define PL_OP_FUNCTION_CALL "(local function)"
 
@@ -44,17 +42,32 @@ typedef enum {
   PL_OP_RUNS_BODIES = 1 << 5, /* the kernel is called without the shape rule first */
   PL_OP_ON_SEQUENCE = 1 << 6, /* its first input may be a PL_SEQUENCE */
   PL_OP_CARRIES = 1 << 7,     /* its inputs from the third on may be, as a Loop's */
+  PL_OP_JUMPS = 1 << 8, /* the least change in an input can change a result by a whole step; see pl_node_jumps () */
+  PL_OP_EXACT = 1 << 9, /* it selects or negates, and so never rounds; see pl_node_rounds () */
+  PL_OP_ONE_TO_ONE = 1 << 10, /* of one input, and equal results mean equal inputs, but for rounding */
+  PL_OP_BRANCHES = 1 << 11,   /* its kernel gives no tensor for the outputs that are not taken */
 } PlTraits;
 
+/* What an operand is for. */
+typedef enum {
+  PL_ROLE_DATA,
+  PL_ROLE_INDEX,     /* places in another operand */
+  PL_ROLE_SIZE,      /* it decides the shape of a result, or how often a body runs */
+  PL_ROLE_AXIS,      /* numbers of axes */
+  PL_ROLE_LENGTH,    /* how much of each sequence in a batch counts */
+  PL_ROLE_CONDITION, /* it chooses or masks */
+  PL_ROLE_THRESHOLD,
+  PL_ROLE_DIVISOR,
+  PL_ROLE_WEIGHT, /* learned, and usually a constant */
+  PL_ROLE_TYPE,   /* only its type and shape are read, not its elements */
+} PlRole;
+
+/* What Passlens adds to an operator's definition. */
 struct PlOp {
   const char *name;
   const char *domain; /* NULL for ONNX's own */
   PlFamily family;
-  guint traits;                 /* of PlTraits */
-  guint min_inputs, max_inputs; /* the first `min_inputs` are never omitted, nor is any of a variadic operator */
-  guint max_outputs;            /* 0 means 1 */
-  const char *attributes;       /* those it understands, with spaces between; a node with another is opaque */
-  int since;                    /* below this opset the operator meant something else, and is opaque */
+  guint traits; /* of PlTraits */
 
   /* Bit i is set if elements of input i reach the outputs unchanged, in places that the other inputs decide; the top
    * bit stands for all later inputs. Symbolic sizes are then carried through by the kernel itself. */
@@ -69,6 +82,10 @@ struct PlOp {
   /* Multiply-adds, after `infer`. NULL where there are none worth counting. */
   PlDim (*cost) (PlCall *call);
   gconstpointer data; /* for these three */
+
+  const char *signature; /* as in definition.h; NULL where the operator has a built-in definition */
+  const char *roles;     /* of the operands that are not plain data, by their names there: "indices:index axes:axis" */
+  int since;             /* the first opset at which it runs, where that is not the first that defines it */
 };
 
 /* Registers `count` operators, which must stay alive, in place of any with the same name and domain. Models that have
@@ -81,7 +98,7 @@ GPtrArray *pl_ops_list (void);
 const char *pl_family_name (PlFamily family);
 
 /* The operator of `node`, or NULL if the node is opaque: no operator at all, an unknown one, or one with inputs,
- * outputs or attributes that its definition does not allow. */
+ * outputs or attributes that no version of its definition allows. */
 const PlOp *pl_node_op (const PlNode *node);
 /* Whether an operator node has a kernel. If not, a PL_ERROR_UNSUPPORTED says what is lacking. Bodies are not searched.
  */
@@ -89,5 +106,14 @@ gboolean pl_node_can_run (const PlNode *node, GError **error);
 /* If not, inference believes the types that the file declares for its values. */
 gboolean pl_node_has_shape_rule (const PlNode *node);
 gboolean pl_node_has_trait (const PlNode *node, PlTraits trait);
+/* PL_ROLE_DATA if the node is opaque. */
+PlRole pl_node_operand_role (const PlNode *node, guint index);
+/* Whether a result can jump when the elements of this input change only by rounding: as a Floor's, a comparison's or
+ * a Cast's to an integer does, and as any does on a size or a threshold. */
+gboolean pl_node_jumps (const PlNode *node, guint index);
+/* Whether its float results can be rounded, other than to another element type. */
+gboolean pl_node_rounds (const PlNode *node);
+/* Whether it reads nothing but the shape of its only input, as Shape does. */
+gboolean pl_node_measures (const PlNode *node);
 /* Whether the node and all in its bodies are known to depend on their inputs alone. Function calls are not. */
 gboolean pl_node_is_pure (const PlNode *node);

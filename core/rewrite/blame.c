@@ -111,12 +111,6 @@ first_symbolic (const PlValue *value)
   return PL_DIM_UNKNOWN;
 }
 
-static gboolean
-measures (const PlNode *node)
-{
-  return pl_node_is (node, "Shape") || pl_node_is (node, "Size");
-}
-
 /* Why a value is no constant, from the easiest to mend to what nothing mends. Of several causes, the last is told. */
 typedef enum { UNFOLDED, SYMBOLIC, OVERRIDABLE, VARYING } Obstacle;
 
@@ -127,7 +121,7 @@ obstacle_at (const PlValue *value)
 
   if (node->kind == PL_NODE_INPUT)
     return node->tensor != NULL ? OVERRIDABLE : VARYING;
-  if (first_symbolic (value) != PL_DIM_UNKNOWN || (measures (node) && value->facts.tensor == NULL))
+  if (first_symbolic (value) != PL_DIM_UNKNOWN || (pl_node_measures (node) && value->facts.tensor == NULL))
     return SYMBOLIC;
   return !pl_node_is_pure (node) || pl_node_body (node, 0) != NULL ? VARYING : UNFOLDED;
 }
@@ -154,7 +148,7 @@ find_source (PlMatch *match, const PlValue *start)
     } else if (!g_hash_table_contains (match->sources, value)) {
       const PlNode *node = value->producer;
       g_hash_table_add (match->sources, value);
-      if (obstacle_at (value) != UNFOLDED || measures (node))
+      if (obstacle_at (value) != UNFOLDED || pl_node_measures (node))
         continue;
       g_ptr_array_add (stack, value);
       g_ptr_array_add (stack, NULL);
@@ -173,7 +167,7 @@ pl_trace_constant (PlMatch *match, const PlValue *value)
   const PlNode *node = source->producer;
 
   if (obstacle_at (source) == SYMBOLIC)
-    return pl_trace_size (measures (node) ? node->inputs[0] : source, first_symbolic (source));
+    return pl_trace_size (pl_node_measures (node) ? node->inputs[0] : source, first_symbolic (source));
   if (node->kind == PL_NODE_INPUT && node->tensor != NULL)
     return source_at (node, pl_sentence ("the weight %N is listed as an input too, so a caller may override it", node),
                       g_strdup ("weights that are also inputs"));

@@ -53,9 +53,12 @@ resolve (const Reader *reader, guint index, const char *name, PlTermOutput *outp
 static gboolean
 check_op (const PlTerm *term, const cJSON *json, GError **error)
 {
-  const PlOp *op = pl_op_find (term->domain, term->op);
+  const PlDefinition *op = pl_definition_find (term->domain, term->op, 0);
+  gboolean takes = op == NULL;
 
-  if (op != NULL && (term->n_inputs < op->min_inputs || term->n_inputs > op->max_inputs))
+  PL_FOR_EACH_VERSION (definition, term->domain, term->op)
+    takes |= pl_definition_takes (definition, term->n_inputs);
+  if (!takes)
     return pl_fail (error, PL_ERROR_INVALID, "%s does not take %u inputs", term->op, term->n_inputs);
   if (op != NULL || pl_json_get (json, "domain") != NULL)
     return TRUE;
@@ -76,14 +79,16 @@ static gboolean
 read_attrs (const Reader *reader, PlTerm *term, const cJSON *object, GError **error)
 {
   g_autoptr (GArray) attrs = g_array_new (FALSE, FALSE, sizeof (PlAttr));
-  const PlOp *op = pl_op_find (term->domain, term->op);
   const cJSON *item;
 
   if (object != NULL && !pl_json_check_keys (object, NULL, error))
     return FALSE;
   cJSON_ArrayForEach (item, object) {
     PlAttr attr = { .name = item->string };
-    if (op != NULL && !pl_text_has_word (op->attributes, item->string))
+    gboolean is_known = pl_definition_find (term->domain, term->op, 0) == NULL;
+    PL_FOR_EACH_VERSION (definition, term->domain, term->op)
+      is_known |= pl_definition_attr (definition, item->string) != NULL;
+    if (!is_known)
       return pl_fail (error, PL_ERROR_INVALID, "%s has no attribute %s", term->op, item->string);
     if (cJSON_IsString (item) && item->valuestring[0] == '$')
       attr.reference = item->valuestring + 1;

@@ -4,7 +4,7 @@
 #include <gmodule.h>
 
 /* Changes whenever a struct or function that plug-ins use does. */
-#define PL_PLUGIN_VERSION 1
+#define PL_PLUGIN_VERSION 2
 
 /* A plug-in is a shared library with one
  *

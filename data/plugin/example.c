@@ -31,8 +31,7 @@ static const PlOp square = {
   .name = "Square",
   .domain = "example",
   .family = PL_FAMILY_ARITHMETIC,
-  .min_inputs = 1,
-  .max_inputs = 1,
+  .signature = "x:f32 -> y:f32",
   .infer = infer_square,
   .run = run_square,
 };

@@ -71,23 +71,19 @@ pl_register_branches (void)
   static const PlOp ops[] = {
     { .name = "If",
       .family = PL_FAMILY_CONTROL,
-      .traits = PL_OP_RUNS_BODIES,
-      .min_inputs = 1,
-      .max_inputs = 1,
-      .max_outputs = PL_VARIADIC,
-      .attributes = "then_branch else_branch",
+      .traits = PL_OP_RUNS_BODIES | PL_OP_EXACT,
+      .roles = "cond:condition",
       .infer = infer_if,
       .run = run_if },
     { .name = "Switch",
       .family = PL_FAMILY_CONTROL,
-      .traits = PL_OP_IMPURE,
-      .min_inputs = 2,
-      .max_inputs = 2,
-      .max_outputs = 2,
+      .traits = PL_OP_IMPURE | PL_OP_EXACT | PL_OP_BRANCHES,
+      .signature = "input:T predicate:any -> if_false?:T if_true?:T where T=any",
+      .roles = "predicate:condition",
       .infer = infer_switch,
       .run = run_switch },
     /* With no shape rule, its declared type is believed. */
-    { .name = "Variable", .family = PL_FAMILY_CONTROL, .traits = PL_OP_IMPURE },
+    { .name = "Variable", .family = PL_FAMILY_CONTROL, .traits = PL_OP_IMPURE, .signature = "-> value:any" },
   };
   pl_ops_register (ops, G_N_ELEMENTS (ops));
 }

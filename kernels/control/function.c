@@ -57,8 +57,6 @@ pl_register_calls (void)
   static const PlOp op = { .name = PL_OP_FUNCTION_CALL,
                            .family = PL_FAMILY_CONTROL,
                            .traits = PL_OP_RUNS_BODIES,
-                           .max_inputs = PL_VARIADIC,
-                           .max_outputs = PL_VARIADIC,
                            .infer = infer_call,
                            .run = run_call };
   pl_ops_register (&op, 1);

@@ -404,21 +404,14 @@ pl_register_loops (void)
     { .name = "Loop",
       .family = PL_FAMILY_CONTROL,
       .traits = PL_OP_RUNS_BODIES | PL_OP_CARRIES,
-      .max_inputs = PL_VARIADIC,
-      .max_outputs = PL_VARIADIC,
-      .attributes = "body",
+      .roles = "M:size cond:condition",
       .infer = infer_loop,
       .run = run_loop },
     /* At opset 8 it had a batch axis and sequence lengths. */
     { .name = "Scan",
       .family = PL_FAMILY_CONTROL,
       .traits = PL_OP_RUNS_BODIES,
-      .min_inputs = 1,
-      .max_inputs = PL_VARIADIC,
-      .max_outputs = PL_VARIADIC,
       .since = 9,
-      .attributes =
-          "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes scan_output_directions",
       .infer = infer_scan,
       .run = run_scan },
   };

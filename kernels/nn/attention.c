@@ -315,11 +315,10 @@ rotary (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Attention", NULL, PL_FAMILY_MATRIX, 0, 3, 7, 4,
-    "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision", 23,
+  { "Attention", NULL, PL_FAMILY_MATRIX, 0, .roles = "attn_mask:condition nonpad_kv_seqlen:length",
     .infer = infer_attention, .cost = attention_cost, PL_IN_OWN_TYPE (attention) },
-  { "RotaryEmbedding", NULL, PL_FAMILY_MATRIX, 0, 3, 4, 1, "interleaved num_heads rotary_embedding_dim", 23,
-    .infer = infer_rotary, PL_IN_OWN_TYPE (rotary) },
+  { "RotaryEmbedding", NULL, PL_FAMILY_MATRIX, 0, .roles = "position_ids:index", .infer = infer_rotary,
+    PL_IN_OWN_TYPE (rotary) },
 };
 
 void

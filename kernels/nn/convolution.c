@@ -205,8 +205,8 @@ convolve (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Conv", NULL, PL_FAMILY_CONVOLUTION, 0, 2, 3, .attributes = PL_CONV_ATTRIBUTES, .infer = infer_conv,
-    .cost = conv_cost, PL_IN_OWN_TYPE (convolve) },
+  { "Conv", NULL, PL_FAMILY_CONVOLUTION, 0, .roles = "W:weight B:weight", .infer = infer_conv, .cost = conv_cost,
+    PL_IN_OWN_TYPE (convolve) },
 };
 
 void

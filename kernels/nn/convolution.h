@@ -3,8 +3,6 @@
 
 #include "kernels/nn/window.h"
 
-#define PL_CONV_ATTRIBUTES "auto_pad dilations group kernel_shape pads strides"
-
 /* Checks the shapes of the first input, the weights and the bias, which may be past the last input, and gives the first
  * output its shape. */
 gboolean pl_conv_infer (PlCall *call, guint weights, guint bias, PlWindow *window);

@@ -125,8 +125,8 @@ deformable (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "DeformConv", NULL, PL_FAMILY_CONVOLUTION, 0, 3, 5, 1, "dilations group kernel_shape offset_group pads strides", 19,
-    .infer = infer_deformable, .cost = deformable_cost, PL_IN_DOUBLES (deformable) },
+  { "DeformConv", NULL, PL_FAMILY_CONVOLUTION, 0, .roles = "W:weight B:weight", .infer = infer_deformable,
+    .cost = deformable_cost, PL_IN_DOUBLES (deformable) },
 };
 
 void

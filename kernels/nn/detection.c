@@ -279,13 +279,12 @@ run_suppression (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, 3, 3, 1,
-    "coordinate_transformation_mode mode output_height output_width sampling_ratio spatial_scale", 10,
-    .infer = infer_roi_align, PL_IN_DOUBLES (roi_align) },
-  { "MaxRoiPool", NULL, PL_FAMILY_POOLING, 0, 2, 2, 1, "pooled_shape spatial_scale", .infer = infer_roi_pool,
-    PL_IN_DOUBLES (roi_pool) },
-  { "NonMaxSuppression", NULL, PL_FAMILY_INDEXING, 0, 2, 5, 1, "center_point_box", 10, .infer = infer_suppression,
-    .run = run_suppression },
+  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, .roles = "batch_indices:index", .infer = infer_roi_align,
+    PL_IN_DOUBLES (roi_align) },
+  { "MaxRoiPool", NULL, PL_FAMILY_POOLING, PL_OP_JUMPS, .infer = infer_roi_pool, PL_IN_DOUBLES (roi_pool) },
+  { "NonMaxSuppression", NULL, PL_FAMILY_INDEXING, PL_OP_JUMPS,
+    .roles = "max_output_boxes_per_class:size iou_threshold:threshold score_threshold:threshold",
+    .infer = infer_suppression, .run = run_suppression },
 };
 
 void

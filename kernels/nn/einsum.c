@@ -300,8 +300,7 @@ einsum (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Einsum", NULL, PL_FAMILY_MATRIX, 0, 1, PL_VARIADIC, 1, "equation", 12, .infer = infer_einsum, .cost = einsum_cost,
-    PL_IN_OWN_TYPE (einsum) },
+  { "Einsum", NULL, PL_FAMILY_MATRIX, 0, .infer = infer_einsum, .cost = einsum_cost, PL_IN_OWN_TYPE (einsum) },
 };
 
 void

@@ -96,15 +96,14 @@ mel (PlWork *work)
 
 #define TAPER(name, kind)                                                                                              \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_SIGNAL, 0, 1, 1, 1, "output_datatype periodic", 17, .infer = infer_taper,                    \
-                                                                              PL_IN_DOUBLES (taper, .variant = (kind)) \
+    name, NULL, PL_FAMILY_SIGNAL, .roles = "size:size", .infer = infer_taper, PL_IN_DOUBLES (taper, .variant = (kind)) \
   }
 
 static const PlOp ops[] = {
   TAPER ("HannWindow", HANN),
   TAPER ("HammingWindow", HAMMING),
   TAPER ("BlackmanWindow", BLACKMAN),
-  { "MelWeightMatrix", NULL, PL_FAMILY_SIGNAL, 0, 5, 5, 1, "output_datatype", 17, .infer = infer_mel,
+  { "MelWeightMatrix", NULL, PL_FAMILY_SIGNAL, 0, .roles = "num_mel_bins:size dft_length:size", .infer = infer_mel,
     PL_IN_DOUBLES (mel) },
 };
 

@@ -252,9 +252,10 @@ run_stft (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "DFT", NULL, PL_FAMILY_SIGNAL, 0, 1, 3, 1, "axis inverse onesided", 17, .infer = infer_dft,
+  { "DFT", NULL, PL_FAMILY_SIGNAL, 0, .roles = "dft_length:size axis:axis", .infer = infer_dft,
     PL_IN_DOUBLES (run_dft) },
-  { "STFT", NULL, PL_FAMILY_SIGNAL, 0, 2, 4, 1, "onesided", 17, .infer = infer_stft, PL_IN_DOUBLES (run_stft) },
+  { "STFT", NULL, PL_FAMILY_SIGNAL, 0, .roles = "frame_step:size frame_length:size", .infer = infer_stft,
+    PL_IN_DOUBLES (run_stft) },
 };
 
 void

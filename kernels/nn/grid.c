@@ -128,9 +128,8 @@ affine_grid (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "GridSample", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners mode padding_mode", 16,
-    .infer = infer_grid_sample, PL_IN_DOUBLES (grid_sample) },
-  { "AffineGrid", NULL, PL_FAMILY_RESAMPLING, 0, 2, 2, 1, "align_corners", 20, .infer = infer_affine_grid,
+  { "GridSample", NULL, PL_FAMILY_RESAMPLING, 0, .infer = infer_grid_sample, PL_IN_DOUBLES (grid_sample) },
+  { "AffineGrid", NULL, PL_FAMILY_RESAMPLING, 0, .roles = "size:size", .infer = infer_affine_grid,
     PL_IN_DOUBLES (affine_grid) },
 };
 

@@ -187,10 +187,9 @@ det (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "MatMul", NULL, PL_FAMILY_MATRIX, 0, 2, 2, .infer = infer_matmul, .cost = pl_matmul_cost, PL_IN_OWN_TYPE (matmul) },
-  { "Gemm", NULL, PL_FAMILY_MATRIX, 0, 2, 3, .attributes = "alpha beta transA transB", .infer = infer_gemm,
-    .cost = gemm_cost, PL_IN_OWN_TYPE (gemm) },
-  { "Det", NULL, PL_FAMILY_MATRIX, 0, 1, 1, .since = 11, .infer = infer_det, PL_IN_DOUBLES (det) },
+  { "MatMul", NULL, PL_FAMILY_MATRIX, 0, .infer = infer_matmul, .cost = pl_matmul_cost, PL_IN_OWN_TYPE (matmul) },
+  { "Gemm", NULL, PL_FAMILY_MATRIX, 0, .infer = infer_gemm, .cost = gemm_cost, PL_IN_OWN_TYPE (gemm) },
+  { "Det", NULL, PL_FAMILY_MATRIX, 0, .infer = infer_det, PL_IN_DOUBLES (det) },
 };
 
 void

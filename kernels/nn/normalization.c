@@ -360,21 +360,23 @@ lrn (PlWork *work)
 
 #define NORM(name, ...)                                                                                                \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_NORMALIZATION, 0, __VA_ARGS__                                                                \
+    name, NULL, PL_FAMILY_NORMALIZATION, __VA_ARGS__                                                                   \
   }
 
 static const PlOp ops[] = {
-  NORM ("BatchNormalization", 5, 5, 5, "epsilon is_test momentum spatial training_mode", 6, .infer = infer_batch_norm,
+  NORM ("BatchNormalization", .roles = "scale:weight B:weight", .since = 6, .infer = infer_batch_norm,
         PL_IN_OWN_TYPE (batch_norm)),
-  NORM ("LayerNormalization", 2, 3, 3, "axis epsilon stash_type", .infer = infer_layer_norm,
+  /* ONNX Runtime had it before ONNX did, and writes it at any opset. */
+  NORM ("LayerNormalization", .roles = "Scale:weight B:weight", .since = 1, .infer = infer_layer_norm,
         PL_IN_OWN_TYPE (layer_norm, .variant = CENTRED)),
-  NORM ("RMSNormalization", 2, 2, 1, "axis epsilon stash_type", 23, .infer = infer_layer_norm,
+  NORM ("RMSNormalization", .roles = "scale:weight", .infer = infer_layer_norm,
         PL_IN_OWN_TYPE (layer_norm, .variant = UNCENTRED)),
-  NORM ("InstanceNormalization", 3, 3, 1, "epsilon", .infer = infer_group_norm, PL_IN_OWN_TYPE (group_norm)),
-  NORM ("GroupNormalization", 3, 3, 1, "epsilon num_groups stash_type", 18, .infer = infer_group_norm,
+  NORM ("InstanceNormalization", .roles = "scale:weight B:weight", .infer = infer_group_norm,
         PL_IN_OWN_TYPE (group_norm)),
-  NORM ("MeanVarianceNormalization", 1, 1, 1, "axes", 9, .infer = infer_mean_variance, PL_IN_DOUBLES (mean_variance)),
-  NORM ("LRN", 1, 1, 1, "alpha beta bias size", .infer = infer_lrn, PL_IN_DOUBLES (lrn)),
+  NORM ("GroupNormalization", .roles = "scale:weight bias:weight", .infer = infer_group_norm,
+        PL_IN_OWN_TYPE (group_norm)),
+  NORM ("MeanVarianceNormalization", .infer = infer_mean_variance, PL_IN_DOUBLES (mean_variance)),
+  NORM ("LRN", .infer = infer_lrn, PL_IN_DOUBLES (lrn)),
 };
 
 void

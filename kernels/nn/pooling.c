@@ -282,22 +282,20 @@ unpool (PlWork *work)
   return TRUE;
 }
 
-#define WINDOW "auto_pad ceil_mode dilations kernel_shape pads strides"
 #define POOL(name, ...)                                                                                                \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_POOLING, 0, 1, 1, .infer = infer_pool, __VA_ARGS__                                           \
+    name, NULL, PL_FAMILY_POOLING, .infer = infer_pool, __VA_ARGS__                                                    \
   }
 
 static const PlOp ops[] = {
-  POOL ("MaxPool", .max_outputs = 2, .attributes = WINDOW " storage_order", .run = run_max_pool,
-        .data = &(const PlLayer){ .variant = LARGEST }),
-  POOL ("AveragePool", .attributes = WINDOW " count_include_pad", PL_IN_OWN_TYPE (pool, .variant = AVERAGE)),
-  POOL ("LpPool", .attributes = WINDOW " p", .since = 2, PL_IN_DOUBLES (pool, .variant = NORM)),
-  POOL ("GlobalMaxPool", PL_IN_OWN_TYPE (pool, .variant = GLOBAL | LARGEST)),
+  POOL ("MaxPool", .traits = PL_OP_EXACT, .run = run_max_pool, .data = &(const PlLayer){ .variant = LARGEST }),
+  POOL ("AveragePool", PL_IN_OWN_TYPE (pool, .variant = AVERAGE)),
+  POOL ("LpPool", .since = 2, PL_IN_DOUBLES (pool, .variant = NORM)),
+  POOL ("GlobalMaxPool", .traits = PL_OP_EXACT, PL_IN_OWN_TYPE (pool, .variant = GLOBAL | LARGEST)),
   POOL ("GlobalAveragePool", PL_IN_OWN_TYPE (pool, .variant = GLOBAL | AVERAGE)),
-  POOL ("GlobalLpPool", .attributes = "p", .since = 2, PL_IN_DOUBLES (pool, .variant = GLOBAL | NORM)),
-  { "MaxUnpool", NULL, PL_FAMILY_POOLING, 0, 2, 3, .attributes = "kernel_shape pads strides", .since = 9,
-    .infer = infer_unpool, PL_IN_OWN_TYPE (unpool) },
+  POOL ("GlobalLpPool", .since = 2, PL_IN_DOUBLES (pool, .variant = GLOBAL | NORM)),
+  { "MaxUnpool", NULL, PL_FAMILY_POOLING, 0, .roles = "I:index output_shape:size", .infer = infer_unpool,
+    PL_IN_OWN_TYPE (unpool) },
 };
 
 void

@@ -202,12 +202,10 @@ run_dynamic (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "QuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, 0, 2, 3, 1, "axis block_size output_dtype precision saturate", 10,
-    .infer = infer_quantize, .run = run_linear },
-  { "DequantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES, 2, 3, 1, "axis block_size output_dtype", 10,
-    .infer = infer_dequantize, .run = run_linear },
-  { "DynamicQuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, 0, 1, 1, 3, NULL, 11, .infer = infer_dynamic,
-    .run = run_dynamic },
+  { "QuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS, .roles = "y_scale:divisor", .infer = infer_quantize,
+    .run = run_linear },
+  { "DequantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES, .infer = infer_dequantize, .run = run_linear },
+  { "DynamicQuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS, .infer = infer_dynamic, .run = run_dynamic },
 };
 
 void

@@ -155,17 +155,17 @@ quantized (PlWork *work)
          && (!(variant & LINEAR) || requantize (work));
 }
 
-#define QUANTIZED(name, least, most, attributes, count, kind)                                                          \
+#define QUANTIZED(name, traits, count, kind)                                                                           \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_QUANTIZATION, 0, least, most, 1, attributes, 10,                                             \
-        .infer = infer_quantized, .cost = (count), PL_IN_DOUBLES (quantized, .variant = (kind))                        \
+    name, NULL, PL_FAMILY_QUANTIZATION, traits, .infer = infer_quantized, .cost = (count),                             \
+                                                PL_IN_DOUBLES (quantized, .variant = (kind))                           \
   }
 
 static const PlOp ops[] = {
-  QUANTIZED ("MatMulInteger", 2, 4, NULL, pl_matmul_cost, 0),
-  QUANTIZED ("QLinearMatMul", 8, 8, NULL, pl_matmul_cost, LINEAR),
-  QUANTIZED ("ConvInteger", 2, 4, PL_CONV_ATTRIBUTES, quantized_conv_cost, CONV),
-  QUANTIZED ("QLinearConv", 8, 9, PL_CONV_ATTRIBUTES, quantized_conv_cost, CONV | LINEAR),
+  QUANTIZED ("MatMulInteger", 0, pl_matmul_cost, 0),
+  QUANTIZED ("QLinearMatMul", PL_OP_JUMPS, pl_matmul_cost, LINEAR),
+  QUANTIZED ("ConvInteger", 0, quantized_conv_cost, CONV),
+  QUANTIZED ("QLinearConv", PL_OP_JUMPS, quantized_conv_cost, CONV | LINEAR),
 };
 
 void

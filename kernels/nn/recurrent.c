@@ -437,17 +437,17 @@ run_layer (PlWork *work)
   return TRUE;
 }
 
-#define RECURRENT(name, inputs, outputs, more, gates)                                                                  \
+#define RECURRENT(name, gates)                                                                                         \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_RECURRENT, 0, 3, inputs, outputs,                                                            \
-        "activation_alpha activation_beta activations clip direction hidden_size layout" more, 7,                      \
-        .infer = infer_layer, .cost = layer_cost, PL_IN_OWN_TYPE (run_layer, .variant = (gates))                       \
+    name, NULL, PL_FAMILY_RECURRENT, .roles = "W:weight R:weight B:weight sequence_lens:length", .since = 7,           \
+                                     .infer = infer_layer, .cost = layer_cost,                                         \
+                                     PL_IN_OWN_TYPE (run_layer, .variant = (gates))                                    \
   }
 
 static const PlOp ops[] = {
-  RECURRENT ("RNN", 6, 2, "", RNN),
-  RECURRENT ("GRU", 6, 2, " linear_before_reset", GRU),
-  RECURRENT ("LSTM", 8, 3, " input_forget", LSTM),
+  RECURRENT ("RNN", RNN),
+  RECURRENT ("GRU", GRU),
+  RECURRENT ("LSTM", LSTM),
 };
 
 void

@@ -371,11 +371,10 @@ run_resize (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Resize", NULL, PL_FAMILY_RESAMPLING, 0, 1, 4, 1,
-    "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside extrapolation_value "
-    "keep_aspect_ratio_policy mode nearest_mode",
-    10, .infer = infer_resize, .run = run_resize },
-  { "Upsample", NULL, PL_FAMILY_RESAMPLING, 0, 1, 2, 1, "mode scales", 7, .infer = infer_resize, .run = run_resize },
+  { "Resize", NULL, PL_FAMILY_RESAMPLING, 0, .roles = "roi:size scales:size sizes:size", .infer = infer_resize,
+    .run = run_resize },
+  { "Upsample", NULL, PL_FAMILY_RESAMPLING, 0, .roles = "scales:size", .since = 7, .infer = infer_resize,
+    .run = run_resize },
 };
 
 void

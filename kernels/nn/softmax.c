@@ -98,16 +98,16 @@ map_lines (PlWork *work)
   return TRUE;
 }
 
-#define LINES(name, family, attributes, kind)                                                                          \
+#define LINES(name, family, traits, kind)                                                                              \
   {                                                                                                                    \
-    name, NULL, family, 0, 1, 1, 1, attributes, .infer = infer_lines, PL_IN_OWN_TYPE (map_lines, .variant = (kind))    \
+    name, NULL, family, traits, .infer = infer_lines, PL_IN_OWN_TYPE (map_lines, .variant = (kind))                    \
   }
 
 static const PlOp ops[] = {
-  LINES ("Softmax", PL_FAMILY_ACTIVATION, "axis", SOFTMAX),
-  LINES ("LogSoftmax", PL_FAMILY_ACTIVATION, "axis", LOG_SOFTMAX),
-  LINES ("Hardmax", PL_FAMILY_ACTIVATION, "axis", HARDMAX),
-  LINES ("LpNormalization", PL_FAMILY_NORMALIZATION, "axis p", LP_NORM),
+  LINES ("Softmax", PL_FAMILY_ACTIVATION, 0, SOFTMAX),
+  LINES ("LogSoftmax", PL_FAMILY_ACTIVATION, 0, LOG_SOFTMAX),
+  LINES ("Hardmax", PL_FAMILY_ACTIVATION, PL_OP_JUMPS, HARDMAX),
+  LINES ("LpNormalization", PL_FAMILY_NORMALIZATION, 0, LP_NORM),
 };
 
 void

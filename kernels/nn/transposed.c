@@ -201,11 +201,10 @@ col2im (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "ConvTranspose", NULL, PL_FAMILY_CONVOLUTION, 0, 2, 3,
-    .attributes = PL_CONV_ATTRIBUTES " output_padding output_shape", .infer = infer_conv_transpose,
+  { "ConvTranspose", NULL, PL_FAMILY_CONVOLUTION, 0, .roles = "W:weight B:weight", .infer = infer_conv_transpose,
     .cost = conv_transpose_cost, PL_IN_OWN_TYPE (conv_transpose) },
-  { "Col2Im", NULL, PL_FAMILY_CONVOLUTION, 0, 3, 3, .attributes = "dilations pads strides", .since = 18,
-    .infer = infer_col2im, PL_IN_OWN_TYPE (col2im) },
+  { "Col2Im", NULL, PL_FAMILY_CONVOLUTION, 0, .roles = "image_shape:size block_shape:size", .infer = infer_col2im,
+    PL_IN_OWN_TYPE (col2im) },
 };
 
 void

@@ -54,31 +54,28 @@ size_relu (PlDim x, PlDim y)
   return pl_dim_max (x, 0);
 }
 
-#define ACTIVATION(name, since, ...) PL_ELEMENTWISE (name, ACTIVATION, since, 1, 1, __VA_ARGS__), PL_BROADCASTS (0)
+#define ACTIVATION(name, traits, ...) PL_ELEMENTWISE (name, ACTIVATION, __VA_ARGS__), PL_BROADCASTS (traits)
 
 static const PlOp ops[] = {
-  { ACTIVATION ("Relu", 1, PL_ON_NUMBERS (relu), .size = size_relu) },
-  { ACTIVATION ("LeakyRelu", 1, PL_ON_FLOATS (leaky_relu), .alpha = { "alpha", 0.01F }), .attributes = "alpha" },
-  { ACTIVATION ("ThresholdedRelu", 1, PL_ON_FLOATS (thresholded_relu), .alpha = { "alpha", 1 }),
-    .attributes = "alpha" },
-  { ACTIVATION ("Shrink", 9, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, shrink) }, .alpha = { "lambd", 0.5F },
-                .beta = { "bias", 0 }),
-    .attributes = "bias lambd" },
-  { ACTIVATION ("Elu", 1, PL_ON_FLOATS (elu), .alpha = { "alpha", 1 }), .attributes = "alpha" },
-  { ACTIVATION ("Selu", 6, PL_ON_FLOATS (selu), .alpha = { "alpha", 1.67326319F }, .beta = { "gamma", 1.05070102F }),
-    .attributes = "alpha gamma" },
-  { ACTIVATION ("Celu", 12, PL_ON_FLOATS (celu), .alpha = { "alpha", 1 }), .attributes = "alpha" },
-  { ACTIVATION ("Sigmoid", 1, PL_ON_FLOATS (sigmoid)) },
-  { ACTIVATION ("Tanh", 1, PL_ON_FLOATS (tanh)) },
-  { ACTIVATION ("HardSigmoid", 1, PL_ON_FLOATS (hard_sigmoid), .alpha = { "alpha", 0.2F }, .beta = { "beta", 0.5F }),
-    .attributes = "alpha beta" },
-  { ACTIVATION ("HardSwish", 14, PL_ON_FLOATS (hard_swish)) },
-  { ACTIVATION ("Swish", 24, PL_ON_FLOATS (swish), .alpha = { "alpha", 1 }), .attributes = "alpha" },
-  { ACTIVATION ("Softsign", 1, PL_ON_FLOATS (softsign)) },
-  { ACTIVATION ("Softplus", 1, PL_ON_FLOATS (softplus)) },
-  { ACTIVATION ("Mish", 18, PL_ON_FLOATS (mish)) },
-  { ACTIVATION ("Gelu", 20, PL_FLOATS, .emit = emit_gelu), .attributes = "approximate" },
-  { PL_ELEMENTWISE ("PRelu", ACTIVATION, 7, 2, 2, PL_ON_NUMBERS (prelu)), PL_BROADCASTS (0) },
+  { ACTIVATION ("Relu", PL_OP_EXACT, PL_ON_NUMBERS (relu), .size = size_relu) },
+  { ACTIVATION ("LeakyRelu", 0, PL_ON_FLOATS (leaky_relu), .alpha = { "alpha", 0.01F }) },
+  { ACTIVATION ("ThresholdedRelu", PL_OP_JUMPS, PL_ON_FLOATS (thresholded_relu), .alpha = { "alpha", 1 }), .since = 1 },
+  { ACTIVATION ("Shrink", PL_OP_JUMPS, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, shrink) },
+                .alpha = { "lambd", 0.5F }, .beta = { "bias", 0 }) },
+  { ACTIVATION ("Elu", 0, PL_ON_FLOATS (elu), .alpha = { "alpha", 1 }) },
+  { ACTIVATION ("Selu", 0, PL_ON_FLOATS (selu), .alpha = { "alpha", 1.67326319F }, .beta = { "gamma", 1.05070102F }),
+    .since = 6 },
+  { ACTIVATION ("Celu", 0, PL_ON_FLOATS (celu), .alpha = { "alpha", 1 }) },
+  { ACTIVATION ("Sigmoid", PL_OP_ONE_TO_ONE, PL_ON_FLOATS (sigmoid)) },
+  { ACTIVATION ("Tanh", PL_OP_ONE_TO_ONE, PL_ON_FLOATS (tanh)) },
+  { ACTIVATION ("HardSigmoid", 0, PL_ON_FLOATS (hard_sigmoid), .alpha = { "alpha", 0.2F }, .beta = { "beta", 0.5F }) },
+  { ACTIVATION ("HardSwish", 0, PL_ON_FLOATS (hard_swish)) },
+  { ACTIVATION ("Swish", 0, PL_ON_FLOATS (swish), .alpha = { "alpha", 1 }) },
+  { ACTIVATION ("Softsign", PL_OP_ONE_TO_ONE, PL_ON_FLOATS (softsign)) },
+  { ACTIVATION ("Softplus", PL_OP_ONE_TO_ONE, PL_ON_FLOATS (softplus)) },
+  { ACTIVATION ("Mish", 0, PL_ON_FLOATS (mish)) },
+  { ACTIVATION ("Gelu", 0, PL_FLOATS, .emit = emit_gelu) },
+  { PL_ELEMENTWISE ("PRelu", ACTIVATION, PL_ON_NUMBERS (prelu)), PL_BROADCASTS (0), .since = 7 },
 };
 
 void

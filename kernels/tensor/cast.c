@@ -129,22 +129,20 @@ run_has_element (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { PL_ELEMENTWISE ("Cast", MOVEMENT, 6, 1, 1, .emit = emit_cast), .traits = PL_OP_ELEMENTWISE,
-    .attributes = "to saturate round_mode", .infer = infer_cast },
-  { "CastLike", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, .attributes = "saturate round_mode", .since = 15,
-    .infer = infer_cast_like, .run = run_cast_like },
-  { "BitCast", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE, 1, 1, .attributes = "to", .since = 26,
-    .infer = infer_bit_cast, .run = pl_run_as_view },
-  { "Identity", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_RESHAPES, 1, 1, .since = 1, .moves = 1,
-    .infer = infer_same, .run = pl_run_as_view },
-  { "Dropout", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, 1, 3, 2, "ratio seed", 7, .infer = infer_dropout,
-    .run = run_dropout },
+  { PL_ELEMENTWISE ("Cast", MOVEMENT, .emit = emit_cast), .traits = PL_OP_ELEMENTWISE, .since = 6,
+    .infer = infer_cast },
+  { "CastLike", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "target_type:type", .infer = infer_cast_like,
+    .run = run_cast_like },
+  { "BitCast", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_JUMPS, .infer = infer_bit_cast,
+    .run = pl_run_as_view },
+  { "Identity", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_RESHAPES, .moves = 1, .infer = infer_same,
+    .run = pl_run_as_view },
+  { "Dropout", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, .roles = "training_mode:condition", .since = 7,
+    .infer = infer_dropout, .run = run_dropout },
   /* Folding one would put a tensor where an optional must be. */
-  { "Optional", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, 0, 1, .attributes = "type", .since = 15, .infer = infer_optional,
-    .run = run_optional },
-  { "OptionalGetElement", NULL, PL_FAMILY_OTHER, 0, 1, 1, .since = 15, .infer = infer_same, .run = pl_run_as_view },
-  { "OptionalHasElement", NULL, PL_FAMILY_OTHER, 0, 0, 1, .since = 15, .infer = infer_has_element,
-    .run = run_has_element },
+  { "Optional", NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, .infer = infer_optional, .run = run_optional },
+  { "OptionalGetElement", NULL, PL_FAMILY_OTHER, 0, .infer = infer_same, .run = pl_run_as_view },
+  { "OptionalHasElement", NULL, PL_FAMILY_OTHER, 0, .infer = infer_has_element, .run = run_has_element },
 };
 
 void

@@ -58,10 +58,8 @@ run_cumulative (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "CumSum", NULL, PL_FAMILY_REDUCTION, 0, 2, 2, 1, "exclusive reverse", 11, .infer = infer_cumulative,
-    run_cumulative },
-  { "CumProd", NULL, PL_FAMILY_REDUCTION, 0, 2, 2, 1, "exclusive reverse", 26, .infer = infer_cumulative,
-    run_cumulative },
+  { "CumSum", NULL, PL_FAMILY_REDUCTION, 0, .roles = "axis:axis", .infer = infer_cumulative, run_cumulative },
+  { "CumProd", NULL, PL_FAMILY_REDUCTION, 0, .roles = "axis:axis", .infer = infer_cumulative, run_cumulative },
 };
 
 void

@@ -7,6 +7,8 @@ pl_elementwise_broadcast (PlCall *call)
 {
   PlType *shape = &call->outputs[0].type;
 
+  if (pl_node_attr (call->node, "axis") != NULL)
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "broadcasting from an axis, as before opset 7, is not supported");
   shape->rank = 0;
   for (guint i = 0; i < call->n_inputs; i++) {
     if (!pl_type_broadcast (shape, pl_call_type (call, i))) {
@@ -64,6 +66,13 @@ pl_call_set_fitting_sizes (PlCall *call, PlDim *sizes)
   pl_call_set_sizes (call, 0, sizes);
 }
 
+/* As against a Sum or a Max of one input. */
+static gboolean
+is_unary (const PlCall *call)
+{
+  return call->n_inputs == 1 && !pl_node_find_definition (call->node, NULL)->operands[0].variadic;
+}
+
 void
 pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y))
 {
@@ -71,7 +80,7 @@ pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y))
 
   if (!pl_elementwise_sizes (call, 0, sizes))
     return;
-  for (guint i = call->op->max_inputs == 1 ? 0 : 1; i < call->n_inputs; i++) {
+  for (guint i = is_unary (call) ? 0 : 1; i < call->n_inputs; i++) {
     if (!pl_elementwise_sizes (call, i, others))
       return;
     for (PlDim j = 0, count = pl_type_count (&call->outputs[0].type); j < count; j++)
@@ -119,7 +128,7 @@ emit_from_left (PlCall *call, PlProgram *program, const int *operands)
 
   settings.alpha = self->alpha.name != NULL ? pl_call_float (call, self->alpha.name, self->alpha.fallback) : 0;
   settings.beta = self->beta.name != NULL ? pl_call_float (call, self->beta.name, self->beta.fallback) : 0;
-  if (call->op->max_inputs == 1)
+  if (is_unary (call))
     return pl_elementwise_apply (program, self->loops, settings, self->gives_bool, operands, 1);
   for (guint i = 1; i < call->n_inputs; i++)
     step = pl_elementwise_apply (program, self->loops, settings, self->gives_bool, (int[]){ step, operands[i] }, 2);

@@ -23,9 +23,8 @@ typedef struct {
 } PlElementwise;
 
 /* The start of a PlOp. */
-#define PL_ELEMENTWISE(op_name, op_family, op_since, least, most, ...)                                                 \
-  .name = (op_name), .family = PL_FAMILY_##op_family, .since = (op_since), .min_inputs = (least),                      \
-  .max_inputs = (most), .run = pl_elementwise_run, .data = &(const PlElementwise)                                      \
+#define PL_ELEMENTWISE(op_name, op_family, ...)                                                                        \
+  .name = (op_name), .family = PL_FAMILY_##op_family, .run = pl_elementwise_run, .data = &(const PlElementwise)        \
   {                                                                                                                    \
     __VA_ARGS__                                                                                                        \
   }

@@ -236,14 +236,12 @@ run_range (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Constant", NULL, PL_FAMILY_SHAPE, 0, 0, 0, 1,
-    "value value_float value_floats value_int value_ints value_string value_strings", 1, .infer = infer_constant,
-    run_constant },
-  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, 1, "value", 9, .infer = infer_constant_of_shape,
+  { "Constant", NULL, PL_FAMILY_SHAPE, 0, .infer = infer_constant, run_constant },
+  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, .roles = "input:size", .infer = infer_constant_of_shape,
     run_constant_of_shape },
-  { "EyeLike", NULL, PL_FAMILY_SHAPE, 0, 1, 1, 1, "dtype k", 9, .infer = infer_eye, run_eye },
-  { "OneHot", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis", 9, .infer = infer_one_hot, run_one_hot },
-  { "Range", NULL, PL_FAMILY_SHAPE, 0, 3, 3, 1, NULL, 11, .infer = infer_range, run_range },
+  { "EyeLike", NULL, PL_FAMILY_SHAPE, 0, .infer = infer_eye, run_eye },
+  { "OneHot", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index depth:size", .infer = infer_one_hot, run_one_hot },
+  { "Range", NULL, PL_FAMILY_SHAPE, 0, .roles = "start:size limit:size delta:size", .infer = infer_range, run_range },
 };
 
 void

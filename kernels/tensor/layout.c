@@ -155,11 +155,11 @@ run_blocks (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Transpose", NULL, PL_FAMILY_MOVEMENT, 0, 1, 1, 1, "perm", 1, .moves = 1, infer_transpose, run_transpose },
-  { "Expand", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, 1, NULL, 8, .moves = 1, infer_expand, run_expand },
-  { "Tile", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, 1, NULL, 6, .moves = 1, infer_tile, run_tile },
-  { "DepthToSpace", NULL, PL_FAMILY_MOVEMENT, 0, 1, 1, 1, "blocksize mode", 1, .moves = 1, infer_blocks, run_blocks },
-  { "SpaceToDepth", NULL, PL_FAMILY_MOVEMENT, 0, 1, 1, 1, "blocksize", 1, .moves = 1, infer_blocks, run_blocks },
+  { "Transpose", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_transpose, run_transpose },
+  { "Expand", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "shape:size", .moves = 1, infer_expand, run_expand },
+  { "Tile", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "repeats:size", .since = 6, .moves = 1, infer_tile, run_tile },
+  { "DepthToSpace", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_blocks, run_blocks },
+  { "SpaceToDepth", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_blocks, run_blocks },
 };
 
 void

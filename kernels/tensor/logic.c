@@ -167,31 +167,30 @@ emit_where (PlCall *call, PlProgram *program, const int *operands)
   return pl_program_apply (program, by_size[pl_elem_size (elem)], (PlSettings){ 0 }, elem, operands, 3);
 }
 
-#define COMPARISON(name, since, function)                                                                              \
-  PL_ELEMENTWISE (name, LOGIC, since, 2, 2, PL_ON_NUMBERS (function), TRUE, .size = size_##function), PL_BROADCASTS (0)
-#define SYMMETRIC(name, since, ...)                                                                                    \
-  PL_ELEMENTWISE (name, LOGIC, since, 2, 2, __VA_ARGS__), PL_BROADCASTS (PL_OP_COMMUTATIVE)
+#define COMPARISON(name, function)                                                                                     \
+  PL_ELEMENTWISE (name, LOGIC, PL_ON_NUMBERS (function), TRUE, .size = size_##function), PL_BROADCASTS (PL_OP_JUMPS)
+#define SYMMETRIC(name, ...) PL_ELEMENTWISE (name, LOGIC, __VA_ARGS__), PL_BROADCASTS (PL_OP_COMMUTATIVE)
 
 static const PlOp ops[] = {
-  { SYMMETRIC ("Equal", 1, PL_ANY_KIND, { PL_FOR_NUMBERS (PL_LOOP_ENTRY, equal) }, TRUE, .size = size_equal) },
-  { COMPARISON ("Less", 1, less) },
-  { COMPARISON ("LessOrEqual", 12, at_most) },
-  { COMPARISON ("Greater", 1, greater) },
-  { COMPARISON ("GreaterOrEqual", 12, at_least) },
-  { PL_ELEMENTWISE ("IsNaN", LOGIC, 9, 1, 1, PL_ON_FLOATS (is_nan), TRUE), PL_BROADCASTS (0) },
-  { PL_ELEMENTWISE ("IsInf", LOGIC, 10, 1, 1, PL_ON_FLOATS (is_inf), TRUE, .emit = emit_is_inf), PL_BROADCASTS (0),
-    .attributes = "detect_negative detect_positive" },
-  { PL_ELEMENTWISE ("Not", LOGIC, 1, 1, 1, ON_BOOLS (negation), TRUE, .size = size_not), PL_BROADCASTS (0) },
-  { SYMMETRIC ("And", 1, ON_BOOLS (both), TRUE, .size = size_and) },
-  { SYMMETRIC ("Or", 1, ON_BOOLS (either), TRUE, .size = size_or) },
-  { SYMMETRIC ("Xor", 1, ON_BOOLS (just_one), TRUE, .size = size_xor) },
-  { PL_ELEMENTWISE ("BitwiseNot", LOGIC, 18, 1, 1, ON_BITS (negation)), PL_BROADCASTS (0) },
-  { SYMMETRIC ("BitwiseAnd", 18, ON_BITS (both)) },
-  { SYMMETRIC ("BitwiseOr", 18, ON_BITS (either)) },
-  { SYMMETRIC ("BitwiseXor", 18, ON_BITS (just_one)) },
-  { PL_ELEMENTWISE ("BitShift", LOGIC, 11, 2, 2, PL_INTEGERS, .emit = emit_shift), PL_BROADCASTS (0),
-    .attributes = "direction" },
-  { PL_ELEMENTWISE ("Where", LOGIC, 9, 3, 3, .emit = emit_where), .traits = PL_OP_ELEMENTWISE, .infer = infer_where },
+  { PL_ELEMENTWISE ("Equal", LOGIC, PL_ANY_KIND, { PL_FOR_NUMBERS (PL_LOOP_ENTRY, equal) }, TRUE, .size = size_equal),
+    PL_BROADCASTS (PL_OP_COMMUTATIVE | PL_OP_JUMPS) },
+  { COMPARISON ("Less", less) },
+  { COMPARISON ("LessOrEqual", at_most) },
+  { COMPARISON ("Greater", greater) },
+  { COMPARISON ("GreaterOrEqual", at_least) },
+  { PL_ELEMENTWISE ("IsNaN", LOGIC, PL_ON_FLOATS (is_nan), TRUE), PL_BROADCASTS (0) },
+  { PL_ELEMENTWISE ("IsInf", LOGIC, PL_ON_FLOATS (is_inf), TRUE, .emit = emit_is_inf), PL_BROADCASTS (0) },
+  { PL_ELEMENTWISE ("Not", LOGIC, ON_BOOLS (negation), TRUE, .size = size_not), PL_BROADCASTS (0) },
+  { SYMMETRIC ("And", ON_BOOLS (both), TRUE, .size = size_and) },
+  { SYMMETRIC ("Or", ON_BOOLS (either), TRUE, .size = size_or) },
+  { SYMMETRIC ("Xor", ON_BOOLS (just_one), TRUE, .size = size_xor) },
+  { PL_ELEMENTWISE ("BitwiseNot", LOGIC, ON_BITS (negation)), PL_BROADCASTS (0) },
+  { SYMMETRIC ("BitwiseAnd", ON_BITS (both)) },
+  { SYMMETRIC ("BitwiseOr", ON_BITS (either)) },
+  { SYMMETRIC ("BitwiseXor", ON_BITS (just_one)) },
+  { PL_ELEMENTWISE ("BitShift", LOGIC, PL_INTEGERS, .emit = emit_shift), PL_BROADCASTS (0) },
+  { PL_ELEMENTWISE ("Where", LOGIC, .emit = emit_where), .traits = PL_OP_ELEMENTWISE, .roles = "condition:condition",
+    .infer = infer_where },
 };
 
 void

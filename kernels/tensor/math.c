@@ -28,32 +28,32 @@ PL_FOR_FLOATS (LIBRARY_LOOP, asinh)
 PL_FOR_FLOATS (LIBRARY_LOOP, acosh)
 PL_FOR_FLOATS (LIBRARY_LOOP, atanh)
 
-#define FUNCTION(name, since, function)                                                                                \
+#define FUNCTION(name, function, traits)                                                                               \
   {                                                                                                                    \
-    PL_ELEMENTWISE (name, ARITHMETIC, since, 1, 1, PL_ON_FLOATS (function)), PL_BROADCASTS (0)                         \
+    PL_ELEMENTWISE (name, ARITHMETIC, PL_ON_FLOATS (function)), PL_BROADCASTS (traits)                                 \
   }
 
 static const PlOp ops[] = {
-  FUNCTION ("Reciprocal", 1, reciprocal),
-  FUNCTION ("Sqrt", 1, sqrt),
-  FUNCTION ("Exp", 1, exp),
-  FUNCTION ("Log", 1, log),
-  FUNCTION ("Floor", 1, floor),
-  FUNCTION ("Ceil", 1, ceil),
-  FUNCTION ("Round", 11, round),
-  FUNCTION ("Sin", 7, sin),
-  FUNCTION ("Cos", 7, cos),
-  FUNCTION ("Tan", 7, tan),
-  FUNCTION ("Asin", 7, asin),
-  FUNCTION ("Acos", 7, acos),
-  FUNCTION ("Atan", 7, atan),
-  FUNCTION ("Sinh", 9, sinh),
-  FUNCTION ("Cosh", 9, cosh),
-  FUNCTION ("Asinh", 9, asinh),
-  FUNCTION ("Acosh", 9, acosh),
-  FUNCTION ("Atanh", 9, atanh),
-  { PL_ELEMENTWISE ("Erf", ARITHMETIC, 9, 1, 1, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }),
-    PL_BROADCASTS (0) },
+  FUNCTION ("Reciprocal", reciprocal, 0),
+  FUNCTION ("Sqrt", sqrt, 0),
+  FUNCTION ("Exp", exp, PL_OP_ONE_TO_ONE),
+  FUNCTION ("Log", log, 0),
+  FUNCTION ("Floor", floor, PL_OP_JUMPS),
+  FUNCTION ("Ceil", ceil, PL_OP_JUMPS),
+  FUNCTION ("Round", round, PL_OP_JUMPS),
+  FUNCTION ("Sin", sin, 0),
+  FUNCTION ("Cos", cos, 0),
+  FUNCTION ("Tan", tan, 0),
+  FUNCTION ("Asin", asin, 0),
+  FUNCTION ("Acos", acos, 0),
+  FUNCTION ("Atan", atan, 0),
+  FUNCTION ("Sinh", sinh, 0),
+  FUNCTION ("Cosh", cosh, 0),
+  FUNCTION ("Asinh", asinh, 0),
+  FUNCTION ("Acosh", acosh, 0),
+  FUNCTION ("Atanh", atanh, 0),
+  { PL_ELEMENTWISE ("Erf", ARITHMETIC, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }),
+    PL_BROADCASTS (PL_OP_ONE_TO_ONE) },
 };
 
 void

@@ -208,9 +208,10 @@ run_trilu (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Pad", NULL, PL_FAMILY_MOVEMENT, 0, 1, 4, 1, "mode pads value", 2, .moves = 1 | 4, infer_pad, run_pad },
-  { "CenterCropPad", NULL, PL_FAMILY_MOVEMENT, 0, 2, 2, 1, "axes", 18, .moves = 1, infer_center, run_center },
-  { "Trilu", NULL, PL_FAMILY_MOVEMENT, 0, 1, 2, 1, "upper", 14, .moves = 1, infer_trilu, run_trilu },
+  { "Pad", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "pads:size axes:axis", .since = 2, .moves = 1 | 4, infer_pad,
+    run_pad },
+  { "CenterCropPad", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "shape:size", .moves = 1, infer_center, run_center },
+  { "Trilu", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "k:size", .moves = 1, infer_trilu, run_trilu },
 };
 
 void

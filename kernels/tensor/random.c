@@ -32,18 +32,18 @@ infer_multinomial (PlCall *call)
   return samples >= 0 ? pl_call_check_rank (call, 0, 2, 2) : pl_call_invalid (call, "sample_size is negative");
 }
 
-#define RANDOM(name, inputs, attributes, since, rule)                                                                  \
+#define RANDOM(name, rule)                                                                                             \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, inputs, inputs, 1, attributes, since, .infer = (rule)                   \
+    name, NULL, PL_FAMILY_OTHER, PL_OP_IMPURE, .infer = (rule)                                                         \
   }
 
 static const PlOp ops[] = {
-  RANDOM ("RandomNormal", 0, "dtype mean scale seed shape", 1, infer_from_attributes),
-  RANDOM ("RandomUniform", 0, "dtype high low seed shape", 1, infer_from_attributes),
-  RANDOM ("RandomNormalLike", 1, "dtype mean scale seed", 1, infer_like),
-  RANDOM ("RandomUniformLike", 1, "dtype high low seed", 1, infer_like),
-  RANDOM ("Bernoulli", 1, "dtype seed", 15, infer_like),
-  RANDOM ("Multinomial", 1, "dtype sample_size seed", 7, infer_multinomial),
+  RANDOM ("RandomNormal", infer_from_attributes),
+  RANDOM ("RandomUniform", infer_from_attributes),
+  RANDOM ("RandomNormalLike", infer_like),
+  RANDOM ("RandomUniformLike", infer_like),
+  RANDOM ("Bernoulli", infer_like),
+  RANDOM ("Multinomial", infer_multinomial),
 };
 
 void

@@ -229,26 +229,26 @@ run_reduce (PlCall *call)
   {                                                                                                                    \
     PL_FOR_FLOATS (PL_LOOP_ENTRY, function)                                                                            \
   }
-#define REDUCTION(name, ...)                                                                                           \
+#define REDUCTION(name, traits, ...)                                                                                   \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_REDUCTION, 0, 1, 2, 1, "axes keepdims noop_with_empty_axes", 1,                              \
-        .infer = infer_reduce, run_reduce, .data = &(const Reduction)                                                  \
+    name, NULL, PL_FAMILY_REDUCTION, traits, .roles = "axes:axis", .infer = infer_reduce, run_reduce,                  \
+                                             .data = &(const Reduction)                                                \
     {                                                                                                                  \
       __VA_ARGS__                                                                                                      \
     }                                                                                                                  \
   }
 
 static const PlOp ops[] = {
-  REDUCTION ("ReduceSum", LOOPS (sum), 0, pl_dim_add),
-  REDUCTION ("ReduceMean", LOOPS (sum), .averages = TRUE),
-  REDUCTION ("ReduceProd", LOOPS (product), 1, pl_dim_mul),
-  REDUCTION ("ReduceMax", LOOPS (max), -INFINITY, pl_dim_max),
-  REDUCTION ("ReduceMin", LOOPS (min), INFINITY, pl_dim_min),
-  REDUCTION ("ReduceSumSquare", LOOPS (squares)),
-  REDUCTION ("ReduceL1", LOOPS (magnitudes)),
-  REDUCTION ("ReduceL2", FLOAT_LOOPS (squares), .finish = sqrt),
-  REDUCTION ("ReduceLogSum", FLOAT_LOOPS (sum), .finish = log),
-  REDUCTION ("ReduceLogSumExp", { [PL_F64] = log_sum_exp_f64 }, -INFINITY),
+  REDUCTION ("ReduceSum", 0, LOOPS (sum), 0, pl_dim_add),
+  REDUCTION ("ReduceMean", 0, LOOPS (sum), .averages = TRUE),
+  REDUCTION ("ReduceProd", 0, LOOPS (product), 1, pl_dim_mul),
+  REDUCTION ("ReduceMax", PL_OP_EXACT, LOOPS (max), -INFINITY, pl_dim_max),
+  REDUCTION ("ReduceMin", PL_OP_EXACT, LOOPS (min), INFINITY, pl_dim_min),
+  REDUCTION ("ReduceSumSquare", 0, LOOPS (squares)),
+  REDUCTION ("ReduceL1", 0, LOOPS (magnitudes)),
+  REDUCTION ("ReduceL2", 0, FLOAT_LOOPS (squares), .finish = sqrt),
+  REDUCTION ("ReduceLogSum", 0, FLOAT_LOOPS (sum), .finish = log),
+  REDUCTION ("ReduceLogSumExp", 0, { [PL_F64] = log_sum_exp_f64 }, -INFINITY),
 };
 
 void

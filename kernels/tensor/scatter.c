@@ -151,13 +151,13 @@ run_tensor_scatter (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis", 9, .moves = 1 | 4, infer_scatter_elements,
+  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_elements,
     run_scatter_elements },
-  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "axis reduction", 11, .moves = 1 | 4,
-    infer_scatter_elements, run_scatter_elements },
-  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, 3, 3, 1, "reduction", 11, .moves = 1 | 4, infer_scatter_nd,
+  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_elements,
+    run_scatter_elements },
+  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_nd,
     run_scatter_nd },
-  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, 2, 3, 1, "axis mode", 24, .infer = infer_tensor_scatter,
+  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "write_indices:index", .infer = infer_tensor_scatter,
     run_tensor_scatter },
 };
 

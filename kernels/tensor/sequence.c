@@ -210,20 +210,20 @@ run_concat (PlCall *call)
   return target != NULL;
 }
 
-#define SEQUENCE(name, least, most, attributes, kernel, traits)                                                        \
+#define SEQUENCE(name, kernel, traits, operand_roles)                                                                  \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE | (traits), least, most, 1, attributes, 11, .run = (kernel)           \
+    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE | (traits), .roles = (operand_roles), .run = (kernel)                 \
   }
 
 static const PlOp ops[] = {
-  SEQUENCE ("SequenceEmpty", 0, 0, "dtype", run_construct, 0),
-  SEQUENCE ("SequenceConstruct", 1, PL_VARIADIC, NULL, run_construct, 0),
-  SEQUENCE ("SplitToSequence", 1, 2, "axis keepdims", run_split, 0),
-  SEQUENCE ("SequenceInsert", 2, 3, NULL, run_insert, PL_OP_ON_SEQUENCE),
-  SEQUENCE ("SequenceErase", 1, 2, NULL, run_erase, PL_OP_ON_SEQUENCE),
-  SEQUENCE ("SequenceAt", 2, 2, NULL, run_at, PL_OP_ON_SEQUENCE),
-  SEQUENCE ("SequenceLength", 1, 1, NULL, run_length, PL_OP_ON_SEQUENCE),
-  SEQUENCE ("ConcatFromSequence", 1, 1, "axis new_axis", run_concat, PL_OP_ON_SEQUENCE),
+  SEQUENCE ("SequenceEmpty", run_construct, 0, NULL),
+  SEQUENCE ("SequenceConstruct", run_construct, 0, NULL),
+  SEQUENCE ("SplitToSequence", run_split, 0, "split:size"),
+  SEQUENCE ("SequenceInsert", run_insert, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceErase", run_erase, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceAt", run_at, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceLength", run_length, PL_OP_ON_SEQUENCE, NULL),
+  SEQUENCE ("ConcatFromSequence", run_concat, PL_OP_ON_SEQUENCE, NULL),
 };
 
 void

@@ -226,19 +226,18 @@ infer_unsqueeze (PlCall *call)
   return TRUE;
 }
 
-#define RESHAPES(name, least, most, attributes, since, rule)                                                           \
+#define RESHAPES(name, rule, ...)                                                                                      \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_SHAPE, PL_OP_RESHAPES, least, most, 1, attributes, since, 1, rule, pl_run_as_view            \
+    name, NULL, PL_FAMILY_SHAPE, PL_OP_RESHAPES, 1, rule, pl_run_as_view, __VA_ARGS__                                  \
   }
 
 static const PlOp ops[] = {
-  { "Shape", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .attributes = "start end", .since = 1, .infer = infer_shape,
-    .run = run_shape },
-  { "Size", NULL, PL_FAMILY_SHAPE, 0, 1, 1, .since = 1, .infer = infer_size, .run = run_size },
-  RESHAPES ("Reshape", 2, 2, "allowzero", 5, infer_reshape),
-  RESHAPES ("Flatten", 1, 1, "axis", 1, infer_flatten),
-  RESHAPES ("Squeeze", 1, 2, "axes", 1, infer_squeeze),
-  RESHAPES ("Unsqueeze", 1, 2, "axes", 1, infer_unsqueeze),
+  { "Shape", NULL, PL_FAMILY_SHAPE, 0, .roles = "data:type", .infer = infer_shape, .run = run_shape },
+  { "Size", NULL, PL_FAMILY_SHAPE, 0, .roles = "data:type", .infer = infer_size, .run = run_size },
+  RESHAPES ("Reshape", infer_reshape, .roles = "shape:size", .since = 5),
+  RESHAPES ("Flatten", infer_flatten),
+  RESHAPES ("Squeeze", infer_squeeze, .roles = "axes:axis"),
+  RESHAPES ("Unsqueeze", infer_unsqueeze, .roles = "axes:axis"),
 };
 
 void

@@ -287,11 +287,10 @@ run_concat (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Slice", NULL, PL_FAMILY_MOVEMENT, 0, 1, 5, 1, "starts ends axes", 1, .moves = 1, infer_slice, run_slice },
-  { "Split", NULL, PL_FAMILY_MOVEMENT, 0, 1, 2, PL_VARIADIC, "axis split num_outputs", 2, .moves = 1, infer_split,
-    run_split },
-  { "Concat", NULL, PL_FAMILY_MOVEMENT, 0, 1, PL_VARIADIC, 1, "axis", 4, .moves = G_MAXUINT32, infer_concat,
-    run_concat },
+  { "Slice", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "starts:size ends:size axes:axis steps:size", .moves = 1,
+    infer_slice, run_slice },
+  { "Split", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "split:size", .since = 2, .moves = 1, infer_split, run_split },
+  { "Concat", NULL, PL_FAMILY_MOVEMENT, 0, .since = 4, .moves = G_MAXUINT32, infer_concat, run_concat },
 };
 
 void

@@ -269,12 +269,10 @@ run_unique (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "ArgMax", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg,
-    run_arg },
-  { "ArgMin", NULL, PL_FAMILY_REDUCTION, 0, 1, 1, 1, "axis keepdims select_last_index", 1, .infer = infer_arg,
-    run_arg },
-  { "TopK", NULL, PL_FAMILY_INDEXING, 0, 1, 2, 2, "axis k largest sorted", 1, .infer = infer_top, run_top },
-  { "Unique", NULL, PL_FAMILY_INDEXING, 0, 1, 1, 4, "axis sorted", 11, .infer = infer_unique, run_unique },
+  { "ArgMax", NULL, PL_FAMILY_REDUCTION, PL_OP_JUMPS, .infer = infer_arg, run_arg },
+  { "ArgMin", NULL, PL_FAMILY_REDUCTION, PL_OP_JUMPS, .infer = infer_arg, run_arg },
+  { "TopK", NULL, PL_FAMILY_INDEXING, PL_OP_JUMPS, .roles = "K:size", .infer = infer_top, run_top },
+  { "Unique", NULL, PL_FAMILY_INDEXING, PL_OP_JUMPS, .infer = infer_unique, run_unique },
 };
 
 void

@@ -208,7 +208,7 @@ run_subgraph (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Subgraph", NULL, PL_FAMILY_CONTROL, PL_OP_RUNS_BODIES, 0, PL_VARIADIC, PL_VARIADIC, "body", 1,
+  { "Subgraph", NULL, PL_FAMILY_CONTROL, PL_OP_RUNS_BODIES, .signature = "inputs*:any -> outputs+:any with body:graph",
     .infer = infer_subgraph, run_subgraph },
 };
 

@@ -68,10 +68,11 @@ main (int argc, char **argv)
   g_autoptr (GPtrArray) ops = pl_ops_list ();
   for (guint i = 0; i < ops->len; i++) {
     const PlOp *op = ops->pdata[i];
-    g_auto (GStrv) attributes = g_strsplit (op->attributes != NULL ? op->attributes : "", " ", -1);
+    const PlDefinition *definition =
+        pl_definition_find (op->domain != NULL ? op->domain : "", op->name, PL_NEWEST_OPSET);
     g_print ("\"%s\"\n", op->name);
-    for (guint n = 0; attributes[n] != NULL; n++)
-      g_print ("\"%s\"\n", attributes[n]);
+    for (guint n = 0; definition != NULL && n < definition->n_attrs; n++)
+      g_print ("\"%s\"\n", definition->attrs[n].fallback.name);
   }
   return 0;
 }

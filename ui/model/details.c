@@ -1,6 +1,5 @@
 #include "ui/model/details.h"
 
-#include "core/diagram/operands.h"
 #include "core/eval/op.h"
 #include "core/formats/properties.h"
 #include "core/graph/text.h"
@@ -182,7 +181,7 @@ describe_node (Sheet *sheet, const PlNode *node)
 
   describe_attributes (sheet, node);
   for (guint i = 0; i < node->n_inputs; i++) {
-    const char *name = pl_operand_name (node, i);
+    const char *name = pl_node_operand_name (node, i);
     g_snprintf (label, sizeof label, "#%u", i);
     add_value (sheet, INPUTS, name != NULL ? name : label, node->inputs[i],
                node->inputs[i] != NULL ? node->inputs[i]->producer : NULL);

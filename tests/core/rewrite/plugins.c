@@ -27,8 +27,7 @@ run_twins (PlCall *call)
   return TRUE;
 }
 
-static const PlOp twins = { "Twins",         "test",           .min_inputs = 1,
-                            .max_inputs = 1, .max_outputs = 2, .infer = infer_twins,
+static const PlOp twins = { "Twins", "test", .signature = "x:any -> first:any second?:any", .infer = infer_twins,
                             .run = run_twins };
 
 #define TWINS "c = Const f32[100] {2}; first, second = test.Twins(c); Output(first)"

@@ -7,17 +7,23 @@
 static void
 print_row (const PlOp *op, GString *text)
 {
-  g_string_append_printf (text, "| %s%s%s%s | %s | ", op->domain != NULL ? op->domain : "",
-                          op->domain != NULL ? "." : "", op->name, op->run == NULL ? " (no kernel)" : "",
-                          pl_family_name (op->family));
-  if (op->since > 1)
-    g_string_append_printf (text, "%d", op->since);
-  g_string_append_printf (text, " | %u", op->min_inputs);
-  if (op->max_inputs == PL_VARIADIC)
-    g_string_append (text, " or more");
-  else if (op->max_inputs > op->min_inputs)
-    g_string_append_printf (text, " to %u", op->max_inputs);
-  g_string_append_printf (text, " | %s |\n", op->attributes != NULL ? op->attributes : "");
+  const char *domain = op->domain != NULL ? op->domain : "";
+  const PlDefinition *newest = pl_definition_find (domain, op->name, PL_NEWEST_OPSET);
+  int since = op->since > 0 ? op->since : pl_definition_find (domain, op->name, 0)->since;
+
+  g_string_append_printf (text, "| %s%s%s%s | %s | ", domain, op->domain != NULL ? "." : "", op->name,
+                          op->run == NULL ? " (no kernel)" : "", pl_family_name (op->family));
+  if (since > 1)
+    g_string_append_printf (text, "%d", since);
+  g_string_append (text, " |");
+  for (guint i = 0; i < newest->n_operands; i++) {
+    const PlParameter *parameter = &newest->operands[i];
+    g_string_append_printf (text, " %s%s", parameter->name, parameter->variadic ? "…" : parameter->optional ? "?" : "");
+  }
+  g_string_append (text, " |");
+  for (guint i = 0; i < newest->n_attrs; i++)
+    g_string_append_printf (text, " %s", newest->attrs[i].fallback.name);
+  g_string_append (text, " |\n");
 }
 
 /* The page with all that follows the mark made anew. */

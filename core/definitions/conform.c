@@ -1,0 +1,243 @@
+/* Holds a node against its operator's definition. */
+#include "core/definitions/definition.h"
+
+#include "core/graph/error.h"
+
+#include <string.h>
+
+int
+pl_node_opset (const PlNode *node)
+{
+  const GArray *opsets = node->graph->model->opsets;
+
+  if (node->domain[0] == '\0')
+    return node->graph->opset;
+  for (guint i = 0; i < opsets->len; i++)
+    if (strcmp (g_array_index (opsets, PlOpset, i).domain, node->domain) == 0)
+      return (int) CLAMP (g_array_index (opsets, PlOpset, i).version, 0, G_MAXINT - 1);
+  return 0;
+}
+
+/* " at opset 13", where that matters. */
+static char *
+at_opset (const PlNode *node, const PlDefinition *definition)
+{
+  gboolean has_others = definition->until != G_MAXINT || pl_definition_find (node->domain, node->op, 0) != definition;
+  return has_others ? g_strdup_printf (" at opset %d", pl_node_opset (node)) : g_strdup ("");
+}
+
+/* Fails with "OP", the rest, and the opset. Most callers ask for no text, and then none is made. */
+G_GNUC_PRINTF (4, 5)
+static gboolean
+refuse (const PlNode *node, const PlDefinition *definition, GError **error, const char *format, ...)
+{
+  if (error == NULL)
+    return FALSE;
+
+  va_list args;
+  va_start (args, format);
+  g_autofree char *rest = g_strdup_vprintf (format, args), *opset = at_opset (node, definition);
+  va_end (args);
+  return pl_fail (error, PL_ERROR_INVALID, "%s%s %s", node->op, opset, rest);
+}
+
+/* The numbers of inputs and outputs, and the names of the attributes. */
+static gboolean
+has_form (const PlNode *node, const PlDefinition *definition, GError **error)
+{
+  for (guint i = 0; i < node->n_attrs; i++) {
+    const char *name = node->attrs[i].name;
+    if (pl_definition_attr (definition, name) == NULL)
+      return refuse (node, definition, error,
+                     pl_definition_find_operand (definition, name) >= 0 ? "takes %s as an input, not as an attribute"
+                                                                        : "has no attribute %s",
+                     name);
+  }
+  if (node->n_inputs > 0 && pl_definition_operand (definition, node->n_inputs - 1) == NULL)
+    return refuse (node, definition, error, "does not take %u input%s", node->n_inputs, node->n_inputs > 1 ? "s" : "");
+  for (guint i = 0; i < MAX (node->n_inputs, definition->n_operands); i++) {
+    const PlParameter *parameter = pl_definition_operand (definition, i);
+    if (pl_node_input (node, i) == NULL && (!parameter->optional || (parameter->variadic && i < node->n_inputs)))
+      return refuse (node, definition, error, "needs its input %u, %s", i, parameter->name);
+  }
+  if (node->n_outputs == 0 || pl_definition_result (definition, node->n_outputs - 1) == NULL)
+    return refuse (node, definition, error, "does not give %u outputs", node->n_outputs);
+  if (definition->n_results == 1 && !definition->results[0].variadic && node->outputs[0] == NULL)
+    return refuse (node, definition, error, "needs its output to be named");
+  return TRUE;
+}
+
+const PlDefinition *
+pl_node_find_definition (const PlNode *node, GError **error)
+{
+  const PlDefinition *own = pl_definition_find (node->domain, node->op, pl_node_opset (node));
+
+  if (own == NULL) {
+    pl_fail (error, PL_ERROR_INVALID, "the operator %s has no definition", node->op);
+    return NULL;
+  }
+  if (has_form (node, own, NULL))
+    return own;
+
+  const PlDefinition *nearest = NULL;
+  PL_FOR_EACH_VERSION (other, node->domain, node->op)
+    if ((nearest == NULL || other->since < own->since) && has_form (node, other, NULL))
+      nearest = other;
+  if (nearest == NULL)
+    has_form (node, own, error);
+  return nearest;
+}
+
+static const char *
+kind_name (PlAttrKind kind)
+{
+  static const char *const names[PL_ATTR_GRAPHS + 1] = {
+    [PL_ATTR_OPAQUE] = "of another kind",
+    [PL_ATTR_FLOAT] = "a float",
+    [PL_ATTR_INT] = "an integer",
+    [PL_ATTR_STRING] = "a string",
+    [PL_ATTR_TENSOR] = "a tensor",
+    [PL_ATTR_GRAPH] = "a graph",
+    [PL_ATTR_FLOATS] = "a list of floats",
+    [PL_ATTR_INTS] = "a list of integers",
+    [PL_ATTR_STRINGS] = "a list of strings",
+    [PL_ATTR_GRAPHS] = "a list of graphs",
+  };
+  return names[kind];
+}
+
+static gboolean
+has_attrs (const PlNode *node, const PlDefinition *definition, GError **error)
+{
+  for (guint i = 0; i < definition->n_attrs; i++) {
+    const PlAttr *wanted = &definition->attrs[i].fallback, *given = NULL;
+    for (guint n = 0; n < node->n_attrs; n++)
+      given = strcmp (node->attrs[n].name, wanted->name) == 0 ? &node->attrs[n] : given;
+    if (given == NULL && definition->attrs[i].required)
+      return refuse (node, definition, error, "needs the attribute %s", wanted->name);
+    /* What Passlens only carries, such as a string that holds a NUL, may be of any kind. */
+    if (given != NULL && given->kind != wanted->kind && given->kind != PL_ATTR_OPAQUE)
+      return refuse (node, definition, error, "needs %s to be %s, and it is %s", wanted->name, kind_name (wanted->kind),
+                     kind_name (given->kind));
+  }
+  return TRUE;
+}
+
+/* PL_ELEM_UNKNOWN if the value is omitted or its type is not known. */
+static PlElem
+elem_of (const PlValue *value)
+{
+  const PlTensor *tensor = pl_value_constant (value);
+  return tensor != NULL ? tensor->type.elem : value != NULL ? value->facts.type.elem : PL_ELEM_UNKNOWN;
+}
+
+enum { MOST_VARIABLES = 16 };
+
+static gboolean
+has_types (const PlNode *node, const PlDefinition *definition, GError **error)
+{
+  struct {
+    const char *variable;
+    const PlValue *value;
+  } bound[MOST_VARIABLES];
+  guint n_bound = 0;
+
+  for (guint i = 0; i < node->n_inputs + node->n_outputs; i++) {
+    gboolean is_input = i < node->n_inputs;
+    const PlValue *value = is_input ? node->inputs[i] : node->outputs[i - node->n_inputs];
+    const PlParameter *parameter =
+        is_input ? pl_definition_operand (definition, i) : pl_definition_result (definition, i - node->n_inputs);
+    PlElem elem = elem_of (value);
+
+    /* An optional has the facts of what it holds. */
+    if (elem == PL_ELEM_UNKNOWN || parameter->types == PL_TYPES_OPTIONAL)
+      continue;
+    if (!pl_type_set_has (parameter->types, elem)) {
+      g_autofree char *allowed = error != NULL ? pl_type_set_to_string (parameter->types) : NULL;
+      return refuse (node, definition, error, "%s %s as %s, and %s is %s", is_input ? "takes" : "gives", allowed,
+                     parameter->name, value->name, elem == PL_SEQUENCE ? "a sequence" : pl_elem_name (elem));
+    }
+
+    guint n = 0;
+    while (n < n_bound && g_strcmp0 (bound[n].variable, parameter->variable) != 0)
+      n++;
+    if (n < n_bound && elem_of (bound[n].value) != elem)
+      return refuse (node, definition, error, "needs one type for %s and %s, which are %s and %s", bound[n].value->name,
+                     value->name, pl_elem_name (elem_of (bound[n].value)), pl_elem_name (elem));
+    if (n == n_bound && parameter->variable != NULL && n_bound < MOST_VARIABLES) {
+      bound[n_bound].variable = parameter->variable;
+      bound[n_bound++].value = value;
+    }
+  }
+  return TRUE;
+}
+
+gboolean
+pl_node_conforms (const PlNode *node, GError **error)
+{
+  gboolean is_operator = node->kind == PL_NODE_OPERATOR && pl_node_function (node) == NULL;
+  int opset = is_operator ? pl_node_opset (node) : 0;
+  const PlDefinition *definition = is_operator ? pl_definition_find (node->domain, node->op, opset) : NULL;
+
+  if (definition == NULL)
+    return TRUE;
+  /* A domain that is not imported yet will be, at its first version. */
+  if (definition->since > MAX (opset, 1))
+    return pl_fail (error, PL_ERROR_INVALID, "%s came with opset %d, and this is opset %d", node->op, definition->since,
+                    opset);
+  if (definition->deprecated)
+    return pl_fail (error, PL_ERROR_INVALID, "%s has been withdrawn from opset %d", node->op, opset);
+  if (!has_form (node, definition, error) || !has_attrs (node, definition, error))
+    return FALSE;
+  for (guint i = 0; i < definition->n_results; i++)
+    if (pl_node_output (node, i) == NULL && !definition->results[i].optional && !definition->results[i].variadic)
+      return refuse (node, definition, error, "needs its output %u, %s, to be named", i, definition->results[i].name);
+  return has_types (node, definition, error);
+}
+
+static const PlDefinition *
+definition_of (const PlNode *node)
+{
+  gboolean has_one = node->kind == PL_NODE_OPERATOR && node->graph != NULL && pl_node_function (node) == NULL;
+  return has_one ? pl_node_find_definition (node, NULL) : NULL;
+}
+
+static const PlAttrDefinition *
+default_of (const PlNode *node, const char *name)
+{
+  const PlDefinition *definition = definition_of (node);
+  const PlAttrDefinition *attr = definition != NULL ? pl_definition_attr (definition, name) : NULL;
+  return attr != NULL && attr->has_default ? attr : NULL;
+}
+
+const PlAttr *
+pl_node_attr_or_default (const PlNode *node, const char *name)
+{
+  const PlAttr *attr = pl_node_attr (node, name);
+  const PlAttrDefinition *definition = attr == NULL ? default_of (node, name) : NULL;
+  return definition != NULL && !definition->repeats ? &definition->fallback : attr;
+}
+
+gboolean
+pl_node_attr_is_default (const PlNode *node, const PlAttr *attr)
+{
+  const PlAttrDefinition *definition = default_of (node, attr->name);
+
+  if (definition == NULL || attr->kind != definition->fallback.kind || attr->reference != NULL)
+    return FALSE;
+  for (guint i = 0; definition->repeats && i < attr->count; i++)
+    if (attr->ints[i] != definition->fallback.ints[0])
+      return FALSE;
+  return definition->repeats || pl_attr_equal (attr, &definition->fallback);
+}
+
+const char *
+pl_node_operand_name (const PlNode *node, guint index)
+{
+  const PlDefinition *definition = definition_of (node);
+  const PlParameter *parameter = definition != NULL ? pl_definition_operand (definition, index) : NULL;
+
+  if (node->kind != PL_NODE_OPERATOR)
+    return "value";
+  return parameter != NULL && !parameter->variadic ? parameter->name : NULL;
+}

@@ -1,0 +1,5 @@
+library_sources += files(
+  'conform.c',
+  'definition.c',
+  'signature.c',
+)

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "core/definitions/definition.h"
+
+/* Fills the parameters, attributes and `deprecated` of a definition, with memory that is never freed. */
+gboolean pl_signature_read (const char *signature, PlDefinition *definition, GError **error);
