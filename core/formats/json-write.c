@@ -1,5 +1,5 @@
 /* From a model to graph JSON, one node a line. */
-#include "core/formats/export-plan-private.h"
+#include "core/formats/declarations-private.h"
 #include "core/formats/json-printer-private.h"
 #include "core/formats/json-private.h"
 
@@ -9,6 +9,7 @@
 typedef struct {
   PlPrinter *printer;
   const PlExportPlan *plan;
+  PlDeclarations *declarations;
   int indent;
 } Writer;
 
@@ -187,20 +188,23 @@ print_values (Writer *writer, const char *key, PlValue *const *values, guint cou
   append (writer->printer, "]");
 }
 
+/* A file that people read and type gains no types, but those that it has are kept true. */
 static const PlType *
-declared_type (const PlNode *node, guint index)
+declared_type (Writer *writer, const PlNode *node, guint index)
 {
-  const PlType *type = node->kind == PL_NODE_OUTPUT   ? node->declared
-                       : node->outputs[index] != NULL ? node->outputs[index]->declared
-                                                      : NULL;
+  const PlValue *value = pl_node_output (node, index);
+  const PlType *type = node->declared != NULL                     ? pl_declare_output (writer->declarations, node)
+                       : value != NULL && value->declared != NULL ? pl_declare_value (writer->declarations, value)
+                                                                  : NULL;
   return type != NULL && node->kind == PL_NODE_CONST && pl_type_identical (type, &node->tensor->type) ? NULL : type;
 }
 
 static void
-print_types (PlPrinter *printer, const PlNode *node)
+print_types (Writer *writer, const PlNode *node)
 {
+  PlPrinter *printer = writer->printer;
   guint count = node->kind == PL_NODE_OUTPUT ? 1 : node->n_outputs, first = 0;
-  while (first < count && declared_type (node, first) == NULL)
+  while (first < count && declared_type (writer, node, first) == NULL)
     first++;
   if (first == count)
     return;
@@ -209,8 +213,8 @@ print_types (PlPrinter *printer, const PlNode *node)
   append (printer, count > 1 ? "[" : "");
   for (guint i = 0; i < count; i++) {
     pl_printer_item (printer, i);
-    if (declared_type (node, i) != NULL)
-      pl_printer_type (printer, declared_type (node, i));
+    if (declared_type (writer, node, i) != NULL)
+      pl_printer_type (printer, declared_type (writer, node, i));
     else
       append (printer, "null");
   }
@@ -252,7 +256,7 @@ print_node (Writer *writer, const PlNode *node)
     print_values (writer, "outputs", node->outputs, node->n_outputs);
   if (node->kind == PL_NODE_CONST)
     pl_printer_tensor (printer, node->tensor);
-  print_types (printer, node);
+  print_types (writer, node);
   if (node->kind == PL_NODE_INPUT && node->tensor != NULL) {
     pl_printer_key (printer, "default");
     print_tensor (printer, node->tensor, NULL);
@@ -356,7 +360,8 @@ pl_json_save (const PlModel *model, const char *path, const PlProgress *progress
 
   if (output == NULL)
     return FALSE;
-  print_model (&(Writer){ &printer, plan, 2 }, model);
+  g_autoptr (PlDeclarations) declarations = pl_declarations_new (plan);
+  print_model (&(Writer){ &printer, plan, declarations, 2 }, model);
   pl_printer_spill (&printer, TRUE);
   if (printer.error == NULL)
     return pl_output_commit (output, error);

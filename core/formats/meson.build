@@ -7,6 +7,7 @@ library_sources += custom_target(
 )
 
 library_sources += files(
+  'declarations.c',
   'encoder.c',
   'export-plan.c',
   'file.c',

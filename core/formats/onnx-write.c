@@ -1,5 +1,5 @@
 /* From a model to ONNX's messages. */
-#include "core/formats/export-plan-private.h"
+#include "core/formats/declarations-private.h"
 #include "core/formats/onnx-private.h"
 #include "core/graph/check.h"
 #include "core/graph/copy.h"
@@ -11,6 +11,7 @@
 typedef struct {
   const PlModel *model;
   const PlExportPlan *plan;
+  PlDeclarations *declarations;
   PlEncoder *out;
   const PlExternal *external;
   gint64 ir_version;
@@ -250,20 +251,55 @@ put_nodes (Writer *writer, guint32 field, const PlGraph *graph)
 
 /* The type of a value that must have one. */
 static const PlType *
-type_of (const PlValue *value)
+type_of (Writer *writer, const PlValue *value)
 {
+  const PlType *declared = pl_declare_value (writer->declarations, value);
   const PlTensor *tensor = value->producer->tensor;
   if (tensor != NULL
-      && (value->declared == NULL
-          || (value->producer->kind == PL_NODE_CONST && pl_type_conflicts (value->declared, &tensor->type))))
+      && (declared == NULL || (value->producer->kind == PL_NODE_CONST && pl_type_conflicts (declared, &tensor->type))))
     return &tensor->type;
-  return value->declared != NULL ? value->declared : &value->facts.type;
+  return declared != NULL ? declared : &value->facts.type;
 }
 
 static void
 put_value_info (Writer *writer, guint32 field, const PlValue *value)
 {
-  pl_onnx_put_value_info (writer->out, field, pl_export_name (writer->plan, value), type_of (value), value->extra);
+  pl_onnx_put_value_info (writer->out, field, pl_export_name (writer->plan, value), type_of (writer, value),
+                          value->extra);
+}
+
+static void
+put_output (Writer *writer, const PlNode *node)
+{
+  const PlValue *value = node->inputs[0];
+  const PlType *type = pl_declare_output (writer->declarations, node);
+  GBytes *extra = node->extra;
+
+  if (type == NULL) {
+    type = value->facts.type.elem > PL_ELEM_UNKNOWN ? &value->facts.type : type_of (writer, value);
+    extra = extra == NULL && type->elem <= PL_ELEM_UNKNOWN ? value->extra : extra;
+  }
+  pl_onnx_put_value_info (writer->out, GRAPH_OUTPUT, writer->plan->nodes[node->id], type, extra);
+}
+
+/* Whether an Output of its graph declares the value, under the same name. */
+static gboolean
+is_output (const Writer *writer, const PlValue *value)
+{
+  PL_FOR_EACH_USE (use, value->uses)
+    if (use->node->kind == PL_NODE_OUTPUT && use->node->graph == value->producer->graph
+        && strcmp (writer->plan->nodes[use->node->id], pl_export_name (writer->plan, value)) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_value_info (Writer *writer, const PlValue *value)
+{
+  return value != NULL
+         && (writer->model->declares_facts ? !is_output (writer, value)
+                                           : strcmp (value->name, pl_export_name (writer->plan, value)) == 0)
+         && pl_declare_value (writer->declarations, value) != NULL;
 }
 
 /* All that a graph says of a node outside its list of nodes. */
@@ -281,19 +317,11 @@ put_declarations (Writer *writer, const PlNode *node)
     put_value_info (writer, GRAPH_INPUT, node->outputs[0]);
     return;
   }
-  if (node->kind == PL_NODE_OUTPUT) {
-    const PlValue *value = node->inputs[0];
-    const PlType *known = value->facts.type.elem != PL_ELEM_UNKNOWN ? &value->facts.type : type_of (value);
-    GBytes *extra =
-        node->extra == NULL && node->declared == NULL && known->elem == PL_ELEM_UNKNOWN ? value->extra : node->extra;
-    pl_onnx_put_value_info (writer->out, GRAPH_OUTPUT, writer->plan->nodes[node->id],
-                            node->declared != NULL ? node->declared : known, extra);
-  }
-  for (guint i = 0; i < node->n_outputs; i++) {
-    const PlValue *value = node->outputs[i];
-    if (value != NULL && value->declared != NULL && strcmp (value->name, pl_export_name (writer->plan, value)) == 0)
-      put_value_info (writer, GRAPH_VALUE_INFO, value);
-  }
+  if (node->kind == PL_NODE_OUTPUT)
+    put_output (writer, node);
+  for (guint i = 0; i < node->n_outputs; i++)
+    if (has_value_info (writer, node->outputs[i]))
+      put_value_info (writer, GRAPH_VALUE_INFO, node->outputs[i]);
 }
 
 static GHashTable *
@@ -306,7 +334,7 @@ values_by_name (const Writer *writer, const PlGraph *graph)
   return values;
 }
 
-/* A value_info that no value took must not contradict a value that has its name by now. */
+/* A value_info that no value took must not contradict a value that has its name by now, and no rewrite kept it true. */
 static void
 put_graph_extra (Writer *writer, const PlGraph *graph)
 {
@@ -319,6 +347,8 @@ put_graph_extra (Writer *writer, const PlGraph *graph)
     const PlValue *value = NULL;
     if (field.number == GRAPH_VALUE_INFO)
       value = g_hash_table_lookup (values, pl_slice_escape (pl_wire_find (field.content, VALUE_INFO_NAME), name));
+    if (field.number == GRAPH_VALUE_INFO && writer->model->declares_facts)
+      continue;
     if (value == NULL)
       pl_encoder_put (writer->out, field.whole);
     else if (value->producer->kind == PL_NODE_INPUT)
@@ -448,11 +478,13 @@ encode (const PlModel *model, const Function *function, const PlExternal *extern
   if (plan == NULL)
     return NULL;
 
+  g_autoptr (PlDeclarations) declarations = pl_declarations_new (plan);
   g_autoptr (GPtrArray) domains = g_ptr_array_new ();
   g_autoptr (GHashTable) known = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) subgraphs = g_array_new (FALSE, FALSE, sizeof (Function)),
                      names = g_array_new (FALSE, FALSE, sizeof (PlSlice));
-  Writer writer = { model, plan, pl_encoder_new (), external, ir_version, domains, known, subgraphs, 0, names };
+  Writer writer = { model,     plan, declarations, pl_encoder_new (), external, ir_version, domains, known,
+                    subgraphs, 0,    names };
   if (function != NULL)
     put_function (&writer, *function);
   else

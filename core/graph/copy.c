@@ -146,6 +146,7 @@ pl_model_copy_shell (const PlModel *model)
   g_autoptr (PlCopier) copier = pl_copier_new (copy, NULL, NULL);
 
   copy->ir_version = model->ir_version;
+  copy->declares_facts = model->declares_facts;
   copy->extra = pl_model_hold_bytes (copy, model->extra);
   copy->path = pl_model_copy_string (copy, model->path);
   copy->graph->name = pl_model_copy_string (copy, model->graph->name);

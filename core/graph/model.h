@@ -44,6 +44,8 @@ struct PlModel {
   GArray *opsets;    /* of PlOpset, as the file lists them */
   GArray *functions; /* of PlFunction */
   GBytes *extra;     /* may be NULL: producer, metadata and whatever else Passlens does not interpret */
+  /* A pass has run: files then declare the types in the values' facts, since those that were read may be stale. */
+  bool declares_facts;
 
   const char *path;        /* may be NULL: the file that it was read from */
   GPtrArray *weight_files; /* of owned paths: the files that its external weights were read from */

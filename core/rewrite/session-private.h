@@ -22,6 +22,7 @@ struct PlSession {
   gpointer observer_data;
 
   gboolean has_run, has_finished;
+  gboolean came_rewritten; /* the model declared its facts before this session */
   GPtrArray *journal;
   guint step, n_rewrites;
   GHashTable *counts; /* by pass */

@@ -53,6 +53,7 @@ pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, 
   *session = (PlSession){
     .model = model,
     .flags = flags,
+    .came_rewritten = model->declares_facts,
     .workshop = { pl_rewriter_new (model), model->weight_bytes },
     .rule_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rules_free),
     .journal = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free),
@@ -80,6 +81,19 @@ pl_session_free (PlSession *session)
   g_free (session);
 }
 
+/* Step 0 is the model as loaded, unless passes have run and found nothing to do. */
+static void
+note_whether_passes_ran (PlSession *session)
+{
+  gboolean ran = session->step > 0;
+
+  if (session->has_finished && session->n_rewrites == 0 && session->setup.options->stop_after != 0) {
+    g_autoptr (GPtrArray) passes = pl_session_pipeline (session);
+    ran = passes->len > 0;
+  }
+  session->model->declares_facts = ran || session->came_rewritten;
+}
+
 gboolean
 pl_session_configure (PlSession *session, const PlOptions *options, GError **error)
 {
@@ -101,6 +115,7 @@ pl_session_configure (PlSession *session, const PlOptions *options, GError **err
   g_ptr_array_set_size (session->journal, 0);
   g_hash_table_remove_all (session->counts);
   pl_names_release (session->workshop.rewriter->names, 0);
+  note_whether_passes_ran (session);
   return TRUE;
 }
 
@@ -160,6 +175,7 @@ settle (PlMatch *match, guint run, gpointer data, GError **error)
   gboolean ok = TRUE;
 
   session->step = ++session->n_rewrites;
+  note_whether_passes_ran (session);
   g_hash_table_insert (session->counts, (gpointer) match->pass,
                        GUINT_TO_POINTER (pl_session_count (session, match->pass) + 1));
   if (match->wants_message) {
@@ -207,6 +223,7 @@ pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
   session->has_run = TRUE;
   session->has_finished = run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
                           && run_stages (&driver, session->setup.then, -1, error);
+  note_whether_passes_ran (session);
   return session->has_finished;
 }
 
@@ -242,6 +259,7 @@ pl_session_seek (PlSession *session, guint step)
     pl_rewrite_undo (pl_session_rewrite (session, session->step--));
   while (session->step < MIN (step, session->n_rewrites))
     pl_rewrite_redo (pl_session_rewrite (session, ++session->step));
+  note_whether_passes_ran (session);
 }
 
 static gboolean

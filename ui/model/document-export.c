@@ -3,6 +3,7 @@
 
 #include "core/compare/extract.h"
 #include "core/diagram/export.h"
+#include "core/eval/infer.h"
 #include "core/formats/file.h"
 #include "core/report/report.h"
 
@@ -90,6 +91,8 @@ write_piece (PlJob *job, GError **error)
   const PlModel *model = first->graph->model;
   g_autoptr (PlModel) piece = parcel->others->len > 0 ? pl_extract_nodes (model, nodes, error)
                                                       : pl_extract_around (model, first, EXTRACT_RADIUS, error);
+  if (piece != NULL)
+    pl_infer (piece);
   return piece != NULL && pl_model_write (piece, parcel->path, &job->progress, error);
 }
 

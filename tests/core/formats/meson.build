@@ -1,3 +1,3 @@
-foreach name : ['export', 'files', 'info', 'json', 'onnx', 'tensors']
+foreach name : ['declarations', 'export', 'files', 'info', 'json', 'onnx', 'tensors']
   tests += {'formats-' + name: {'sources': files(name + '.c', 'proto.c')}}
 endforeach
