@@ -13,11 +13,9 @@ enum {
   MOST_OVERRIDDEN = 16 << 20 /* bytes of defaults that one trial replaces */
 };
 
-/* A scale of 0 stands for uniform positive floats, which suit Log and Sqrt. */
-static const struct {
-  gint64 batch, length;
-  double scale;
-} trials[PL_N_TRIALS] = { { 2, 7, 1 }, { 1, 12, 0 }, { 3, 1, 1 }, { 1, 5, 0.05 }, { 2, 33, 10 } };
+static const PlTrialSettings trials[PL_N_TRIALS] = {
+  { 2, 7, 1 }, { 1, 12, 0 }, { 3, 1, 1 }, { 1, 5, 0.05 }, { 2, 33, 10 }
+};
 
 /* The lengths to try where a model rejects a trial's own: as images and audio have them, and two short ones. */
 static const gint64 ladder[] = { 3, 8, 32, 64, 224, 256, 512, 576, 1024, 16000 };
@@ -38,6 +36,7 @@ struct PlFeeder {
   guint32 seed;
   int last_good_guess;
   gboolean search_failed;
+  GArray *trials; /* of PlTrialSettings */
 };
 
 /* One attempt at one trial. */
@@ -58,6 +57,7 @@ pl_feeder_new (const PlModel *model, GHashTable *given, guint32 seed)
 
   *feeder = (PlFeeder){ g_array_new (FALSE, FALSE, sizeof (Input)),
                         given != NULL ? g_hash_table_ref (given) : pl_given_new (), seed, OWN_SIZES };
+  feeder->trials = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PlTrialSettings)), trials, PL_N_TRIALS);
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlNode *node = model->graph->inputs->pdata[i];
     Input input = { node, g_hash_table_lookup (feeder->given, node->name), pl_usage_of (node) };
@@ -70,6 +70,7 @@ void
 pl_feeder_free (PlFeeder *feeder)
 {
   g_array_unref (feeder->inputs);
+  g_array_unref (feeder->trials);
   g_hash_table_unref (feeder->given);
   g_free (feeder);
 }
@@ -89,6 +90,18 @@ pl_feeder_n_trials (const PlFeeder *feeder)
       return PL_N_TRIALS;
   }
   return 1;
+}
+
+guint
+pl_feeder_add_trial (PlFeeder *feeder, const PlTrialSettings *settings)
+{
+  return g_array_append_vals (feeder->trials, settings, 1)->len - 1;
+}
+
+static const PlTrialSettings *
+settings_of (const PlFeeder *feeder, guint trial)
+{
+  return &g_array_index (feeder->trials, PlTrialSettings, trial);
 }
 
 void
@@ -205,11 +218,12 @@ normal (GRand *random)
 }
 
 static void
-fill_floats (PlTensor *tensor, guint trial, GRand *random)
+fill_floats (PlTensor *tensor, guint trial, const PlTrialSettings *settings, GRand *random)
 {
-  double scale = trials[trial].scale;
+  double scale = settings->scale;
   for (gsize i = 0; i < tensor->count; i++)
-    pl_tensor_set (tensor, i, scale > 0 ? scale * normal (random) : g_rand_double_range (random, 0.05, 1));
+    pl_tensor_set (tensor, i,
+                   settings->offset + (scale > 0 ? scale * normal (random) : g_rand_double_range (random, 0.05, 1)));
   /* Even a lone number is then negative in some trial. */
   if (tensor->count > 0 && trial == 2)
     pl_tensor_set (tensor, 0, -fabs (pl_tensor_get (tensor, 0)));
@@ -243,8 +257,10 @@ fill_integers (PlTensor *tensor, const PlUsage *usage, Attempt *attempt, GRand *
       && attempt->trial > 0)
     low = -high;
 
+  gboolean is_free = usage->n_bounds == 0 && !usage->is_size && !usage->is_divisor && !attempt->tame;
+  gint64 offset = is_free ? (gint64) CLAMP (settings_of (attempt->feeder, attempt->trial)->offset, -1e18, 1e18) : 0;
   for (gsize i = 0; i < tensor->count; i++)
-    pl_tensor_set_int (tensor, i, g_rand_int_range (random, (gint32) low, (gint32) MAX (high, low + 1)));
+    pl_tensor_set_int (tensor, i, offset + g_rand_int_range (random, (gint32) low, (gint32) MAX (high, low + 1)));
   /* What a model compares with, such as a padding token or a sample rate, must turn up. */
   for (gsize i = 0; usage->n_favourites > 0 && i < tensor->count; i++) {
     gint64 favourite = usage->favourites[(i + attempt->trial) % usage->n_favourites];
@@ -273,7 +289,7 @@ fill (PlTensor *tensor, const Input *input, guint index, Attempt *attempt)
   } else if (input->usage.is_mask && tensor->count > 1) {
     fill_mask (tensor, attempt->trial);
   } else if (pl_elem_is_float (tensor->type.elem)) {
-    fill_floats (tensor, attempt->trial, random);
+    fill_floats (tensor, attempt->trial, settings_of (attempt->feeder, attempt->trial), random);
   } else if (tensor->type.elem == PL_BOOL || input->usage.is_mask) {
     for (gsize i = 0; i < tensor->count; i++)
       pl_tensor_set_int (tensor, i, tensor->count > 1 ? g_rand_boolean (random) : attempt->trial % 2 == 0);
@@ -289,7 +305,7 @@ pl_tensor_new_seeded (const PlType *type, guint trial, guint32 seed)
   g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]){ seed, trial }, 2);
 
   if (tensor != NULL && pl_elem_is_float (type->elem))
-    fill_floats (tensor, trial, random);
+    fill_floats (tensor, trial, &trials[trial % PL_N_TRIALS], random);
   for (gsize i = 0; tensor != NULL && !pl_elem_is_float (type->elem) && i < tensor->count; i++)
     pl_tensor_set_int (tensor, i, g_rand_boolean (random));
   return tensor;
@@ -337,10 +353,11 @@ make (const PlFeeder *feeder, guint index, int guess, gboolean tame, GHashTable 
   g_autoptr (GHashTable) sizes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (PlTrial) trial = g_new0 (PlTrial, 1);
-  Attempt attempt = { feeder, index, tame, trials[index].batch, trials[index].length, 0, sizes, text };
+  const PlTrialSettings *settings = settings_of (feeder, index);
+  Attempt attempt = { feeder, index, tame, settings->batch, settings->length, 0, sizes, text };
   int rung = guess == OWN_SIZES ? 0 : guess % N_RUNGS;
 
-  attempt.stride = guess == OWN_SIZES && attempt.length > 1;
+  attempt.stride = guess == OWN_SIZES && attempt.length > 1 && !settings->alike;
   if (rung > 0)
     attempt.length = ladder[rung - 1];
   if (guess >= N_RUNGS)
@@ -430,17 +447,18 @@ pl_feeder_run (PlFeeder *feeder, guint index, PlExecutor *executor, const PlProg
   Search search = { feeder, index, executor, progress, tried };
   PlTrial *trial = try_sizes (&search, OWN_SIZES);
   int known = feeder->last_good_guess;
+  gboolean searches = !settings_of (feeder, index)->no_search;
 
   /* Odd trials try one rung further up, so that a model that is particular still meets two sizes. */
-  if (trial == NULL && known != OWN_SIZES && index % 2 == 1)
+  if (trial == NULL && searches && known != OWN_SIZES && index % 2 == 1)
     trial = try_sizes (&search, (known + 1) % N_GUESSES);
-  for (int i = 0; trial == NULL && !feeder->search_failed && i < N_GUESSES; i++) {
+  for (int i = 0; trial == NULL && searches && !feeder->search_failed && i < N_GUESSES; i++) {
     int guess = (MAX (known, 0) + i) % N_GUESSES;
     trial = try_sizes (&search, guess);
     if (trial != NULL)
       feeder->last_good_guess = guess;
   }
-  feeder->search_failed |= trial == NULL;
+  feeder->search_failed |= searches && trial == NULL;
   if (trial == NULL)
     g_propagate_error (error, g_steal_pointer (&search.first_error));
   g_clear_error (&search.first_error);

@@ -25,6 +25,18 @@ void pl_feeder_keep_default (PlFeeder *feeder, guint index);
 /* How many trials are worth making: one if no input is left to seed. */
 guint pl_feeder_n_trials (const PlFeeder *feeder);
 
+/* What a trial asks for. Sizes that the graph ties to others follow from these. */
+typedef struct {
+  gint64 batch, length;
+  double scale;       /* of normal floats; 0 for uniform ones between 0.05 and 1, which suit Log and Sqrt */
+  double offset;      /* added to the floats, and to the integers that may take any value */
+  gboolean alike;     /* all lengths are `length`, rather than differ by name */
+  gboolean no_search; /* where the model rejects these sizes, no others are tried */
+} PlTrialSettings;
+
+/* Adds a trial after the first PL_N_TRIALS and those added so far, and returns its number. */
+guint pl_feeder_add_trial (PlFeeder *feeder, const PlTrialSettings *settings);
+
 typedef struct {
   GPtrArray *inputs;  /* a PlTensor per Input; NULL where the default stands */
   GPtrArray *outputs; /* as pl_executor_run () gave them */
