@@ -1,23 +1,18 @@
 /* passlens run */
-#include "app/cli/cli.h"
-
-#include "core/eval/feed.h"
+#include "app/cli/verify-options.h"
 
 #include <errno.h>
 #include <malloc.h>
 
 enum { SHOWN_ELEMENTS = 6 };
 
-static char **input_arguments, *input_folder, *output_folder;
-static int repeat = 1, seed;
+static char *output_folder;
+static int repeat = 1;
 static gint64 memory_limit;
 
 static const GOptionEntry entries[] = {
-  { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_arguments, "An input, from a .npy or .pb file", "NAME=FILE" },
-  { "input-dir", 0, 0, G_OPTION_ARG_FILENAME, &input_folder, "Read input_0.pb, input_1.pb… from here", "DIR" },
   { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &output_folder, "Write output_0.pb, output_1.pb… here", "DIR" },
   { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median time", "N" },
-  { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the inputs, where none is given", "N" },
   { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit, "The most that computed tensors may take at one time",
     "BYTES" },
   { NULL },
@@ -25,19 +20,13 @@ static const GOptionEntry entries[] = {
 
 /* The user's inputs, or seeded ones if there are none at all. */
 static GPtrArray *
-choose_inputs (const Call *call, const PlModel *model, PlExecutor *executor, GError **error)
+choose_inputs (const Call *call, const PlModel *model, const PlGiven *given, guint sample, PlExecutor *executor,
+               GError **error)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
   const GPtrArray *nodes = model->graph->inputs;
 
-  for (char **argument = input_arguments; argument != NULL && *argument != NULL; argument++)
-    if (!pl_given_read (given, model, *argument, error))
-      return NULL;
-  if (input_folder != NULL && !pl_given_read_folder (given, model, input_folder, error))
-    return NULL;
-
-  if (input_arguments == NULL && input_folder == NULL && nodes->len > 0) {
-    g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, seed);
+  if (!cli_has_inputs () && nodes->len > 0) {
+    g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, cli_seed ());
     g_autoptr (PlTrial) trial = pl_feeder_run (feeder, 0, executor, call->progress, error);
     if (trial == NULL)
       return NULL;
@@ -48,7 +37,7 @@ choose_inputs (const Call *call, const PlModel *model, PlExecutor *executor, GEr
 
   GPtrArray *inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
   for (guint i = 0; i < nodes->len; i++) {
-    const PlTensor *tensor = g_hash_table_lookup (given, ((const PlNode *) nodes->pdata[i])->name);
+    const PlTensor *tensor = pl_given_lookup (given, sample, ((const PlNode *) nodes->pdata[i])->name);
     g_ptr_array_add (inputs, tensor != NULL ? pl_tensor_ref (tensor) : NULL);
   }
   return inputs;
@@ -61,10 +50,12 @@ compare_times (gconstpointer a, gconstpointer b)
 }
 
 static GPtrArray *
-run_timed (const Call *call, const PlModel *model, double *median_ms, GError **error)
+run_timed (const Call *call, const PlModel *model, const PlGiven *given, guint sample, double *median_ms,
+           GError **error)
 {
   g_autoptr (PlExecutor) executor = pl_executor_new (model, &(PlRunSettings){ .memory_limit = memory_limit }, error);
-  g_autoptr (GPtrArray) inputs = executor != NULL ? choose_inputs (call, model, executor, error) : NULL, outputs = NULL;
+  g_autoptr (GPtrArray) inputs = executor != NULL ? choose_inputs (call, model, given, sample, executor, error) : NULL,
+                        outputs = NULL;
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));
 
   if (inputs == NULL)
@@ -83,20 +74,23 @@ run_timed (const Call *call, const PlModel *model, double *median_ms, GError **e
 }
 
 static gboolean
-write_outputs (const PlModel *model, const GPtrArray *outputs, GError **error)
+write_outputs (const PlModel *model, const GPtrArray *outputs, const char *sample, GError **error)
 {
-  if (g_mkdir_with_parents (output_folder, 0777) != 0)
-    return pl_fail (error, PL_ERROR_INVALID, "cannot make the folder %s: %s", output_folder, g_strerror (errno));
+  g_autofree char *folder = g_build_filename (output_folder, sample, NULL);
+
+  if (g_mkdir_with_parents (folder, 0777) != 0)
+    return pl_fail (error, PL_ERROR_INVALID, "cannot make the folder %s: %s", folder, g_strerror (errno));
   for (guint i = 0; i < outputs->len; i++) {
-    g_autofree char *path = g_strdup_printf ("%s/output_%u.pb", output_folder, i);
+    g_autofree char *path = g_strdup_printf ("%s/output_%u.pb", folder, i);
     if (!pl_tensor_write (outputs->pdata[i], ((const PlNode *) model->graph->outputs->pdata[i])->name, path, error))
       return FALSE;
   }
   return TRUE;
 }
 
-static void
-print_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, double median_ms)
+/* Prints them unless JSON is asked for, and returns the JSON. */
+static cJSON *
+show_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, double median_ms)
 {
   cJSON *json = cJSON_CreateObject ();
 
@@ -116,15 +110,35 @@ print_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs,
     if (!call->json)
       cli_print ("%s  %s  %s\n", name, type, elements->str);
   }
-  if (call->json) {
-    cli_print_json (json);
-    return;
-  }
-  cJSON_Delete (json);
-  if (repeat > 1)
+  if (!call->json && repeat > 1)
     cli_print ("%.3f ms, the median of %d runs\n", median_ms, repeat);
-  else
+  else if (!call->json)
     cli_print ("%.3f ms\n", median_ms);
+  return json;
+}
+
+/* Adds the sample's result to `results`. */
+static gboolean
+run_sample (const Call *call, const PlModel *model, const PlGiven *given, guint sample, cJSON *results, GError **error)
+{
+  const char *name = pl_given_sample_name (given, sample);
+  double median_ms = 0;
+  g_autoptr (GPtrArray) outputs = run_timed (call, model, given, sample, &median_ms, error);
+
+  if (outputs == NULL) {
+    if (name != NULL)
+      g_prefix_error (error, "with sample %s: ", name);
+    g_prefix_error (error, "%s: ", call->files[0]);
+    return FALSE;
+  }
+  if (output_folder != NULL && !write_outputs (model, outputs, name, error))
+    return FALSE;
+  if (name != NULL && !call->json)
+    cli_print ("%ssample %s\n", sample > 0 ? "\n" : "", name);
+  cJSON *json = show_outputs (call, model, outputs, median_ms);
+  if (name != NULL)
+    cli_json_add (json, "sample", name);
+  return cJSON_AddItemToArray (results, json);
 }
 
 static Status
@@ -145,16 +159,19 @@ run (const Call *call, GError **error)
 #endif
 
   const PlModel *model = pl_session_model (session);
-  double median_ms = 0;
-  g_autoptr (GPtrArray) outputs = run_timed (call, model, &median_ms, error);
-  if (outputs == NULL) {
-    g_prefix_error (error, "%s: ", call->files[0]);
-    return STATUS_BAD_INPUT;
+  g_autoptr (PlGiven) given = pl_given_new ();
+  cJSON *results = cJSON_CreateArray ();
+  gboolean ok = cli_read_inputs (model, given, error);
+  for (guint sample = 0; ok && sample < MAX (pl_given_n_samples (given), 1); sample++)
+    ok = run_sample (call, model, given, sample, results, error);
+  if (ok && call->json) {
+    cJSON *json = cJSON_Duplicate (results->child, TRUE);
+    if (pl_given_n_samples (given) > 1)
+      cJSON_AddItemToObject (json, "samples", g_steal_pointer (&results));
+    cli_print_json (json);
   }
-  if (output_folder != NULL && !write_outputs (model, outputs, error))
-    return STATUS_BAD_INPUT;
-  print_outputs (call, model, outputs, median_ms);
-  return STATUS_DONE;
+  cJSON_Delete (results);
+  return ok ? STATUS_DONE : STATUS_BAD_INPUT;
 }
 
 const Command command_run = {
@@ -162,12 +179,13 @@ const Command command_run = {
   .arguments = "FILE",
   .summary = "Run a model, and time it",
   .examples = "  passlens run model.onnx --input x=x.npy --output-dir out  # writes out/output_0.pb\n"
+              "  passlens run model.onnx --input feed.npz                  # as numpy.savez writes it\n"
               "  passlens run model.onnx --input-dir test_data_set_0       # as in ONNX's test suites\n"
               "  passlens run model.onnx --passes kernels --repeat 20      # optimised, on seeded inputs\n",
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
   .has_json = TRUE,
-  .entries = { entries },
+  .entries = { cli_input_entries, entries },
   .run = run,
 };

@@ -2,24 +2,25 @@
 
 #include <math.h>
 
-static char **input_arguments, *reproducer_path;
+static char **input_arguments, **input_folders, *reproducer_path;
 static int seed;
 static double tolerance = NAN;
 
-#define COMPARE_ENTRIES                                                                                                \
-  { "input",                                                                                                           \
-    0,                                                                                                                 \
-    0,                                                                                                                 \
-    G_OPTION_ARG_FILENAME_ARRAY,                                                                                       \
-    &input_arguments,                                                                                                  \
-    "Compare on this input, from a .npy or .pb file; the others are seeded",                                           \
-    "NAME=FILE" },                                                                                                     \
-      { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the other inputs; 0 unless set", "N" },                    \
-  {                                                                                                                    \
-    "tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance,                                                                \
-        "The largest relative error to accept; unless set, 1e-4 for f32, 1e-2 for f16, 1e-9 for f64", "X"              \
-  }
+/* clang-format off */
+#define INPUT_ENTRIES \
+  { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_arguments, \
+    "An input from a .npy or .pb file, or several from a .npz file", "[NAME=]FILE" }, \
+  { "input-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_folders, \
+    "A folder of NAME.npy or of input_0.pb…, or a folder of such samples", "DIR" }, \
+  { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the inputs that are made up; 0 unless set", "N" }
 
+#define COMPARE_ENTRIES \
+  INPUT_ENTRIES, \
+  { "tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance, \
+    "The largest relative error to accept; unless set, 1e-4 for f32, 1e-2 for f16, 1e-9 for f64", "X" }
+/* clang-format on */
+
+const GOptionEntry cli_input_entries[] = { INPUT_ENTRIES, { NULL } };
 const GOptionEntry cli_compare_entries[] = { COMPARE_ENTRIES, { NULL } };
 
 const GOptionEntry cli_verify_entries[] = {
@@ -32,25 +33,46 @@ const GOptionEntry cli_verify_entries[] = {
 gboolean
 cli_verify_requested (void)
 {
-  return input_arguments != NULL || reproducer_path != NULL || seed != 0 || !isnan (tolerance);
+  return cli_has_inputs () || reproducer_path != NULL || seed != 0 || !isnan (tolerance);
+}
+
+guint32
+cli_seed (void)
+{
+  return seed;
+}
+
+gboolean
+cli_read_inputs (const PlModel *model, PlGiven *given, GError **error)
+{
+  for (char **argument = input_arguments; argument != NULL && *argument != NULL; argument++)
+    if (!pl_given_read (given, model, *argument, error))
+      return FALSE;
+  for (char **folder = input_folders; folder != NULL && *folder != NULL; folder++)
+    if (!pl_given_read_folder (given, model, *folder, error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+cli_has_inputs (void)
+{
+  return input_arguments != NULL || input_folders != NULL;
 }
 
 static gboolean
-read_options (const PlModel *model, GHashTable *given, PlVerifyOptions *options, GError **error)
+read_options (const PlModel *model, PlGiven *given, PlVerifyOptions *options, GError **error)
 {
   *options = (PlVerifyOptions){ given, seed, !isnan (tolerance), tolerance };
   if (tolerance < 0)
     return pl_fail (error, PL_ERROR_INVALID, "--tolerance must not be negative");
-  for (char **argument = input_arguments; argument != NULL && *argument != NULL; argument++)
-    if (!pl_given_read (given, model, *argument, error))
-      return FALSE;
-  return TRUE;
+  return cli_read_inputs (model, given, error);
 }
 
 PlComparison *
 cli_compare (const Call *call, const PlModel *a, const PlModel *b, GError **error)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
+  g_autoptr (PlGiven) given = pl_given_new ();
   PlVerifyOptions options;
   return read_options (a, given, &options, error) ? pl_models_compare (a, b, &options, call->progress, error) : NULL;
 }
@@ -58,7 +80,7 @@ cli_compare (const Call *call, const PlModel *a, const PlModel *b, GError **erro
 PlVerification *
 cli_verify (const Call *call, PlSession *session, GError **error)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
+  g_autoptr (PlGiven) given = pl_given_new ();
   PlVerifyOptions options;
 
   if (!read_options (pl_session_model (session), given, &options, error)

@@ -1,13 +1,21 @@
-/* What `verify`, `optimize --verify` and `report` share: their options, and how results are shown. */
+/* What the commands that run or verify a model share: their options, and how results are shown. */
 #pragma once
 
 #include "app/cli/cli.h"
 #include "core/compare/verify.h"
 
-/* --input, --seed and --tolerance, for a Command's `entries`. */
+/* --input, --input-dir and --seed, for the `entries` of a Command that runs a model. */
+extern const GOptionEntry cli_input_entries[];
+/* Those and --tolerance. */
 extern const GOptionEntry cli_compare_entries[];
 /* Those and --reproducer, for a command that checks a pipeline. */
 extern const GOptionEntry cli_verify_entries[];
+
+/* Whether --input or --input-dir was given. */
+gboolean cli_has_inputs (void);
+/* Reads what they name. */
+gboolean cli_read_inputs (const PlModel *model, PlGiven *given, GError **error);
+guint32 cli_seed (void);
 
 /* Whether any of these options was given, which should imply --verify. */
 gboolean cli_verify_requested (void);

@@ -25,7 +25,7 @@ struct PlSamples {
   Entry *entries; /* by value id, then by trial */
   GQueue kept;    /* of the entries with a tensor, oldest first */
   gsize kept_bytes;
-  GHashTable *sizes[PL_N_TRIALS]; /* of the inputs' named axes, by name */
+  GHashTable **sizes; /* by trial: of the inputs' named axes, by name */
 
   GArray *waits, *gathered; /* of Wait and of PlSample */
   GPtrArray *needs, *ports, *captured;
@@ -78,6 +78,7 @@ pl_samples_new (const PlModel *model, const PlBaseline *baseline, const PlProgre
                           .needs = g_ptr_array_new (),
                           .ports = g_ptr_array_new (),
                           .captured = g_ptr_array_new () };
+  samples->sizes = g_new (GHashTable *, samples->n_trials);
   samples->entries = g_new0 (Entry, (gsize) samples->n_values * samples->n_trials + 1);
   for (guint trial = 0; trial < samples->n_trials; trial++)
     enter_inputs (samples, trial);
@@ -91,6 +92,7 @@ pl_samples_free (PlSamples *samples)
     pl_tensor_unref (samples->entries[i].tensor);
   for (guint trial = 0; trial < samples->n_trials; trial++)
     g_hash_table_unref (samples->sizes[trial]);
+  g_free (samples->sizes);
   g_free (samples->entries);
   g_queue_clear (&samples->kept);
   g_array_unref (samples->waits);

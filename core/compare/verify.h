@@ -14,7 +14,7 @@ const char *pl_agreement_name (PlAgreement agreement);
 
 /* All zero is the default, and so is NULL. */
 typedef struct {
-  GHashTable *given; /* may be NULL: the user's inputs, from pl_given_new (); the others are seeded */
+  const PlGiven *given; /* may be NULL: the user's inputs; the others are seeded */
   guint32 seed;
   gboolean has_tolerance; /* else it follows from the element type, and the first model's own rounding is allowed for */
   double tolerance;

@@ -25,14 +25,13 @@ enum { OWN_SIZES = -1, N_RUNGS = G_N_ELEMENTS (ladder) + 1, N_GUESSES = N_RUNGS 
 
 typedef struct {
   const PlNode *node;
-  const PlTensor *given;
   PlUsage usage;
   gboolean keeps_default;
 } Input;
 
 struct PlFeeder {
   GArray *inputs; /* of Input */
-  GHashTable *given;
+  const PlGiven *given;
   guint32 seed;
   int last_good_guess;
   gboolean search_failed;
@@ -51,16 +50,17 @@ typedef struct {
 } Attempt;
 
 PlFeeder *
-pl_feeder_new (const PlModel *model, GHashTable *given, guint32 seed)
+pl_feeder_new (const PlModel *model, const PlGiven *given, guint32 seed)
 {
   PlFeeder *feeder = g_new (PlFeeder, 1);
 
-  *feeder = (PlFeeder){ g_array_new (FALSE, FALSE, sizeof (Input)),
-                        given != NULL ? g_hash_table_ref (given) : pl_given_new (), seed, OWN_SIZES };
-  feeder->trials = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (PlTrialSettings)), trials, PL_N_TRIALS);
+  *feeder = (PlFeeder){ g_array_new (FALSE, FALSE, sizeof (Input)), given, seed, OWN_SIZES };
+  feeder->trials = g_array_new (FALSE, FALSE, sizeof (PlTrialSettings));
+  for (guint i = 0; i < MAX (PL_N_TRIALS, pl_given_n_samples (given)); i++)
+    pl_feeder_add_trial (feeder, &trials[i % PL_N_TRIALS]);
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlNode *node = model->graph->inputs->pdata[i];
-    Input input = { node, g_hash_table_lookup (feeder->given, node->name), pl_usage_of (node) };
+    Input input = { node, pl_usage_of (node) };
     g_array_append_val (feeder->inputs, input);
   }
   return feeder;
@@ -71,7 +71,6 @@ pl_feeder_free (PlFeeder *feeder)
 {
   g_array_unref (feeder->inputs);
   g_array_unref (feeder->trials);
-  g_hash_table_unref (feeder->given);
   g_free (feeder);
 }
 
@@ -81,15 +80,35 @@ pl_feeder_keep_default (PlFeeder *feeder, guint index)
   g_array_index (feeder->inputs, Input, index).keeps_default = TRUE;
 }
 
-guint
-pl_feeder_n_trials (const PlFeeder *feeder)
+/* Trials take the user's samples in turn. */
+static guint
+sample_of (const PlFeeder *feeder, guint trial)
+{
+  return trial % MAX (pl_given_n_samples (feeder->given), 1);
+}
+
+static const PlTensor *
+given_for (const PlFeeder *feeder, guint trial, const Input *input)
+{
+  return pl_given_lookup (feeder->given, sample_of (feeder, trial), input->node->name);
+}
+
+gboolean
+pl_feeder_seeds (const PlFeeder *feeder)
 {
   for (guint i = 0; i < feeder->inputs->len; i++) {
     const Input *input = &g_array_index (feeder->inputs, Input, i);
-    if (input->given == NULL && (input->node->tensor == NULL || !input->keeps_default))
-      return PL_N_TRIALS;
+    for (guint sample = 0; sample < MAX (pl_given_n_samples (feeder->given), 1); sample++)
+      if (given_for (feeder, sample, input) == NULL && (input->node->tensor == NULL || !input->keeps_default))
+        return TRUE;
   }
-  return 1;
+  return FALSE;
+}
+
+guint
+pl_feeder_n_trials (const PlFeeder *feeder)
+{
+  return MAX (pl_given_n_samples (feeder->given), pl_feeder_seeds (feeder) ? PL_N_TRIALS : 1);
 }
 
 guint
@@ -168,7 +187,8 @@ bind_axes (Attempt *attempt)
     for (guint i = 0; i < attempt->feeder->inputs->len; i++) {
       const Input *input = &g_array_index (attempt->feeder->inputs, Input, i);
       const PlType *type = &input->node->outputs[0]->facts.type;
-      const PlTensor *fixed = input->given != NULL ? input->given : input->node->tensor;
+      const PlTensor *given = given_for (attempt->feeder, attempt->trial, input);
+      const PlTensor *fixed = given != NULL ? given : input->node->tensor;
       for (int axis = 0; axis < type->rank; axis++) {
         const char *name = pl_dim_symbol_name (type->dims[axis]);
         if (name == NULL || g_hash_table_contains (attempt->sizes, name))
@@ -328,9 +348,10 @@ add_input (Attempt *attempt, guint index, gboolean guessed, GPtrArray *tensors, 
 {
   const Input *input = &g_array_index (attempt->feeder->inputs, Input, index);
   const PlNode *node = input->node;
+  const PlTensor *given = given_for (attempt->feeder, attempt->trial, input);
 
-  if (input->given != NULL || (node->tensor != NULL && !overrides (attempt, input))) {
-    g_ptr_array_add (tensors, input->given != NULL ? pl_tensor_ref (input->given) : NULL);
+  if (given != NULL || (node->tensor != NULL && !overrides (attempt, input))) {
+    g_ptr_array_add (tensors, given != NULL ? pl_tensor_ref (given) : NULL);
     return TRUE;
   }
   PlType type = node->tensor != NULL ? node->tensor->type : choose_type (attempt, node);
@@ -362,6 +383,8 @@ make (const PlFeeder *feeder, guint index, int guess, gboolean tame, GHashTable 
     attempt.length = ladder[rung - 1];
   if (guess >= N_RUNGS)
     attempt.batch = guess / N_RUNGS == BATCH_ONE ? 1 : attempt.length;
+  if (pl_given_sample_name (feeder->given, sample_of (feeder, index)) != NULL)
+    g_string_printf (text, "sample %s", pl_given_sample_name (feeder->given, sample_of (feeder, index)));
   bind_axes (&attempt);
   trial->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
 
@@ -421,11 +444,11 @@ attempt_run (Search *search, int guess, gboolean tame)
 }
 
 static gboolean
-seeds_integers (const PlFeeder *feeder)
+seeds_integers (const PlFeeder *feeder, guint trial)
 {
   for (guint i = 0; i < feeder->inputs->len; i++) {
     const Input *input = &g_array_index (feeder->inputs, Input, i);
-    if (input->given == NULL && !pl_elem_is_float (input->node->outputs[0]->facts.type.elem))
+    if (given_for (feeder, trial, input) == NULL && !pl_elem_is_float (input->node->outputs[0]->facts.type.elem))
       return TRUE;
   }
   return FALSE;
@@ -435,7 +458,7 @@ static PlTrial *
 try_sizes (Search *search, int guess)
 {
   PlTrial *trial = attempt_run (search, guess, FALSE);
-  if (trial == NULL && seeds_integers (search->feeder))
+  if (trial == NULL && seeds_integers (search->feeder, search->trial))
     trial = attempt_run (search, guess, TRUE);
   return trial;
 }

@@ -6,23 +6,41 @@
 /* Trials differ in the sizes of symbolic axes and in the range of their floats. */
 #define PL_N_TRIALS 5
 
-/* An empty table of PlTensor by input name, which owns both. */
-GHashTable *pl_given_new (void);
-/* Reads "NAME=FILE" into it; "FILE" alone will do where the model needs one input. */
-gboolean pl_given_read (GHashTable *given, const PlModel *model, const char *argument, GError **error);
-/* Reads input_0.pb and its successors into it. They stand for the inputs without a default, then for the others. */
-gboolean pl_given_read_folder (GHashTable *given, const PlModel *model, const char *folder, GError **error);
+/* The user's own inputs: any number of samples, each with tensors for some of a model's inputs. */
+typedef struct PlGiven PlGiven;
+
+PlGiven *pl_given_new (void);
+void pl_given_free (PlGiven *given);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlGiven, pl_given_free)
+
+/* Takes `tensor`, which holds for every sample. */
+void pl_given_set (PlGiven *given, const char *input, PlTensor *tensor);
+/* Reads "NAME=FILE", which holds for every sample, or a path alone where that leaves no doubt. */
+gboolean pl_given_read (PlGiven *given, const PlModel *model, const char *argument, GError **error);
+/* Reads a .npz file, a folder, or a tensor file that is named after its input unless the model needs only one. */
+gboolean pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GError **error);
+/* Reads a folder of NAME.npy, or of input_0.pb and its successors, or a folder of such samples and .npz files. */
+gboolean pl_given_read_folder (PlGiven *given, const PlModel *model, const char *folder, GError **error);
+
+/* These three accept NULL, which has no samples. A lone sample has no name, and an input that is not given no tensor.
+ */
+guint pl_given_n_samples (const PlGiven *given);
+const char *pl_given_sample_name (const PlGiven *given, guint sample);
+const PlTensor *pl_given_lookup (const PlGiven *given, guint sample, const char *input);
 
 typedef struct PlFeeder PlFeeder;
 
-/* Studies how `model`, which has its facts, uses its inputs. `given` may be NULL. */
-PlFeeder *pl_feeder_new (const PlModel *model, GHashTable *given, guint32 seed);
+/* Studies how `model`, which has its facts, uses its inputs. `given` may be NULL, and must outlive the feeder. */
+PlFeeder *pl_feeder_new (const PlModel *model, const PlGiven *given, guint32 seed);
 void pl_feeder_free (PlFeeder *feeder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlFeeder, pl_feeder_free)
 
 /* Never overrides the default of this Input. */
 void pl_feeder_keep_default (PlFeeder *feeder, guint index);
-/* How many trials are worth making: one if no input is left to seed. */
+/* Whether any input is left to seed. If not, further trials would only repeat the user's samples. */
+gboolean pl_feeder_seeds (const PlFeeder *feeder);
+/* How many trials are worth making: one per sample of the user's, which may be more than PL_N_TRIALS, and at least
+ * PL_N_TRIALS if any input is left to seed. */
 guint pl_feeder_n_trials (const PlFeeder *feeder);
 
 /* What a trial asks for. Sizes that the graph ties to others follow from these. */
@@ -34,7 +52,7 @@ typedef struct {
   gboolean no_search; /* where the model rejects these sizes, no others are tried */
 } PlTrialSettings;
 
-/* Adds a trial after the first PL_N_TRIALS and those added so far, and returns its number. */
+/* Adds a trial after the feeder's own and those added so far, and returns its number. */
 guint pl_feeder_add_trial (PlFeeder *feeder, const PlTrialSettings *settings);
 
 typedef struct {

@@ -1,4 +1,5 @@
 library_deps += dependency('libprotobuf-c', include_type: 'system')
+library_deps += dependency('minizip', include_type: 'system')
 
 library_sources += custom_target(
   input: 'onnx.proto',
@@ -23,6 +24,7 @@ library_sources += files(
   'limits.c',
   'notation.c',
   'npy.c',
+  'npz.c',
   'onnx-carry.c',
   'onnx-read.c',
   'onnx-save.c',

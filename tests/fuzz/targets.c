@@ -1,6 +1,7 @@
 #include "tests/fuzz/targets.h"
 
 #include "core/eval/feed.h"
+#include "core/formats/npz-private.h"
 
 #include <stdio.h>
 
@@ -142,10 +143,21 @@ try_tensor (const char *path, const char *folder)
   return TRUE;
 }
 
+static gboolean
+try_npz (const char *path, const char *folder)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlNpz) npz = pl_npz_open (path, &error);
+
+  for (guint i = 0; npz != NULL && error == NULL && i < pl_npz_names (npz)->len; i++) {
+    g_autoptr (PlTensor) tensor = pl_npz_read (npz, i, &error);
+    g_assert_true ((tensor == NULL) == (error != NULL));
+  }
+  g_assert_true (error == NULL ? npz != NULL : g_str_has_prefix (error->message, path));
+  return error == NULL;
+}
+
 const FuzzTarget fuzz_targets[] = {
-  { "onnx", ".onnx", try_model },
-  { "json", ".json", try_model },
-  { "rules", ".json", try_rules },
-  { "tensor", ".pb", try_tensor },
-  { NULL },
+  { "onnx", ".onnx", try_model },  { "json", ".json", try_model }, { "rules", ".json", try_rules },
+  { "tensor", ".pb", try_tensor }, { "npz", ".npz", try_npz },     { NULL },
 };

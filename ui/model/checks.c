@@ -64,19 +64,11 @@ publish_step (const PlStepCheck *step, gpointer checks)
 
 /* The options borrow `given`. */
 static gboolean
-read_setup (const PlCheckSetup *setup, const PlModel *model, GHashTable *given, PlVerifyOptions *options,
-            GError **error)
+read_setup (const PlCheckSetup *setup, const PlModel *model, PlGiven *given, PlVerifyOptions *options, GError **error)
 {
-  const GPtrArray *inputs = model->graph->inputs;
-
   *options = (PlVerifyOptions){ given, setup->seed, setup->has_tolerance, setup->tolerance };
   for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
-    g_autofree char *stem = g_path_get_basename (*path);
-    if (strrchr (stem, '.') != NULL)
-      *strrchr (stem, '.') = '\0';
-    const char *name = inputs->len == 1 ? ((const PlNode *) inputs->pdata[0])->name : stem;
-    g_autofree char *argument = g_strconcat (name, "=", *path, NULL);
-    if (!pl_given_read (given, model, argument, error)) {
+    if (!pl_given_read_file (given, model, *path, error)) {
       g_prefix_error (error, "Cannot check on your inputs: ");
       return FALSE;
     }
@@ -87,7 +79,7 @@ read_setup (const PlCheckSetup *setup, const PlModel *model, GHashTable *given, 
 PlVerification *
 pl_checks_repeat (const PlChecks *checks, PlSession *session, const PlProgress *progress, GError **error)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
+  g_autoptr (PlGiven) given = pl_given_new ();
   PlVerifyOptions options;
 
   return read_setup (&checks->setup, pl_session_model (session), given, &options, error)
@@ -133,7 +125,7 @@ check_files (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, c
 gboolean
 pl_checks_run (PlChecks *checks, PlBench *bench, const PlProgress *progress, GError **error)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
+  g_autoptr (PlGiven) given = pl_given_new ();
   PlVerifyOptions options;
 
   if (!read_setup (&checks->setup, pl_session_model (bench->sessions->pdata[0]), given, &options, error))

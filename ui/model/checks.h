@@ -19,7 +19,7 @@ struct PlOutcome {
 
 /* What the numbers are checked on. */
 typedef struct {
-  GStrv inputs; /* may be NULL: tensor files, each named after its input unless the model has only one */
+  GStrv inputs; /* may be NULL: files and folders, as pl_given_read_file () takes them */
   guint32 seed; /* of the other inputs */
   gboolean has_tolerance;
   double tolerance;

@@ -90,6 +90,7 @@ const PlCommand pl_step_commands[] = {
   { "check", NULL, READY, .on_document = pl_document_check },
   { "reseed", NULL, READY, .on_document = pl_document_reseed },
   { "choose-inputs", NULL, READY, .on_window = pl_window_choose_inputs },
+  { "choose-input-folder", NULL, READY, .on_window = pl_window_choose_input_folder },
   { "use-inputs", "aay", READY, use_inputs },
   { "tolerance", "s", READY, set_tolerance },
   { "show-culprit", NULL, READY | CULPRIT, .on_document = pl_document_show_culprit },

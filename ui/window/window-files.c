@@ -126,11 +126,19 @@ on_inputs_chosen (PlWindow *self, int response)
 void
 pl_window_choose_inputs (PlWindow *self)
 {
-  GtkFileChooser *chooser = new_chooser (self, "Choose Tensors, Each Named After Its Input",
+  GtkFileChooser *chooser = new_chooser (self, "Choose .npz Files, or Tensors Named After Their Inputs",
                                          GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_inputs_chosen));
 
   gtk_file_chooser_set_select_multiple (chooser, TRUE);
-  add_filter (chooser, "Tensors", "npy pb");
+  add_filter (chooser, "Tensors", "npz npy pb");
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+void
+pl_window_choose_input_folder (PlWindow *self)
+{
+  GtkFileChooser *chooser = new_chooser (self, "Choose a Folder of Tensors or of Samples",
+                                         GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, G_CALLBACK (on_inputs_chosen));
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 

@@ -46,6 +46,7 @@ void pl_window_init_drop (PlWindow *self);
 void pl_window_choose_models (PlWindow *self);
 void pl_window_choose_rules (PlWindow *self);
 void pl_window_choose_inputs (PlWindow *self);
+void pl_window_choose_input_folder (PlWindow *self);
 /* Asks where to write, and passes the path to `write`. `tag` and `extension` end the name that it suggests. */
 void pl_window_choose_output (PlWindow *self, const char *title, const char *tag, const char *extension,
                               void (*write) (PlDocument *, const char *path));

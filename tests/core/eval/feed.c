@@ -3,7 +3,7 @@
 
 /* Of PlTrial: all the trials of a model, each of which must run. */
 static GPtrArray *
-run_trials (const char *notation, GHashTable *given, guint32 seed)
+run_trials (const char *notation, PlGiven *given, guint32 seed)
 {
   g_autoptr (PlModel) model = test_model (notation);
   g_autoptr (PlFeeder) feeder = pl_feeder_new (model, given, seed);
@@ -108,8 +108,8 @@ test_favourites (void)
 static void
 test_given (void)
 {
-  g_autoptr (GHashTable) given = pl_given_new ();
-  g_hash_table_insert (given, g_strdup ("b"), test_tensor ("f32[9]{1}"));
+  g_autoptr (PlGiven) given = pl_given_new ();
+  pl_given_set (given, "b", test_tensor ("f32[9]{1}"));
 
   g_autoptr (GPtrArray) some = run_trials ("a = Input f32[n]; b = Input f32[n]; y = Add(a, b); Output(y)", given, 0);
   g_assert_cmpint (input_of (some, 3, 0)->count, ==, 9);
