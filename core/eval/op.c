@@ -156,24 +156,89 @@ pl_node_has_trait (const PlNode *node, PlTraits trait)
   return op != NULL && (op->traits & trait) != 0;
 }
 
-PlRole
-pl_node_operand_role (const PlNode *node, guint index)
+/* What follows the operand's name and colon in its operator's roles, or NULL. */
+static const char *
+role_text (const PlNode *node, guint index)
 {
-  static const char *const names[] = { "data",      "index",     "size",    "axis",   "length",
-                                       "condition", "threshold", "divisor", "weight", "type" };
   const PlOp *op = pl_node_op (node);
   const char *operand = op != NULL && op->roles != NULL ? pl_node_operand_name (node, index) : NULL;
   gsize length = operand != NULL ? strlen (operand) : 0;
 
   for (const char *word = operand != NULL ? op->roles : ""; *word != '\0'; word += strcspn (word, " ")) {
     word += *word == ' ';
-    if (strncmp (word, operand, length) != 0 || word[length] != ':')
-      continue;
-    for (PlRole role = PL_ROLE_DATA; role < G_N_ELEMENTS (names); role++)
-      if (g_str_has_prefix (word + length + 1, names[role]))
-        return role;
+    if (strncmp (word, operand, length) == 0 && word[length] == ':')
+      return word + length + 1;
   }
+  return NULL;
+}
+
+PlRole
+pl_node_operand_role (const PlNode *node, guint index)
+{
+  static const char *const names[] = { "data",      "index",     "size",    "axis",   "length",
+                                       "condition", "threshold", "divisor", "weight", "type" };
+  const char *text = role_text (node, index);
+
+  for (PlRole role = PL_ROLE_DATA; text != NULL && role < G_N_ELEMENTS (names); role++)
+    if (g_str_has_prefix (text, names[role]))
+      return role;
   return PL_ROLE_DATA;
+}
+
+/* Takes a name, or a number with its sign, off `text`. Free it. */
+static char *
+take_word (const char **text)
+{
+  gsize length = (**text == '-') + strcspn (*text + (**text == '-'), ".+-*)");
+  *text += length;
+  return g_strndup (*text - length, length);
+}
+
+/* Takes one term of a limit off `text`. An omitted operand counts as 0. */
+static PlDim
+take_term (const PlNode *node, const char **text, int coordinate, PlLimit *limit)
+{
+  g_autofree char *name = take_word (text);
+  const PlValue *operand = NULL;
+
+  for (guint i = 0; i < node->n_inputs; i++)
+    if (g_strcmp0 (pl_node_operand_name (node, i), name) == 0)
+      operand = node->inputs[i];
+  if (**text != '.') {
+    const PlTensor *scalar = pl_value_content (operand);
+    if (operand == NULL)
+      return g_ascii_strtoll (name, NULL, 10);
+    return scalar != NULL && scalar->count == 1 && pl_elem_is_plain (scalar->type.elem)
+               ? pl_dim_from_integer (pl_tensor_get_int (scalar, 0))
+               : PL_DIM_UNKNOWN;
+  }
+
+  ++*text;
+  g_autofree char *place = take_word (text);
+  const PlAttr *attr = g_ascii_isalpha (*place) ? pl_node_attr_or_default (node, place) : NULL;
+  gint64 axis = attr != NULL && attr->kind == PL_ATTR_INT ? attr->i : g_ascii_strtoll (place, NULL, 10);
+  limit->is_coordinate = **text == '*';
+  *text += limit->is_coordinate;
+  if (operand == NULL)
+    return 0;
+  const PlType *type = &operand->facts.type;
+  axis = MIN (axis, PL_MAX_RANK) + (axis < 0 ? MAX (type->rank, 0) : 0) + (limit->is_coordinate ? coordinate : 0);
+  return axis >= 0 && axis < type->rank ? type->dims[axis] : PL_DIM_UNKNOWN;
+}
+
+gboolean
+pl_node_operand_limit (const PlNode *node, guint index, int coordinate, PlLimit *limit)
+{
+  const char *text = role_text (node, index);
+
+  if (text == NULL || *(text += strcspn (text, "( ")) != '(')
+    return FALSE;
+  *limit = (PlLimit){ 0, text[1] == '=' };
+  for (text += limit->is_exact; *text != ')' && *text != '\0';) {
+    gboolean subtracts = *text++ == '-';
+    limit->size = (subtracts ? pl_dim_sub : pl_dim_add) (limit->size, take_term (node, &text, coordinate, limit));
+  }
+  return TRUE;
 }
 
 gboolean

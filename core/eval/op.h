@@ -46,6 +46,9 @@ typedef enum {
   PL_OP_EXACT = 1 << 9, /* it selects or negates, and so never rounds; see pl_node_rounds () */
   PL_OP_ONE_TO_ONE = 1 << 10, /* of one input, and equal results mean equal inputs, but for rounding */
   PL_OP_BRANCHES = 1 << 11,   /* its kernel gives no tensor for the outputs that are not taken */
+  PL_OP_KEEPS_LAST = 1 << 12, /* the last element of its output, if it has one, is that of its first input */
+  PL_OP_COUNTS = 1 << 13,     /* its output counts up from its first input, in steps of its third */
+  PL_OP_JOINS = 1 << 14,      /* its output has its inputs one after another along an axis */
 } PlTraits;
 
 /* What an operand is for. */
@@ -84,8 +87,12 @@ struct PlOp {
   gconstpointer data; /* for these three */
 
   const char *signature; /* as in definition.h; NULL where the operator has a built-in definition */
-  const char *roles;     /* of the operands that are not plain data, by their names there: "indices:index axes:axis" */
-  int since;             /* the first opset at which it runs, where that is not the first that defines it */
+  /* Of the operands that are not plain data, by their names there: "indices:index(data.axis) axes:axis". An index or a
+   * length states its limit as a sum of numbers, of scalar operands, and of OPERAND.AXIS, the size of an axis that is
+   * given by its number or by an attribute. A * after the axis means that the operand's last axis holds coordinates
+   * for this axis and the next ones. A leading = means that a length is just that: "(=query.1+past_key.2-1)". */
+  const char *roles;
+  int since; /* the first opset at which it runs, where that is not the first that defines it */
 };
 
 /* Registers `count` operators, which must stay alive, in place of any with the same name and domain. Models that have
@@ -108,6 +115,16 @@ gboolean pl_node_has_shape_rule (const PlNode *node);
 gboolean pl_node_has_trait (const PlNode *node, PlTraits trait);
 /* PL_ROLE_DATA if the node is opaque. */
 PlRole pl_node_operand_role (const PlNode *node, guint index);
+
+/* An index stays below its limit, and a length within it. */
+typedef struct {
+  PlDim size; /* in terms of the facts; may be PL_DIM_UNKNOWN */
+  gboolean is_exact, is_coordinate;
+} PlLimit;
+
+/* FALSE if the operand's role states no limit. `coordinate` counts only where the limit `is_coordinate`. */
+gboolean pl_node_operand_limit (const PlNode *node, guint index, int coordinate, PlLimit *limit);
+
 /* Whether a result can jump when the elements of this input change only by rounding: as a Floor's, a comparison's or
  * a Cast's to an integer does, and as any does on a size or a threshold. */
 gboolean pl_node_jumps (const PlNode *node, guint index);

@@ -279,7 +279,7 @@ run_suppression (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, .roles = "batch_indices:index", .infer = infer_roi_align,
+  { "RoiAlign", NULL, PL_FAMILY_POOLING, 0, .roles = "batch_indices:index(X.0)", .infer = infer_roi_align,
     PL_IN_DOUBLES (roi_align) },
   { "MaxRoiPool", NULL, PL_FAMILY_POOLING, PL_OP_JUMPS, .infer = infer_roi_pool, PL_IN_DOUBLES (roi_pool) },
   { "NonMaxSuppression", NULL, PL_FAMILY_INDEXING, PL_OP_JUMPS,

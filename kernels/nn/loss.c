@@ -86,9 +86,9 @@ loss (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "NegativeLogLikelihoodLoss", NULL, PL_FAMILY_LOSS, 0, .roles = "target:index", .infer = infer_loss,
+  { "NegativeLogLikelihoodLoss", NULL, PL_FAMILY_LOSS, 0, .roles = "target:index(input.1)", .infer = infer_loss,
     PL_IN_DOUBLES (loss) },
-  { "SoftmaxCrossEntropyLoss", NULL, PL_FAMILY_LOSS, 0, .roles = "labels:index", .infer = infer_loss,
+  { "SoftmaxCrossEntropyLoss", NULL, PL_FAMILY_LOSS, 0, .roles = "labels:index(scores.1)", .infer = infer_loss,
     PL_IN_DOUBLES (loss) },
 };
 

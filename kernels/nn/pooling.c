@@ -294,7 +294,7 @@ static const PlOp ops[] = {
   POOL ("GlobalMaxPool", .traits = PL_OP_EXACT, PL_IN_OWN_TYPE (pool, .variant = GLOBAL | LARGEST)),
   POOL ("GlobalAveragePool", PL_IN_OWN_TYPE (pool, .variant = GLOBAL | AVERAGE)),
   POOL ("GlobalLpPool", .since = 2, PL_IN_DOUBLES (pool, .variant = GLOBAL | NORM)),
-  { "MaxUnpool", NULL, PL_FAMILY_POOLING, 0, .roles = "I:index output_shape:size", .infer = infer_unpool,
+  { "MaxUnpool", NULL, PL_FAMILY_POOLING, 0, .roles = "I:index(X.-1) output_shape:size", .infer = infer_unpool,
     PL_IN_OWN_TYPE (unpool) },
 };
 

@@ -439,7 +439,7 @@ run_layer (PlWork *work)
 
 #define RECURRENT(name, gates)                                                                                         \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_RECURRENT, .roles = "W:weight R:weight B:weight sequence_lens:length", .since = 7,           \
+    name, NULL, PL_FAMILY_RECURRENT, .roles = "W:weight R:weight B:weight sequence_lens:length(X.layout)", .since = 7, \
                                      .infer = infer_layer, .cost = layer_cost,                                         \
                                      PL_IN_OWN_TYPE (run_layer, .variant = (gates))                                    \
   }

@@ -200,14 +200,15 @@ run_reverse_sequence (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Gather", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1, infer_gather, run_gather },
-  { "GatherElements", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1, infer_gather_elements,
-    run_gather_elements },
-  { "GatherND", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1, infer_gather_nd, run_gather_nd },
+  { "Gather", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.axis)", .moves = 1, infer_gather, run_gather },
+  { "GatherElements", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.axis)", .moves = 1,
+    infer_gather_elements, run_gather_elements },
+  { "GatherND", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.batch_dims*)", .moves = 1, infer_gather_nd,
+    run_gather_nd },
   { "Compress", NULL, PL_FAMILY_INDEXING, 0, .roles = "condition:condition", .moves = 1, infer_compress, run_compress },
   { "NonZero", NULL, PL_FAMILY_INDEXING, PL_OP_JUMPS, .infer = infer_non_zero, run_non_zero },
-  { "ReverseSequence", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "sequence_lens:length", .moves = 1, infer_reverse_sequence,
-    run_reverse_sequence },
+  { "ReverseSequence", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "sequence_lens:length(input.time_axis)", .moves = 1,
+    infer_reverse_sequence, run_reverse_sequence },
 };
 
 void

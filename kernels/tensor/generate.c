@@ -240,8 +240,10 @@ static const PlOp ops[] = {
   { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, .roles = "input:size", .infer = infer_constant_of_shape,
     run_constant_of_shape },
   { "EyeLike", NULL, PL_FAMILY_SHAPE, 0, .infer = infer_eye, run_eye },
-  { "OneHot", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index depth:size", .infer = infer_one_hot, run_one_hot },
-  { "Range", NULL, PL_FAMILY_SHAPE, 0, .roles = "start:size limit:size delta:size", .infer = infer_range, run_range },
+  { "OneHot", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(depth) depth:size", .infer = infer_one_hot,
+    run_one_hot },
+  { "Range", NULL, PL_FAMILY_SHAPE, PL_OP_COUNTS, .roles = "start:size limit:size delta:size", .infer = infer_range,
+    run_range },
 };
 
 void

@@ -155,9 +155,10 @@ run_blocks (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Transpose", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_transpose, run_transpose },
-  { "Expand", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "shape:size", .moves = 1, infer_expand, run_expand },
-  { "Tile", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "repeats:size", .since = 6, .moves = 1, infer_tile, run_tile },
+  { "Transpose", NULL, PL_FAMILY_MOVEMENT, PL_OP_KEEPS_LAST, .moves = 1, infer_transpose, run_transpose },
+  { "Expand", NULL, PL_FAMILY_MOVEMENT, PL_OP_KEEPS_LAST, .roles = "shape:size", .moves = 1, infer_expand, run_expand },
+  { "Tile", NULL, PL_FAMILY_MOVEMENT, PL_OP_KEEPS_LAST, .roles = "repeats:size", .since = 6, .moves = 1, infer_tile,
+    run_tile },
   { "DepthToSpace", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_blocks, run_blocks },
   { "SpaceToDepth", NULL, PL_FAMILY_MOVEMENT, 0, .moves = 1, infer_blocks, run_blocks },
 };

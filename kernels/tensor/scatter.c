@@ -151,14 +151,14 @@ run_tensor_scatter (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_elements,
+  { "Scatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.axis)", .moves = 1 | 4, infer_scatter_elements,
     run_scatter_elements },
-  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_elements,
-    run_scatter_elements },
-  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index", .moves = 1 | 4, infer_scatter_nd,
+  { "ScatterElements", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.axis)", .moves = 1 | 4,
+    infer_scatter_elements, run_scatter_elements },
+  { "ScatterND", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(data.0*)", .moves = 1 | 4, infer_scatter_nd,
     run_scatter_nd },
-  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "write_indices:index", .infer = infer_tensor_scatter,
-    run_tensor_scatter },
+  { "TensorScatter", NULL, PL_FAMILY_INDEXING, 0, .roles = "write_indices:index(past_cache.axis-update.axis+1)",
+    .infer = infer_tensor_scatter, run_tensor_scatter },
 };
 
 void

@@ -290,7 +290,7 @@ static const PlOp ops[] = {
   { "Slice", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "starts:size ends:size axes:axis steps:size", .moves = 1,
     infer_slice, run_slice },
   { "Split", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "split:size", .since = 2, .moves = 1, infer_split, run_split },
-  { "Concat", NULL, PL_FAMILY_MOVEMENT, 0, .since = 4, .moves = G_MAXUINT32, infer_concat, run_concat },
+  { "Concat", NULL, PL_FAMILY_MOVEMENT, PL_OP_JOINS, .since = 4, .moves = G_MAXUINT32, infer_concat, run_concat },
 };
 
 void
