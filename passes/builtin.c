@@ -1,7 +1,9 @@
 #include "passes/builtin.h"
 
+#include "core/rewrite/match.h"
 #include "core/rewrite/rules.h"
 #include "passes/composites-text.h"
+#include "passes/support/runtime-faults.h"
 
 /* The place of the rules in data/rules/composites.json. */
 #define COMPOSITES NULL
@@ -48,6 +50,19 @@ static const PlPass *const passes[] = {
   &pl_pass_start_chain,
 };
 
+/* The operators are defined with constants of f32 precision, so in f64 they are other functions than the spelled-out
+ * ones, whatever constants those have. */
+static gboolean
+recognise_composite (PlMatch *match, const PlNode *node)
+{
+  const PlValue *result = pl_node_output (node, 0);
+
+  return pl_rule_rewrite (match, node)
+         && pl_require (match, result == NULL || result->facts.type.elem != PL_F64, "wrong-type", node,
+                        "the elements are not f64, for which the operator's constants are too coarse", "!%V is f64",
+                        result);
+}
+
 static void
 register_composites (void)
 {
@@ -56,13 +71,17 @@ register_composites (void)
 
   rules = pl_rules_parse (PL_COMPOSITES_TEXT, &error);
   g_assert_no_error (error);
-  for (guint i = 0; i < pl_rules_passes (rules)->len; i++)
-    pl_pass_register (pl_rules_passes (rules)->pdata[i]);
+  for (guint i = 0; i < pl_rules_passes (rules)->len; i++) {
+    PlPass *pass = pl_rules_passes (rules)->pdata[i];
+    pass->rewrite = recognise_composite;
+    pl_pass_register (pass);
+  }
 }
 
 void
 pl_passes_register_builtin (void)
 {
+  pl_runtime_faults_register_builtin ();
   for (guint i = 0; i < G_N_ELEMENTS (passes); i++) {
     if (passes[i] != COMPOSITES)
       pl_pass_register (passes[i]);

@@ -79,10 +79,18 @@ decompose (PlMatch *match, const PlNode *node)
                    node, "the scale fits the type", "it reaches %g", peak))
     return FALSE;
 
-  double offset = mean;
-  for (gsize i = 0; i < shift->count; i++)
-    offset = MAX (offset, fabs (pl_tensor_get (shift, i) * pl_tensor_get (scale, i)));
-  if (!pl_require_small_offset (match, node, type.elem, offset))
+  double shifted = 0;
+  for (gsize i = 0; i < shift->count; i++) {
+    double gain = pl_tensor_get (scale, i);
+    if (type.elem == PL_F16 && pl_tensor_get (parameters[SCALE], i) != 0
+        && (gain == 0 || !pl_elem_holds (PL_F16, gain)))
+      return pl_require (match, FALSE, "out-of-range", node, "the scale fits the type", "that of channel %d underflows",
+                         (int) i);
+    shifted = MAX (shifted, fabs (pl_tensor_get (shift, i) * gain));
+  }
+  if (!pl_require_small_offset (match, node, type.elem, MAX (mean, shifted))
+      || (pl_node_precedes (node, layer.node)
+          && !pl_require_small_offset_before_layer (match, node, type.elem, shifted)))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N becomes Add, Mul and Add, which %N can absorb.", node, layer.node);
@@ -114,7 +122,7 @@ const PlPass pl_pass_decompose_batch_norm = {
                                  { "not-per-channel", "The layer's channels lie along another axis." },
                                  { "padded", "The layer after it pads its input." },
                                  { "too-large", "A copy of a shared weight would pass the fold limit." },
-                                 { "out-of-range", "The scale would overflow the type." },
+                                 { "out-of-range", "The scale would overflow or underflow the type." },
                                  { "loses-precision", "A large mean would swamp the result." },
                                  { NULL } },
   .fires = { "x = Input f32[1,2,5,5]\nconv = Conv(x, f32[3,2,3,3])\nnorm = BatchNormalization(conv, f32[3], f32[3], "

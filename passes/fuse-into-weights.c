@@ -52,6 +52,10 @@ require_numbers (PlMatch *match, Fusion *fusion)
                    pl_node_is (node, "Div")   ? 1 / number
                    : pl_node_is (node, "Sub") ? -number
                                               : number);
+    if (pl_node_is (node, "Div")
+        && !pl_require (match, pl_elem_holds (tensor->type.elem, 1 / number), "out-of-range", node,
+                        "the type holds the divisor's reciprocal", "!that is %g", 1 / number))
+      return FALSE;
   }
   return TRUE;
 }
@@ -83,9 +87,10 @@ add_to_bias (const Fusion *fusion, const PlTensor *extra)
   return pl_compute (fusion->node, "Add", old, extra);
 }
 
-/* What the layer, without its bias, makes of an input that holds the numbers everywhere: one per output channel. */
+/* What the layer, without its bias, makes of an input that holds the numbers everywhere: one per output channel. `peak`
+ * is raised to the largest term of those sums. */
 static PlTensor *
-response (const Fusion *fusion)
+response (const Fusion *fusion, double *peak)
 {
   const PlLayer *layer = &fusion->layer;
   const PlNode *node = layer->node;
@@ -94,6 +99,7 @@ response (const Fusion *fusion)
   if (terms == NULL)
     return NULL;
 
+  *peak = MAX (*peak, pl_tensor_peak (terms) * fabsf (pl_node_float (node, "alpha", 1)));
   gboolean channels_first = pl_node_is (node, "Conv") || pl_node_int (node, "transB", 0) != 0;
   PlDim channels = pl_layer_channels (layer, FALSE), others = (PlDim) terms->count / channels;
   g_autoptr (PlTensor) matrix = pl_tensor_view (
@@ -101,6 +107,33 @@ response (const Fusion *fusion)
       &(PlType){ terms->type.elem, 2, { channels_first ? channels : others, channels_first ? others : channels } });
   g_autoptr (PlTensor) ones = filled (terms->type.elem, others, pl_node_float (node, "alpha", 1));
   return channels_first ? pl_compute (node, "MatMul", matrix, ones) : pl_compute (node, "MatMul", ones, matrix);
+}
+
+/* One channel's inputs may be as much larger than the others' as its weights are smaller, so in f16 each slice of the
+ * weight must keep its digits. In f32 only the dead channels of trained models come near underflow. */
+static gboolean
+require_channels (PlMatch *match, const Fusion *fusion, const PlTensor *spread)
+{
+  const PlTensor *old = pl_layer_weight (&fusion->layer);
+  gsize stride = 1;
+  g_autofree float *exact = old->type.elem == PL_F16 ? g_new (float, old->count) : NULL;
+
+  for (gsize i = 0; exact != NULL && i < old->count; i++)
+    exact[i] = (float) fabs (pl_tensor_get (old, i)
+                             * pl_tensor_get (spread, pl_broadcast_index (&spread->type, &old->type, i)));
+  for (int axis = old->type.rank - 1; exact != NULL && axis >= 0; stride *= old->type.dims[axis--]) {
+    gsize size = old->type.dims[axis];
+    g_autofree double *was = g_new0 (double, size), *is = g_new0 (double, size);
+    for (gsize i = 0; i < old->count; i++) {
+      was[i / stride % size] = fmax (was[i / stride % size], fabs (pl_tensor_get (old, i)));
+      is[i / stride % size] = fmax (is[i / stride % size], exact[i]);
+    }
+    for (gsize c = 0; c < size; c++)
+      if (is[c] != was[c] && !pl_elem_holds (PL_F16, is[c]))
+        return pl_require (match, FALSE, "out-of-range", fusion->node, "the new weights of each channel fit the type",
+                           "at index %d of axis %d the largest is %g, which f16 does not hold", (int) c, axis, is[c]);
+  }
+  return TRUE;
 }
 
 /* A product may vanish only where a factor does. Single weights may underflow; the largest may not. */
@@ -135,13 +168,16 @@ compute (PlMatch *match, Fusion *fusion, gboolean of_input)
     return FALSE;
 
   if (!fusion->is_scale) {
-    g_autoptr (PlTensor) extra = of_input ? response (fusion) : pl_tensor_ref (fusion->numbers);
+    double offset = pl_tensor_peak (fusion->numbers);
+    g_autoptr (PlTensor) extra = of_input ? response (fusion, &offset) : pl_tensor_ref (fusion->numbers);
     fusion->bias = add_to_bias (fusion, extra);
-    return (!of_input || pl_require_small_offset (match, fusion->node, elem, pl_tensor_peak (fusion->numbers)))
+    return (!of_input || pl_require_small_offset_before_layer (match, fusion->node, elem, offset))
            && require_range (match, fusion);
   }
   g_autoptr (PlTensor) spread = pl_layer_spread (layer, fusion->numbers, of_input);
   fusion->weight = pl_compute (fusion->node, "Mul", pl_layer_weight (layer), spread);
+  if (fusion->weight != NULL && !require_channels (match, fusion, spread))
+    return FALSE;
   if (of_input || bias == NULL)
     return require_range (match, fusion);
 

@@ -137,14 +137,8 @@ shape_map (const Chain *chain, PlType *m, PlType *a)
 static long double
 element_at (const PlTensor *tensor, const PlType *shape, gsize index)
 {
-  gsize offset = 0, stride = 1;
+  gsize offset = pl_broadcast_index (&tensor->type, shape, index);
 
-  for (int i = 1; i <= tensor->type.rank; i++) {
-    gsize size = tensor->type.dims[tensor->type.rank - i], wide = MAX (shape->dims[shape->rank - i], 1);
-    offset += size == 1 ? 0 : index % wide * stride;
-    stride *= size;
-    index /= wide;
-  }
   if (pl_elem_is_float (tensor->type.elem))
     return pl_tensor_get (tensor, offset);
   return tensor->type.elem == PL_U64 ? (long double) (guint64) pl_tensor_get_int (tensor, offset)

@@ -64,6 +64,22 @@ require_poolable (PlMatch *match, const PlNode *node, const PlInts *pads, gboole
                      "!%N leaves its padding out, rounds up, or would pad by a whole window", node);
 }
 
+/* They also refuse to pool an empty image, which the Pad may have made large enough for a window. */
+static gboolean
+require_image (PlMatch *match, const PlValue *image, const PlInts *pads)
+{
+  const PlType *type = &image->facts.type;
+
+  for (int i = 0, count = pads->count / 2; i < count; i++) {
+    PlDim size = type->dims[SPATIAL + i];
+    if (pads->at[i] + pads->at[count + i] > 0 && !pl_dim_at_most (1, size))
+      return pl_require_number (match, image, size)
+             && pl_require (match, FALSE, "empty-axis", image->producer, "the image is not empty", "%V is %T", image,
+                            type);
+  }
+  return TRUE;
+}
+
 static gboolean
 fuse (PlMatch *match, const PlNode *node)
 {
@@ -84,7 +100,7 @@ fuse (PlMatch *match, const PlNode *node)
     pads.at[i] += own.at[i];
     was_padded |= own.at[i] != 0;
   }
-  if (is_pool && !require_poolable (match, node, &pads, was_padded))
+  if (is_pool && !(require_poolable (match, node, &pads, was_padded) && require_image (match, pad->inputs[0], &pads)))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N pads for itself, in place of %N.", node, pad);
@@ -106,7 +122,8 @@ const PlPass pl_pass_fuse_pad = {
   .description = "A MaxPool is left alone: it pads with minus infinity, not with zeros.",
   .rounds = TRUE,
   .reasons = (const PlReason[]){ { "not-constant", "The amounts or the fill are computed." },
-                                 { "unknown-shape", "The rank is unknown." },
+                                 { "unknown-shape", "The rank is unknown, or the image of a pool may be empty." },
+                                 { "empty-axis", "The image of a pool is empty, which runtimes refuse.", TRUE },
                                  { "not-zeros", "The Pad reflects, repeats, or fills with another number." },
                                  { "not-spatial", "The Pad crops, or pads the batch or the channels." },
                                  { "own-padding", "The layer treats its own padding in another way." },

@@ -46,10 +46,6 @@ merge (PlMatch *match, const PlNode *node)
                      "%N turns %s into %s", inner, pl_elem_name (from), pl_elem_name (middle)))
       return FALSE;
     source = inner->inputs[0];
-    if (!pl_require (match, to != PL_BOOL || !pl_node_is (source->producer, "Cast"), "misleads-runtime",
-                     source->producer, "no Cast comes to stand just before a Cast to bool",
-                     "!%N would, and ONNX Runtime then skips it", source->producer))
-      return FALSE;
   }
 
   PlRewriter *rewriter = pl_match_fire (match, "%N casts %V straight to %s.", node, source, pl_elem_name (to));
@@ -68,11 +64,9 @@ const PlPass pl_pass_merge_casts = {
       "A Cast to a narrower type rounds or truncates, and models rely on that, so only one that keeps every value is "
       "skipped. A CastLike that has become a Cast no longer depends on its second input, and can be folded.",
   .reasons =
-      (const PlReason[]){
-          { "lossy", "The first Cast rounds or truncates.", TRUE },
-          { "misleads-runtime", "ONNX Runtime would skip a Cast that came to stand before one to bool.", TRUE },
-          { "wrong-type", "The result's element type is unknown, or not one from bool to f64.", TRUE },
-          { NULL } },
+      (const PlReason[]){ { "lossy", "The first Cast rounds or truncates.", TRUE },
+                          { "wrong-type", "The result's element type is unknown, or not one from bool to f64.", TRUE },
+                          { NULL } },
   .fires = { "x = Input i32[4]\nwide = Cast(x) to=7\nreal = Cast(wide) to=1\ny = Output(real)", "real" },
   .declines = { "x = Input f32[4]\nhalf = Cast(x) to=10\nback = Cast(half) to=1\ny = Output(back)", "back", "lossy" },
 };

@@ -42,6 +42,7 @@ library_sources += files(
   'support/composites.c',
   'support/layers.c',
   'support/reshapes.c',
+  'support/runtime-faults.c',
   'support/slices.c',
   'support/subgraphs.c',
 )

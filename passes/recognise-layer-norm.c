@@ -111,6 +111,9 @@ recognise (PlMatch *match, const PlNode *div)
   for (int i = 0; i < shape.rank; i++)
     if (!pl_require_number (match, norm.x, shape.dims[i] = data->dims[data->rank - shape.rank + i]))
       return FALSE;
+  if (!pl_require (match, pl_type_count (&shape) != 0, "empty-axis", norm.x->producer,
+                   "there are elements to normalise", "!%V is %T", norm.x, data))
+    return FALSE;
   /* The operator takes its statistics in f32. */
   if (!pl_require (match, data->elem == PL_F32, "wrong-type", norm.x->producer, "the elements are f32", "%V is %T",
                    norm.x, data))
@@ -155,6 +158,7 @@ const PlPass pl_pass_recognise_layer_norm = {
   .reasons = (const PlReason[]){ { "other-axes", "The means are not over the same last axes." },
                                  { "not-constant", "The axes or ε are computed." },
                                  { "unknown-shape", "The normalised sizes are unknown." },
+                                 { "empty-axis", "A normalised size is 0, which runtimes refuse.", TRUE },
                                  { "old-opset", "LayerNormalization came with opset 17." },
                                  { "wrong-type",
                                    "The elements are not f32, in which the operator computes whatever it is given." },

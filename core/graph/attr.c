@@ -48,18 +48,29 @@ item (const PlAttr *list, guint index)
   }
 }
 
+/* With as many digits as tell it from its neighbours. */
+static void
+print_float (float number, GString *text)
+{
+  static const char *const formats[] = { "%.7g", "%.8g", "%.9g" };
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
+    if ((float) g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, formats[i], number), NULL) == number)
+      break;
+  g_string_append (text, digits);
+}
+
 void
 pl_attr_print (const PlAttr *attr, GString *text)
 {
-  char digits[G_ASCII_DTOSTR_BUF_SIZE];
-
   if (attr->reference != NULL) {
     g_string_append_printf (text, "@%s", attr->reference);
     return;
   }
   switch (attr->kind) {
   case PL_ATTR_OPAQUE: g_string_append (text, "(carried through unread)"); break;
-  case PL_ATTR_FLOAT: g_string_append (text, g_ascii_formatd (digits, sizeof digits, "%.7g", attr->f)); break;
+  case PL_ATTR_FLOAT: print_float (attr->f, text); break;
   case PL_ATTR_INT: g_string_append_printf (text, "%" G_GINT64_FORMAT, attr->i); break;
   case PL_ATTR_STRING: g_string_append (text, attr->s); break;
   case PL_ATTR_GRAPH: g_string_append (text, "a body"); break;

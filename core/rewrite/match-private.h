@@ -28,6 +28,7 @@ struct PlMatch {
 
   GArray *analyses;
   GHashTable *sources; /* value to the one upstream that keeps it from being constant */
+  GHashTable *hiders;  /* node to the fault that it hides */
 };
 
 void pl_match_clear (PlMatch *match);
@@ -39,6 +40,11 @@ gboolean pl_match_apply (PlMatch *match, const PlNode *node);
 /* The same, with the graph left as it was. */
 gboolean pl_match_would_fire (PlMatch *match, const PlNode *node);
 PlVerdict *pl_match_explain (PlMatch *match, const PlNode *node);
+
+/* Call the first before the edits. The second judges the finished transaction, and declines `exposes-fault` or
+ * `misleads-runtime`. */
+void pl_match_find_hidden_faults (PlMatch *match);
+gboolean pl_require_nothing_exposed (PlMatch *match);
 
 /* A verdict with no reason yet. */
 PlVerdict *pl_verdict_new (const PlNode *node, const PlPass *pass);

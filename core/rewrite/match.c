@@ -28,6 +28,7 @@ pl_match_clear (PlMatch *match)
 {
   g_clear_pointer (&match->analyses, g_array_unref);
   g_clear_pointer (&match->sources, g_hash_table_unref);
+  g_clear_pointer (&match->hiders, g_hash_table_unref);
   g_clear_pointer (&match->message, g_free);
   g_clear_error (&match->error);
 }
@@ -55,12 +56,20 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
   return analysis.result;
 }
 
+static const PlReason shared_reasons[] = {
+  { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
+  { "misleads-runtime", "The result would meet a known fault of a runtime.", TRUE },
+};
+
 static PlReason
 documented (const PlPass *pass, const char *code)
 {
   for (const PlReason *reason = pass->reasons; reason != NULL && reason->code != NULL; reason++)
     if (strcmp (reason->code, code) == 0)
       return *reason;
+  for (guint i = 0; i < G_N_ELEMENTS (shared_reasons); i++)
+    if (strcmp (shared_reasons[i].code, code) == 0)
+      return shared_reasons[i];
   return (PlReason){ code, NULL, strcmp (code, PL_NOT_A_CANDIDATE) == 0 };
 }
 
@@ -141,8 +150,10 @@ pl_match_fire (PlMatch *match, const char *sentence, ...)
     match->message = pl_sentence_valist (sentence, args);
     va_end (args);
   }
-  if (!match->fired)
+  if (!match->fired) {
+    pl_match_find_hidden_faults (match);
     pl_rewriter_begin (match->workshop->rewriter, match->root);
+  }
   match->fired = TRUE;
   return match->workshop->rewriter;
 }
@@ -210,6 +221,7 @@ attempt (PlMatch *match, const PlNode *node, gboolean for_real)
       fires
       && (rewriter->nodes->len > 0
           || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something", "it made no edit"));
+  fires = fires && pl_require_nothing_exposed (match);
   if (!fires || !for_real)
     pl_rewriter_roll_back (rewriter);
   return fires;

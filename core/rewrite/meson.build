@@ -4,6 +4,7 @@ library_sources += files(
   'chances.c',
   'conditions.c',
   'driver.c',
+  'exposure.c',
   'facts.c',
   'history.c',
   'journal.c',

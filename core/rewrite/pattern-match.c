@@ -97,8 +97,14 @@ match_constant (Walk *walk, const PlTerm *term, const PlValue *value)
     return tensor != NULL;
 
   g_autofree char *need = aloud (walk, "%s is %C", term->name, term->tensor);
-  return pl_require (walk->match, has_elements (tensor, term), "wrong-value", value->producer, need, "!%V is %C", value,
-                     tensor);
+  gboolean fits = has_elements (tensor, term);
+  /* Tensors print with six digits, which may be the same on both sides. */
+  double gap = fits || tensor->count == 0 || term->tensor->count == 0
+                   ? 0
+                   : pl_tensor_get (tensor, 0) - pl_tensor_get (term->tensor, 0);
+  gboolean looks_equal = gap != 0 && fabs (gap) < 1e-5 * fabs (pl_tensor_get (tensor, 0));
+  return pl_require (walk->match, fits, "wrong-value", value->producer, need,
+                     looks_equal ? "!%V is %C, which is off by %g" : "!%V is %C", value, tensor, gap);
 }
 
 const PlAttr *
@@ -121,6 +127,18 @@ same_content (const PlAttr *a, const PlAttr *b)
   PlAttr renamed = *b;
   renamed.name = a->name;
   return pl_attr_equal (a, &renamed);
+}
+
+/* Exporters write 1/6 with six, seven or eight digits. A rule that rounds takes them all, except in f64. */
+static gboolean
+has_attr (const Walk *walk, const PlNode *node, const PlAttr *wanted, const PlAttr *found)
+{
+  const PlValue *result = pl_node_output (node, 0);
+
+  return same_content (wanted, found)
+         || (walk->match->pass->rounds && found != NULL && found->kind == PL_ATTR_FLOAT && wanted->kind == PL_ATTR_FLOAT
+             && result != NULL && result->facts.type.elem != PL_F64 && isfinite (wanted->f)
+             && fabsf (found->f - wanted->f) <= 1e-5F * fabsf (wanted->f));
 }
 
 static gboolean
@@ -150,7 +168,7 @@ match_attrs (Walk *walk, const PlTerm *term, const PlNode *node)
             : aloud (walk, "the %s of %s is %A", wanted->name, term->name, wanted);
     if (!pl_require (walk->match,
                      wanted->reference != NULL ? variable_agrees (walk, wanted->reference, found)
-                                               : same_content (wanted, found),
+                                               : has_attr (walk, node, wanted, found),
                      "wrong-attribute", node, need, "%N has %A", node, found))
       return FALSE;
   }

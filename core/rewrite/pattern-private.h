@@ -43,9 +43,6 @@ typedef struct {
   GArray *patterns; /* of PlPattern: alternatives, tried in order */
 } PlRule;
 
-/* The rule's `rewrite` function. */
-gboolean pl_rule_rewrite (PlMatch *match, const PlNode *node);
-
 /* Reads one alternative. What it points to belongs to `store`. The caller clears `pattern` either way. */
 gboolean pl_pattern_read (PlPattern *pattern, const cJSON *match, const cJSON *replace, PlModel *store, GError **error);
 void pl_pattern_clear (gpointer pattern);

@@ -143,6 +143,31 @@ require_same_type (PlMatch *match, const PlValue *old, const PlValue *fresh)
                      "the replacement gives %T in place of %T", is, was);
 }
 
+/* Where the shapes do not prove it, a constant of the match might be what gives the result its shape. */
+static gboolean
+require_narrow_constants (const Builder *builder)
+{
+  const GArray *terms = builder->pattern->match;
+
+  for (guint t = 0; t < terms->len; t++) {
+    const PlNode *node = builder->bindings->nodes[t];
+    if (node == NULL || node->n_inputs != 2 || !pl_node_has_trait (node, PL_OP_ELEMENTWISE))
+      continue;
+    for (guint i = 0; i < 2; i++) {
+      const PlValue *operand = node->inputs[i], *other = node->inputs[1 - i];
+      gboolean is_dropped = pl_value_constant (operand) != NULL && other != NULL;
+      for (guint r = 0; is_dropped && r < builder->pattern->replace->len; r++) {
+        const PlTerm *term = pl_term (builder->pattern->replace, r);
+        for (guint k = 0; k < term->n_inputs; k++)
+          is_dropped &= value_of (builder, term->inputs[k]) != operand;
+      }
+      if (is_dropped && !pl_require_broadcasts_to (builder->match, operand, other))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 pl_pattern_replace (PlMatch *match, const PlPattern *pattern, const PlBindings *bindings, const PlNode *root)
 {
@@ -165,6 +190,9 @@ pl_pattern_replace (PlMatch *match, const PlPattern *pattern, const PlBindings *
         && !require_same_type (match, root->outputs[i], i == 0 ? last : last->producer->outputs[i]))
       return FALSE;
   if (last == NULL || (term->kind != PL_NODE_OPERATOR && root->outputs[0] == NULL))
+    return FALSE;
+  if (root->outputs[0] != NULL && !pl_type_same_shape (&root->outputs[0]->facts.type, &last->facts.type)
+      && !require_narrow_constants (&builder))
     return FALSE;
 
   if (term->kind != PL_NODE_OPERATOR) {

@@ -19,3 +19,6 @@ const GPtrArray *pl_rules_passes (const PlRules *rules);
 /* The registered passes, with those of the plug-ins and then the rule files that `options` name. The PlRules that own
  * the latter are added to `rule_sets`. Free the array. */
 GPtrArray *pl_passes_load (const PlOptions *options, GPtrArray *rule_sets, GError **error);
+
+/* The `rewrite` function of each such pass, for one that adds conditions of its own. */
+gboolean pl_rule_rewrite (PlMatch *match, const PlNode *node);

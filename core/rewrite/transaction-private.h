@@ -19,6 +19,10 @@ struct PlRewriter {
   PlModel *model;
   PlNames *names;
 
+  /* The nodes that had a fault before any pass ran; see exposure.c. */
+  GHashTable *contradictory, *misleading;
+  gboolean is_surveyed;
+
   /* Of the open transaction. */
   const PlNode *root;
   guint names_mark;

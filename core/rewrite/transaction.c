@@ -8,6 +8,8 @@ pl_rewriter_new (PlModel *model)
   PlRewriter rewriter = {
     .model = model,
     .names = pl_names_new (model),
+    .contradictory = g_hash_table_new (NULL, NULL),
+    .misleading = g_hash_table_new (NULL, NULL),
     .nodes = g_array_new (FALSE, FALSE, sizeof (PlNodeEdit)),
     .values = g_array_new (FALSE, FALSE, sizeof (PlValueEdit)),
     .node_places = g_array_new (FALSE, TRUE, sizeof (guint)),
@@ -22,6 +24,8 @@ void
 pl_rewriter_free (PlRewriter *rewriter)
 {
   pl_names_free (rewriter->names);
+  g_hash_table_unref (rewriter->contradictory);
+  g_hash_table_unref (rewriter->misleading);
   g_array_unref (rewriter->nodes);
   g_array_unref (rewriter->values);
   g_array_unref (rewriter->node_places);
@@ -36,6 +40,8 @@ void
 pl_rewriter_begin (PlRewriter *rewriter, const PlNode *root)
 {
   rewriter->root = root;
+  /* A pinned axis may bring new contradictions. */
+  rewriter->is_surveyed &= root != NULL;
   rewriter->names_mark = pl_names_mark (rewriter->names);
   rewriter->refusal.kind = PL_REFUSED_NOTHING;
 }

@@ -24,6 +24,20 @@ pl_compute (const PlNode *beside, const char *op, const PlTensor *a, const PlTen
   return result;
 }
 
+gsize
+pl_broadcast_index (const PlType *narrow, const PlType *wide, gsize index)
+{
+  gsize offset = 0, stride = 1;
+
+  for (int i = 1; i <= narrow->rank; i++) {
+    gsize size = narrow->dims[narrow->rank - i], full = MAX (wide->dims[wide->rank - i], 1);
+    offset += size == 1 ? 0 : index % full * stride;
+    stride *= size;
+    index /= full;
+  }
+  return offset;
+}
+
 /* Without their signs, floats order as their bits do, with NaN last; and this loop vectorises. */
 static float
 peak_of_f32 (const char *raw, gsize count)
@@ -62,12 +76,24 @@ pl_elem_holds (PlElem elem, long double number)
   return number == 0 || (fabsl (number) >= least && fabsl (number) <= most);
 }
 
-gboolean
-pl_require_small_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset)
+static gboolean
+require_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset, double n_roundings)
 {
-  double limit = elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26;
+  double limit = (elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26) / n_roundings;
 
   return pl_require (
       match, offset <= limit, "loses-precision", blame, "no offset is so large that moving it would swamp the result",
       "the offset at %N reaches %g, and the limit for %s is %g", blame, offset, pl_elem_name (elem), limit);
+}
+
+gboolean
+pl_require_small_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset)
+{
+  return require_offset (match, blame, elem, offset, 1);
+}
+
+gboolean
+pl_require_small_offset_before_layer (PlMatch *match, const PlNode *blame, PlElem elem, double offset)
+{
+  return require_offset (match, blame, elem, offset, 16);
 }

@@ -71,6 +71,22 @@ const Case algebra_cases[] = {
   { "fuse-into-weights", "x = Input f16[2,3]; p = MatMul(x, f16[3,3]{300}); n = Mul(p, f16[]{300})", "out-of-range" },
   { "fuse-into-weights", X "g = Gemm(x, f32[3,4], f32[4]{-1.7e9}); n = Mul(g, 0.003)", "loses-precision" },
 
+  { "fuse-into-weights", X "a = Sub(x, 1000.0); n = Gemm(a, f32[3,4], f32[4])", "loses-precision", .node = "a" },
+  { "fuse-into-weights", X "a = Sub(x, 100.0); n = Gemm(a, f32[3,4]{100}, f32[4])", "loses-precision", .node = "a" },
+  { "fuse-into-weights", X "a = Sub(x, 123.7); n = Gemm(a, f32[3,4]{0.01}, f32[4])", "=> Gemm", .node = "a" },
+  { "fuse-into-weights",
+    "x = Input f16[4,2]; a = Mul(x, f16[2]{0.0001, 1}); n = MatMul(a, f16[2,2]{0.0002, 0.0001, 1, 1})", "out-of-range",
+    .node = "a" },
+  { "fuse-into-weights", "x = Input f16[4,2]; p = MatMul(x, f16[2,2]{0.0002, 1, 0.0001, 1}); n = Mul(p, f16[]{0.01})",
+    "out-of-range" },
+  { "fuse-into-weights", "x = Input f16[4,2]; p = MatMul(x, f16[2,2]{0.0002, 1, 1, 0}); n = Mul(p, f16[]{0.01})",
+    "=> MatMul" },
+  { "fuse-into-weights", "x = Input f16[4,2]; p = MatMul(x, f16[2,2]{900}); n = Div(p, f16[]{60000})", "out-of-range" },
+
+  { "decompose-batch-norm",
+    "x = Input f16[2,2]; p = MatMul(x, f16[2,2]); n = BatchNormalization(p, f16[2]{0.0001, 1}, f16[2], f16[2], "
+    "f16[2]{900})",
+    "out-of-range" },
   { "decompose-batch-norm", IMAGE CONV "n = BatchNormalization(c, " STATS ") epsilon=0.1", "=> Conv Add Mul Add" },
   { "decompose-batch-norm", IMAGE CONV "n, a, b = BatchNormalization(c, " STATS ") training_mode=1", "training" },
   { "decompose-batch-norm", IMAGE CONV "s = Input f32[6]; n = BatchNormalization(c, s, f32[6], f32[6], f32[6])",
@@ -110,12 +126,24 @@ const Case algebra_cases[] = {
   { "fuse-pad", IMAGE "p = Pad(x, {0, 0, 1, 1, 0, 0, 1, 1}); n = AveragePool(p) kernel_shape=[3,3] pads=[1,1,1,1]",
     "own-padding" },
 
+  { "fuse-pad", "x = Input f32[1,1,0]; p = Pad(x, {0, 0, 1, 0, 0, 1}); n = AveragePool(p) kernel_shape=[2]",
+    "empty-axis" },
+  { "fuse-pad", "x = Input f32[1,1,k]; p = Pad(x, {0, 0, 1, 0, 0, 1}); n = AveragePool(p) kernel_shape=[2]",
+    "unknown-shape" },
+
   { "fuse-reciprocal", X "e = Exp(x); r = Div(1.0, e); n = Mul(r, x)", "=> Exp Div" },
   { "fuse-reciprocal", X "r = Reciprocal(x); n = Mul(r, x); Output(r)", "shared" },
 
   { "merge-clips", X "a = Relu(x); n = Relu(a)", "=> Relu" },
   { "merge-clips", "opset 9; " X "a = Clip(x) min=-1.0 max=0.5; n = Relu(a)", "=> Clip" },
   { "merge-clips", X "a = Clip(x, -1.0, 0.0); b = Clip(a, 1.0, 2.0); n = Clip(b, _, 1.5)", "=> Clip" },
+  { "merge-clips", X "a = Min(x, 0.5); n = Max(0.0, a)", "=> Clip" },
+  { "merge-clips", X "a = Max(x, 1.0); n = Min(a, -1.0)", "=> Clip" },
+  { "merge-clips", X "i = Div(x, 0.0); a = Clip(i, -1.0); n = Relu(a)", "=> Div Clip" },
+  { "merge-clips", X "i = Div(x, 0.0); a = Relu(i); n = Clip(a, -1.0)", "=> Div Clip" },
+  { "merge-clips", X "i = Div(x, 0.0); a = Max(i, 1.0); n = Max(a, 2.0)", "=> Div Max" },
+  { "merge-clips", X "a = Min(x, f32[1,1,1]{6}); n = Max(a, 0.0)", "widens-shape" },
+  { "merge-clips", "opset 11; x = Input f64[3]; a = Min(x, f64[]{6}); n = Max(a, f64[]{0})", "old-opset" },
   { "merge-clips", "x = Input i32[3]; a = Relu(x); n = Relu(a)", "wrong-type" },
 
   { "recognise-layer-norm", X VARIANCE "a = Add(0.1, v); r = Sqrt(a); n = Div(d, r)", "=> LayerNormalization" },
@@ -127,6 +155,8 @@ const Case algebra_cases[] = {
     "not-constant" },
   { "recognise-layer-norm", "x = Input f32[2,k]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
     "unknown-shape" },
+  { "recognise-layer-norm", "x = Input f32[2,0]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
+    "empty-axis" },
   { "recognise-layer-norm", "x = Input f16[2,3]; " VARIANCE "a = Add(v, f16[]{0.1}); r = Sqrt(a); n = Div(d, r)",
     "wrong-type" },
   { "recognise-layer-norm", "x = Input f64[2,3]; " VARIANCE "a = Add(v, f64[]{0.1}); r = Sqrt(a); n = Div(d, r)",
@@ -136,5 +166,16 @@ const Case algebra_cases[] = {
 
   { "recognise-hard-swish", X "g = HardSigmoid(x) alpha=0.16666667; n = Mul(g, x)", "=> HardSwish" },
   { "recognise-hard-swish", X "g = HardSigmoid(x) alpha=0.2; n = Mul(g, x)", "wrong-attribute" },
+  { "recognise-hard-swish", X "g = HardSigmoid(x) alpha=0.1666667 beta=0.5; n = Mul(g, x)", "=> HardSwish" },
+  { "recognise-hard-swish", X "g = HardSigmoid(x) alpha=0.166667; n = Mul(g, x)", "=> HardSwish" },
+  { "recognise-hard-swish", "x = Input f64[3]; g = HardSigmoid(x) alpha=0.16666667; n = Mul(g, x)", "wrong-type" },
+  { "recognise-hard-swish",
+    "x = Input f32[?]; a = Add(x, f32[4]{3}); c = Clip(a, 0.0, 6.0); m = Mul(x, c); n = Div(m, 6.0)", "unknown-shape" },
+  { "recognise-gelu", "opset 20; x = Input f32[...]; " GATE "h = Mul(f32[1,1]{0.5}, x); n = Mul(g, h)",
+    "unknown-shape" },
+  { "recognise-gelu",
+    "opset 20; x = Input f64[3]; s = Div(x, f64[]{1.41421}); e = Erf(s); g = Add(e, f64[]{1}); h = Mul(x, f64[]{0.5}); "
+    "n = Mul(g, h)",
+    "wrong-type" },
   { NULL },
 };

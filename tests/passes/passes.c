@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-static const Case *const tables[] = { algebra_cases, clean_up_cases, movement_cases, size_cases, subgraph_cases };
+static const Case *const tables[] = { algebra_cases, clean_up_cases, movement_cases,
+                                      shared_cases,  size_cases,     subgraph_cases };
 
 static gboolean
 can_run (const PlGraph *graph)
@@ -145,9 +146,9 @@ main (int argc, char **argv)
     add (pass->name, "examples", 0, pass, test_examples);
     add (pass->name, "every-reason-has-a-case", 0, pass, test_every_reason_has_a_case);
   }
-  for (guint t = 0; t < G_N_ELEMENTS (tables); t++)
+  for (guint t = 0, count = 0; t < G_N_ELEMENTS (tables); t++)
     for (const Case *one = tables[t]; one->pass != NULL; one++)
-      add (one->pass, one->outcome[0] == '=' ? "fires" : one->outcome, one - tables[t] + 1, one, test_case);
+      add (one->pass, one->outcome[0] == '=' ? "fires" : one->outcome, ++count, one, test_case);
   g_test_add_func ("/attach-to-subgraph/too-many-nodes", test_subgraph_size);
   g_test_add_func ("/fold-constants/wrong-type", test_carried_type);
   g_test_add_func ("/manual-is-current", test_manual_is_current);

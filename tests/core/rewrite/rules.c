@@ -43,6 +43,8 @@ static const Case cases[] = {
   { TIMES_TWO (", 'tolerance': 1e-4"), X "n = Mul(x, 2.00002)", "=> Add" },
   { TIMES_TWO (""), X "z = Input f32[]; t = Neg(z); n = Mul(t, t)", "not-constant", "z" },
   { TIMES_TWO (""), X "n = Mul(x, f32[4,1,1]{2})", "changes-type", "n" },
+  { TIMES_TWO (""), "x = Input f32[...]; n = Mul(x, f32[1]{2})", "unknown-shape", "x" },
+  { TIMES_TWO (""), "x = Input f32[1,?]; n = Mul(x, f32[1,1]{2})", "=> Add" },
   { RULE (A "{'name': 'c', 'op': 'Const'}, " WITH ("r", "Mul", "'a', 'c'", "'commutative': false"),
           NODE ("r", "Mul", "'c', 'a'")),
     X "n = Mul(2.0, x)", "not-constant", "x" },
