@@ -1,6 +1,9 @@
 /* Op(c1, c2, …)  =>  c */
+#include "core/graph/text.h"
 #include "passes/builtin.h"
 #include "passes/support/branches.h"
+
+#include <math.h>
 
 static gboolean
 require_foldable (PlMatch *match, const PlNode *node)
@@ -53,6 +56,24 @@ evaluate (PlMatch *match, const PlNode *node, PlTensor **results)
                      "the kernel has an answer for these values", "!%s", error != NULL ? error->message : NULL);
 }
 
+/* IEEE 754 fixes each bit of the basic operations, and libraries agree where a result is whole. For the rest a runtime
+ * may get another last digit. */
+static gboolean
+require_same_steps (PlMatch *match, const PlNode *node, PlTensor *const *results)
+{
+  if (!pl_node_rounds (node) || pl_text_has_word ("Add Sub Mul Div Sqrt Reciprocal", node->op))
+    return TRUE;
+  for (guint i = 0; i < node->n_outputs; i++) {
+    gboolean is_whole = TRUE;
+    for (gsize k = 0;
+         results[i] != NULL && pl_elem_is_float (results[i]->type.elem) && is_whole && k < results[i]->count; k++)
+      is_whole = !islessgreater (pl_tensor_get (results[i], k), rint (pl_tensor_get (results[i], k)));
+    if (!is_whole && !pl_require_smooth_readers (match, node->outputs[i]))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 fold (PlMatch *match, const PlNode *node)
 {
@@ -70,7 +91,8 @@ fold (PlMatch *match, const PlNode *node)
   g_ptr_array_set_size (held, (gint) node->n_outputs);
   PlTensor **results = (PlTensor **) held->pdata;
   if (!evaluate (match, node, results)
-      || (growth (node, results) > expected && !pl_require_room (match, growth (node, results))))
+      || (growth (node, results) > expected && !pl_require_room (match, growth (node, results)))
+      || !require_same_steps (match, node, results))
     return FALSE;
 
   PlRewriter *rewriter =

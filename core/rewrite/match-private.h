@@ -29,6 +29,7 @@ struct PlMatch {
   GArray *analyses;
   GHashTable *sources; /* value to the one upstream that keeps it from being constant */
   GHashTable *hiders;  /* node to the fault that it hides */
+  GHashTable *jumps;   /* value to the node that amplifies its rounding, or to NULL */
 };
 
 void pl_match_clear (PlMatch *match);
@@ -45,6 +46,9 @@ PlVerdict *pl_match_explain (PlMatch *match, const PlNode *node);
  * `misleads-runtime`. */
 void pl_match_find_hidden_faults (PlMatch *match);
 gboolean pl_require_nothing_exposed (PlMatch *match);
+
+/* Judges the finished transaction of a pass that rounds. Declines `amplifies-rounding`. */
+gboolean pl_require_rounding_unamplified (PlMatch *match);
 
 /* A verdict with no reason yet. */
 PlVerdict *pl_verdict_new (const PlNode *node, const PlPass *pass);

@@ -29,6 +29,7 @@ pl_match_clear (PlMatch *match)
   g_clear_pointer (&match->analyses, g_array_unref);
   g_clear_pointer (&match->sources, g_hash_table_unref);
   g_clear_pointer (&match->hiders, g_hash_table_unref);
+  g_clear_pointer (&match->jumps, g_hash_table_unref);
   g_clear_pointer (&match->message, g_free);
   g_clear_error (&match->error);
 }
@@ -57,6 +58,7 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
 }
 
 static const PlReason shared_reasons[] = {
+  { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
   { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
   { "misleads-runtime", "The result would meet a known fault of a runtime.", TRUE },
 };
@@ -221,7 +223,8 @@ attempt (PlMatch *match, const PlNode *node, gboolean for_real)
       fires
       && (rewriter->nodes->len > 0
           || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something", "it made no edit"));
-  fires = fires && pl_require_nothing_exposed (match);
+  fires =
+      fires && (!match->pass->rounds || pl_require_rounding_unamplified (match)) && pl_require_nothing_exposed (match);
   if (!fires || !for_real)
     pl_rewriter_roll_back (rewriter);
   return fires;

@@ -54,6 +54,10 @@ gboolean pl_require_opset (PlMatch *match, int opset, const char *op);
 /* Constants of `bytes` more, net of those that go, fit within the fold limit. Declines `too-large`. */
 gboolean pl_require_room (PlMatch *match, gint64 bytes);
 
+/* A change in the last digit of `value` reaches nothing that jumps. Declines `amplifies-rounding`. This is asked of
+ * every pass that `rounds` unbidden, except for the constants that it folds. Accepts NULL. */
+gboolean pl_require_smooth_readers (PlMatch *match, const PlValue *value);
+
 /* The bytes that go if `reader` stops reading `value`, which may be NULL or no constant. */
 gint64 pl_bytes_freed (const PlValue *value, const PlNode *reader);
 

@@ -21,6 +21,7 @@ library_sources += files(
   'queue.c',
   'remedy.c',
   'rewriter.c',
+  'rounding.c',
   'rules.c',
   'sentence.c',
   'session.c',

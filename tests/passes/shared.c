@@ -4,7 +4,36 @@
 #define X "x = Input f32[2,3]; "
 #define BRANCH(body) "c = Input bool[]; n = If(c) then_branch=<" body "; Output(s)> else_branch=<t = Neg(x); Output(t)>"
 
+#define CHAIN X "a = Mul(x, 3.0); b = Mul(a, 0.7); "
+#define AMPLIFIED "amplifies-rounding"
+
 const Case shared_cases[] = {
+  { "fuse-linear", CHAIN "n = Cast(b) to=7", AMPLIFIED, .node = "a" },
+  { "fuse-linear", CHAIN "h = Cast(b) to=11; t = Transpose(h); s = ReduceSum(t); n = Floor(s)", AMPLIFIED,
+    .node = "a" },
+  { "fuse-linear", CHAIN "n = Less(x, b)", AMPLIFIED, .node = "a" },
+  { "fuse-linear", CHAIN "s = ReduceMax(b) keepdims=0; n = Range(0.0, s, 1.0)", AMPLIFIED, .node = "a" },
+  { "fuse-linear", CHAIN "p = MatMul(b, f32[3,1]{1, 0.5, 0.1}); n = Ceil(p)", AMPLIFIED, .node = "a" },
+  { "fuse-linear", CHAIN BRANCH ("s = Round(b)"), AMPLIFIED, .node = "a" },
+  { "fuse-linear", X BRANCH ("a = Mul(x, 3.0); s = Mul(a, 0.7)") "; f = Floor(n); Output(f)", AMPLIFIED, .node = "a" },
+  { "fuse-linear",
+    X "n = Loop(3, _, x) body=<i = Input i64[]; c = Input bool[]; s = Input f32[2,3]; f = Floor(s); a = Mul(f, 3.0); b "
+      "= Mul(a, 0.7); Output(c); Output(b)>",
+    AMPLIFIED, .node = "a" },
+  { "fuse-linear", "local.F = <v = Input; w = Floor(v); Output(w)>; " CHAIN "n = local.F(b)", AMPLIFIED, .node = "a" },
+  { "fuse-linear", X "a = Add(x, 0.1); b = Add(a, -0.1); n = Floor(b)", AMPLIFIED, .node = "a" },
+  { "fuse-linear", CHAIN "s = Shape(b); f = Floor(x); n = Reshape(f, s)", "=> Mul Shape Floor Reshape", .node = "a" },
+  { "fuse-linear", CHAIN "p = MatMul(b, f32[3,4]); n = ArgMax(p) axis=1", "=> Mul MatMul ArgMax", .node = "a" },
+  { "fuse-linear", CHAIN "p = Softmax(b); n = ArgMax(p) axis=1", "=> Mul Softmax ArgMax", .node = "a" },
+  { "fuse-linear", "x = Input i64[3]; a = Mul(x, 3); b = Mul(a, 7); n = Less(b, 9)", "=> Mul Less", .node = "a" },
+  { "fuse-reciprocal", X "r = Reciprocal(x); m = Mul(r, x); n = Cast(m) to=6", AMPLIFIED, .node = "m" },
+  { "fuse-into-weights", X "m = Mul(x, 0.7); p = MatMul(m, f32[3,1]{3}); n = Floor(p)", AMPLIFIED, .node = "m" },
+  { "fuse-into-weights", X "p = MatMul(x, f32[3,1]{3}); m = Mul(p, 0.7); n = Floor(m)", AMPLIFIED, .node = "m" },
+  { "recognise-hard-swish", X "g = HardSigmoid(x) alpha=0.16666667; m = Mul(g, x); n = Floor(m)", AMPLIFIED,
+    .node = "m" },
+  { "fold-constants", "l = Log(8.0); q = Div(l, 0.6931472); n = Floor(q)", AMPLIFIED, .node = "l" },
+  { "fold-constants", "l = Pow(196.0, 0.5); q = Div(l, 3.0); n = Floor(q)", "=>", .node = "l" },
+
   { "fold-constants", X BRANCH ("a = Abs({1}); s = Squeeze(x, a)"), "exposes-fault", .node = "a" },
   { "fold-constants", X BRANCH ("a = Abs({1}); s = Unsqueeze(x, a)"), "=> Unsqueeze Neg If", .node = "a" },
   { "fold-constants", X BRANCH ("a = ReduceMax(i64[5000]{1}); s = Squeeze(x, a)"), "exposes-fault", .node = "a" },
