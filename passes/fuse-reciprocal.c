@@ -1,5 +1,6 @@
 /* Mul(x, Reciprocal(s))  =>  Div(x, s) */
 #include "passes/builtin.h"
+#include "passes/support/composites.h"
 
 static gboolean
 is_reciprocal (const PlNode *node)
@@ -23,7 +24,8 @@ fuse (PlMatch *match, const PlNode *mul)
   PlValue *divisor = reciprocal->inputs[reciprocal->n_inputs - 1];
   if (!pl_match_include (match, reciprocal) || !pl_require_float (match, divisor)
       || !pl_require_sole_reader (match, reciprocal, mul)
-      || !pl_require_broadcasts_to (match, reciprocal->inputs[0], divisor))
+      || !pl_require_broadcasts_to (match, reciprocal->inputs[0], divisor)
+      || !pl_require_outside_rms_norm (match, reciprocal))
     return FALSE;
   pl_rewrite_change (pl_match_fire (match, "%N divides by %V, in place of %N.", mul, divisor, reciprocal), mul,
                      &(PlNode){ .op = "Div", PL_INPUTS (mul->inputs[1 - side], divisor) });
@@ -39,9 +41,13 @@ const PlPass pl_pass_fuse_reciprocal = {
   .identity = "x * (1 / s) = x / s",
   .description = "Exporters write rsqrt this way. With the Div, an RMS normalisation has the form that runtimes fuse.",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ { "wrong-type", "The elements are integers, for which 1 / s is mostly 0.", TRUE },
-                                 { "shared", "The reciprocal has another reader." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          { "wrong-type", "The elements are integers, for which 1 / s is mostly 0.", TRUE },
+          { "shared", "The reciprocal has another reader." },
+          { "runtime-pattern",
+            "The Reciprocal is part of an RMS normalisation, which other optimisers fuse only as it is.", TRUE },
+          { NULL } },
   .fires = { "x = Input f32[2,4]\ns = Input f32[2,1]\ninverse = Reciprocal(s)\nscaled = Mul(x, inverse)\ny = "
              "Output(scaled)",
              "scaled" },

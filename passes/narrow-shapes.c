@@ -1,5 +1,6 @@
 /* Unsqueeze(Gather(Shape(x), 1))  =>  Shape(x, start=1, end=2) */
 #include "passes/builtin.h"
+#include "passes/support/composites.h"
 
 enum { OPSET_WITH_SHAPE_RANGE = 15 };
 
@@ -35,7 +36,8 @@ narrow (PlMatch *match, const PlNode *node)
                    "!%V is something else", result)
       || !pl_require (match, before->outputs[0]->n_uses == 1, "no-gain", before, "a node goes with it",
                       "!%N has other readers", before)
-      || !pl_require_opset (match, OPSET_WITH_SHAPE_RANGE, "a Shape with start and end"))
+      || !pl_require_opset (match, OPSET_WITH_SHAPE_RANGE, "a Shape with start and end")
+      || !pl_require_shape_range_harmless (match, shape))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N asks %V for just the sizes that it needs.", node, shape->inputs[0]);
@@ -53,9 +55,14 @@ const PlPass pl_pass_narrow_shapes = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = narrow,
   .identity = "Slice(Shape(x), a, b) = Shape(x, start=a, end=b)",
-  .reasons = (const PlReason[]){ { "no-gain", "The node before has other readers, so none would go.", TRUE },
-                                 { "old-opset", "Shape has start and end from opset 15 on." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          { "no-gain", "The node before has other readers, so none would go.", TRUE },
+          { "old-opset", "Shape has start and end from opset 15 on." },
+          { "runtime-pattern",
+            "The model has attention and no such Shape yet, and ONNX Runtime's transformer optimiser misreads one.",
+            TRUE },
+          { NULL } },
   .fires = { "x = Input f32[batch,8]\nshape = Shape(x)\nbatch = Gather(shape, {0})\ny = Output(batch)", "batch" },
   .declines = { "opset 13\nx = Input f32[batch,8]\nshape = Shape(x)\nbatch = Gather(shape, {0})\ny = Output(batch)",
                 "batch", "old-opset" },

@@ -1,6 +1,7 @@
 /* x[0:4], x[4:8]  =>  Split(x, {4, 4}) */
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
+#include "passes/support/composites.h"
 #include "passes/support/slices.h"
 
 enum { MOST_READERS = 64 };
@@ -74,7 +75,7 @@ split (PlMatch *match, const PlNode *node)
                    "!the Slices of this value leave a gap or overlap"))
     return FALSE;
   for (guint i = 0; i < count; i++)
-    if (!pl_match_include (match, nodes[i]))
+    if (!pl_match_include (match, nodes[i]) || !pl_require_outside_rotary (match, nodes[i]))
       return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "The %d Slices of %V become one Split.", (int) count, data);
@@ -89,11 +90,15 @@ const PlPass pl_pass_split_slices = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = split,
   .identity = "x[0:a], x[a:n] = Split(x, {a, n − a})",
-  .description = "This is how exporters write chunk, roll, and the halves of a rotary embedding.",
-  .reasons = (const PlReason[]){ { "not-constant", "A bound is computed." },
-                                 { "unknown-shape", "The size of the axis is not a number." },
-                                 { "no-partition", "The Slices leave a gap, or overlap.", TRUE },
-                                 { NULL } },
+  .description = "This is how exporters write chunk and roll.",
+  .reasons =
+      (const PlReason[]){ { "not-constant", "A bound is computed." },
+                          { "unknown-shape", "The size of the axis is not a number." },
+                          { "no-partition", "The Slices leave a gap, or overlap.", TRUE },
+                          { "runtime-pattern",
+                            "The Slices are part of a rotary embedding, which other optimisers fuse only as it is.",
+                            TRUE },
+                          { NULL } },
   .fires = { "x = Input f32[batch,8]\nlow = Slice(x, {0}, {4}, {1})\nhigh = Slice(x, {4}, {8}, {1})\nproduct = "
              "Mul(low, high)\ny = Output(product)",
              "low" },

@@ -14,7 +14,8 @@ static void
 clear_analysis (gpointer data)
 {
   const Analysis *analysis = data;
-  analysis->destroy (analysis->result);
+  if (analysis->destroy != NULL)
+    analysis->destroy (analysis->result);
 }
 
 const PlPass *

@@ -67,5 +67,6 @@ PlRewriter *pl_match_fire (PlMatch *match, const char *sentence, ...);
 /* Stops the pipeline with `error`, which it takes, and returns FALSE. */
 gboolean pl_match_abort (PlMatch *match, GError *error);
 
-/* An analysis that lasts for one run of the pass, during which only the pass's own rewrites change the graph. */
+/* An analysis that lasts for one run of the pass, during which only the pass's own rewrites change the graph.
+ * `destroy` may be NULL. */
 gpointer pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GDestroyNotify destroy);

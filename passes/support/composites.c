@@ -52,3 +52,61 @@ pl_require_outside_composite (PlMatch *match, const PlNode *node)
                         || COMES_DOWN (node, "Add", "Mul", "Div", "Sqrt");
   return require_outside (match, node, normalises, "a normalisation") && pl_require_outside_gelu (match, node);
 }
+
+gboolean
+pl_require_outside_rms_norm (PlMatch *match, const PlNode *reciprocal)
+{
+  return require_outside (match, reciprocal, COMES_DOWN (reciprocal, "Reciprocal", "Sqrt", "Add", "ReduceMean", "Pow"),
+                          "an RMS normalisation, which ONNX Script fuses only with its Reciprocal");
+}
+
+/* Whether the first result of `node` is read by one of `path[0]`, and so on down the path. */
+static gboolean
+goes_down (const PlNode *node, const char *const *path)
+{
+  PL_FOR_EACH_USE (use, path[0] != NULL && pl_node_output (node, 0) != NULL ? node->outputs[0]->uses : NULL)
+    if (pl_node_is (use->node, path[0]) && goes_down (use->node, path + 1))
+      return TRUE;
+  return path[0] == NULL;
+}
+
+#define GOES_DOWN(node, ...) goes_down ((node), (const char *const[]){ __VA_ARGS__, NULL })
+
+gboolean
+pl_require_outside_rotary (PlMatch *match, const PlNode *slice)
+{
+  return require_outside (
+      match, slice, GOES_DOWN (slice, "Neg", "Concat", "Mul") || GOES_DOWN (slice, "Slice", "Neg", "Concat", "Mul"),
+      "a rotary embedding, which other optimisers fuse only with its Slices");
+}
+
+/* The Softmax of an attention, unless some Shape has a range. */
+static gpointer
+find_attention_without_ranges (const PlModel *model)
+{
+  PlNode *attention = NULL;
+
+  for (guint id = 0; id < model->nodes->len; id++) {
+    PlNode *node = model->nodes->pdata[id];
+    if (node->graph == NULL)
+      continue;
+    if (pl_node_is (node, "Shape") && (pl_node_int (node, "start", 0) != 0 || pl_node_attr (node, "end") != NULL))
+      return NULL;
+    if (attention == NULL && pl_node_is (node, "Softmax")
+        && (GOES_DOWN (node, "MatMul") || GOES_DOWN (node, "Where", "MatMul") || GOES_DOWN (node, "Cast", "MatMul")))
+      attention = node;
+  }
+  return attention;
+}
+
+gboolean
+pl_require_shape_range_harmless (PlMatch *match, const PlNode *shape)
+{
+  const PlNode *attention = pl_match_analysis (match, find_attention_without_ranges, NULL);
+
+  return attention == NULL
+         || pl_require (match, FALSE, "runtime-pattern", shape, "no pattern that runtimes fuse is broken",
+                        "ONNX Runtime's transformer optimiser would misread a start and end on %N, and no longer fuse "
+                        "the attention around %N",
+                        shape, attention);
+}

@@ -57,5 +57,18 @@ const Case shared_cases[] = {
   { "merge-transposes", X "a = Cast(x) to=10; t = Transpose(a); u = Transpose(t); n = Cast(u) to=9", "misleads-runtime",
     .node = "u" },
   { "prune", X "a = Cast(x) to=6; d = Neg(a); n = Cast(a) to=9", "misleads-runtime", .node = "d" },
+
+  { "fuse-reciprocal",
+    X "p = Pow(x, 2.0); m = ReduceMean(p) axes=[-1]; a = Add(m, 1e-6); s = Sqrt(a); r = Reciprocal(s); n = Mul(x, r)",
+    "runtime-pattern" },
+  { "split-slices",
+    X "a = Slice(x, {0}, {1}, {0}); b = Slice(x, {1}, {2}, {0}); m = Neg(b); c = Concat(m, a) axis=0; n = Mul(c, x)",
+    "runtime-pattern", .node = "a" },
+  { "narrow-shapes", "x = Input f32[b,3]; p = Softmax(x); o = MatMul(p, f32[3,3]); s = Shape(o); n = Gather(s, {0})",
+    "runtime-pattern" },
+  { "narrow-shapes",
+    "x = Input f32[b,3]; p = Softmax(x); o = MatMul(p, f32[3,3]); s = Shape(o); n = Gather(s, {0}); e = Shape(x) "
+    "end=1; Output(e)",
+    "=> Softmax MatMul Shape Shape" },
   { NULL },
 };
