@@ -1,6 +1,7 @@
 /* Unsqueeze(Unsqueeze(x))  =>  Unsqueeze(x)        Squeeze(Unsqueeze(x))  =>  x        Reshape(Flatten(x))  =>
  * Reshape(x) */
 #include "passes/builtin.h"
+#include "passes/support/composites.h"
 #include "passes/support/reshapes.h"
 
 #define RESHAPING "Reshape Flatten Squeeze Unsqueeze Transpose"
@@ -75,7 +76,8 @@ merge (PlMatch *match, const PlNode *node)
   if (!pl_require (match, node->op != inner->op || !(pl_node_is (node, "Reshape") || pl_node_is (node, "Transpose")),
                    PL_NOT_A_CANDIDATE, node, "no other pass is for the pair", "!two of %s have a pass of their own",
                    node->op)
-      || !pl_require_readers_alike (match, inner, node, "Reshape Flatten Squeeze Unsqueeze"))
+      || !pl_require_readers_alike (match, inner, node, "Reshape Flatten Squeeze Unsqueeze")
+      || !pl_require_outside_mask (match, node))
     return FALSE;
   if (pl_node_is (node, "Reshape"))
     return pl_reshape_skip_to (match, node, source);
@@ -109,11 +111,13 @@ const PlPass pl_pass_merge_reshapes = {
                  "two in a row "
                  "only the last shape matters, so they become one Squeeze, Unsqueeze or Reshape, or none.",
   .reasons =
-      (const PlReason[]){ { "shared", "The first node has a reader of another kind." },
-                          { "unknown-shape", "The rank of the result is unknown." },
-                          { "sizes-move", "More symbolic sizes move than a constant target can say." },
-                          { "copies-size", "The Reshape's target may copy a size that only the first node gives." },
-                          { NULL } },
+      (const PlReason[]){
+          { "shared", "The first node has a reader of another kind." },
+          { "unknown-shape", "The rank of the result is unknown." },
+          { "sizes-move", "More symbolic sizes move than a constant target can say." },
+          { "copies-size", "The Reshape's target may copy a size that only the first node gives." },
+          { "runtime-pattern", "The two are part of an attention mask, which ONNX Runtime fuses only as it is.", TRUE },
+          { NULL } },
   .fires = { "x = Input f32[batch,n]\na = Unsqueeze(x, {1})\nb = Unsqueeze(a, {2})\ny = Output(b)", "b" },
   .declines = { "x = Input f32[batch,n]\na = Unsqueeze(x, {1})\nb = Unsqueeze(a, {2})\ny = Output(b)\nz = Output(a)",
                 "b", "shared" },

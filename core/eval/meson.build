@@ -6,5 +6,6 @@ library_sources += files(
   'infer.c',
   'op.c',
   'plan.c',
+  'static-faults.c',
   'usage.c',
 )

@@ -3,7 +3,7 @@
  * what the source declared is repeated only where nothing better is known. */
 #include "core/formats/declarations-private.h"
 
-#include "core/eval/call-private.h"
+#include "core/eval/static-faults.h"
 
 struct PlDeclarations {
   const PlModel *model;
@@ -33,57 +33,6 @@ is_opaque (const PlNode *node)
 }
 
 static gboolean
-shape_rule_fails (const PlNode *node)
-{
-  const PlValue *result = pl_node_output (node, 0);
-  if (result != NULL && result->facts.type.elem != PL_ELEM_UNKNOWN)
-    return FALSE;
-
-  PlCallSpace space;
-  pl_call_space_init (&space, node, NULL);
-  for (guint i = 0; i < node->n_inputs; i++) {
-    if (node->inputs[i] != NULL) {
-      space.input_facts[i] = node->inputs[i]->facts;
-      space.input_facts[i].tensor = pl_value_content (node->inputs[i]);
-      space.inputs[i] = &space.input_facts[i];
-    }
-  }
-  gboolean fails = !space.call.op->infer (&space.call) || space.call.error != NULL;
-  pl_call_space_clear (&space);
-  return fails;
-}
-
-/* A window over a known size gives an unknown one only where ONNX's formula and the runtimes disagree. */
-static gboolean
-has_disputed_window (const PlNode *node)
-{
-  PlFamily family = pl_node_op (node)->family;
-  if ((family != PL_FAMILY_POOLING && family != PL_FAMILY_CONVOLUTION) || pl_node_output (node, 0) == NULL)
-    return FALSE;
-
-  const PlType *image = &node->inputs[0]->facts.type, *result = &node->outputs[0]->facts.type;
-  for (int i = 2; i < image->rank; i++)
-    if (pl_dim_is_number (image->dims[i]) && (i >= result->rank || !pl_dim_is_number (result->dims[i])))
-      return TRUE;
-  return FALSE;
-}
-
-/* Before opset 11, ONNX's inference takes the branches of an If to give one shape. */
-static gboolean
-has_unlike_old_branches (const PlNode *node)
-{
-  const PlGraph *a = pl_node_body (node, 0), *b = pl_node_body (node, 1);
-  if (!pl_node_is (node, "If") || node->graph->opset >= 11 || b == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < MIN (a->outputs->len, b->outputs->len); i++)
-    if (!pl_type_same_shape (&((const PlNode *) a->outputs->pdata[i])->inputs[0]->facts.type,
-                             &((const PlNode *) b->outputs->pdata[i])->inputs[0]->facts.type))
-      return TRUE;
-  return FALSE;
-}
-
-static gboolean
 is_in_branch (const PlNode *node)
 {
   const PlNode *owner = node->graph->owner;
@@ -99,7 +48,8 @@ is_contested (const PlNode *node)
     return FALSE;
   if (is_opaque (node))
     return node->domain[0] == '\0' && is_in_branch (node);
-  return shape_rule_fails (node) || has_disputed_window (node) || has_unlike_old_branches (node);
+  g_autofree char *fault = pl_node_static_fault (node);
+  return fault != NULL;
 }
 
 /* Takes all from `pending`. ONNX infers forward, so any shape upstream could give it the ones that matter. */

@@ -1,11 +1,12 @@
 /* No rewrite may expose a fault that the model hid.
  *
- * A model may hold a contradiction and still load: a Squeeze of a wrong axis in a branch that is never taken, or an
- * output declared with a wrong rank. ONNX's static inference, which runtimes apply on loading, reads the elements only
+ * A model may hold a contradiction and still load: a Squeeze of a wrong axis in a branch that is never taken.
+ * ONNX's static inference, which runtimes apply on loading, reads the elements only
  * of constants and does not decide an If, so it misses much that ours finds. A node that it cannot see through is a
  * screen. The screens before a fault, and the nodes between them and it, stay for as long as the fault does. */
 #include "core/rewrite/exposure.h"
 
+#include "core/eval/static-faults.h"
 #include "core/rewrite/match-private.h"
 
 /* Testing a wide Concat after each of its operands has changed would take quadratic time. */
@@ -29,25 +30,10 @@ runtime_fault (const PlNode *node)
   return fault;
 }
 
-/* What is wrong with `node`, by all that is known; or NULL. Free it. */
-static char *
-contradiction (const PlNode *node)
-{
-  g_autoptr (GError) error = NULL;
-  PlType type;
-
-  if (node->kind == PL_NODE_OUTPUT && node->graph == node->graph->model->graph && node->declared != NULL
-      && pl_type_conflicts (node->declared, &node->inputs[0]->facts.type))
-    return pl_sentence ("it is declared %T, but is %T", node->declared, &node->inputs[0]->facts.type);
-  if (pl_node_try_shape_rule (node, FALSE, &type, &error) || error == NULL || error->code == PL_ERROR_UNSUPPORTED)
-    return NULL;
-  return g_strdup (error->message);
-}
-
 static gboolean
 is_contradictory (const PlNode *node)
 {
-  g_autofree char *what = contradiction (node);
+  g_autofree char *what = pl_node_static_fault (node);
   return what != NULL;
 }
 
@@ -188,7 +174,7 @@ decline_exposing (PlMatch *match, const PlNode *fault, const char *what)
 {
   return pl_require (match, FALSE, "exposes-fault", fault,
                      "no contradiction comes into sight of ONNX's shape inference, for which runtimes refuse a model",
-                     "the rewrite would show that %N is invalid: %s", fault, what);
+                     "the rewrite would show a fault at %N: %s", fault, what);
 }
 
 static gboolean
@@ -196,7 +182,7 @@ require_no_new_contradiction (PlMatch *match, const PlNode *node)
 {
   if (node->n_inputs > MOST_RETESTED_INPUTS || g_hash_table_contains (match->workshop->rewriter->contradictory, node))
     return TRUE;
-  g_autofree char *what = contradiction (node);
+  g_autofree char *what = pl_node_static_fault (node);
   return what == NULL || decline_exposing (match, node, what);
 }
 
@@ -215,7 +201,7 @@ require_no_new_runtime_fault (PlMatch *match, const PlNode *node)
   const char *fault = node != NULL && node->graph != NULL ? runtime_fault (node) : NULL;
   return fault == NULL || g_hash_table_contains (match->workshop->rewriter->misleading, node)
          || pl_require (match, FALSE, "misleads-runtime", node, "no node comes to stand where a runtime gets it wrong",
-                        "%s, as %N would", fault, node);
+                        "%s, and %N would stand there", fault, node);
 }
 
 static gboolean
@@ -234,7 +220,7 @@ require_edit_harmless (PlMatch *match, const PlNodeEdit *edit)
 
   if (fault != NULL && fault->graph != NULL
       && (node->graph == NULL || (edit->substantial && node->graph == edit->before.graph))) {
-    g_autofree char *what = contradiction (fault);
+    g_autofree char *what = pl_node_static_fault (fault);
     return decline_exposing (match, fault, what != NULL ? what : "its operands do not fit it");
   }
   if (!require_producers_unharmed (match, &edit->before))

@@ -80,6 +80,35 @@ pl_require_outside_rotary (PlMatch *match, const PlNode *slice)
       "a rotary embedding, which other optimisers fuse only with its Slices");
 }
 
+/* Whether elementwise operators lead from `node` to a Softmax, within `*budget` nodes. */
+static gboolean
+feeds_softmax (const PlNode *node, int *budget)
+{
+  PL_FOR_EACH_USE (use, pl_node_output (node, 0) != NULL ? node->outputs[0]->uses : NULL) {
+    const PlNode *reader = use->node;
+    if (--*budget < 0)
+      return FALSE;
+    if (pl_node_is (reader, "Softmax")
+        || ((pl_node_has_trait (reader, PL_OP_ELEMENTWISE) || pl_node_is (reader, "Expand"))
+            && feeds_softmax (reader, budget)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+pl_require_outside_mask (PlMatch *match, const PlNode *node)
+{
+  const PlNode *first = node->inputs[0]->producer;
+  int budget = 64;
+
+  return require_outside (match, node,
+                          pl_node_is (node, "Unsqueeze") && pl_node_is (first, "Unsqueeze")
+                              && pl_node_op (first) != NULL && first->inputs[0]->facts.type.rank == 2
+                              && node->outputs[0]->facts.type.rank == 4 && feeds_softmax (node, &budget),
+                          "an attention mask, which ONNX Runtime fuses only as it is");
+}
+
 /* The Softmax of an attention, unless some Shape has a range. */
 static gpointer
 find_attention_without_ranges (const PlModel *model)

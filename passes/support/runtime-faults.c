@@ -2,25 +2,55 @@
 
 #include "core/rewrite/exposure.h"
 
-/* ONNX Runtime drops a Cast that only Casts read, even with its optimisations off. That shows where the first turns
- * some numbers into 0 and the second asks which are. */
+enum { LONGEST_CHAIN = 8 };
+
+/* A Cast that only Casts to narrower types read. */
+static gboolean
+is_skipped (const PlNode *node)
+{
+  if (!pl_node_is (node, "Cast") || pl_node_input (node, 0) == NULL || pl_node_output (node, 0) == NULL)
+    return FALSE;
+
+  PlElem own = node->outputs[0]->facts.type.elem;
+  PL_FOR_EACH_USE (use, node->outputs[0]->uses) {
+    PlElem next = (PlElem) pl_node_int (use->node, "to", 0);
+    if (!pl_node_is (use->node, "Cast") || (next != PL_BOOL && pl_elem_bits (next) >= pl_elem_bits (own)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+makes_zeros (const PlNode *cast)
+{
+  PlElem from = cast->inputs[0]->facts.type.elem, to = cast->outputs[0]->facts.type.elem;
+  gboolean keeps_kind = pl_elem_is_float (from) == pl_elem_is_float (to);
+
+  return to != PL_BOOL
+         && (from == PL_ELEM_UNKNOWN
+             || (keeps_kind ? pl_elem_bits (to) < pl_elem_bits (from) : pl_elem_is_float (from)));
+}
+
+static gboolean
+leads_to_bool (const PlNode *node, int depth)
+{
+  PL_FOR_EACH_USE (use, depth > 0 && is_skipped (node) ? node->outputs[0]->uses : NULL)
+    if (pl_node_int (use->node, "to", 0) == PL_BOOL || leads_to_bool (use->node, depth - 1))
+      return TRUE;
+  return FALSE;
+}
+
+/* ONNX Runtime drops such a Cast, even with its optimisations off. That shows where one of a chain
+ * turns some numbers into 0 and the last asks which are. */
 static const char *
 cast_before_bool (const PlNode *node)
 {
-  if (!pl_node_is (node, "Cast") || pl_node_input (node, 0) == NULL || pl_node_output (node, 0) == NULL)
-    return NULL;
+  const PlNode *link = node;
 
-  PlElem from = node->inputs[0]->facts.type.elem, to = node->outputs[0]->facts.type.elem;
-  gboolean keeps_kind = pl_elem_is_float (from) == pl_elem_is_float (to), asks = FALSE;
-  if (to == PL_BOOL
-      || (from != PL_ELEM_UNKNOWN && (keeps_kind ? pl_elem_bits (to) >= pl_elem_bits (from) : pl_elem_is_float (to))))
-    return NULL;
-  PL_FOR_EACH_USE (use, node->outputs[0]->uses) {
-    if (!pl_node_is (use->node, "Cast"))
-      return NULL;
-    asks |= pl_node_int (use->node, "to", 0) == PL_BOOL;
-  }
-  return asks ? "ONNX Runtime skips a narrowing Cast that stands just before a Cast to bool" : NULL;
+  for (int i = 0; i < LONGEST_CHAIN && is_skipped (link); i++, link = link->inputs[0]->producer)
+    if (makes_zeros (link) && leads_to_bool (node, LONGEST_CHAIN))
+      return "ONNX Runtime skips a narrowing Cast in a chain of Casts to bool";
+  return NULL;
 }
 
 void

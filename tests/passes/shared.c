@@ -43,19 +43,20 @@ const Case shared_cases[] = {
     "=> Abs Reshape Add Neg If", .node = "i" },
   { "fold-constants", X "b = Neg({1}); n = Slice(x, {-1}, {9223372036854775807}, {0}, b)", "exposes-fault",
     .node = "b" },
+  { "fold-constants",
+    X "a = Abs({2, 3}); r = Reshape(x, a); s = Slice(x, {-1}, {9223372036854775807}, {0}, {-1}); n = Add(s, r)",
+    "exposes-fault", .node = "a" },
   { "inline-branch",
     X "a = Abs({1}); n = If(bool[]{false}) then_branch=<s = Squeeze(x, a); Output(s)> else_branch=<t = Neg(x); "
       "Output(t)>",
     "=> Neg" },
-  { "inline-branch",
-    X "n = If(bool[]{true}) then_branch=<s = Neg(x); Output(s)> else_branch=<t = ReduceSum(x) keepdims=0; Output(t)>; "
-      "z = Output(n) f32[]",
-    "exposes-fault" },
 
   { "remove-no-ops", X "a = Cast(x) to=6; i = Identity(a); n = Cast(i) to=9", "misleads-runtime", .node = "i" },
   { "remove-no-ops", X "a = Cast(x) to=11; i = Identity(a); n = Cast(i) to=9", "=> Cast Cast", .node = "i" },
   { "merge-transposes", X "a = Cast(x) to=10; t = Transpose(a); u = Transpose(t); n = Cast(u) to=9", "misleads-runtime",
     .node = "u" },
+  { "remove-no-ops", X "a = Cast(x) to=7; i = Identity(a); b = Cast(i) to=6; n = Cast(b) to=9", "misleads-runtime",
+    .node = "i" },
   { "prune", X "a = Cast(x) to=6; d = Neg(a); n = Cast(a) to=9", "misleads-runtime", .node = "d" },
 
   { "fuse-reciprocal",
@@ -70,5 +71,9 @@ const Case shared_cases[] = {
     "x = Input f32[b,3]; p = Softmax(x); o = MatMul(p, f32[3,3]); s = Shape(o); n = Gather(s, {0}); e = Shape(x) "
     "end=1; Output(e)",
     "=> Softmax MatMul Shape Shape" },
+  { "merge-reshapes",
+    X "q = Input f32[2,4,3,3]; a = Unsqueeze(x, {1}); b = Unsqueeze(a, {2}); m = Mul(b, -9.0); s = Add(q, m); n = "
+      "Softmax(s)",
+    "runtime-pattern", .node = "b" },
   { NULL },
 };

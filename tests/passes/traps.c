@@ -103,6 +103,18 @@ static const Trap traps[] = {
   { "half-chain-would-overflow",
     "x = Input f32[8]; s = Mul(x, 0.001); h = Cast(s) to=10; k = Cast(300.0) to=10; t = Mul(h, k); y = Mul(t, k)",
     "Mul Cast Mul Mul" },
+  { "scaled-size-is-truncated",
+    "x = Input f32[30]; s = Shape(x); k = Input f32[1]; z = Mul(k, 0.0); f = Cast(s) to=1; n = Add(z, f); p = Mul(n, "
+    "3.0); q = Mul(p, 0.7); y = Cast(q) to=7",
+    "Mul Add Mul Mul Cast" },
+  { "offset-far-above-the-spread",
+    "x = Input f32[4,3]; a = Mul(x, 0.01); b = Add(a, 1000.0); s = Abs(b); t = Sub(s, 1000.0); u = Div(t, 0.01); y = "
+    "Gemm(u, f32[3,3], f32[3])",
+    "Mul Add Abs Sub Gemm" },
+  { "clip-omitted-bound", "x = Input f32[3]; i = Div(x, 0.0); c = Clip(i, -1.0); r = Relu(c); y = Mul(r, 0.0)",
+    "Div Clip Mul" },
+  { "no-op-between-casts", "x = Input f32[64]; a = Cast(x) to=6; i = Identity(a); y = Cast(i) to=9",
+    "Cast Identity Cast" },
   { "local-function",
     "local.Twice = <a = Input; b = Add(a, a); Output(b)>; x = Input f32[4]; i = Identity(x); y = local.Twice(i)",
     "Twice" },

@@ -1,0 +1,67 @@
+#include "core/eval/static-faults.h"
+
+#include "core/eval/infer.h"
+
+enum { MOST_STEPS = 8 };
+
+/* A window over a known size gives an unknown one only where ONNX's formula and the runtimes disagree. */
+static gboolean
+has_disputed_window (const PlNode *node)
+{
+  PlFamily family = pl_node_op (node)->family;
+  if ((family != PL_FAMILY_POOLING && family != PL_FAMILY_CONVOLUTION) || pl_node_output (node, 0) == NULL)
+    return FALSE;
+
+  const PlType *image = &node->inputs[0]->facts.type, *result = &node->outputs[0]->facts.type;
+  for (int i = 2; i < image->rank; i++)
+    if (pl_dim_is_number (image->dims[i]) && (i >= result->rank || !pl_dim_is_number (result->dims[i])))
+      return TRUE;
+  return FALSE;
+}
+
+/* Before opset 11, ONNX's inference takes the branches of an If to give one shape. */
+static gboolean
+has_unlike_old_branches (const PlNode *node)
+{
+  const PlGraph *a = pl_node_body (node, 0), *b = pl_node_body (node, 1);
+  if (!pl_node_is (node, "If") || node->graph->opset >= 11 || b == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < MIN (a->outputs->len, b->outputs->len); i++)
+    if (!pl_type_same_shape (&((const PlNode *) a->outputs->pdata[i])->inputs[0]->facts.type,
+                             &((const PlNode *) b->outputs->pdata[i])->inputs[0]->facts.type))
+      return TRUE;
+  return FALSE;
+}
+
+/* Whether `value` comes, by a few steps, from a node to which ONNX gives a shape that runs do not. */
+static gboolean
+has_disputed_shape (const PlValue *value)
+{
+  for (int i = 0; i < MOST_STEPS && value != NULL && value->facts.type.rank < 0; i++) {
+    g_autoptr (GError) error = NULL;
+    PlType type;
+    if (!pl_node_try_shape_rule (value->producer, FALSE, &type, &error))
+      return g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED);
+    value = pl_node_input (value->producer, 0);
+  }
+  return FALSE;
+}
+
+char *
+pl_node_static_fault (const PlNode *node)
+{
+  g_autoptr (GError) error = NULL;
+  PlType type;
+
+  if (pl_node_op (node) == NULL)
+    return NULL;
+  if (!pl_node_try_shape_rule (node, FALSE, &type, &error))
+    return g_strdup (error != NULL ? error->message : "its operands do not fit it");
+  for (guint i = 0; node->n_inputs > 1 && i < node->n_inputs; i++)
+    if (has_disputed_shape (node->inputs[i]))
+      return g_strdup ("runtimes disagree on the shape of one operand, which the others may not fit");
+  if (has_disputed_window (node))
+    return g_strdup ("runtimes disagree on how often its window fits");
+  return has_unlike_old_branches (node) ? g_strdup ("its branches give unlike shapes, which needs opset 11") : NULL;
+}
