@@ -288,31 +288,6 @@ pl_value_sizes (const PlValue *value, PlDim *sizes, int most)
   return pl_call_sizes (&(PlCall){ .n_inputs = 1, .inputs = (const PlFacts *[]){ &facts } }, 0, sizes, most);
 }
 
-gboolean
-pl_node_try_shape_rule (const PlNode *node, gboolean literal, PlType *first, GError **error)
-{
-  const PlOp *op = pl_node_op (node);
-
-  *first = PL_TYPE_UNKNOWN;
-  if (op == NULL || op->infer == NULL || (op->traits & PL_OP_RUNS_BODIES))
-    return TRUE;
-
-  PlCallSpace space;
-  PlInference inference = { .update = store };
-  open_call (&space, node, NULL);
-  space.call.inference = &inference;
-  for (guint i = 0; literal && i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && node->inputs[i]->producer->kind != PL_NODE_CONST)
-      space.input_facts[i].tensor = space.input_facts[i].sizes = NULL;
-  gboolean ok = op->infer (&space.call) && space.call.error == NULL;
-  if (ok && node->n_outputs > 0)
-    *first = space.call.outputs[0].type;
-  if (space.call.error != NULL)
-    g_propagate_error (error, g_steal_pointer (&space.call.error));
-  pl_call_space_clear (&space);
-  return ok;
-}
-
 static PlDim
 node_cost (const PlNode *node)
 {

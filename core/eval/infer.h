@@ -13,10 +13,6 @@ void pl_infer (PlModel *model);
 typedef void (*PlFactsFunc) (PlValue *value, const PlFacts *facts, gpointer data);
 void pl_infer_node (const PlNode *node, PlFactsFunc update, gpointer data);
 
-/* Runs the shape rule of `node` and stores nothing; `first` gets the type of its first output. With `literal` the rule
- * sees the elements only of constants, as in ONNX's own inference. A node with bodies, or without a rule, passes. */
-gboolean pl_node_try_shape_rule (const PlNode *node, gboolean literal, PlType *first, GError **error);
-
 /* For the shape rule of an operator with bodies, or of a function call: infers `body` with `inputs`, one per Input and
  * NULL where nothing is known, and fills `outputs`, one per Output. Sizes that mean something only inside come back
  * unknown. */

@@ -1,8 +1,38 @@
 #include "core/eval/static-faults.h"
 
-#include "core/eval/infer.h"
+#include "core/eval/call-private.h"
 
 enum { MOST_STEPS = 8 };
+
+gboolean
+pl_node_try_shape_rule (const PlNode *node, gboolean literal, PlType *first, GError **error)
+{
+  const PlOp *op = pl_node_op (node);
+  PlCallSpace space;
+
+  *first = PL_TYPE_UNKNOWN;
+  if (op == NULL || op->infer == NULL || (op->traits & PL_OP_RUNS_BODIES))
+    return TRUE;
+
+  pl_call_space_init (&space, node, NULL);
+  /* A rule without bodies asks only whether there is an inference, to learn that its inputs may be partly unknown. */
+  space.call.inference = (PlInference *) &space;
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlValue *value = node->inputs[i];
+    if (value == NULL)
+      continue;
+    space.input_facts[i] = (PlFacts){ value->facts.type, literal ? pl_value_constant (value) : pl_value_content (value),
+                                      literal ? NULL : value->facts.sizes };
+    space.inputs[i] = &space.input_facts[i];
+  }
+  gboolean ok = op->infer (&space.call) && space.call.error == NULL;
+  if (ok && node->n_outputs > 0)
+    *first = space.call.outputs[0].type;
+  if (space.call.error != NULL)
+    g_propagate_error (error, g_steal_pointer (&space.call.error));
+  pl_call_space_clear (&space);
+  return ok;
+}
 
 /* A window over a known size gives an unknown one only where ONNX's formula and the runtimes disagree. */
 static gboolean
