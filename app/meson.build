@@ -28,11 +28,17 @@ cli = executable(
     'cli/output.c', 'cli/passes.c', 'cli/prepare.c', 'cli/report.c', 'cli/run.c', 'cli/summary.c',
     'cli/verify-options.c', 'cli/verify.c', 'cli/why.c',
   ),
+  'out-of-memory.c',
   dependencies: passlens,
   install: true,
   install_rpath: library_rpath,
 )
-gui = executable('passlens-gui', 'gui/main.c', dependencies: [passlens, ui], install: true, install_rpath: library_rpath)
+gui = executable(
+  'passlens-gui', 'gui/main.c', 'out-of-memory.c',
+  dependencies: [passlens, ui],
+  install: true,
+  install_rpath: library_rpath,
+)
 programs = [cli, gui, helpers, data_files]
 
 # What is installed. Meson's default target builds the tests too.

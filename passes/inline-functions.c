@@ -56,6 +56,22 @@ passes_no_body (const PlNode *call, const PlFunction *function)
 }
 
 static gboolean
+require_same_opsets (PlMatch *match, const PlNode *call, const PlFunction *function)
+{
+  for (guint i = 0; i < function->n_opsets; i++) {
+    const PlOpset *own = &function->opsets[i];
+    gint64 wanted = pl_model_opset_of (call->graph->model, own->domain);
+    if (own->version != wanted)
+      return pl_require (match, FALSE, "other-opset", call, "the function has the model's opsets",
+                         "%s imports %s at %d, and the model at %d", call->op, own->domain, (int) own->version,
+                         (int) wanted);
+  }
+  return pl_require (match, function->body->opset == call->graph->opset, "other-opset", call,
+                     "the function has the model's opset", "%s has %d, and the model %d", call->op,
+                     function->body->opset, call->graph->opset);
+}
+
+static gboolean
 inline_call (PlMatch *match, const PlNode *call)
 {
   const PlFunction *function = call->kind == PL_NODE_OPERATOR ? pl_node_function (call) : NULL;
@@ -66,10 +82,7 @@ inline_call (PlMatch *match, const PlNode *call)
   if (!pl_require (match, fits, PL_NOT_A_CANDIDATE, call,
                    "the node calls a local function with values and plain attributes", "!%N (%s) is no such call", call,
                    call->op)
-      || body == NULL
-      || !pl_require (match, body->opset == call->graph->opset, "other-opset", call,
-                      "the function has the model's opset", "%s has %d, and the model %d", call->op, body->opset,
-                      call->graph->opset))
+      || body == NULL || !require_same_opsets (match, call, function))
     return FALSE;
 
   Inliner inliner = { pl_match_fire (match, "The nodes of the function %s take the place of %N.", call->op, call), call,

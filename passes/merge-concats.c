@@ -2,7 +2,7 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 
-/* Growing one Concat an input at a time would take quadratic time. */
+/* Growing or shrinking one Concat an input at a time would take quadratic time. */
 enum { MOST_INPUTS = 64 };
 
 static gint64
@@ -48,19 +48,25 @@ merge (PlMatch *match, const PlNode *node)
     return FALSE;
 
   g_autoptr (GPtrArray) inputs = g_ptr_array_new ();
-  gboolean done = FALSE;
+  gboolean done = FALSE, drops_all = is_empty && node->n_inputs > MOST_INPUTS;
   for (guint i = 0; i < node->n_inputs; i++) {
-    gboolean is_chosen = node->inputs[i] == chosen && !done;
+    gboolean is_chosen =
+        drops_all ? is_empty_along (node->inputs[i], axis_of (node)) : node->inputs[i] == chosen && !done;
     for (guint j = 0; j < (!is_chosen ? 1 : is_empty ? 0 : inner->n_inputs); j++)
       g_ptr_array_add (inputs, is_chosen ? inner->inputs[j] : node->inputs[i]);
     done |= is_chosen;
   }
+  if (inputs->len == 0)
+    g_ptr_array_add (inputs, (gpointer) chosen);
   PlNode draft = *node;
   draft.inputs = (PlValue **) inputs->pdata;
   draft.n_inputs = inputs->len;
-  pl_rewrite_change (
-      pl_match_fire (match, is_empty ? "%N gets nothing from %N." : "%N also does the work of %N.", node, inner), node,
-      &draft);
+  pl_rewrite_change (pl_match_fire (match,
+                                    drops_all  ? "%N gets nothing from %N, or from any other empty input."
+                                    : is_empty ? "%N gets nothing from %N."
+                                               : "%N also does the work of %N.",
+                                    node, inner),
+                     node, &draft);
   return TRUE;
 }
 

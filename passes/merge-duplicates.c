@@ -26,6 +26,30 @@ is_mergeable (const PlNode *node)
 }
 
 static guint
+hash_bytes (gconstpointer data, gsize size)
+{
+  guint hash = 0;
+  for (gsize i = 0; i < size; i++)
+    hash = (hash ^ ((const guint8 *) data)[i]) * 16777619;
+  return hash;
+}
+
+static guint
+hash_attr (const PlAttr *attr)
+{
+  switch (attr->reference == NULL ? attr->kind : PL_ATTR_OPAQUE) {
+  case PL_ATTR_INT: return hash_bytes (&attr->i, sizeof attr->i);
+  case PL_ATTR_FLOAT: return hash_bytes (&attr->f, sizeof attr->f);
+  case PL_ATTR_INTS: return hash_bytes (attr->ints, attr->count * sizeof (gint64));
+  case PL_ATTR_FLOATS: return hash_bytes (attr->floats, attr->count * sizeof (float));
+  case PL_ATTR_STRING: return g_str_hash (attr->s);
+  case PL_ATTR_TENSOR: return pl_tensor_hash (attr->tensor);
+  default: return 0;
+  }
+}
+
+/* Sums, since the order of inputs and attributes need not matter. */
+static guint
 hash_node (const PlNode *node)
 {
   guint hash = node->kind == PL_NODE_CONST ? pl_tensor_hash (node->tensor) : g_str_hash (node->op);
@@ -34,12 +58,8 @@ hash_node (const PlNode *node)
     guint mixed = node->inputs[i] != NULL ? node->inputs[i]->id * 2654435761U : 0;
     hash += mixed ^ (mixed >> 15);
   }
-  for (guint i = 0; i < node->n_attrs; i++) {
-    const PlAttr *attr = &node->attrs[i];
-    hash += attr->kind == PL_ATTR_INT                       ? (guint) attr->i
-            : attr->kind == PL_ATTR_INTS && attr->count > 0 ? (guint) attr->ints[0]
-                                                            : 0;
-  }
+  for (guint i = 0; i < node->n_attrs; i++)
+    hash += hash_attr (&node->attrs[i]) * (g_str_hash (node->attrs[i].name) | 1);
   return hash;
 }
 
@@ -70,23 +90,42 @@ are_twins (const PlNode *a, const PlNode *b)
                                   : same_inputs (a, b) && pl_node_same_attrs (a, b);
 }
 
-/* The twin that `node` can give way to; if there is none, it is entered itself. A constant's twin may be anywhere. */
-static const PlNode *
-find_twin (Table *table, const PlNode *node)
+/* Operators are entered by graph, or equal ones in bodies that cannot see each other would fill one bucket. */
+static guint
+hash_in (guint hash, const PlNode *node, const PlGraph *graph)
 {
-  Entry fresh = { node, hash_node (node) };
-  guint *bucket = &table->buckets[fresh.hash % table->n_buckets];
-  gboolean is_entered = FALSE;
+  return node->kind == PL_NODE_CONST ? hash : hash + graph->id * 2654435761U;
+}
 
-  for (guint at = *bucket; at != 0;) {
+static const PlNode *
+look_up (const Table *table, const PlNode *node, guint hash, gboolean *is_entered)
+{
+  for (guint at = table->buckets[hash % table->n_buckets]; at != 0;) {
     const Entry *entry = &g_array_index (table->entries, Entry, at - 1);
-    is_entered |= entry->node == node && entry->hash == fresh.hash;
-    if (entry->hash == fresh.hash && entry->node != node && are_twins (entry->node, node)
+    *is_entered |= entry->node == node && entry->hash == hash;
+    if (entry->hash == hash && entry->node != node && are_twins (entry->node, node)
         && (node->kind == PL_NODE_CONST || pl_graph_encloses (entry->node->graph, node->graph)))
       return entry->node;
     at = entry->next;
   }
+  return NULL;
+}
+
+/* The twin that `node` can give way to; if there is none, it is entered itself. A constant's twin may be anywhere. */
+static const PlNode *
+find_twin (Table *table, const PlNode *node)
+{
+  guint hash = hash_node (node);
+  Entry fresh = { node, hash_in (hash, node, node->graph) };
+  gboolean is_entered = FALSE;
+
+  for (const PlGraph *graph = node->graph; graph != NULL; graph = pl_graph_parent (graph)) {
+    const PlNode *twin = look_up (table, node, hash_in (hash, node, graph), &is_entered);
+    if (twin != NULL)
+      return twin;
+  }
   if (!is_entered) {
+    guint *bucket = &table->buckets[fresh.hash % table->n_buckets];
     fresh.next = *bucket;
     *bucket = g_array_append_val (table->entries, fresh)->len;
   }

@@ -77,6 +77,37 @@ remove_downstream (PlRewriter *rewriter, const Witness *needs, const PlNode *fir
 }
 
 static gboolean
+is_followed_by (const PlNode *node, const PlNode *follower)
+{
+  PL_FOR_EACH_USE (use, node->followers)
+    if (use->node == follower)
+      return TRUE;
+  return FALSE;
+}
+
+/* Adding many edges one at a time would take quadratic time and memory. */
+static void
+keep_unused_inputs (PlMatch *match, const Witness *needs, const PlNode *input, const PlNode *output)
+{
+  const GPtrArray *inputs = input->graph->inputs;
+  g_autoptr (GPtrArray) unused = g_ptr_array_new ();
+
+  if (output->n_after < PL_WIDE) {
+    pl_rewrite_follow (
+        pl_match_fire (match, "Nothing needs the input %N. It stays, with a control edge to %N.", input, output),
+        output, input);
+    return;
+  }
+  for (guint i = 0; i < inputs->len; i++)
+    if (needs[((const PlNode *) inputs->pdata[i])->id] == NULL && !is_followed_by (inputs->pdata[i], output))
+      g_ptr_array_add (unused, inputs->pdata[i]);
+  PlRewriter *rewriter =
+      pl_match_fire (match, "Nothing needs the input %N, or %d others. They stay, with control edges to %N.", input,
+                     (int) unused->len - 1, output);
+  pl_rewrite_follow_all (rewriter, output, (PlNode *const *) unused->pdata, unused->len);
+}
+
+static gboolean
 prune (PlMatch *match, const PlNode *node)
 {
   const PlGraph *top = node->graph->model->graph;
@@ -87,8 +118,8 @@ prune (PlMatch *match, const PlNode *node)
   const Witness *needs = pl_match_analysis (match, find_live, g_free);
   const PlNode *first_output = top->outputs->pdata[0], *witness = needs[node->id];
   gboolean is_input = node->kind == PL_NODE_INPUT && node->graph == top;
-  for (const PlUse *use = is_input ? node->followers : NULL; use != NULL; use = use->next)
-    witness = use->node == first_output && witness == NULL ? first_output : witness;
+  if (witness == NULL && is_input && is_followed_by (node, first_output))
+    witness = first_output;
   if (witness != NULL && witness->kind != PL_NODE_OUTPUT)
     return pl_match_include (match, witness);
   if (!pl_require (match, witness == NULL, "live", witness, "no Output depends on the node",
@@ -96,9 +127,7 @@ prune (PlMatch *match, const PlNode *node)
     return FALSE;
 
   if (is_input)
-    pl_rewrite_follow (
-        pl_match_fire (match, "Nothing needs the input %N. It stays, with a control edge to %N.", node, first_output),
-        first_output, node);
+    keep_unused_inputs (match, needs, node, first_output);
   else
     remove_downstream (pl_match_fire (match, "No output depends on %N (%s).", node, node->op), needs, node);
   return TRUE;

@@ -7,7 +7,10 @@
 
 typedef enum { STATUS_DONE = 0, STATUS_DIFFERS = 1, STATUS_BAD_INPUT = 2, STATUS_UNDECIDED = 3 } Status;
 
+typedef struct Command Command;
+
 typedef struct {
+  const Command *command;
   char **files; /* the arguments that are not options */
   guint n_files;
   const char *out;            /* -o */
@@ -16,7 +19,7 @@ typedef struct {
   const PlProgress *progress; /* shows long work on a terminal */
 } Call;
 
-typedef struct {
+struct Command {
   const char *name;
   const char *arguments; /* "FILE -o OUT" */
   const char *summary;
@@ -25,25 +28,26 @@ typedef struct {
   const char *out;            /* the help for -o, which is then required; NULL if there is none */
   const char *default_passes; /* NULL if it takes no pipeline options; "" to leave them unset */
   gboolean has_json;
+  gboolean needs_no_weights;   /* it only shows the graph, unless passes are asked for */
+  gboolean may_replace_source; /* with -o */
+  char **other_outputs[2];     /* the variables of its options that name a file to write */
   /* Its own options, and any that it shares with another command. Take text as G_OPTION_ARG_FILENAME, which passes
    * bytes through whatever the locale. */
   const GOptionEntry *entries[2];
   /* On setting `error`, it may return anything: the status follows from the error, which is printed. */
   Status (*run) (const Call *call, GError **error);
-} Command;
+};
 
 extern const Command command_open, command_info, command_passes, command_optimize, command_why, command_draw,
     command_run, command_verify, command_diff, command_extract, command_report;
 
-/* Reads `path` into a session under the call's options, without running it. */
+/* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
+ * replace a file that it reads, or another output. */
 PlSession *cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error);
 /* Runs a session's pipeline; errors name its file. */
 gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */
 PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
-
-/* Whether two paths name one file, or would. */
-gboolean cli_same_file (const char *a, const char *b);
 
 /* To standard output and standard error, made safe for a terminal: names from a model need no care. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);

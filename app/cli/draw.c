@@ -123,24 +123,12 @@ make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *mark
   return pl_layout_scene (layout, before, after, view, call->progress, error);
 }
 
-/* Geometry is JSON, as graphs and rules are, so a slip of the fingers could replace one of those. */
-static gboolean
-spares (const char *out, const char *source, GError **error)
-{
-  if (pl_path_is_same_file (out, source))
-    return pl_fail (error, PL_ERROR_INVALID, "%s: the picture would replace a file that it is drawn from", out);
-  return TRUE;
-}
-
 static gboolean
 check_call (const Call *call, GError **error)
 {
-  for (char **path = call->options->rules; path != NULL && *path != NULL; path++)
-    if (!spares (call->out, *path, error))
-      return FALSE;
   if (radius < 0)
     return pl_fail (error, PL_ERROR_INVALID, "--radius cannot be negative");
-  return pl_scene_can_export (call->out, error) && spares (call->out, call->files[0], error);
+  return pl_scene_can_export (call->out, error);
 }
 
 static Status
@@ -188,5 +176,6 @@ const Command command_draw = {
   .out = "The picture: .svg, .png, .pdf, .dot, or .json for its geometry",
   .default_passes = "none",
   .entries = { entries },
+  .needs_no_weights = TRUE,
   .run = run,
 };

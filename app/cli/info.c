@@ -222,6 +222,7 @@ add_header (cJSON *json, const PlModel *model)
     cli_json_add (item, "value", metadata[i + 1]);
   }
   cJSON_AddNumberToObject (json, "functions", model->functions->len);
+  cli_json_add (json, "missing_weights", model->missing_weights);
   cJSON *files = cJSON_AddArrayToObject (json, "weight_files");
   for (guint i = 0; i < model->weight_files->len; i++)
     cJSON_AddItemToArray (files, cli_json_text (model->weight_files->pdata[i]));
@@ -279,5 +280,6 @@ const Command command_info = {
   .max_files = 1,
   .default_passes = "none",
   .has_json = TRUE,
+  .needs_no_weights = TRUE,
   .run = run,
 };

@@ -1,6 +1,7 @@
 /* passlens COMMAND ...: finds the command and parses its arguments. */
 #include "app/cli/cli.h"
 
+#include "app/out-of-memory.h"
 #include "config.h"
 
 #include <errno.h>
@@ -53,7 +54,7 @@ run_command (const Command *command, char **args, GError **error)
   g_autofree char *program = g_strconcat ("passlens ", command->name, NULL);
   g_autofree char *examples = g_strconcat ("Examples:\n", command->examples, NULL), *out = NULL;
   g_auto (GStrv) files = NULL, arguments = g_strdupv (args);
-  Call call = { .options = options, .progress = cli_progress () };
+  Call call = { .command = command, .options = options, .progress = cli_progress () };
 
   g_set_prgname (program);
   g_option_context_set_summary (context, command->summary);
@@ -93,6 +94,7 @@ main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
 
+  exit_when_out_of_memory ("passlens: out of memory\n");
   /* Only the character set: numbers are read and written the same everywhere. */
   setlocale (LC_CTYPE, "");
   /* A file-size limit is then an error like a full disk. */

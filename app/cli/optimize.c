@@ -51,10 +51,6 @@ run (const Call *call, GError **error)
 
   if (!pl_model_can_write (call->out, error))
     return STATUS_BAD_INPUT;
-  if (trace_path != NULL && (cli_same_file (trace_path, call->files[0]) || cli_same_file (trace_path, call->out))) {
-    pl_fail (error, PL_ERROR_INVALID, "%s: the trace would overwrite the model", trace_path);
-    return STATUS_BAD_INPUT;
-  }
   g_autoptr (PlSession) session =
       cli_open (call, call->files[0], verifies ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
   g_autoptr (PlCensus) before = session != NULL ? pl_census_take (pl_session_model (session)) : NULL;
@@ -86,6 +82,8 @@ const Command command_optimize = {
   .out = "Write this .onnx or .json file",
   .default_passes = "default",
   .has_json = TRUE,
+  .may_replace_source = TRUE,
+  .other_outputs = { &trace_path, &cli_reproducer_path },
   .entries = { (const GOptionEntry[]){ { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
                                          "Write every rewrite to this JSON file", "FILE" },
                                        { "verify", 0, 0, G_OPTION_ARG_NONE, &verify,

@@ -1,14 +1,55 @@
 /* From a file and options to a session. */
 #include "app/cli/cli.h"
 
+/* Whether two paths name one file, or would. */
+static gboolean
+is_same_place (const char *a, const char *b)
+{
+  g_autofree char *name = g_path_get_basename (a), *other_name = g_path_get_basename (b);
+  g_autofree char *folder = g_path_get_dirname (a), *other_folder = g_path_get_dirname (b);
+  return pl_path_is_same_file (a, b) || (g_str_equal (name, other_name) && pl_path_is_same_file (folder, other_folder));
+}
+
+static gboolean
+spares (const char *output, char *const *files, const char *what, GError **error)
+{
+  for (; files != NULL && *files != NULL; files++)
+    if (is_same_place (output, *files))
+      return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite %s", output, what);
+  return TRUE;
+}
+
+static gboolean
+check_outputs (const Call *call, const PlModel *model, GError **error)
+{
+  const Command *command = call->command;
+  char *outputs[G_N_ELEMENTS (command->other_outputs) + 2] = { (char *) call->out };
+  guint count = call->out != NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (command->other_outputs); i++)
+    if (command->other_outputs[i] != NULL && *command->other_outputs[i] != NULL)
+      outputs[count++] = *command->other_outputs[i];
+  for (guint i = 0; i < count; i++) {
+    gboolean is_in_place =
+        command->may_replace_source && outputs[i] == call->out && pl_path_is_same_file (call->out, model->path);
+    if ((!is_in_place && !pl_model_is_spared (model, outputs[i], error))
+        || !spares (outputs[i], call->options->rules, "a rule file that it is made with", error)
+        || !spares (outputs[i], call->options->plugins, "a plug-in that it is made with", error)
+        || !spares (outputs[i], outputs + i + 1, "another output of the command", error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 PlSession *
 cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error)
 {
-  PlModel *model = pl_model_read (path, PL_READ_MAPPED, call->progress, error);
-  if (model == NULL)
+  PlReadMode mode = PL_READ_MAPPED | (call->command->needs_no_weights ? PL_READ_EVEN_WITHOUT_WEIGHTS : 0);
+  g_autoptr (PlModel) model = pl_model_read (path, mode, call->progress, error);
+  if (model == NULL || !check_outputs (call, model, error))
     return NULL;
 
-  PlSession *session = pl_session_new (model, call->options, flags, error);
+  PlSession *session = pl_session_new (g_steal_pointer (&model), call->options, flags, error);
   if (session == NULL)
     g_prefix_error (error, "%s: ", path);
   return session;
@@ -17,10 +58,16 @@ cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **err
 gboolean
 cli_run (const Call *call, PlSession *session, GError **error)
 {
-  if (pl_session_run (session, call->progress, error))
-    return TRUE;
-  g_prefix_error (error, "%s: ", pl_session_model (session)->path);
-  return FALSE;
+  const PlModel *model = pl_session_model (session);
+  g_autoptr (GError) lack = NULL;
+
+  if (!pl_session_run (session, call->progress, error)) {
+    g_prefix_error (error, "%s: ", model->path);
+    return FALSE;
+  }
+  if (!pl_model_has_weights (model, &lack))
+    cli_warn ("%s: %s", model->path, lack->message);
+  return TRUE;
 }
 
 PlSession *
@@ -28,11 +75,4 @@ cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **
 {
   g_autoptr (PlSession) session = cli_open (call, path, flags, error);
   return session != NULL && cli_run (call, session, error) ? g_steal_pointer (&session) : NULL;
-}
-
-gboolean
-cli_same_file (const char *a, const char *b)
-{
-  g_autofree char *first = g_canonicalize_filename (a, NULL), *second = g_canonicalize_filename (b, NULL);
-  return g_str_equal (first, second) || pl_path_is_same_file (a, b);
 }

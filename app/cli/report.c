@@ -39,5 +39,6 @@ const Command command_report = {
   .out = "The page, ending in .html",
   .default_passes = "default",
   .entries = { entries, cli_verify_entries },
+  .other_outputs = { &cli_reproducer_path },
   .run = run,
 };

@@ -82,7 +82,8 @@ write_outputs (const PlModel *model, const GPtrArray *outputs, const char *sampl
     return pl_fail (error, PL_ERROR_INVALID, "cannot make the folder %s: %s", folder, g_strerror (errno));
   for (guint i = 0; i < outputs->len; i++) {
     g_autofree char *path = g_strdup_printf ("%s/output_%u.pb", folder, i);
-    if (!pl_tensor_write (outputs->pdata[i], ((const PlNode *) model->graph->outputs->pdata[i])->name, path, error))
+    if (!pl_model_is_spared (model, path, error)
+        || !pl_tensor_write (outputs->pdata[i], ((const PlNode *) model->graph->outputs->pdata[i])->name, path, error))
       return FALSE;
   }
   return TRUE;

@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-static char **input_arguments, **input_folders, *reproducer_path;
+char *cli_reproducer_path;
+
+static char **input_arguments, **input_folders;
 static int seed;
 static double tolerance = NAN;
 
@@ -25,7 +27,7 @@ const GOptionEntry cli_compare_entries[] = { COMPARE_ENTRIES, { NULL } };
 
 const GOptionEntry cli_verify_entries[] = {
   COMPARE_ENTRIES,
-  { "reproducer", 0, 0, G_OPTION_ARG_FILENAME, &reproducer_path,
+  { "reproducer", 0, 0, G_OPTION_ARG_FILENAME, &cli_reproducer_path,
     "If a rewrite is at fault, save a small model that shows it", "FILE" },
   { NULL },
 };
@@ -33,7 +35,7 @@ const GOptionEntry cli_verify_entries[] = {
 gboolean
 cli_verify_requested (void)
 {
-  return cli_has_inputs () || reproducer_path != NULL || seed != 0 || !isnan (tolerance);
+  return cli_has_inputs () || cli_reproducer_path != NULL || seed != 0 || !isnan (tolerance);
 }
 
 guint32
@@ -84,12 +86,12 @@ cli_verify (const Call *call, PlSession *session, GError **error)
   PlVerifyOptions options;
 
   if (!read_options (pl_session_model (session), given, &options, error)
-      || (reproducer_path != NULL && !pl_model_can_write (reproducer_path, error)))
+      || (cli_reproducer_path != NULL && !pl_model_can_write (cli_reproducer_path, error)))
     return NULL;
   g_autoptr (PlVerification) verification = pl_session_verify (session, &options, NULL, NULL, call->progress, error);
-  if (verification != NULL && verification->culprit != 0 && reproducer_path != NULL) {
+  if (verification != NULL && verification->culprit != 0 && cli_reproducer_path != NULL) {
     g_autoptr (PlModel) piece = pl_session_reproduce (session, verification->culprit, error);
-    if (piece == NULL || !pl_model_write (piece, reproducer_path, call->progress, error))
+    if (piece == NULL || !pl_model_write (piece, cli_reproducer_path, call->progress, error))
       return NULL;
   }
   return g_steal_pointer (&verification);
@@ -184,8 +186,8 @@ cli_print_verification (const PlVerification *verification, const PlSession *ses
     const PlStepCheck *step = &g_array_index (verification->steps, PlStepCheck, verification->culprit - 1);
     cli_print ("  the rewrite: %s\n", rewrite->message);
     print_error ("its error", step->max_error, step->tolerance);
-    if (reproducer_path != NULL)
-      cli_print ("  %s shows it under --passes %s --verify\n", reproducer_path, rewrite->pass->name);
+    if (cli_reproducer_path != NULL)
+      cli_print ("  %s shows it under --passes %s --verify\n", cli_reproducer_path, rewrite->pass->name);
     else
       cli_print ("  --reproducer FILE saves a small model that shows it\n");
     return;

@@ -10,6 +10,8 @@ extern const GOptionEntry cli_input_entries[];
 extern const GOptionEntry cli_compare_entries[];
 /* Those and --reproducer, for a command that checks a pipeline. */
 extern const GOptionEntry cli_verify_entries[];
+/* What --reproducer sets, for a command's `other_outputs`. */
+extern char *cli_reproducer_path;
 
 /* Whether --input or --input-dir was given. */
 gboolean cli_has_inputs (void);

@@ -1,4 +1,5 @@
 /* passlens-gui [FILE...]: the workbench. */
+#include "app/out-of-memory.h"
 #include "app/passlens.h"
 #include "config.h"
 #include "ui/application.h"
@@ -29,6 +30,7 @@ main (int argc, char **argv)
     { NULL },
   };
 
+  exit_when_out_of_memory ("passlens-gui: out of memory\n");
   setlocale (LC_ALL, "");
   g_option_context_set_summary (
       context, "Open a model or a lesson in the workbench. Several models are the steps of one timeline.");

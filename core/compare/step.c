@@ -122,8 +122,8 @@ find_pairs (PlStepChecker *checker)
 
   for (guint n = 0; n < checker->rewrite->n_nodes; n++) {
     const PlNodeEdit *edit = &checker->rewrite->nodes[n];
-    for (guint i = 0; !is_in_region (edit->node, checker) && i < edit->before.n_inputs; i++) {
-      Pair pair = { edit->before.inputs[i], pl_node_input (&edit->after, i) };
+    for (PlInputEdit input = { 0 }; !is_in_region (edit->node, checker) && pl_edit_next_input (edit, &input);) {
+      Pair pair = { input.before, input.after };
       if (pair.before != NULL && pair.after != NULL
           && (pair.before != pair.after || is_in_region (pair.before->producer, checker)))
         g_array_append_val (pairs, pair);

@@ -201,10 +201,9 @@ find_piece (const PlSession *session, const PlRewrite *rewrite)
     /* What readers were moved to, such as a duplicate, need not lie upstream. */
     for (guint n = 0; radius == 0 && n < rewrite->n_nodes; n++) {
       const PlNodeEdit *edit = &rewrite->nodes[n];
-      for (guint i = 0; i < edit->after.n_inputs; i++) {
-        const PlValue *value = edit->after.inputs[i];
-        if (value != NULL && value->producer != NULL
-            && (edit->before.graph == NULL || value != pl_node_input (&edit->before, i)))
+      for (PlInputEdit input = { 0 }; pl_edit_next_input (edit, &input);) {
+        const PlValue *value = input.after;
+        if (value != NULL && value->producer != NULL && (edit->before.graph == NULL || value != input.before))
           g_ptr_array_add (ring, value->producer);
       }
     }

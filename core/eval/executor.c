@@ -372,6 +372,9 @@ check_inputs (const PlGraph *graph, const PlTensor *const *inputs, GError **erro
 GPtrArray *
 pl_executor_run (PlExecutor *executor, const PlTensor *const *inputs, const PlProgress *progress, GError **error)
 {
+  if (!pl_model_has_weights (executor->model, error))
+    return NULL;
+
   const PlGraph *graph = executor->model->graph;
   g_autoptr (GPtrArray) outputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
 

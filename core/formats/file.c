@@ -79,6 +79,7 @@ pl_model_read (const char *path, PlReadMode mode, const PlProgress *progress, GE
 
   if (!finish (model != NULL && pl_model_check_limits (model, error), path, error) || model == NULL)
     return NULL;
+  pl_onnx_keep_mentioned (model);
   model->path = pl_model_copy_string (model, path);
   return g_steal_pointer (&model);
 }
@@ -90,14 +91,29 @@ pl_model_can_write (const char *path, GError **error)
          || pl_fail (error, PL_ERROR_INVALID, "%s: the name of a model must end in .onnx or .json", path);
 }
 
+static gboolean
+spares_weights (const PlModel *model, const char *path, GError **error)
+{
+  for (guint i = 0; i < model->weight_files->len; i++)
+    if (pl_path_is_same_file (path, model->weight_files->pdata[i]))
+      return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the weights of %s", path, model->path);
+  return TRUE;
+}
+
+gboolean
+pl_model_is_spared (const PlModel *model, const char *path, GError **error)
+{
+  if (pl_path_is_same_file (path, model->path))
+    return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the model that it is made from", path);
+  return spares_weights (model, path, error);
+}
+
 gboolean
 pl_model_write (const PlModel *model, const char *path, const PlProgress *progress, GError **error)
 {
-  if (!pl_model_can_write (path, error))
+  if (!pl_model_can_write (path, error) || !spares_weights (model, path, error)
+      || !finish (pl_model_has_weights (model, error), path, error))
     return FALSE;
-  for (guint i = 0; i < model->weight_files->len; i++)
-    if (pl_path_is_same_file (path, model->weight_files->pdata[i]))
-      return pl_fail (error, PL_ERROR_INVALID, "%s: this file holds the weights of %s", path, model->path);
   if (pl_path_has_extension (path, ".json"))
     return finish (pl_json_save (model, path, progress, error), path, error);
   return finish (pl_onnx_save (model, path, progress, error), path, error);

@@ -6,9 +6,11 @@
 
 typedef enum {
   /* Weights are slices of the mapped file, read when first touched and given back when their last tensor goes. */
-  PL_READ_MAPPED,
+  PL_READ_MAPPED = 0,
   /* The model has bytes of its own, and outlives any change to its files. */
-  PL_READ_OWNED,
+  PL_READ_OWNED = 1 << 0,
+  /* Added to either: a weights file that does not exist is no error, but see pl_model_has_weights (). */
+  PL_READ_EVEN_WITHOUT_WEIGHTS = 1 << 1,
 } PlReadMode;
 
 /* Reads ONNX or graph JSON. The model passes pl_model_check (); its facts are left to pl_infer (). */
@@ -17,7 +19,12 @@ PlModel *pl_model_read (const char *path, PlReadMode mode, const PlProgress *pro
 /* Whether `path` ends as a model file that can be written; if not, the error says what would do. */
 gboolean pl_model_can_write (const char *path, GError **error);
 
-/* Writes ONNX or graph JSON, by extension, whole or not at all. The same state gives the same bytes. */
+/* Whether writing `path` would leave alone the file that `model` was read from and its weights. If not, the error says
+ * which it would replace. Ask before writing anything that is derived from a model, unless it is the model itself. */
+gboolean pl_model_is_spared (const PlModel *model, const char *path, GError **error);
+
+/* Writes ONNX or graph JSON, by extension, whole or not at all. The same state gives the same bytes. It may replace the
+ * file that the model was read from, but not its weights. */
 gboolean pl_model_write (const PlModel *model, const char *path, const PlProgress *progress, GError **error);
 
 /* NumPy's .npy or ONNX's TensorProto .pb, by extension. `name` may be NULL. */

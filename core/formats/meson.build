@@ -26,6 +26,7 @@ library_sources += files(
   'npy.c',
   'npz.c',
   'onnx-carry.c',
+  'onnx-mentions.c',
   'onnx-read.c',
   'onnx-save.c',
   'onnx-tensor.c',

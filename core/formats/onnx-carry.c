@@ -2,9 +2,6 @@
 #include "core/formats/limits-private.h"
 #include "core/formats/onnx-private.h"
 
-/* A body lies three messages below its graph. */
-enum { MOST_DEPTH = 3 * PL_MAX_NESTING + 8 };
-
 /* The fields that lead to tensors. */
 static const struct {
   PlCarried from;
@@ -34,8 +31,8 @@ static gboolean
 take_in (PlSlice bytes, PlWeights *weights, GByteArray *copy, GError **error)
 {
   g_autoptr (PlTensor) tensor = pl_onnx_read_tensor (bytes, weights, TRUE, error);
-  if (tensor == NULL)
-    return FALSE;
+  if (tensor == NULL || tensor->is_missing)
+    return tensor != NULL;
   weights->taken_in += tensor->size;
   if (weights->taken_in > PL_MAX_MESSAGE_BYTES / 2)
     return pl_fail (error, PL_ERROR_INVALID,
@@ -55,7 +52,7 @@ carry (PlCarried kind, PlSlice bytes, guint depth, PlWeights *weights, GError **
 
   if (pl_slice_is (location, "\1"))
     return take_in (bytes, weights, copy, error) ? g_steal_pointer (&copy) : NULL;
-  if (depth > MOST_DEPTH) {
+  if (depth > MOST_MESSAGE_DEPTH) {
     pl_fail_too_deep (error);
     return NULL;
   }

@@ -33,7 +33,11 @@ enum {
   GRAPH_INPUT = 11,
   GRAPH_OUTPUT = 12,
   GRAPH_VALUE_INFO = 13,
+  GRAPH_ANNOTATION = 14,
   GRAPH_SPARSE_INITIALIZER = 15,
+  ANNOTATION_TENSOR = 1,
+  ANNOTATION_PARAMETER = 2,
+  NODE_INPUT = 1,
   NODE_OUTPUT = 2,
   NODE_OP = 4,
   NODE_ATTRIBUTE = 5,
@@ -53,6 +57,8 @@ enum {
   TENSOR_LOCATION = 14,
   TRAINING_INITIALIZATION = 1,
   TRAINING_ALGORITHM = 2,
+  TRAINING_INITIALIZATION_BINDING = 3,
+  TRAINING_UPDATE_BINDING = 4,
   SPARSE_VALUES = 1,
   SPARSE_INDICES = 2,
   VALUE_INFO_NAME = 1,
@@ -63,6 +69,9 @@ enum {
 
 /* The first IR versions with opsets, with initializers that need not be inputs, and with local functions. */
 enum { IR_OPSETS = 3, IR_FREE_INITIALIZERS = 4, IR_FUNCTIONS = 8 };
+
+/* A body lies three messages below its graph. */
+enum { MOST_MESSAGE_DEPTH = 3 * PL_MAX_NESTING + 8 };
 
 /* The opaque operator that stands for a sparse initializer. Its one attribute is that of an equal Constant. */
 #define PL_ONNX_SPARSE "SparseInitializer"
@@ -100,6 +109,9 @@ typedef enum {
 
 /* A copy of an encoded message that can go into any file, since its external weights have been taken in. Free it. */
 GByteArray *pl_onnx_carry (PlCarried kind, PlSlice bytes, PlWeights *weights, GError **error);
+
+/* onnx-mentions.c: keeps each value that an annotation or the training information names, under that name. */
+void pl_onnx_keep_mentioned (PlModel *model);
 
 /* properties.c: the module path in an encoded Node's metadata, or NULL. Free it. */
 char *pl_onnx_scope (PlSlice node);

@@ -469,6 +469,19 @@ read_function_body (Reader *reader, const PlOnnx__Function *message, PlFunction 
   return ok;
 }
 
+static void
+read_function_imports (Reader *reader, const PlOnnx__Function *message, PlFunction *function)
+{
+  g_autofree PlOpset *opsets = g_new (PlOpset, message->n_opset_import);
+
+  for (gsize i = 0; i < message->n_opset_import; i++) {
+    const char *domain = text (reader, message->opset_import[i]->domain);
+    if (!pl_onnx_is_own_domain (domain))
+      opsets[function->n_opsets++] = (PlOpset){ g_intern_string (domain), message->opset_import[i]->version };
+  }
+  function->opsets = pl_model_copy_memory (reader->model, opsets, function->n_opsets * sizeof (PlOpset));
+}
+
 static gboolean
 read_function (Reader *reader, PlSlice bytes)
 {
@@ -483,6 +496,7 @@ read_function (Reader *reader, PlSlice bytes)
   function.domain = g_intern_string (pl_onnx_is_own_domain (text (reader, message->domain)) ? "" : reader->text->str);
   function.body = pl_model_add_graph (model, function.name);
   function.body->opset = own_opset (reader, message->opset_import, message->n_opset_import, model->graph->opset);
+  read_function_imports (reader, message, &function);
   reader->in_function = TRUE;
   function.extra = carry (reader, PL_CARRIED_FUNCTION, bytes);
   if (function.extra == NULL || !read_function_body (reader, message, &function))
@@ -532,6 +546,7 @@ read_model (Reader *reader, const PlOnnx__Model *message)
   gboolean ok = read_graph (reader, model->graph, NULL, message->graph[0]);
   for (gsize i = 0; ok && i < message->n_functions; i++)
     ok = read_function (reader, message->functions[i]);
+  model->missing_weights = pl_model_copy_string (model, reader->weights.missing);
   return ok;
 }
 

@@ -36,8 +36,9 @@ has_weights_in (const PlModel *model, const char *weights)
 static gboolean
 needs (const char *path, const char *weights)
 {
-  g_autoptr (PlModel) model =
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) ? pl_model_read (path, PL_READ_MAPPED, NULL, NULL) : NULL;
+  g_autoptr (PlModel) model = g_file_test (path, G_FILE_TEST_IS_REGULAR)
+                                  ? pl_model_read (path, PL_READ_MAPPED | PL_READ_EVEN_WITHOUT_WEIGHTS, NULL, NULL)
+                                  : NULL;
   return has_weights_in (model, weights);
 }
 

@@ -10,7 +10,6 @@ G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 enum {
   EXTERNAL = 1,
   LARGEST_COPIED = 512,
-  /* Shape inference in other tools reads only tensors that are in the model. */
   SMALLEST_EXTERNAL = 1024,
   /* Runtimes map a large weight if it starts on a page. */
   SMALLEST_PAGED = 1 << 20,
@@ -50,7 +49,7 @@ read_offset (PlSlice text, const char *key, guint64 *number, GError **error)
 
 /* `size` is negative if the type does not tell. */
 static GBytes *
-external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights, GError **error)
+external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights, gboolean *is_missing, GError **error)
 {
   g_autoptr (GString) location = g_string_new (NULL);
   guint64 offset = 0, length = 0;
@@ -67,9 +66,15 @@ external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights
     pl_fail (error, PL_ERROR_INVALID, "its weights are external, but no file is named");
     return NULL;
   }
-  GBytes *file = pl_weights_file (weights, location->str, error);
-  if (file == NULL)
+  GError *problem = NULL;
+  GBytes *file = pl_weights_file (weights, location->str, &problem);
+  if (problem != NULL) {
+    g_propagate_error (error, problem);
     return NULL;
+  }
+  *is_missing = file == NULL;
+  if (file == NULL)
+    return pl_source_zeros (MAX (size, 0), error);
 
   PlSlice whole = pl_slice_of_bytes (file);
   if (length == 0)
@@ -148,13 +153,14 @@ wrong_amount (const PlType *type, gsize found, gint64 needed, const char *unit, 
 
 /* A small tensor is copied, which aligns it and takes fewer allocations. */
 static PlTensor *
-read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, PlWeights *weights, GError **error)
+read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, PlWeights *weights,
+              gboolean *is_missing, GError **error)
 {
   gint64 size = pl_type_bytes (type);
   g_autoptr (GBytes) content = NULL;
 
   if (message->data_location == EXTERNAL) {
-    content = external_content (message, size, weights, error);
+    content = external_content (message, size, weights, is_missing, error);
     if (content == NULL)
       return NULL;
   } else if (size > 0 && size <= LARGEST_COPIED && message->raw_data.len == (gsize) size
@@ -185,14 +191,17 @@ pl_onnx_read_tensor (PlSlice bytes, PlWeights *weights, gboolean keep_name, GErr
 {
   PL_DECODED PlOnnx__Tensor *message = pl_wire_decode (&pl_onnx__tensor__descriptor, bytes);
   PlType type = PL_TYPE_UNKNOWN;
+  gboolean is_missing = FALSE;
 
   if (message == NULL) {
     pl_fail (error, PL_ERROR_INVALID, "the tensor is damaged");
     return NULL;
   }
-  PlTensor *tensor = read_shape (message, &type, error) ? read_content (bytes, message, &type, weights, error) : NULL;
+  PlTensor *tensor =
+      read_shape (message, &type, error) ? read_content (bytes, message, &type, weights, &is_missing, error) : NULL;
   if (tensor == NULL)
     return NULL;
+  tensor->is_missing = is_missing;
 
   GByteArray *extra = pl_wire_unknown (message);
   if (keep_name && message->name.len > 0)

@@ -1,4 +1,5 @@
 /* From a model to ONNX's messages. */
+#include "core/eval/op.h"
 #include "core/formats/declarations-private.h"
 #include "core/formats/onnx-private.h"
 #include "core/graph/check.h"
@@ -46,16 +47,37 @@ texts (Writer *writer, const char *const *strings, guint count)
   return slices;
 }
 
-static void
-put_tensor (Writer *writer, guint32 field, const PlTensor *tensor, const char *name)
+/* Shape inference in other tools reads only tensors that are in the model. What a function, a body or an unknown
+ * operator does with a list of integers cannot be told from here. */
+static gboolean
+may_decide_shapes (const PlValue *value)
 {
+  const PlType *type = &value->producer->tensor->type;
+  gboolean is_list = type->elem == PL_I64 && type->rank <= 1;
+
+  PL_FOR_EACH_USE (use, value->uses) {
+    PlRole role = pl_node_operand_role (use->node, use->index);
+    if (role == PL_ROLE_SIZE || role == PL_ROLE_AXIS
+        || (is_list
+            && (role == PL_ROLE_INDEX || pl_node_op (use->node) == NULL
+                || pl_node_has_trait (use->node, PL_OP_RUNS_BODIES))))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* `value` is the one that the tensor gives; without one it is an attribute, which runtimes expect in the model. */
+static void
+put_tensor (Writer *writer, guint32 field, const PlTensor *tensor, const char *name, const PlValue *value)
+{
+  gboolean may_leave = writer->external != NULL && value != NULL && !may_decide_shapes (value);
   guint opened = pl_encoder_open (writer->out, field);
-  pl_onnx_put_tensor (writer->out, tensor, name, writer->external);
+  pl_onnx_put_tensor (writer->out, tensor, name, may_leave ? writer->external : NULL);
   pl_encoder_close (writer->out, opened);
 }
 
 static void
-put_attr (Writer *writer, const PlAttr *attr)
+put_attr (Writer *writer, const PlNode *node, const PlAttr *attr)
 {
   PlOnnx__Attribute message = PL_ONNX__ATTRIBUTE__INIT;
   PlAttrKind content = attr->reference == NULL ? attr->kind : PL_ATTR_OPAQUE;
@@ -100,7 +122,7 @@ put_attr (Writer *writer, const PlAttr *attr)
   guint opened = pl_encoder_open (writer->out, NODE_ATTRIBUTE);
   pl_encoder_put_message (writer->out, &message);
   if (content == PL_ATTR_TENSOR)
-    put_tensor (writer, ATTRIBUTE_TENSOR, attr->tensor, NULL);
+    put_tensor (writer, ATTRIBUTE_TENSOR, attr->tensor, NULL, node->kind == PL_NODE_CONST ? node->outputs[0] : NULL);
   if (content == PL_ATTR_GRAPH)
     put_graph (writer, ATTRIBUTE_GRAPH, attr->graph, attr->name);
   for (guint i = 0; content == PL_ATTR_GRAPHS && i < attr->count; i++)
@@ -145,7 +167,7 @@ put_node (Writer *writer, guint32 field, const PlNode *node)
   guint opened = pl_encoder_open (writer->out, field);
   pl_encoder_put_message (writer->out, &message);
   for (guint i = 0; i < node->n_attrs; i++)
-    put_attr (writer, &node->attrs[i]);
+    put_attr (writer, node, &node->attrs[i]);
   PlSlice extra = pl_slice_of_bytes (is_identity ? NULL : node->extra);
   for (PlField said; pl_wire_next (&extra, &said);)
     if (said.number != NODE_OP && (said.number != NODE_DOMAIN || !message.has_domain))
@@ -312,7 +334,8 @@ put_declarations (Writer *writer, const PlNode *node)
   if (sparse.data != NULL)
     pl_encoder_put_field (writer->out, GRAPH_SPARSE_INITIALIZER, sparse);
   if (initializer || (node->kind == PL_NODE_INPUT && node->tensor != NULL))
-    put_tensor (writer, GRAPH_INITIALIZER, node->tensor, pl_export_name (writer->plan, node->outputs[0]));
+    put_tensor (writer, GRAPH_INITIALIZER, node->tensor, pl_export_name (writer->plan, node->outputs[0]),
+                node->outputs[0]);
   if (node->kind == PL_NODE_INPUT || (initializer && writer->ir_version < IR_FREE_INITIALIZERS)) {
     put_value_info (writer, GRAPH_INPUT, node->outputs[0]);
     return;
@@ -384,7 +407,7 @@ put_opset (Writer *writer, guint32 field, const char *domain, gint64 version)
   pl_encoder_close (writer->out, opened);
 }
 
-/* The model's own, then the first version of each domain that it uses without listing it. */
+/* The model's own, then each domain that it uses without listing it, as after a function is inlined. */
 static void
 put_opsets (Writer *writer, guint32 field)
 {
@@ -399,7 +422,8 @@ put_opsets (Writer *writer, guint32 field)
   for (guint i = 0; i < writer->domains->len && writer->ir_version >= IR_OPSETS; i++) {
     const char *domain = writer->domains->pdata[i];
     if (!g_hash_table_contains (listed, domain))
-      put_opset (writer, field, domain, domain[0] == '\0' ? writer->model->graph->opset : 1);
+      put_opset (writer, field, domain,
+                 domain[0] == '\0' ? writer->model->graph->opset : pl_model_opset_of (writer->model, domain));
   }
 }
 

@@ -7,6 +7,9 @@
 /* A regular file or a pipe. */
 GBytes *pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
 
+/* Bytes that take no memory, if they are many. */
+GBytes *pl_source_zeros (gsize size, GError **error);
+
 /* A part of `source`. If that is a mapped file, the part's pages are given back when it is freed. */
 GBytes *pl_source_share (GBytes *source, PlSlice part);
 

@@ -22,7 +22,7 @@ G_LOCK_DEFINE_STATIC (mappings);
 static gpointer
 fail_with (int code, GError **error)
 {
-  pl_fail (error, PL_ERROR_INVALID, "%s", g_strerror (code));
+  pl_fail (error, code == ENOMEM ? PL_ERROR_UNSUPPORTED : PL_ERROR_INVALID, "%s", g_strerror (code));
   return NULL;
 }
 
@@ -40,7 +40,7 @@ unmap (gpointer data)
 static GBytes *
 map (int fd, gsize size, GError **error)
 {
-  PlSlice whole = { size, mmap (NULL, size, PROT_READ, MAP_PRIVATE, fd, 0) };
+  PlSlice whole = { size, mmap (NULL, size, PROT_READ, MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0) };
   if (whole.data == MAP_FAILED)
     return fail_with (errno, error);
 
@@ -49,6 +49,12 @@ map (int fd, gsize size, GError **error)
   mappings = g_slist_prepend (mappings, mapping);
   G_UNLOCK (mappings);
   return g_bytes_new_with_free_func (whole.data, size, unmap, mapping);
+}
+
+GBytes *
+pl_source_zeros (gsize size, GError **error)
+{
+  return size < WORTH_RELEASING ? g_bytes_new_take (g_malloc0 (size), size) : map (-1, size, error);
 }
 
 /* `expected` is 0 for a pipe. */
@@ -91,7 +97,7 @@ pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, G
     fail_with (errno, error);
   else if (!S_ISREG (status.st_mode) && !S_ISFIFO (status.st_mode))
     pl_fail (error, PL_ERROR_INVALID, "this is a %s, not a file", S_ISDIR (status.st_mode) ? "folder" : "device");
-  else if (mode == PL_READ_MAPPED && S_ISREG (status.st_mode) && status.st_size > 0)
+  else if (!(mode & PL_READ_OWNED) && S_ISREG (status.st_mode) && status.st_size > 0)
     bytes = map (fd, status.st_size, error);
   else
     bytes = copy (fd, status.st_size, progress, error);

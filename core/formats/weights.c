@@ -8,6 +8,7 @@ void
 pl_weights_clear (PlWeights *weights)
 {
   g_clear_pointer (&weights->files, g_hash_table_unref);
+  g_clear_pointer (&weights->missing, g_free);
 }
 
 static gboolean
@@ -17,14 +18,14 @@ lies_within (const char *path, const char *folder)
   return g_str_has_prefix (path, folder) && (path[length] == '/' || length == 1);
 }
 
-/* The real path of the file. */
+/* The real path of the file; NULL with no error if there is none. */
 static char *
 locate (const char *model_path, const char *location, GError **error)
 {
   g_autofree char *given = g_path_get_dirname (model_path), *model = realpath (model_path, NULL);
   g_autofree char *own = realpath (given, NULL), *linked = model != NULL ? g_path_get_dirname (model) : NULL;
   const char *const folders[] = { own, linked };
-  const char *problem = g_strerror (ENOENT), *outside = "it lies outside the model's folder";
+  const char *problem = NULL, *outside = "it lies outside the model's folder";
 
   for (guint i = 0; i < G_N_ELEMENTS (folders) && own != NULL && linked != NULL; i++) {
     g_autofree char *named = g_canonicalize_filename (location, folders[i]), *real = realpath (named, NULL);
@@ -36,7 +37,8 @@ locate (const char *model_path, const char *location, GError **error)
     else if (real != NULL)
       return g_steal_pointer (&real);
   }
-  pl_fail (error, PL_ERROR_INVALID, "%s", problem);
+  if (problem != NULL)
+    pl_fail (error, PL_ERROR_INVALID, "%s", problem);
   return NULL;
 }
 
@@ -70,9 +72,14 @@ pl_weights_file (PlWeights *weights, const char *location, GError **error)
     weights->files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref);
 
   GBytes *file = g_path_is_absolute (location) ? NULL : g_hash_table_lookup (weights->files, location);
+  GError *problem = NULL;
   if (file == NULL)
-    file = open_file (weights, location, error);
-  if (file == NULL)
-    g_prefix_error (error, "the weights file %s cannot be read: ", location);
+    file = open_file (weights, location, &problem);
+  if (file == NULL && problem == NULL && !(weights->mode & PL_READ_EVEN_WITHOUT_WEIGHTS))
+    pl_fail (&problem, PL_ERROR_INVALID, "%s", g_strerror (ENOENT));
+  if (problem != NULL)
+    g_propagate_prefixed_error (error, problem, "the weights file %s cannot be read: ", location);
+  else if (file == NULL && weights->missing == NULL)
+    weights->missing = g_strdup (location);
   return file;
 }

@@ -38,6 +38,7 @@ pl_copier_value (PlCopier *copier, const PlValue *original)
   PlValue *copy = pl_model_add_value (copier->target, original->name);
   copy->declared = pl_model_copy_memory (copier->target, original->declared, sizeof (PlType));
   copy->extra = pl_model_hold_bytes (copier->target, original->extra);
+  copy->keeps_name = original->keeps_name;
   pl_copier_bind (copier, original, copy);
   return copy;
 }
@@ -149,6 +150,7 @@ pl_model_copy_shell (const PlModel *model)
   copy->declares_facts = model->declares_facts;
   copy->extra = pl_model_hold_bytes (copy, model->extra);
   copy->path = pl_model_copy_string (copy, model->path);
+  copy->missing_weights = pl_model_copy_string (copy, model->missing_weights);
   copy->graph->name = pl_model_copy_string (copy, model->graph->name);
   g_array_append_vals (copy->opsets, model->opsets->data, model->opsets->len);
   for (guint i = 0; i < model->weight_files->len; i++)
@@ -158,6 +160,7 @@ pl_model_copy_shell (const PlModel *model)
     g_autofree PlAttr *defaults = copy_attrs (copier, function.defaults, function.n_defaults);
     function.body = function.body != NULL ? copy_body (copier, function.body) : NULL;
     function.defaults = pl_model_copy_attrs (copy, defaults, function.n_defaults);
+    function.opsets = pl_model_copy_memory (copy, function.opsets, function.n_opsets * sizeof (PlOpset));
     pl_model_hold_bytes (copy, function.extra);
     g_array_append_val (copy->functions, function);
   }

@@ -1,5 +1,6 @@
 #include "core/graph/model.h"
 
+#include "core/graph/error.h"
 #include "core/graph/memory-private.h"
 
 #include <stdlib.h>
@@ -65,6 +66,36 @@ pl_model_import_opset (PlModel *model, const char *domain, gint64 version)
   g_array_append_val (model->opsets, opset);
 }
 
+static const PlOpset *
+find_opset (const PlOpset *opsets, guint count, const char *domain)
+{
+  for (guint i = 0; i < count; i++)
+    if (strcmp (opsets[i].domain, domain) == 0)
+      return &opsets[i];
+  return NULL;
+}
+
+gint64
+pl_model_opset_of (const PlModel *model, const char *domain)
+{
+  const PlOpset *opset = find_opset ((const PlOpset *) model->opsets->data, model->opsets->len, domain);
+
+  for (guint i = 0; opset == NULL && i < model->functions->len; i++) {
+    const PlFunction *function = &g_array_index (model->functions, PlFunction, i);
+    opset = find_opset (function->opsets, function->n_opsets, domain);
+  }
+  return opset != NULL ? opset->version : 1;
+}
+
+gboolean
+pl_model_has_weights (const PlModel *model, GError **error)
+{
+  return model->missing_weights == NULL
+         || pl_fail (error, PL_ERROR_INVALID,
+                     "the weights file %s is missing, so the model can be shown, but not optimised, run or written",
+                     model->missing_weights);
+}
+
 /* Nodes, values and the lists between them each lie together, so that a walk over the graph does not drag names and
  * attributes through the cache. Their pools take slabs from the general one. */
 typedef enum { GENERAL, NODES, VALUES, LINKS } Pool;
@@ -83,7 +114,7 @@ allocate (PlModel *model, Pool pool, gsize size)
     *left = MAX (size, model->blocks->len < MOST_SMALL_BLOCKS ? SMALL_BLOCK : PL_HUGE_PAGE);
     *next = pl_memory_allocate (*left);
     if (*next == NULL)
-      g_error ("there is no memory left for the model");
+      g_error ("failed to allocate room for the model");
     g_ptr_array_add (model->blocks, *next);
   }
   *left -= size;
@@ -203,6 +234,38 @@ unlink_use (const PlUse *use)
     use->next->link = use->link;
 }
 
+static void
+link_input (PlNode *node, guint index)
+{
+  PlValue *value = node->inputs[index];
+  if (value == NULL)
+    return;
+  link_use (&node->slots[index], &value->uses, node, index);
+  value->n_uses++;
+  if (value->first_reader != NULL && pl_node_precedes (node, value->first_reader))
+    value->first_reader = node;
+}
+
+static void
+unlink_input (PlNode *node, guint index)
+{
+  PlValue *value = node->inputs[index];
+  if (value == NULL)
+    return;
+  unlink_use (&node->slots[index]);
+  value->n_uses--;
+  if (value->first_reader == node)
+    value->first_reader = NULL;
+}
+
+void
+pl_node_repoint (PlNode *node, guint index, PlValue *value)
+{
+  unlink_input (node, index);
+  ((PlValue **) node->inputs)[index] = value;
+  link_input (node, index);
+}
+
 static gint64
 weight_of (const PlNode *node)
 {
@@ -210,14 +273,10 @@ weight_of (const PlNode *node)
 }
 
 static void
-take_out (PlNode *node)
+take_out (PlNode *node, gboolean with_inputs)
 {
-  for (guint i = 0; i < node->n_inputs; i++) {
-    if (node->inputs[i] != NULL) {
-      unlink_use (&node->slots[i]);
-      node->inputs[i]->n_uses--;
-    }
-  }
+  for (guint i = 0; with_inputs && i < node->n_inputs; i++)
+    unlink_input (node, i);
   for (guint i = 0; i < node->n_after; i++)
     unlink_use (&node->slots[node->n_inputs + i]);
   for (guint i = 0; i < node->n_outputs; i++)
@@ -232,7 +291,7 @@ take_out (PlNode *node)
 }
 
 static void
-put_in (PlNode *node)
+put_in (PlNode *node, gboolean with_inputs)
 {
   PlGraph *graph = node->graph;
 
@@ -240,12 +299,8 @@ put_in (PlNode *node)
     node->n_slots = node->n_inputs + node->n_after;
     node->slots = allocate (graph->model, LINKS, node->n_slots * sizeof (PlUse));
   }
-  for (guint i = 0; i < node->n_inputs; i++) {
-    if (node->inputs[i] != NULL) {
-      link_use (&node->slots[i], &node->inputs[i]->uses, node, i);
-      node->inputs[i]->n_uses++;
-    }
-  }
+  for (guint i = 0; with_inputs && i < node->n_inputs; i++)
+    link_input (node, i);
   for (guint i = 0; i < node->n_after; i++)
     link_use (&node->slots[node->n_inputs + i], &node->after[i]->followers, node, i);
   for (guint i = 0; i < node->n_outputs; i++) {
@@ -271,9 +326,12 @@ pl_node_restore (PlNode *node, const PlNode *record)
 {
   PlNode state = *record;
   PlTensor *old_tensor = node->tensor;
+  gboolean keeps_inputs = node->n_inputs > PL_WIDE && node->graph != NULL && state.graph != NULL
+                          && state.inputs == node->inputs && state.n_inputs == node->n_inputs
+                          && state.n_after == node->n_after && state.position == node->position;
 
   if (node->graph != NULL)
-    take_out (node);
+    take_out (node, !keeps_inputs);
   state.id = node->id;
   state.followers = node->followers;
   state.slots = node->slots;
@@ -282,7 +340,7 @@ pl_node_restore (PlNode *node, const PlNode *record)
   state.tensor = state.graph != NULL && state.tensor != NULL ? pl_tensor_ref (state.tensor) : NULL;
   *node = state;
   if (node->graph != NULL)
-    put_in (node);
+    put_in (node, !keeps_inputs);
   pl_tensor_unref (old_tensor);
 }
 

@@ -36,6 +36,8 @@ typedef struct {
   guint n_defaults;
   const PlAttr *defaults; /* for references that a call leaves open */
   GBytes *extra;          /* the function as the file had it */
+  guint n_opsets;
+  const PlOpset *opsets; /* its imports from domains other than ONNX's own */
 } PlFunction;
 
 struct PlModel {
@@ -49,6 +51,8 @@ struct PlModel {
 
   const char *path;        /* may be NULL: the file that it was read from */
   GPtrArray *weight_files; /* of owned paths: the files that its external weights were read from */
+  const char
+      *missing_weights; /* may be NULL: the first such file that was not found; see PL_READ_EVEN_WITHOUT_WEIGHTS */
 
   GPtrArray *nodes;    /* every node that ever was, by id */
   GPtrArray *values;   /* likewise */
@@ -72,6 +76,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlModel, pl_model_free)
 /* Lists the domain among `opsets`, unless it is there. */
 void pl_model_import_opset (PlModel *model, const char *domain, gint64 version);
 
+/* The version of a domain other than ONNX's own: the model's import, else that of the first function with one, else 1.
+ */
+gint64 pl_model_opset_of (const PlModel *model, const char *domain);
+
+/* If a weights file is missing, the error says so. Whatever needs the elements of constants asks first. */
+gboolean pl_model_has_weights (const PlModel *model, GError **error);
+
 /* Whatever a graph, value or function points to must live as long as the model. These see to that, and pass NULL on. */
 gpointer pl_model_copy_memory (PlModel *model, gconstpointer memory, gsize size);
 const char *pl_model_copy_string (PlModel *model, const char *text);
@@ -93,6 +104,8 @@ PlNode *pl_graph_add (PlGraph *graph, const PlNode *draft);
 void pl_model_edit (PlModel *model, PlNode *node, const PlNode *draft);
 /* As pl_model_edit (), for an earlier copy of `node`, whose memory is the model's already. */
 void pl_node_restore (PlNode *node, const PlNode *record);
+/* Changes one input within the node's own list, which its earlier records share. It takes constant time. */
+void pl_node_repoint (PlNode *node, guint index, PlValue *value);
 
 /* The local function that `node` calls, or NULL. */
 const PlFunction *pl_node_function (const PlNode *node);

@@ -8,13 +8,28 @@ pl_node_is (const PlNode *node, const char *op)
   return node != NULL && node->op[0] == op[0] && node->domain[0] == '\0' && strcmp (node->op, op) == 0;
 }
 
+static gboolean
+is_read_near (const PlNode *node, guint port)
+{
+  for (guint distance = 0; distance < node->n_outputs; distance++) {
+    const PlValue *above = pl_node_output (node, port + distance);
+    const PlValue *below = distance <= port ? node->outputs[port - distance] : NULL;
+    if ((above != NULL && above->n_uses > 0) || (below != NULL && below->n_uses > 0))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 gboolean
 pl_node_is_read (const PlNode *node)
 {
-  for (guint i = 0; i < node->n_outputs; i++)
-    if (node->outputs[i] != NULL && node->outputs[i]->n_uses > 0)
-      return TRUE;
-  return FALSE;
+  return is_read_near (node, 0);
+}
+
+gboolean
+pl_value_producer_is_read (const PlValue *value)
+{
+  return value->producer != NULL && is_read_near (value->producer, value->port);
 }
 
 const PlAttr *
@@ -98,6 +113,8 @@ const PlTensor *
 pl_value_content (const PlValue *value)
 {
   const PlTensor *constant = pl_value_constant (value);
+  if (constant != NULL && constant->is_missing)
+    return NULL;
   return constant != NULL || value == NULL ? constant : value->facts.tensor;
 }
 
@@ -105,9 +122,14 @@ PlNode *
 pl_value_first_reader (const PlValue *value, const PlNode *except)
 {
   PlNode *first = NULL;
+
+  if (value->first_reader != NULL && value->first_reader != except)
+    return value->first_reader;
   PL_FOR_EACH_USE (use, value->uses)
     if (use->node != except && (first == NULL || pl_node_precedes (use->node, first)))
       first = use->node;
+  if (value->n_uses > PL_WIDE && first != NULL && (except == NULL || pl_node_precedes (first, except)))
+    ((PlValue *) value)->first_reader = first;
   return first;
 }
 
@@ -121,17 +143,28 @@ has_better_claim (const PlNode *rival, const PlNode *output, const PlValue *valu
   return output->inputs[0] != value || rival_named || (!output_named && rival->id < output->id);
 }
 
+static gboolean
+is_rival (const PlNode *rival, const PlNode *output, const PlValue *value)
+{
+  return rival != NULL && rival->kind == PL_NODE_OUTPUT && rival->graph == output->graph && rival->inputs[0] == value
+         && has_better_claim (rival, output, value);
+}
+
 gboolean
 pl_output_needs_identity (const PlNode *output, const PlValue *value)
 {
+  const PlNode *best = output;
+
   if (value->producer->graph != output->graph)
     return TRUE;
-  if (value->producer->kind == PL_NODE_INPUT)
+  if (value->producer->kind == PL_NODE_INPUT || value->keeps_name)
     return strcmp (value->name, output->name) != 0;
-  PL_FOR_EACH_USE (use, value->uses) {
-    const PlNode *rival = use->node;
-    if (rival->kind == PL_NODE_OUTPUT && rival->graph == output->graph && has_better_claim (rival, output, value))
-      return TRUE;
-  }
-  return FALSE;
+  if (is_rival (value->namer, output, value))
+    return TRUE;
+  PL_FOR_EACH_USE (use, value->uses)
+    if (is_rival (use->node, best, value))
+      best = use->node;
+  if (best != output && value->n_uses > PL_WIDE)
+    ((PlValue *) value)->namer = (PlNode *) best;
+  return best != output;
 }

@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+/* With more inputs, outputs or readers than this, no work on a node or value may go through them all for each one. */
+#define PL_WIDE 64
+
 typedef struct PlNode PlNode;
 typedef struct PlOp PlOp;
 typedef struct PlUse PlUse;
@@ -41,6 +44,10 @@ typedef struct {
   const PlType *declared; /* may be NULL: the type that the file gave it */
   GBytes *extra;          /* may be NULL: what else the file said of it */
   PlFacts facts;          /* set by pl_infer () and kept current by the rewriter */
+  bool keeps_name;        /* the file refers to it by name from outside the graph */
+
+  /*< private >*/
+  PlNode *first_reader, *namer; /* what the last searches of its readers found */
 } PlValue;
 
 typedef enum {
@@ -114,6 +121,9 @@ pl_node_precedes (const PlNode *a, const PlNode *b)
 
 /* Whether some output has a reader. */
 gboolean pl_node_is_read (const PlNode *node);
+/* Whether the producer of `value` is. It looks outward from that value, so asking as each output loses its last reader
+ * does not take quadratic time. */
+gboolean pl_value_producer_is_read (const PlValue *value);
 
 /* NULL, or `fallback`, if there is no such attribute of that kind. */
 const PlAttr *pl_node_attr (const PlNode *node, const char *name);
@@ -134,7 +144,7 @@ PlGraph *pl_node_body (const PlNode *node, guint index);
 
 /* The tensor of the Const that produces `value`, else NULL. Accepts NULL. */
 const PlTensor *pl_value_constant (const PlValue *value);
-/* That, or else the elements that shape inference has worked out. Accepts NULL. */
+/* That, unless it is missing, or else the elements that shape inference has worked out. Accepts NULL. */
 const PlTensor *pl_value_content (const PlValue *value);
 
 /* The reader that comes first in the order of work, `except` aside; NULL if there is none. */

@@ -113,7 +113,7 @@ pl_tensor_data (const PlTensor *tensor)
   if (g_atomic_pointer_get (&owner->aligned) == NULL) {
     void *copy = pl_memory_allocate (owner->size);
     if (copy == NULL)
-      g_error ("no memory for a tensor of %" G_GSIZE_FORMAT " bytes", owner->size);
+      g_error ("failed to allocate a tensor of %" G_GSIZE_FORMAT " bytes", owner->size);
     memcpy (copy, owner->raw, owner->size);
     if (!g_atomic_pointer_compare_and_exchange (&owner->aligned, NULL, copy))
       free (copy);
@@ -265,7 +265,7 @@ print_element (const PlTensor *tensor, gsize index, GString *text)
 void
 pl_tensor_print (const PlTensor *tensor, gsize most, GString *text)
 {
-  gsize shown = pl_elem_is_plain (tensor->type.elem) ? MIN (tensor->count, most) : 0;
+  gsize shown = pl_elem_is_plain (tensor->type.elem) && !tensor->is_missing ? MIN (tensor->count, most) : 0;
   g_string_append (text, tensor->type.rank > 0 ? "[" : "");
   for (gsize i = 0; i < shown; i++) {
     print_element (tensor, i, text);

@@ -14,6 +14,7 @@ struct PlTensor {
   gsize size;      /* bytes */
   const void *raw; /* little-endian, row-major and maybe unaligned: for memcpy and memcmp; else see pl_tensor_data () */
   GBytes *extra;   /* owned, may be NULL: what the file said of it that Passlens does not interpret */
+  gboolean is_missing; /* its weights file was not found, so only its type is true; the elements read as zeros */
 
   /*< private >*/
   int references;

@@ -72,21 +72,48 @@ pl_node_predecessors (const PlNode *node, GPtrArray *nodes)
 
 typedef enum { UNSEEN, OPEN, DONE } Mark;
 
+/* Marks go by id, unless the graph is so small a part of its model that clearing them would be most of the work. */
+typedef struct {
+  guint8 *marks;
+  const GPtrArray *by_position; /* if not NULL, they go by the place in this */
+} Marks;
+
+enum { SMALL_PART = 256 };
+
+static guint8 *
+mark_of (const Marks *marks, const PlNode *node)
+{
+  if (marks->by_position == NULL)
+    return &marks->marks[node->id];
+
+  guint low = 0;
+  for (guint high = marks->by_position->len - 1; low < high;) {
+    guint middle = (low + high) / 2;
+    if (pl_node_precedes (marks->by_position->pdata[middle], node))
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return &marks->marks[low];
+}
+
 /* Depth first, with our own stack: a NULL on it means that the node below has all its predecessors placed. */
 static void
-place (PlNode *start, guint8 *marks, GPtrArray *stack, GPtrArray *sorted, const PlNode **in_cycle)
+place (PlNode *start, const Marks *marks, GPtrArray *stack, GPtrArray *sorted, const PlNode **in_cycle)
 {
   g_ptr_array_add (stack, start);
   while (stack->len > 0) {
     PlNode *node = stack->pdata[--stack->len];
     if (node == NULL) {
       node = stack->pdata[--stack->len];
-      marks[node->id] = DONE;
+      *mark_of (marks, node) = DONE;
       g_ptr_array_add (sorted, node);
-    } else if (marks[node->id] == OPEN && *in_cycle == NULL) {
+    } else if (node->graph != start->graph) {
+      continue;
+    } else if (*mark_of (marks, node) == OPEN && *in_cycle == NULL) {
       *in_cycle = node;
-    } else if (marks[node->id] == UNSEEN && node->graph == start->graph) {
-      marks[node->id] = OPEN;
+    } else if (*mark_of (marks, node) == UNSEEN) {
+      *mark_of (marks, node) = OPEN;
       g_ptr_array_add (stack, node);
       g_ptr_array_add (stack, NULL);
       guint first = stack->len;
@@ -100,34 +127,29 @@ place (PlNode *start, guint8 *marks, GPtrArray *stack, GPtrArray *sorted, const 
   }
 }
 
-static GPtrArray *
-sort (const PlGraph *graph, guint8 *marks, const PlNode **in_cycle)
+GPtrArray *
+pl_graph_sort (const PlGraph *graph, const PlNode **in_cycle)
 {
   g_autoptr (GPtrArray) nodes = by_position (graph), stack = g_ptr_array_new ();
   GPtrArray *sorted = g_ptr_array_sized_new (nodes->len);
   const PlNode *cyclic = NULL;
+  gboolean is_small = nodes->len < graph->model->nodes->len / SMALL_PART;
+  g_autofree guint8 *marks = g_malloc0 ((is_small ? nodes->len : graph->model->nodes->len) + 1);
 
   for (guint i = 0; i < nodes->len; i++)
-    place (nodes->pdata[i], marks, stack, sorted, &cyclic);
+    place (nodes->pdata[i], &(Marks){ marks, is_small ? nodes : NULL }, stack, sorted, &cyclic);
   if (in_cycle != NULL)
     *in_cycle = cyclic;
   return sorted;
 }
 
-GPtrArray *
-pl_graph_sort (const PlGraph *graph, const PlNode **in_cycle)
-{
-  g_autofree guint8 *marks = g_malloc0 (graph->model->nodes->len + 1);
-  return sort (graph, marks, in_cycle);
-}
-
 static void
-sort_deep (const PlGraph *graph, guint8 *marks, GPtrArray *all)
+sort_deep (const PlGraph *graph, GPtrArray *all)
 {
-  g_autoptr (GPtrArray) sorted = sort (graph, marks, NULL);
+  g_autoptr (GPtrArray) sorted = pl_graph_sort (graph, NULL);
   for (guint i = 0; i < sorted->len; i++) {
     PL_FOR_EACH_BODY (body, sorted->pdata[i])
-      sort_deep (body, marks, all);
+      sort_deep (body, all);
     g_ptr_array_add (all, sorted->pdata[i]);
   }
 }
@@ -135,9 +157,8 @@ sort_deep (const PlGraph *graph, guint8 *marks, GPtrArray *all)
 GPtrArray *
 pl_graph_sort_deep (const PlGraph *graph)
 {
-  g_autofree guint8 *marks = g_malloc0 (graph->model->nodes->len + 1);
   GPtrArray *all = g_ptr_array_sized_new (graph->n_nodes);
-  sort_deep (graph, marks, all);
+  sort_deep (graph, all);
   return all;
 }
 

@@ -85,8 +85,8 @@ enqueue_near_edit (Group *group, const PlNodeEdit *edit)
       enqueue_readers (group, output);
   }
   /* What lost a reader may now be dead, or have just one. */
-  for (guint i = 0; edit->before.graph != NULL && i < edit->before.n_inputs; i++) {
-    const PlValue *input = edit->before.inputs[i];
+  for (PlInputEdit each = { 0 }; edit->before.graph != NULL && pl_edit_next_input (edit, &each);) {
+    const PlValue *input = each.before;
     if (input != NULL && input->n_uses <= 1) {
       enqueue (group, input->producer);
       enqueue_readers (group, input);

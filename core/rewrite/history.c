@@ -4,8 +4,8 @@
 static gboolean
 merges_into (const PlRewrite *rewrite, const PlNodeEdit *edit, GHashTable *lineage)
 {
-  for (guint i = 0; !edit->substantial && i < MIN (edit->before.n_inputs, edit->after.n_inputs); i++) {
-    const PlNode *source = edit->after.inputs[i] != edit->before.inputs[i] ? edit->after.inputs[i]->producer : NULL;
+  for (PlInputEdit input = { 0 }; !edit->substantial && pl_edit_next_input (edit, &input);) {
+    const PlNode *source = input.after != NULL && input.after != input.before ? input.after->producer : NULL;
     if (source != NULL && source->op == rewrite->root->op && g_hash_table_contains (lineage, source))
       return TRUE;
   }

@@ -4,13 +4,28 @@
 
 #include "core/rewrite/pass.h"
 
+typedef struct PlInputEdit PlInputEdit;
+
+/* One input of a node before and after a rewrite. */
+struct PlInputEdit {
+  guint index;
+  PlValue *before, *after; /* NULL where omitted */
+
+  /*< private >*/
+  PlInputEdit *earlier, *later;
+};
+
 /* A node before and after a rewrite. A side whose `graph` is NULL did not exist: the node was added, or removed. The
  * records answer the pl_node_* getters and hold their own tensors, but the values that they point to are the live ones,
- * which describe the current step. */
+ * which describe the current step. So may the list of inputs of a node with more than PL_WIDE: pl_edit_next_input ()
+ * tells what changed in it. */
 typedef struct {
   PlNode *node;
   PlNode before, after;
   gboolean substantial; /* see pl_edit_is_substantial () */
+
+  /*< private >*/
+  PlInputEdit *first_move, *last_move; /* what was changed within `before.inputs` */
 } PlNodeEdit;
 
 /* A value whose name, declared type or facts changed. */
@@ -33,6 +48,9 @@ typedef struct {
 
 /* Whether the edit did more than point the node at values that stand for its old inputs. */
 gboolean pl_edit_is_substantial (const PlNodeEdit *edit);
+
+/* Goes through the inputs that the edit may have changed; others may come too. Start with `input` zeroed. */
+gboolean pl_edit_next_input (const PlNodeEdit *edit, PlInputEdit *input);
 
 void pl_rewrite_undo (const PlRewrite *rewrite);
 void pl_rewrite_redo (const PlRewrite *rewrite);

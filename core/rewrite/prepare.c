@@ -12,12 +12,13 @@ GPtrArray *
 pl_model_axes (const PlModel *model)
 {
   GPtrArray *axes = g_ptr_array_new ();
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
 
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlType *type = ((const PlNode *) model->graph->inputs->pdata[i])->outputs[0]->declared;
     for (int axis = 0; type != NULL && axis < type->rank; axis++) {
       const char *name = pl_dim_symbol_name (type->dims[axis]);
-      if (name != NULL && !g_ptr_array_find (axes, name, NULL))
+      if (name != NULL && g_hash_table_add (seen, (gpointer) name))
         g_ptr_array_add (axes, (gpointer) name);
     }
   }

@@ -1,5 +1,7 @@
 #include "core/rewrite/transaction-private.h"
 
+#include "core/eval/call.h"
+
 #include <string.h>
 
 static void
@@ -155,19 +157,43 @@ same_facts (const PlValue *a, const PlValue *b)
          && (left == NULL || right == NULL ? left == right : pl_tensor_equal (left, right));
 }
 
+/* A new list for each input that moves would take quadratic time and memory. */
+static void
+repoint_in_place (PlRewriter *rewriter, PlNode *reader, guint index, PlValue *value)
+{
+  PlNodeEdit *edit = pl_rewriter_edit (rewriter, reader, reader);
+
+  if (edit->before.graph != NULL && edit->before.inputs == reader->inputs) {
+    PlInputEdit move = { index, reader->inputs[index], value, .earlier = edit->last_move };
+    edit->last_move = pl_model_copy_memory (rewriter->model, &move, sizeof move);
+    *(move.earlier != NULL ? &move.earlier->later : &edit->first_move) = edit->last_move;
+  }
+  pl_node_repoint (reader, index, value);
+}
+
+static void
+repoint_all (PlRewriter *rewriter, PlNode *reader, const PlValue *from, PlValue *to)
+{
+  g_autofree PlValue **inputs = copy_inputs (reader, reader->n_inputs);
+  PlNode draft = *reader;
+
+  for (guint i = 0; i < reader->n_inputs; i++)
+    inputs[i] = inputs[i] == from ? to : inputs[i];
+  draft.inputs = inputs;
+  pl_rewriter_edit (rewriter, reader, &draft);
+}
+
 static void
 move_readers (PlRewriter *rewriter, PlValue *from, PlValue *to)
 {
   if (!same_facts (from, to))
     pl_rewriter_mark_readers (rewriter, from);
   while (from->uses != NULL) {
-    PlNode *reader = from->uses->node, draft = *reader;
-    g_autofree PlValue **inputs = copy_inputs (reader, reader->n_inputs);
-
-    for (guint i = 0; i < reader->n_inputs; i++)
-      inputs[i] = inputs[i] == from ? to : inputs[i];
-    draft.inputs = inputs;
-    pl_rewriter_edit (rewriter, reader, &draft);
+    PlNode *reader = from->uses->node;
+    if (reader->n_inputs > PL_WIDE)
+      repoint_in_place (rewriter, reader, from->uses->index, to);
+    else
+      repoint_all (rewriter, reader, from, to);
     refuse_if_out_of_sight (rewriter, reader, to);
     g_ptr_array_add (rewriter->heirs, reader);
   }
@@ -199,7 +225,7 @@ pl_rewrite_bypass (PlRewriter *rewriter, PlValue *value, PlValue *equal)
   if (pl_type_conflicts (&value->facts.type, &equal->facts.type))
     pl_rewriter_refuse (rewriter, (PlRefusal){ PL_REFUSED_TYPE, node, value->facts.type, equal->facts.type });
   move_readers (rewriter, value, equal);
-  if (node != NULL && node->kind != PL_NODE_INPUT && !pl_node_is_read (node))
+  if (node != NULL && node->kind != PL_NODE_INPUT && !pl_value_producer_is_read (value))
     pl_rewriter_retire (rewriter, node, &equal->producer, 1);
 }
 
@@ -228,6 +254,14 @@ pl_rewrite_merge (PlRewriter *rewriter, const PlNode *const *nodes, guint count,
     pl_rewriter_retire (rewriter, nodes[i], &merged, 1);
 }
 
+/* A wide node learns nothing from the elements of one large input, and inferring it anew goes through all the others.
+ */
+static gboolean
+is_one_of_many (const PlValue *value, const PlTensor *tensor)
+{
+  return value->n_uses == 1 && value->uses->node->n_inputs > PL_WIDE && tensor->count > PL_MAX_TRACKED;
+}
+
 void
 pl_rewrite_fold (PlRewriter *rewriter, const PlNode *node, PlTensor *const *tensors)
 {
@@ -238,7 +272,7 @@ pl_rewrite_fold (PlRewriter *rewriter, const PlNode *node, PlTensor *const *tens
     PlValue *value = node->outputs[i];
     if (value == NULL || value->n_uses == 0)
       continue;
-    if (pl_value_content (value) == NULL)
+    if (pl_value_content (value) == NULL && !is_one_of_many (value, tensors[i]))
       pl_rewriter_mark_readers (rewriter, value);
 
     PlNode draft = { .kind = PL_NODE_CONST,
@@ -277,18 +311,24 @@ pl_rewrite_leave (PlRewriter *rewriter, const PlValue *value)
 void
 pl_rewrite_follow (PlRewriter *rewriter, const PlNode *node, const PlNode *first)
 {
-  g_autofree PlNode **after = g_new (PlNode *, node->n_after + 1);
-  PlNode draft = *node;
-
-  for (guint i = 0; i < node->n_after; i++) {
+  for (guint i = 0; i < node->n_after; i++)
     if (node->after[i] == first)
       return;
-    after[i] = node->after[i];
-  }
-  after[draft.n_after++] = (PlNode *) first;
-  draft.after = after;
   if (node != first)
-    pl_rewriter_edit (rewriter, node, &draft)->substantial = TRUE;
+    pl_rewrite_follow_all (rewriter, node, (PlNode *const *) &first, 1);
+}
+
+void
+pl_rewrite_follow_all (PlRewriter *rewriter, const PlNode *node, PlNode *const *firsts, guint count)
+{
+  PlNode draft = *node;
+
+  draft.n_after += count;
+  g_autofree PlNode **after = g_new (PlNode *, draft.n_after);
+  for (guint i = 0; i < draft.n_after; i++)
+    after[i] = i < node->n_after ? node->after[i] : firsts[i - node->n_after];
+  draft.after = after;
+  pl_rewriter_edit (rewriter, node, &draft)->substantial = TRUE;
 }
 
 void

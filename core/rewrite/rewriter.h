@@ -50,6 +50,8 @@ void pl_rewrite_leave (PlRewriter *rewriter, const PlValue *value);
 
 /* Adds a control edge: `first` must run before `node`. */
 void pl_rewrite_follow (PlRewriter *rewriter, const PlNode *node, const PlNode *first);
+/* The same for many at once. `node` is none of them, and follows none so far. */
+void pl_rewrite_follow_all (PlRewriter *rewriter, const PlNode *node, PlNode *const *firsts, guint count);
 /* Moves `node` out of its body into another `graph`, renaming it if a name would clash. */
 void pl_rewrite_hoist (PlRewriter *rewriter, const PlNode *node, PlGraph *graph);
 /* Adds a node like `draft` to `draft->graph`, with the names, outputs and bodies that the draft has: for building a

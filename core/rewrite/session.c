@@ -220,6 +220,9 @@ pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
   pl_session_seek (session, session->n_rewrites);
   if (session->has_run)
     return TRUE;
+  g_autoptr (GPtrArray) passes = pl_session_pipeline (session);
+  if (passes->len > 0 && !pl_model_has_weights (session->model, error))
+    return FALSE;
   session->has_run = TRUE;
   session->has_finished = run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
                           && run_stages (&driver, session->setup.then, -1, error);

@@ -182,11 +182,22 @@ sweep (PlRewriter *rewriter, const PlNode *node)
 }
 
 static void
-sweep_producers (PlRewriter *rewriter, PlValue *const *values, guint count)
+sweep_producer (PlRewriter *rewriter, const PlValue *value)
 {
-  for (guint i = 0; i < count; i++)
-    if (values[i] != NULL && values[i]->n_uses == 0)
-      sweep (rewriter, values[i]->producer);
+  if (value != NULL && value->n_uses == 0 && !pl_value_producer_is_read (value))
+    sweep (rewriter, value->producer);
+}
+
+/* Sweeping adds edits, which may move this one, so it is a copy. */
+static void
+sweep_around (PlRewriter *rewriter, PlNodeEdit edit)
+{
+  for (PlInputEdit input = { 0 }; pl_edit_next_input (&edit, &input);)
+    sweep_producer (rewriter, input.before);
+  for (guint i = 0; edit.node->graph == NULL && i < edit.node->n_inputs; i++)
+    sweep_producer (rewriter, edit.node->inputs[i]);
+  if (edit.before.graph == NULL)
+    sweep (rewriter, edit.node);
 }
 
 gboolean
@@ -197,16 +208,8 @@ pl_rewriter_finish (PlRewriter *rewriter, gboolean downstream)
     guint first_new = rewriter->nodes->len, present = 0, present_after = 0;
     for (guint i = 0; i < first_new; i++)
       present += g_array_index (rewriter->nodes, PlNodeEdit, i).node->graph != NULL;
-    for (guint i = 0; i < rewriter->nodes->len; i++) {
-      const PlNodeEdit *edit = &g_array_index (rewriter->nodes, PlNodeEdit, i);
-      const PlNode *node = edit->node;
-      gboolean is_new = edit->before.graph == NULL;
-      sweep_producers (rewriter, edit->before.inputs, edit->before.n_inputs);
-      if (node->graph == NULL)
-        sweep_producers (rewriter, node->inputs, node->n_inputs);
-      else if (is_new)
-        sweep (rewriter, node);
-    }
+    for (guint i = 0; i < rewriter->nodes->len; i++)
+      sweep_around (rewriter, g_array_index (rewriter->nodes, PlNodeEdit, i));
     for (guint i = 0; i < first_new; i++)
       present_after += g_array_index (rewriter->nodes, PlNodeEdit, i).node->graph != NULL;
     again = present_after < present;

@@ -71,6 +71,8 @@ pl_session_why (PlSession *session, const PlNode *node, const PlPass *pass)
   GPtrArray *verdicts = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_verdict_free);
   g_autoptr (GHashTable) matches = pl_matches_new ();
 
+  if (!pl_model_has_weights (session->model, NULL))
+    return verdicts;
   if (node != NULL && node->graph == NULL) {
     const PlRewrite *removal = pl_session_last_fired (session, node, NULL);
     if (removal != NULL)

@@ -2,6 +2,7 @@
 #include "tests/ui/driver.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 #define BERT test_source ("data/samples/bert.onnx")
 
@@ -43,6 +44,35 @@ test_dropped_files (void)
   ui_settle ();
   g_assert_true (taken && ui_shows ("File 1 of 2"));
   g_assert_cmpstr (gtk_window_get_title (GTK_WINDOW (window)), ==, "9.json");
+  ui_close ();
+}
+
+static void
+test_missing_weights (void)
+{
+  g_autoptr (PlModel) model = test_model ("x = Input f32[300]; w = Const f32[300]; sum = Add(x, w); y = Output(sum)");
+  g_ptr_array_add (model->weight_files, g_strdup ("elsewhere.bin"));
+  g_assert_true (pl_model_write (model, test_scratch ("bare.onnx"), NULL, NULL));
+  g_assert_no_errno (remove (test_scratch ("bare.onnx.data")));
+
+  ui_launch (test_scratch ("bare.onnx"), NULL);
+  ui_settle ();
+  g_assert_true (ui_shows ("bare.onnx.data is missing"));
+  ui_click (ui_box ("sum"), 1);
+  ui_do ("export-to", "%s", test_scratch ("bare.svg"));
+  ui_do ("export-to", "%s", test_scratch ("bare.html"));
+  g_assert_true (ui_shows ("bare.onnx.data is missing") && g_file_test (test_scratch ("bare.svg"), G_FILE_TEST_EXISTS));
+  ui_close ();
+}
+
+static void
+test_export_spares_the_source (void)
+{
+  const char *path = ui_model ("source.json", small);
+  ui_launch (path, NULL);
+  ui_settle ();
+  ui_do ("export-to", "%s", path);
+  g_assert_true (ui_shows ("would overwrite the model"));
   ui_close ();
 }
 
@@ -239,5 +269,7 @@ main (int argc, char **argv)
   g_test_add_func ("/mishaps/close-while-busy", test_close_while_busy);
   g_test_add_func ("/mishaps/impatience", test_impatience);
   g_test_add_func ("/mishaps/decimal-comma", test_decimal_comma);
+  g_test_add_func ("/window/missing-weights", test_missing_weights);
+  g_test_add_func ("/window/export-spares-the-source", test_export_spares_the_source);
   return g_test_run ();
 }

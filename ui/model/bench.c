@@ -30,10 +30,13 @@ pl_source_read (const char *const *paths, const PlProgress *progress, GError **e
 {
   g_autoptr (PlSource) source = new_source ();
 
+  /* Several files are compared, which takes their weights. */
+  PlReadMode mode = PL_READ_OWNED | (g_strv_length ((char **) paths) == 1 ? PL_READ_EVEN_WITHOUT_WEIGHTS : 0);
+
   source->paths = g_strdupv ((char **) paths);
   for (; *paths != NULL; paths++) {
     g_autofree char *title = g_path_get_basename (*paths);
-    if (!add_model (source, title, pl_model_read (*paths, PL_READ_OWNED, progress, error)))
+    if (!add_model (source, title, pl_model_read (*paths, mode, progress, error)))
       return NULL;
   }
   return g_steal_pointer (&source);
@@ -121,7 +124,8 @@ pl_bench_prepare (PlBench *bench, const PlProgress *progress, GError **error)
     if (session == NULL)
       return FALSE;
     g_ptr_array_add (sessions, session);
-    if (!bench->is_preview && bench->problem == NULL)
+    if (!bench->is_preview && bench->problem == NULL
+        && pl_model_has_weights (pl_session_model (session), &bench->problem))
       pl_session_run (session, progress, &bench->problem);
     if (!pl_progress_step (progress, "", -1, error)) {
       g_clear_error (&bench->problem);

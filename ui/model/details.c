@@ -188,8 +188,11 @@ describe_node (Sheet *sheet, const PlNode *node)
   }
   if (node->tensor != NULL) {
     g_autofree char *type = pl_type_to_string (&node->tensor->type);
-    add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlJump){ 0 })->tensor =
-        pl_tensor_ref (node->tensor);
+    PlDetail *detail = add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlJump){ 0 });
+    if (node->tensor->is_missing)
+      detail->note = g_strdup ("Its weights file is missing");
+    else
+      detail->tensor = pl_tensor_ref (node->tensor);
   }
   for (guint i = 0; node->kind != PL_NODE_CONST && i < node->n_outputs; i++) {
     g_snprintf (label, sizeof label, "#%u", i);

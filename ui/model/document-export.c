@@ -119,9 +119,30 @@ static const PlJobType writing_report = { PL_LANE_FREE, "Writing the report", TR
 static const PlJobType writing_reproducer = { PL_LANE_FREE,     "Making a reproducer", TRUE,
                                               write_reproducer, finish_writing,        free_parcel };
 
+static gboolean
+may_write (const PlDocument *self, const PlJobType *type, const char *path, GError **error)
+{
+  const GPtrArray *models = self->bench->source->models;
+
+  for (char **rules = self->bench->options->rules; rules != NULL && *rules != NULL; rules++)
+    if (pl_path_is_same_file (path, *rules))
+      return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
+  for (guint i = 0; i < models->len; i++)
+    if (!pl_model_is_spared (models->pdata[i], path, error)
+        || (type != &writing_picture && !pl_model_has_weights (models->pdata[i], error)))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 send (PlDocument *self, const PlJobType *type, PlBench *bench, const char *path)
 {
+  g_autoptr (GError) error = NULL;
+  if (!may_write (self, type, path, &error)) {
+    pl_document_set_problem (self, error->message);
+    return;
+  }
+
   Parcel parcel = { g_strdup (path), pl_scene_ref (self->picture->scene),
                     self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
                     g_array_copy (self->also_selected), pl_checks_ref (self->checks) };

@@ -24,7 +24,8 @@ holds_number (const PlTensor *tensor, const char *word)
   char *end;
   double number = g_ascii_strtod (word, &end);
 
-  if (tensor == NULL || *end != '\0' || tensor->count > MOST_ELEMENTS || !pl_elem_is_plain (tensor->type.elem))
+  if (tensor == NULL || tensor->is_missing || *end != '\0' || tensor->count > MOST_ELEMENTS
+      || !pl_elem_is_plain (tensor->type.elem))
     return FALSE;
   for (gsize i = 0; i < tensor->count; i++)
     if (fabs (pl_tensor_get (tensor, i) - number) <= 1e-6 * fabs (number))

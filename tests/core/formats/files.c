@@ -264,6 +264,120 @@ test_pipes_and_folders (void)
   assert_contains (error->message, ".onnx or .json");
 }
 
+static void
+test_missing_weights (void)
+{
+  const char *path = naming ("in.onnx", "gone.bin", 1 << 20);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlModel) model = pl_model_read (path, PL_READ_MAPPED | PL_READ_EVEN_WITHOUT_WEIGHTS, NULL, NULL);
+
+  g_assert_cmpstr (model->missing_weights, ==, "gone.bin");
+  g_assert_cmpuint (test_node (model, "w")->tensor->size, ==, 1 << 20);
+  g_assert_null (pl_value_content (test_node (model, "w")->outputs[0]));
+  g_assert_null (pl_model_run (model, NULL, NULL, NULL));
+  g_assert_false (pl_model_write (model, test_scratch ("out.json"), NULL, &error));
+  assert_contains (error->message, "gone.bin is missing");
+  g_assert_null (pl_model_read (naming ("out.onnx", "../gone.bin", 4), PL_READ_EVEN_WITHOUT_WEIGHTS, NULL, NULL));
+
+  const TestRun shown[] = { test_cli ("info", path, NULL),
+                            test_cli ("draw", path, "-o", test_scratch ("in.svg"), NULL) };
+  const TestRun refused[] = { test_cli ("info", path, "--passes", "default", NULL), test_cli ("run", path, NULL) };
+  for (guint i = 0; i < 2; i++) {
+    g_assert_true (shown[i].status == 0 && refused[i].status == 2);
+    assert_contains (shown[i].err, "gone.bin");
+    assert_contains (refused[i].err, "gone.bin");
+  }
+}
+
+static void
+test_outputs_spare_the_source (void)
+{
+  const char *in = pair ("in.onnx", "output_0.pb", 'a'), *weights = test_scratch ("output_0.pb"),
+             *out = test_scratch ("out.onnx");
+  make_link ("link.html", "in.onnx");
+  make_link ("link.svg", "output_0.pb");
+
+  const TestRun runs[] = {
+    test_cli ("optimize", in, "-o", out, "--trace", weights, NULL),
+    test_cli ("optimize", in, "-o", out, "--trace", out, NULL),
+    test_cli ("optimize", in, "-o", out, "--reproducer", in, NULL),
+    test_cli ("extract", in, "-o", in, "--around", "w", NULL),
+    test_cli ("report", in, "-o", test_scratch ("link.html"), NULL),
+    test_cli ("draw", in, "-o", test_scratch ("link.svg"), NULL),
+    test_cli ("run", in, "--output-dir", test_scratch (""), NULL),
+  };
+  for (guint i = 0; i < G_N_ELEMENTS (runs); i++) {
+    g_assert_cmpint (runs[i].status, ==, 2);
+    assert_contains (runs[i].err, "would overwrite");
+  }
+  assert_listing ("in.onnx link.html link.svg output_0.pb");
+  assert_filling (in, 'a');
+  g_assert_cmpint (test_cli ("optimize", in, "-o", in, NULL).status, ==, 0);
+  assert_filling (in, 'a');
+}
+
+static void
+test_what_stays_inside (void)
+{
+  g_autoptr (PlModel) model =
+      test_model ("x = Input f32[300]; w = Const f32[300]; sizes = Const i64[300]; a = Add(x, w)\n"
+                  "q = SplitToSequence(a, sizes); e = example.Op(q); y = Output(e)");
+  PlNode *opaque = test_node (model, "e"), draft = *opaque;
+  PlAttr table = { .name = "table", .kind = PL_ATTR_TENSOR, .tensor = test_node (model, "w")->tensor };
+  draft.attrs = &table;
+  draft.n_attrs = 1;
+  pl_model_edit (model, opaque, &draft);
+  g_ptr_array_add (model->weight_files, g_strdup ("elsewhere.bin"));
+
+  const char *out = write_model (model, "out.onnx");
+  g_assert_no_errno (g_remove (test_scratch ("out.onnx.data")));
+  g_autoptr (PlModel) bare = pl_model_read (out, PL_READ_EVEN_WITHOUT_WEIGHTS, NULL, NULL);
+  g_assert_true (test_node (bare, "w")->tensor->is_missing);
+  g_assert_false (test_node (bare, "sizes")->tensor->is_missing);
+  g_assert_false (test_node (bare, "e")->attrs[0].tensor->is_missing);
+}
+
+#define SCALAR(name) " 5{8'" name "' 2:1 9'abcd'} "
+
+static void
+test_mentioned_values (void)
+{
+  const char *in = proto_file (
+      "in.onnx",
+      MODEL (
+          8,
+          X_AND_Y NODE ("Neg", "x", "t") NODE ("Identity", "t", "y") SCALAR ("scale") SCALAR ("bound") SCALAR ("read")
+              SCALAR (
+                  "idle") "14{1't' 2{1'SCALE_TENSOR' 2'scale'}}") " 20{2{2'step'" NODE ("Neg", "read",
+                                                                                        "new") "} 4{1'bound' 2'new'}}");
+  const char *out = test_scratch ("out.onnx");
+
+  g_assert_cmpint (test_cli ("optimize", in, "-o", out, NULL).status, ==, 0);
+  g_assert_true (file_holds (out, "8'scale'") && file_holds (out, "8'bound'") && file_holds (out, "8'read'"));
+  g_assert_true (file_holds (out, "2't' 4'Neg'"));
+  g_assert_false (file_holds (out, "8'idle'"));
+}
+
+#define FUNCTION(name, version)                                                                                        \
+  " 25{1'" name "' 10'local' 4'a' 5'b' 7{1'a' 2'b' 4'Op' 7'example'} 9{1'' 2:17} 9{1'example' 2:" #version "}} "
+
+static void
+test_imports_of_inlined_functions (void)
+{
+  const char *in = proto_file (
+      "in.onnx",
+      MODEL (8, X_AND_Y "1{1'x' 2't' 4'F' 7'local'} 1{1't' 2'y' 4'G' 7'local'}") " 8{1'local' 2:1}" FUNCTION ("F", 2)
+          FUNCTION ("G", 3));
+  const char *out = test_scratch ("out.onnx");
+
+  g_assert_cmpint (test_cli ("optimize", in, "-o", out, "--passes", "inline-functions", NULL).status, ==, 0);
+  g_assert_true (file_holds (out, "8{1'example' 2:2}"));
+  g_autoptr (PlModel) model = read_model (out);
+  const PlNode *last = test_node (model, "y");
+  g_assert_cmpstr (last->op, ==, "G");
+  g_assert_cmpstr (last->inputs[0]->producer->op, ==, "Op");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -278,5 +392,10 @@ main (int argc, char **argv)
   g_test_add_func ("/files/owned-bytes", test_owned_bytes);
   g_test_add_func ("/files/links-and-permissions", test_links_and_permissions);
   g_test_add_func ("/files/pipes-and-folders", test_pipes_and_folders);
+  g_test_add_func ("/files/missing-weights", test_missing_weights);
+  g_test_add_func ("/files/outputs-spare-the-source", test_outputs_spare_the_source);
+  g_test_add_func ("/files/what-stays-inside", test_what_stays_inside);
+  g_test_add_func ("/files/mentioned-values", test_mentioned_values);
+  g_test_add_func ("/files/imports-of-inlined-functions", test_imports_of_inlined_functions);
   return g_test_run ();
 }

@@ -5,6 +5,7 @@ endforeach
 
 tests += {
   'explain': {'sources': files('explain.c')},
+  'growth': {'sources': files('growth.c')},
   'plugins': {'sources': files('plugins.c'), 'depends': plugins},
   'rules': {'sources': files('rules.c')},
   'session': {'sources': files('session.c')},
