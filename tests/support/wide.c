@@ -22,6 +22,18 @@ const TestWideGraph test_wide_graphs[] = {
   { "captured-values", X "c = Input bool[]\n«a# = Identity(x)\n»f = If(c) then_branch=<s = Sum(‹a#›); Output(s)> "
                          "else_branch=<e = Neg(x); Output(e)>; y = Output(f)" },
   { "many-slices", "x = Input f32[$,4]\n«a# = Slice(x, {#}, {@}, {0}); b# = Relu(a#)\n»" JOIN ("b") },
+  { "named-twice", X "t = Relu(x)\n«a# = Identity(t); y# = Output(a#); b# = Mul(t, #.5); z# = Output(b#)\n»" },
+  { "known-branches", X "c = Const bool[]{1}\n«a# = If(c) then_branch=<t# = Mul(x, #.5); Output(t#)> "
+                        "else_branch=<e# = Concat(x, x) axis=0; Output(e#)>\n»" JOIN ("a") },
+  { "long-sequence", X "«a# = Mul(x, #.5)\n»q = SequenceConstruct(‹a#›)\n«b# = SequenceAt(q, #)\n»" JOIN ("b") },
+  { "transposed-operands", X "«a# = Mul(x, #.5); b# = Transpose(a#); c# = Transpose(b#)\n»" JOIN ("c") },
+  { "carried-values", X "n = Const i64[]{2}; go = Const bool[]{1}\n‹r#› = Loop(n, go, ‹x›) body=<i = Input i64[]; c = "
+                        "Input bool[]; Output(c)\n"
+                        "«p# = Input f32[2,4]; a# = Identity(p#); b# = Neg(a#); Output(b#)\n»>\n" JOIN ("r") },
+  { "shape-readers",
+    "x = Input f32[n,4]\n«s# = Shape(x); g# = Gather(s#, {0}); t# = Concat(g#, {4}) axis=0; m# = Mul(x, #.5); "
+    "a# = Reshape(m#, t#)\n»" JOIN ("a") },
+  { "nested-concats", X "«a# = Mul(x, #.5); b# = Concat(a#, x) axis=0\n»" JOIN ("b") },
   { NULL },
 };
 
