@@ -118,6 +118,8 @@ prune (PlMatch *match, const PlNode *node)
   const Witness *needs = pl_match_analysis (match, find_live, g_free);
   const PlNode *first_output = top->outputs->pdata[0], *witness = needs[node->id];
   gboolean is_input = node->kind == PL_NODE_INPUT && node->graph == top;
+
+  g_assert (first_output != NULL);
   if (witness == NULL && is_input && is_followed_by (node, first_output))
     witness = first_output;
   if (witness != NULL && witness->kind != PL_NODE_OUTPUT)

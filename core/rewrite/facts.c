@@ -72,12 +72,32 @@ update_value (PlValue *value, const PlFacts *fresh, gpointer data)
   }
 }
 
+static gboolean
+is_vague (const PlValue *value)
+{
+  gboolean vague = value != NULL && value->facts.type.rank < 0;
+  for (int i = 0; value != NULL && i < value->facts.type.rank; i++)
+    vague |= pl_dim_vagueness (value->facts.type.dims[i]) > 1;
+  return vague;
+}
+
+/* Inferring a wide node after each of its inputs would take quadratic time. It gains little while the inputs beside
+ * this one are vague, so it waits for the rewrite that sharpens those. Its old facts stay true. */
+static gboolean
+can_wait (const PlRewriter *rewriter, const PlUse *use)
+{
+  const PlNode *node = use->node;
+  return rewriter->root != NULL && node->n_inputs > PL_WIDE && pl_node_body (node, 0) == NULL
+         && (is_vague (pl_node_input (node, use->index + 1))
+             || (use->index > 0 && is_vague (node->inputs[use->index - 1])));
+}
+
 void
 pl_rewriter_mark_readers (PlRewriter *rewriter, const PlValue *value)
 {
   PL_FOR_EACH_USE (use, value->uses) {
     const PlNode *reader = use->node->kind == PL_NODE_OUTPUT ? use->node->graph->owner : use->node;
-    if (reader != NULL)
+    if (reader != NULL && !can_wait (rewriter, use))
       pl_queue_push (&rewriter->stale, reader);
   }
 }

@@ -34,6 +34,7 @@ const TestWideGraph test_wide_graphs[] = {
     "x = Input f32[n,4]\n«s# = Shape(x); g# = Gather(s#, {0}); t# = Concat(g#, {4}) axis=0; m# = Mul(x, #.5); "
     "a# = Reshape(m#, t#)\n»" JOIN ("a") },
   { "nested-concats", X "«a# = Mul(x, #.5); b# = Concat(a#, x) axis=0\n»" JOIN ("b") },
+  { "unknown-sizes", X "«a# = NonZero(x)\n»all = Concat(‹a#›) axis=1; y = Output(all)" },
   { NULL },
 };
 

@@ -57,7 +57,7 @@ test_missing_weights (void)
 
   ui_launch (test_scratch ("bare.onnx"), NULL);
   ui_settle ();
-  g_assert_true (ui_shows ("bare.onnx.data is missing"));
+  g_assert_true (ui_shows ("bare.onnx.data is missing") && ui_shows ("No pass can run"));
   ui_click (ui_box ("sum"), 1);
   ui_do ("export-to", "%s", test_scratch ("bare.svg"));
   ui_do ("export-to", "%s", test_scratch ("bare.html"));

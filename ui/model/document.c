@@ -387,6 +387,12 @@ pl_document_is_series (const PlDocument *self)
   return self->bench != NULL && pl_source_is_series (self->bench->source);
 }
 
+gboolean
+pl_document_lacks_weights (const PlDocument *self)
+{
+  return self->bench != NULL && !pl_model_has_weights (self->bench->source->models->pdata[0], NULL);
+}
+
 const PlJob *
 pl_document_activity (const PlDocument *self)
 {

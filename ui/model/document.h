@@ -99,6 +99,8 @@ gboolean pl_document_is_ready (const PlDocument *self);
 gboolean pl_document_is_settled (const PlDocument *self);
 gboolean pl_document_is_idle (const PlDocument *self);
 gboolean pl_document_is_series (const PlDocument *self);
+/* Whether a weights file is missing, so that no pass can run or be asked. */
+gboolean pl_document_lacks_weights (const PlDocument *self);
 /* The job that deserves a progress bar, or NULL. */
 const PlJob *pl_document_activity (const PlDocument *self);
 void pl_document_cancel (PlDocument *self);

@@ -77,9 +77,10 @@ pl_chances_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if (!(what & (PL_CHANGED_CHANCES | PL_CHANGED_STEP)))
     return;
   gboolean is_current = chances != NULL && chances->step == document->range.to;
-  gtk_label_set_label (self->summary, !is_current                 ? "Asking every pass about every node…"
-                                      : chances->groups->len == 0 ? "No near misses at this step."
-                                                                  : "Where a pass nearly fires at this step.");
+  gtk_label_set_label (self->summary, pl_document_lacks_weights (document) ? "No pass can be asked without the weights."
+                                      : !is_current                        ? "Asking every pass about every node…"
+                                      : chances->groups->len == 0          ? "No near misses at this step."
+                                                                           : "Where a pass nearly fires at this step.");
   gtk_widget_set_sensitive (GTK_WIDGET (self->list), is_current);
   gtk_widget_set_visible (self->run_all,
                           document->range.to < document->timeline->last && !pl_document_is_series (document));

@@ -96,7 +96,8 @@ pl_timeline_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
 
   if (what & PL_CHANGED_TIMELINE) {
     pl_list_reset (self->list, document->timeline->runs->len + 1);
-    pl_label_show (self->empty, document->timeline->last == 0 && !document->bench->is_preview
+    pl_label_show (self->empty, pl_document_lacks_weights (document) ? "No pass can run without the weights."
+                                : document->timeline->last == 0 && !document->bench->is_preview
                                     ? "No pass of the pipeline changes this graph. “Missed” says why."
                                     : NULL);
     gtk_widget_set_visible (self->resume, pl_document_can_resume (document));
