@@ -1,14 +1,13 @@
-/* Seeded inputs. */
+/* Seeded inputs: the sizes of each trial, and the search for others where a model rejects them. */
 #include "core/eval/feed.h"
 
-#include "core/eval/usage-private.h"
+#include "core/eval/fill-private.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
-  USUAL_INTEGERS = 300,      /* how many values an integer takes that indexes nothing */
-  LARGEST_SIZE_INPUT = 4,    /* where an integer is a size or a trip count */
+  MOST_GROWTH = 16,          /* of an axis by its relations, beyond which its size is only a guess */
+  MOST_BODIES = 8,           /* whose relations are tried */
   MOST_SEARCHED = 4 << 20,   /* elements in an input whose sizes are only a guess */
   MOST_OVERRIDDEN = 16 << 20 /* bytes of defaults that one trial replaces */
 };
@@ -36,18 +35,30 @@ struct PlFeeder {
   int last_good_guess;
   gboolean search_failed;
   GArray *trials; /* of PlTrialSettings */
+  PlRelations *relations;
 };
 
 /* One attempt at one trial. */
 typedef struct {
   const PlFeeder *feeder;
   guint trial;
-  gboolean tame; /* integers are 0 or 1, and defaults stand */
-  gint64 batch, length, stride;
-  GHashTable *sizes; /* of the named axes so far, by name */
-  GString *text;
+  int guess;
+  const PlGraph *body; /* may be NULL: one that is taken to run, so that its relations count too */
+  gboolean tame;       /* integers are 0 or 1, and defaults stand */
+
+  gint64 batch, length;
+  PlDim *sizes; /* of the open axes */
+  gboolean is_guessed;
   gsize overridden;
 } Attempt;
+
+static void
+clear_attempt (Attempt *attempt)
+{
+  g_free (attempt->sizes);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Attempt, clear_attempt)
 
 PlFeeder *
 pl_feeder_new (const PlModel *model, const PlGiven *given, guint32 seed)
@@ -55,12 +66,13 @@ pl_feeder_new (const PlModel *model, const PlGiven *given, guint32 seed)
   PlFeeder *feeder = g_new (PlFeeder, 1);
 
   *feeder = (PlFeeder){ g_array_new (FALSE, FALSE, sizeof (Input)), given, seed, OWN_SIZES };
+  feeder->relations = pl_relations_new (model);
   feeder->trials = g_array_new (FALSE, FALSE, sizeof (PlTrialSettings));
   for (guint i = 0; i < MAX (PL_N_TRIALS, pl_given_n_samples (given)); i++)
     pl_feeder_add_trial (feeder, &trials[i % PL_N_TRIALS]);
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlNode *node = model->graph->inputs->pdata[i];
-    Input input = { node, pl_usage_of (node) };
+    Input input = { node, pl_usage_of (node, feeder->relations) };
     g_array_append_val (feeder->inputs, input);
   }
   return feeder;
@@ -71,6 +83,7 @@ pl_feeder_free (PlFeeder *feeder)
 {
   g_array_unref (feeder->inputs);
   g_array_unref (feeder->trials);
+  pl_relations_free (feeder->relations);
   g_free (feeder);
 }
 
@@ -132,190 +145,127 @@ pl_trial_free (PlTrial *trial)
   g_free (trial);
 }
 
-static void
-bind_axis (Attempt *attempt, const char *name, gint64 size)
+static const PlAxis *
+axis_at (const PlFeeder *feeder, guint index)
 {
-  if (g_hash_table_insert (attempt->sizes, (gpointer) name, GSIZE_TO_POINTER (size)))
-    g_string_append_printf (attempt->text, "%s%s=%" G_GINT64_FORMAT, attempt->text->len > 0 ? ", " : "", name, size);
+  return &g_array_index (feeder->relations->axes, PlAxis, index);
 }
 
-/* Exporters name an axis "past + 1" or "past + sequence", and mean it. */
-static gboolean
-add_up (const Attempt *attempt, const char *name, gint64 *sum)
+/* Exporters name an axis "past + 1" or "past + sequence". Unless the graph needs otherwise, it is that sum. */
+static PlDim
+add_up (const Attempt *attempt, const char *name)
 {
   g_auto (GStrv) terms = g_strsplit (name, "+", -1);
-  gpointer size;
-  gint64 number;
+  PlDim sum = 0;
 
-  *sum = 0;
   for (char **term = terms; *term != NULL; term++) {
-    if (g_hash_table_lookup_extended (attempt->sizes, g_strstrip (*term), NULL, &size))
-      *sum += (gint64) GPOINTER_TO_SIZE (size);
-    else if (g_ascii_string_to_signed (*term, 10, 0, G_MAXINT32, &number, NULL))
-      *sum += number;
-    else
-      return FALSE;
+    int index = pl_relations_find_axis (attempt->feeder->relations, pl_dim_symbol (g_strstrip (*term)));
+    gint64 number = PL_DIM_UNKNOWN;
+    if (index < 0)
+      g_ascii_string_to_signed (*term, 10, 0, G_MAXINT32, &number, NULL);
+    sum = pl_dim_add (sum, index >= 0 ? attempt->sizes[index] : number);
   }
-  return TRUE;
+  return sum;
 }
 
-/* Axes of different names get different sizes, so that mixing two up shows. */
-static gint64
-choose_size (Attempt *attempt, const PlType *type, int axis)
+/* This only decides which of two sizes an axis starts from. */
+static gboolean
+is_batch (const PlAxis *axis)
 {
-  const char *name = pl_dim_symbol_name (type->dims[axis]);
+  const char *name = pl_dim_symbol_name (axis->symbol);
   g_autofree char *lower = g_ascii_strdown (name != NULL ? name : "", -1);
-  gint64 size = attempt->length;
-
-  if (name != NULL && add_up (attempt, name, &size))
-    return size;
-  if (strstr (lower, "batch") != NULL || (axis == 0 && type->rank > 1 && strstr (lower, "seq") == NULL))
-    return attempt->batch;
-  if (strstr (lower, "channel") != NULL)
-    return 3;
-  size = attempt->length;
-  attempt->length += name != NULL ? attempt->stride : 0;
-  return size;
+  return strstr (lower, "batch") != NULL
+         || (axis->place == 0 && axis->input->outputs[0]->facts.type.rank > 1 && strstr (lower, "seq") == NULL);
 }
 
-/* Binds the named axes of all inputs: first to what the user gave, and last those that are sums of others. */
+/* The user's tensors, and defaults, settle their axes. */
 static void
-bind_axes (Attempt *attempt)
+take_fixed_sizes (Attempt *attempt, gboolean *fixed)
 {
-  enum { GIVEN, PLAIN, SUMS };
-  for (int round = GIVEN; round <= SUMS; round++) {
-    for (guint i = 0; i < attempt->feeder->inputs->len; i++) {
-      const Input *input = &g_array_index (attempt->feeder->inputs, Input, i);
-      const PlType *type = &input->node->outputs[0]->facts.type;
-      const PlTensor *given = given_for (attempt->feeder, attempt->trial, input);
-      const PlTensor *fixed = given != NULL ? given : input->node->tensor;
-      for (int axis = 0; axis < type->rank; axis++) {
-        const char *name = pl_dim_symbol_name (type->dims[axis]);
-        if (name == NULL || g_hash_table_contains (attempt->sizes, name))
-          continue;
-        if (fixed != NULL && axis < fixed->type.rank)
-          bind_axis (attempt, name, fixed->type.dims[axis]);
-        else if (round == (strchr (name, '+') != NULL ? SUMS : PLAIN))
-          bind_axis (attempt, name, choose_size (attempt, type, axis));
+  for (guint i = 0; i < attempt->feeder->inputs->len; i++) {
+    const Input *input = &g_array_index (attempt->feeder->inputs, Input, i);
+    const PlType *type = &input->node->outputs[0]->facts.type;
+    const PlTensor *given = given_for (attempt->feeder, attempt->trial, input);
+    const PlTensor *tensor = given != NULL ? given : input->node->tensor;
+    for (int axis = 0; tensor != NULL && axis < MIN (type->rank, tensor->type.rank); axis++) {
+      int index = pl_relations_find_axis (attempt->feeder->relations, type->dims[axis]);
+      if (index >= 0 && (!fixed[index] || given != NULL)) {
+        attempt->sizes[index] = tensor->type.dims[axis];
+        fixed[index] = TRUE;
       }
     }
   }
 }
 
-static PlDim
-bound_size (PlDim symbol, gpointer attempt)
+/* Axes of different names start from different sizes, so that mixing two up shows. */
+static void
+choose_sizes (Attempt *attempt)
 {
-  const char *name = pl_dim_symbol_name (symbol);
-  gpointer size;
-  return name != NULL && g_hash_table_lookup_extended (((Attempt *) attempt)->sizes, name, NULL, &size)
-             ? (PlDim) GPOINTER_TO_SIZE (size)
-             : PL_DIM_UNKNOWN;
+  const PlFeeder *feeder = attempt->feeder;
+  const PlTrialSettings *settings = settings_of (feeder, attempt->trial);
+  guint n_axes = feeder->relations->axes->len;
+  int rung = attempt->guess == OWN_SIZES ? 0 : attempt->guess % N_RUNGS;
+  gboolean differ = attempt->guess == OWN_SIZES && settings->length > 1 && !settings->alike;
+  g_autofree gboolean *fixed = g_new0 (gboolean, n_axes + 1);
+
+  attempt->length = rung > 0 ? ladder[rung - 1] : settings->length;
+  attempt->batch = attempt->guess < N_RUNGS                ? settings->batch
+                   : attempt->guess / N_RUNGS == BATCH_ONE ? 1
+                                                           : attempt->length;
+  attempt->sizes = g_new0 (PlDim, n_axes + 1);
+  take_fixed_sizes (attempt, fixed);
+  for (guint i = 0, n_named = 0; i < n_axes; i++) {
+    const PlAxis *axis = axis_at (feeder, i);
+    gboolean is_named = pl_dim_symbol_name (axis->symbol) != NULL;
+    if (!fixed[i])
+      attempt->sizes[i] = is_batch (axis) ? attempt->batch : attempt->length + (differ && is_named ? n_named++ : 0);
+  }
+  for (guint i = 0; i < n_axes; i++) {
+    const char *name = axis_at (feeder, i)->name;
+    PlDim sum = !fixed[i] && strchr (name, '+') != NULL ? add_up (attempt, name) : PL_DIM_UNKNOWN;
+    attempt->sizes[i] = pl_dim_is_number (sum) ? sum : attempt->sizes[i];
+  }
+
+  g_autofree PlDim *asked = g_memdup2 (attempt->sizes, (n_axes + 1) * sizeof (PlDim));
+  pl_relations_fit (feeder->relations, attempt->body, fixed, attempt->sizes);
+  attempt->is_guessed = rung > 0;
+  for (guint i = 0; i < n_axes; i++)
+    attempt->is_guessed |= attempt->sizes[i] > MOST_GROWTH * MAX (asked[i], 1);
 }
 
+/* An input of unknown rank is a batch of vectors. */
 static PlType
-choose_type (Attempt *attempt, const PlNode *input)
+choose_type (const Attempt *attempt, const PlNode *input)
 {
   PlType type = input->outputs[0]->facts.type;
 
   if (type.rank < 0)
-    type = (PlType){ type.elem, 2, { PL_DIM_UNKNOWN, PL_DIM_UNKNOWN } };
-  for (int axis = 0; axis < type.rank; axis++) {
-    type.dims[axis] = pl_dim_substitute (type.dims[axis], bound_size, attempt);
-    if (!pl_dim_is_number (type.dims[axis])) {
-      type.dims[axis] = choose_size (attempt, &type, axis);
-      g_string_append_printf (attempt->text, "%saxis %d of %s=%" G_GINT64_FORMAT, attempt->text->len > 0 ? ", " : "",
-                              axis, input->name, type.dims[axis]);
-    }
-  }
+    return (PlType){ type.elem, 2, { attempt->batch, attempt->length } };
+  for (int axis = 0; axis < type.rank; axis++)
+    type.dims[axis] = pl_relations_evaluate (attempt->feeder->relations, attempt->sizes, type.dims[axis]);
   return type;
 }
 
-static double
-normal (GRand *random)
+/* "sample cat, batch=2, x:1=7". Free it. */
+static char *
+describe_sizes (const Attempt *attempt)
 {
-  double radius = sqrt (-2 * log (1 - g_rand_double (random)));
-  return radius * cos (2 * G_PI * g_rand_double (random));
-}
+  const PlFeeder *feeder = attempt->feeder;
+  const char *sample = pl_given_sample_name (feeder->given, sample_of (feeder, attempt->trial));
+  GString *text = g_string_new (NULL);
 
-static void
-fill_floats (PlTensor *tensor, guint trial, const PlTrialSettings *settings, GRand *random)
-{
-  double scale = settings->scale;
-  for (gsize i = 0; i < tensor->count; i++)
-    pl_tensor_set (tensor, i,
-                   settings->offset + (scale > 0 ? scale * normal (random) : g_rand_double_range (random, 0.05, 1)));
-  /* Even a lone number is then negative in some trial. */
-  if (tensor->count > 0 && trial == 2)
-    pl_tensor_set (tensor, 0, -fabs (pl_tensor_get (tensor, 0)));
-}
-
-/* Ones, with the end of some rows padded. No row is masked whole. */
-static void
-fill_mask (PlTensor *tensor, guint trial)
-{
-  gsize width = tensor->type.rank > 0 ? tensor->type.dims[tensor->type.rank - 1] : 1;
-  for (gsize i = 0; i < tensor->count; i++) {
-    gsize padded = (i / width + trial) % 3;
-    pl_tensor_set_int (tensor, i, i % width < width - padded * width / 3 || i % width == 0);
+  if (sample != NULL)
+    g_string_printf (text, ", sample %s", sample);
+  for (guint i = 0; i < feeder->relations->axes->len; i++)
+    g_string_append_printf (text, ", %s=%" G_GINT64_FORMAT, axis_at (feeder, i)->name, attempt->sizes[i]);
+  for (guint i = 0; i < feeder->inputs->len; i++) {
+    const Input *input = &g_array_index (feeder->inputs, Input, i);
+    const char *name = input->node->name;
+    if (input->node->outputs[0]->facts.type.rank < 0 && given_for (feeder, attempt->trial, input) == NULL)
+      g_string_append_printf (text, ", %s:0=%" G_GINT64_FORMAT ", %s:1=%" G_GINT64_FORMAT, name, attempt->batch, name,
+                              attempt->length);
   }
-}
-
-static void
-fill_integers (PlTensor *tensor, const PlUsage *usage, Attempt *attempt, GRand *random)
-{
-  PlElem elem = tensor->type.elem;
-  gint64 low = usage->is_size || usage->is_divisor, high = usage->n_bounds > 0 ? G_MAXINT32 : USUAL_INTEGERS;
-
-  for (guint i = 0; i < usage->n_bounds; i++) {
-    PlDim bound = pl_dim_substitute (usage->bounds[i], bound_size, attempt);
-    high = MIN (high, pl_dim_is_number (bound) ? bound : 1);
-  }
-  high = MIN (high, attempt->tame ? 2 : usage->is_size ? LARGEST_SIZE_INPUT + 1 : high);
-  if (pl_elem_bits (elem) < 32)
-    high = MIN (high, 1 << (pl_elem_bits (elem) - pl_elem_is_signed (elem)));
-  if (low == 0 && usage->n_bounds == 0 && pl_elem_is_signed (elem) && !attempt->tame && attempt->trial % 2 == 0
-      && attempt->trial > 0)
-    low = -high;
-
-  gboolean is_free = usage->n_bounds == 0 && !usage->is_size && !usage->is_divisor && !attempt->tame;
-  gint64 offset = is_free ? (gint64) CLAMP (settings_of (attempt->feeder, attempt->trial)->offset, -1e18, 1e18) : 0;
-  for (gsize i = 0; i < tensor->count; i++)
-    pl_tensor_set_int (tensor, i, offset + g_rand_int_range (random, (gint32) low, (gint32) MAX (high, low + 1)));
-  /* What a model compares with, such as a padding token or a sample rate, must turn up. */
-  for (gsize i = 0; usage->n_favourites > 0 && i < tensor->count; i++) {
-    gint64 favourite = usage->favourites[(i + attempt->trial) % usage->n_favourites];
-    gboolean turn =
-        tensor->count == 1 ? attempt->tame || attempt->trial < PL_N_TRIALS - 1 : !attempt->tame && i % 5 == 4;
-    if (turn && (usage->n_bounds == 0 || (favourite >= 0 && favourite < high)))
-      pl_tensor_set_int (tensor, i, favourite);
-  }
-}
-
-static void
-fill (PlTensor *tensor, const Input *input, guint index, Attempt *attempt)
-{
-  g_autoptr (GRand) random =
-      g_rand_new_with_seed_array ((guint32[]){ attempt->feeder->seed, attempt->trial, index }, 3);
-  const PlTensor *usual = input->node->tensor;
-
-  if (usual != NULL && pl_elem_is_float (tensor->type.elem)) {
-    /* Near the default and of its sign, since it may be a variance. */
-    for (gsize i = 0; i < tensor->count; i++) {
-      double number = pl_tensor_get (usual, i), factor = g_rand_double_range (random, 0.5, 1.5);
-      pl_tensor_set (tensor, i, number != 0 ? number * factor : factor / 8);
-    }
-  } else if (tensor->type.elem == PL_BOOL && tensor->count == 1) {
-    pl_tensor_set_int (tensor, 0, attempt->trial < 2 ? attempt->trial == 0 : (attempt->trial >> index % 3) & 1);
-  } else if (input->usage.is_mask && tensor->count > 1) {
-    fill_mask (tensor, attempt->trial);
-  } else if (pl_elem_is_float (tensor->type.elem)) {
-    fill_floats (tensor, attempt->trial, settings_of (attempt->feeder, attempt->trial), random);
-  } else if (tensor->type.elem == PL_BOOL || input->usage.is_mask) {
-    for (gsize i = 0; i < tensor->count; i++)
-      pl_tensor_set_int (tensor, i, tensor->count > 1 ? g_rand_boolean (random) : attempt->trial % 2 == 0);
-  } else {
-    fill_integers (tensor, &input->usage, attempt, random);
-  }
+  return g_string_free (g_string_erase (text, 0, (gssize) MIN (text->len, strlen (", "))), FALSE);
 }
 
 PlTensor *
@@ -325,7 +275,7 @@ pl_tensor_new_seeded (const PlType *type, guint trial, guint32 seed)
   g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]){ seed, trial }, 2);
 
   if (tensor != NULL && pl_elem_is_float (type->elem))
-    fill_floats (tensor, trial, &trials[trial % PL_N_TRIALS], random);
+    pl_fill_floats (tensor, trial, &trials[trial % PL_N_TRIALS], random);
   for (gsize i = 0; tensor != NULL && !pl_elem_is_float (type->elem) && i < tensor->count; i++)
     pl_tensor_set_int (tensor, i, g_rand_boolean (random));
   return tensor;
@@ -344,7 +294,7 @@ overrides (Attempt *attempt, const Input *input)
 }
 
 static gboolean
-add_input (Attempt *attempt, guint index, gboolean guessed, GPtrArray *tensors, GError **error)
+add_input (Attempt *attempt, guint index, GPtrArray *tensors, GError **error)
 {
   const Input *input = &g_array_index (attempt->feeder->inputs, Input, index);
   const PlNode *node = input->node;
@@ -355,58 +305,41 @@ add_input (Attempt *attempt, guint index, gboolean guessed, GPtrArray *tensors, 
     return TRUE;
   }
   PlType type = node->tensor != NULL ? node->tensor->type : choose_type (attempt, node);
-  gboolean too_large = guessed && pl_type_count (&type) > MOST_SEARCHED;
+  gboolean too_large = attempt->is_guessed && pl_type_count (&type) > MOST_SEARCHED;
   PlTensor *tensor = too_large ? NULL : pl_tensor_new (&type);
   if (tensor == NULL && node->outputs[0]->n_uses > 0) {
     g_autofree char *text = pl_type_to_string (&type);
     return pl_fail (error, PL_ERROR_UNSUPPORTED, "cannot make up the input %s, of type %s", node->name, text);
   }
+  const PlFeeder *feeder = attempt->feeder;
   if (tensor != NULL)
-    fill (tensor, input, index, attempt);
+    pl_fill_input (tensor, &input->usage, node->tensor,
+                   &(PlFilling){ settings_of (feeder, attempt->trial), feeder->seed, attempt->trial, index,
+                                 attempt->tame, feeder->relations, attempt->sizes });
   g_ptr_array_add (tensors, tensor);
   return TRUE;
 }
 
-/* NULL, with no error, if `tried` shows that these sizes have been made before. */
+/* Of an attempt that has its sizes. */
 static PlTrial *
-make (const PlFeeder *feeder, guint index, int guess, gboolean tame, GHashTable *tried, GError **error)
+make (Attempt attempt, GError **error)
 {
-  g_autoptr (GHashTable) sizes = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GString) text = g_string_new (NULL);
   g_autoptr (PlTrial) trial = g_new0 (PlTrial, 1);
-  const PlTrialSettings *settings = settings_of (feeder, index);
-  Attempt attempt = { feeder, index, tame, settings->batch, settings->length, 0, sizes, text };
-  int rung = guess == OWN_SIZES ? 0 : guess % N_RUNGS;
 
-  attempt.stride = guess == OWN_SIZES && attempt.length > 1 && !settings->alike;
-  if (rung > 0)
-    attempt.length = ladder[rung - 1];
-  if (guess >= N_RUNGS)
-    attempt.batch = guess / N_RUNGS == BATCH_ONE ? 1 : attempt.length;
-  if (pl_given_sample_name (feeder->given, sample_of (feeder, index)) != NULL)
-    g_string_printf (text, "sample %s", pl_given_sample_name (feeder->given, sample_of (feeder, index)));
-  bind_axes (&attempt);
   trial->inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
-
-  if (tried != NULL) {
-    Attempt dry = attempt;
-    g_autoptr (GString) key = dry.text = g_string_new (text->str);
-    for (guint i = 0; i < feeder->inputs->len; i++)
-      choose_type (&dry, g_array_index (feeder->inputs, Input, i).node);
-    if (!g_hash_table_add (tried, g_strdup_printf ("%d %s", tame, key->str)))
+  trial->sizes = describe_sizes (&attempt);
+  for (guint i = 0; i < attempt.feeder->inputs->len; i++)
+    if (!add_input (&attempt, i, trial->inputs, error))
       return NULL;
-  }
-  for (guint i = 0; i < feeder->inputs->len; i++)
-    if (!add_input (&attempt, i, rung > 0, trial->inputs, error))
-      return NULL;
-  trial->sizes = g_strdup (text->str);
   return g_steal_pointer (&trial);
 }
 
 PlTrial *
 pl_feeder_make (const PlFeeder *feeder, guint trial, GError **error)
 {
-  return make (feeder, trial, OWN_SIZES, FALSE, NULL, error);
+  g_auto (Attempt) attempt = { feeder, trial, OWN_SIZES };
+  choose_sizes (&attempt);
+  return make (attempt, error);
 }
 
 typedef struct {
@@ -420,11 +353,10 @@ typedef struct {
 } Search;
 
 static PlTrial *
-attempt_run (Search *search, int guess, gboolean tame)
+attempt_run (Search *search, Attempt attempt)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (PlTrial) trial =
-      search->hopeless ? NULL : make (search->feeder, search->trial, guess, tame, search->tried, &error);
+  g_autoptr (PlTrial) trial = search->hopeless ? NULL : make (attempt, &error);
 
   if (trial != NULL) {
     trial->outputs =
@@ -443,23 +375,36 @@ attempt_run (Search *search, int guess, gboolean tame)
   return NULL;
 }
 
+/* Whether a tame attempt differs from the first. */
 static gboolean
-seeds_integers (const PlFeeder *feeder, guint trial)
+can_tame (const PlFeeder *feeder, guint trial)
 {
   for (guint i = 0; i < feeder->inputs->len; i++) {
     const Input *input = &g_array_index (feeder->inputs, Input, i);
-    if (given_for (feeder, trial, input) == NULL && !pl_elem_is_float (input->node->outputs[0]->facts.type.elem))
+    if (given_for (feeder, trial, input) == NULL
+        && (input->usage.is_size || !pl_elem_is_float (input->node->outputs[0]->facts.type.elem)))
       return TRUE;
   }
   return FALSE;
 }
 
+/* Which body runs is not known beforehand, so the sizes are fitted to each in turn. */
 static PlTrial *
 try_sizes (Search *search, int guess)
 {
-  PlTrial *trial = attempt_run (search, guess, FALSE);
-  if (trial == NULL && seeds_integers (search->feeder, search->trial))
-    trial = attempt_run (search, guess, TRUE);
+  const GPtrArray *bodies = search->feeder->relations->bodies;
+  PlTrial *trial = NULL;
+
+  for (guint i = 0; trial == NULL && !search->hopeless && i <= MIN (bodies->len, MOST_BODIES); i++) {
+    g_auto (Attempt) attempt = { search->feeder, search->trial, guess, i > 0 ? bodies->pdata[i - 1] : NULL };
+    choose_sizes (&attempt);
+    if (!g_hash_table_add (search->tried, describe_sizes (&attempt)))
+      continue;
+    trial = attempt_run (search, attempt);
+    attempt.tame = TRUE;
+    if (trial == NULL && can_tame (search->feeder, search->trial))
+      trial = attempt_run (search, attempt);
+  }
   return trial;
 }
 

@@ -21,7 +21,8 @@ static const struct {
   { "then", LIST, G_STRUCT_OFFSET (PlOptions, then), "A,B", "Go on with these passes afterwards" },
   { "keep", LIST, G_STRUCT_OFFSET (PlOptions, keep), "GLOB", "Leave these nodes alone" },
   { "release", LIST, G_STRUCT_OFFSET (PlOptions, release), "GLOB", "Do not keep these nodes after all" },
-  { "dim", NAMES, G_STRUCT_OFFSET (PlOptions, dims), "AXIS=N", "Pin a symbolic axis, in the result too" },
+  { "dim", NAMES, G_STRUCT_OFFSET (PlOptions, dims), "AXIS=N",
+    "Pin a symbolic axis, by its name or as INPUT:PLACE, in the result too" },
   { "fold-limit", BYTES, G_STRUCT_OFFSET (PlOptions, fold_limit), "BYTES",
     "How much folding may add to the model, as 4096, 64K, 8M or 1G" },
 };

@@ -3,10 +3,7 @@
 
 #include "core/rewrite/transaction-private.h"
 
-/* `pins` are "batch=1", and may be NULL. */
-gboolean pl_prepare_pins (PlRewriter *rewriter, char *const *pins, GError **error);
+/* `texts` are "batch=1" or "x:0=1", and may be NULL. Sizes at which the model certainly cannot run are an error. */
+gboolean pl_prepare_pins (PlRewriter *rewriter, char *const *texts, GError **error);
 /* Globs, as in PlOptions. One in `keep` that matches no node is an error. */
 gboolean pl_prepare_kept (PlRewriter *rewriter, char *const *keep, char *const *release, GError **error);
-
-/* The names of the symbolic axes of the model's inputs, once each. Free the array. */
-GPtrArray *pl_model_axes (const PlModel *model);

@@ -2,12 +2,18 @@
  * all the verdicts at once. */
 #include "core/rewrite/explain-private.h"
 
+#include "core/eval/feed.h"
+#include "core/eval/relations-private.h"
 #include "core/graph/copy.h"
 #include "core/rewrite/prepare-private.h"
 
 #include <string.h>
 
-enum { MOST_SINGLE_TRIALS = 6 };
+enum {
+  MOST_SINGLE_TRIALS = 6,
+  MOST_BODY_RUNS = 10000,
+  LARGEST_RUN_MODEL = 64 << 20, /* bytes of weights; the pins of a larger model rest on its relations alone */
+};
 
 /* The experiment really folds, so it must fit in memory. */
 #define LARGEST_TRIED_LIMIT (G_GINT64_CONSTANT (1) << 30)
@@ -240,19 +246,54 @@ try_higher_limit (Lab *lab, const GPtrArray *verdicts)
   try_options (lab, extra, large);
 }
 
-static void
-pin (PlOptions *options, const char *axis)
+/* The least inputs on which the model runs, or NULL. Where it cannot be run here, those that its relations allow. */
+static PlTrial *
+least_inputs (const Lab *lab)
 {
-  g_autofree char *text = g_strconcat (axis, "=1", NULL);
-  pl_options_append (&options->dims, text);
+  const PlModel *model = lab->session->model;
+  g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, 0);
+  guint least = pl_feeder_add_trial (feeder, &(PlTrialSettings){ .batch = 1, .length = 1 });
+  PlRunSettings settings = { .body_limit = MOST_BODY_RUNS, .partial = TRUE };
+  g_autoptr (PlExecutor) executor =
+      model->weight_bytes <= LARGEST_RUN_MODEL ? pl_executor_new (model, &settings, NULL) : NULL;
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < model->graph->inputs->len; i++)
+    pl_feeder_keep_default (feeder, i);
+  PlTrial *trial = executor != NULL ? pl_feeder_run (feeder, least, executor, lab->progress, &error) : NULL;
+  if (executor == NULL || g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED))
+    trial = pl_feeder_make (feeder, least, NULL);
+  return trial;
+}
+
+/* A pin for each open axis, all from one set of sizes at which the model runs, so any of them go together. NULL if
+ * there are none. */
+static GStrv
+find_pins (const Lab *lab)
+{
+  const PlModel *model = lab->session->model;
+  g_autoptr (GArray) axes = pl_model_open_axes (model);
+  g_autoptr (PlTrial) trial = axes->len > 0 ? least_inputs (lab) : NULL;
+  GStrv pins = NULL;
+
+  for (guint i = 0, input = 0; trial != NULL && i < axes->len; i++) {
+    const PlAxis *axis = &g_array_index (axes, PlAxis, i);
+    while (model->graph->inputs->pdata[input] != axis->input)
+      input++;
+    const PlTensor *tensor = trial->inputs->pdata[input] != NULL ? trial->inputs->pdata[input] : axis->input->tensor;
+    if (tensor == NULL || axis->place >= tensor->type.rank)
+      continue;
+    g_autofree char *pin = g_strdup_printf ("%s=%" G_GINT64_FORMAT, axis->name, tensor->type.dims[axis->place]);
+    pl_options_append (&pins, pin);
+  }
+  return pins;
 }
 
 static PlOptions *
-all_pinned (const GPtrArray *axes)
+all_pinned (GStrv pins)
 {
   PlOptions *options = pl_options_new ();
-  for (guint i = 0; i < axes->len; i++)
-    pin (options, axes->pdata[i]);
+  options->dims = g_strdupv (pins);
   return options;
 }
 
@@ -270,19 +311,22 @@ blaming_sizes (const GPtrArray *verdicts, gboolean uncured)
   return selected;
 }
 
-static void
-try_pins (Lab *lab, const GPtrArray *axes, const GPtrArray *verdicts)
+/* Returns the pins that it chose from, or NULL. */
+static GStrv
+try_pins (Lab *lab, const GPtrArray *verdicts)
 {
   g_autoptr (GPtrArray) sized = blaming_sizes (verdicts, FALSE);
+  GStrv pins = sized->len > 0 && lab->error == NULL ? find_pins (lab) : NULL;
 
-  for (guint i = 0; i < MIN (axes->len, MOST_SINGLE_TRIALS); i++) {
+  for (guint i = 0; pins != NULL && pins[i] != NULL && i < MOST_SINGLE_TRIALS; i++) {
     PlOptions *extra = pl_options_new ();
-    pin (extra, axes->pdata[i]);
+    pl_options_append (&extra->dims, pins[i]);
     try_options (lab, extra, sized);
   }
   g_autoptr (GPtrArray) left = blaming_sizes (verdicts, TRUE);
-  if (axes->len > 1)
-    try_options (lab, all_pinned (axes), left);
+  if (pins != NULL && pins[1] != NULL)
+    try_options (lab, all_pinned (pins), left);
+  return pins;
 }
 
 static void
@@ -326,7 +370,7 @@ pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgr
 {
   g_autoptr (GHashTable) passes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) rewrites = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free);
-  g_autoptr (GPtrArray) open = g_ptr_array_new (), axes = pl_model_axes (session->model);
+  g_autoptr (GPtrArray) open = g_ptr_array_new ();
   Lab lab = { session, progress, passes, rewrites };
 
   for (guint i = 0; i < session->setup.passes->len; i++) {
@@ -345,13 +389,13 @@ pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgr
 
   try_releasing (&lab, open);
   try_higher_limit (&lab, open);
-  try_pins (&lab, axes, open);
+  g_auto (GStrv) pins = try_pins (&lab, open);
   try_each_pass (&lab, open);
   g_autoptr (GPtrArray) left = select_verdicts (open, NULL, TRUE);
   try_other_passes (&lab, pl_options_new (), left);
   g_autoptr (GPtrArray) sized = blaming_sizes (open, TRUE);
-  if (axes->len > 0)
-    try_other_passes (&lab, all_pinned (axes), sized);
+  if (pins != NULL)
+    try_other_passes (&lab, all_pinned (pins), sized);
 
   if (lab.error != NULL)
     g_propagate_error (error, lab.error);

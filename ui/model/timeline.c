@@ -171,11 +171,15 @@ static void
 list_axes (PlTimeline *timeline, const PlGraph *graph)
 {
   for (guint i = 0; i < graph->inputs->len; i++) {
-    const PlType *type = pl_node_output (graph->inputs->pdata[i], 0)->declared;
+    const PlNode *input = graph->inputs->pdata[i];
+    const PlType *type = pl_node_output (input, 0)->declared;
     for (int axis = 0; type != NULL && axis < type->rank; axis++) {
       const char *name = pl_dim_symbol_name (type->dims[axis]);
       if (name != NULL && !g_ptr_array_find_with_equal_func (timeline->axes, name, g_str_equal, NULL))
         g_ptr_array_add (timeline->axes, g_strdup (name));
+      else if (name == NULL
+               && (type->dims[axis] == PL_DIM_UNKNOWN || (pl_dim_is_number (type->dims[axis]) && type->dims[axis] < 0)))
+        g_ptr_array_add (timeline->axes, g_strdup_printf ("%s:%d", input->name, axis));
     }
   }
 }
