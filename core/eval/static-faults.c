@@ -49,6 +49,26 @@ has_disputed_window (const PlNode *node)
   return FALSE;
 }
 
+/* Runtimes let a slope widen the result, to which ONNX's inference gives the shape of the data. */
+static gboolean
+has_widening_slope (const PlNode *node)
+{
+  if (!pl_node_is (node, "PRelu") || pl_node_output (node, 0) == NULL)
+    return FALSE;
+
+  const PlType *data = &node->inputs[0]->facts.type, *result = &node->outputs[0]->facts.type;
+  for (int i = 0; data->rank == result->rank && i < data->rank; i++)
+    if (data->dims[i] == 1 && result->dims[i] != 1)
+      return TRUE;
+  return data->rank >= 0 && result->rank > data->rank;
+}
+
+gboolean
+pl_node_is_misjudged (const PlNode *node)
+{
+  return pl_node_op (node) != NULL && (has_disputed_window (node) || has_widening_slope (node));
+}
+
 /* Before opset 11, ONNX's inference takes the branches of an If to give one shape. */
 static gboolean
 has_unlike_old_branches (const PlNode *node)

@@ -49,7 +49,7 @@ is_contested (const PlNode *node)
   if (is_opaque (node))
     return node->domain[0] == '\0' && is_in_branch (node);
   g_autofree char *fault = pl_node_static_fault (node);
-  return fault != NULL;
+  return fault != NULL || pl_node_is_misjudged (node);
 }
 
 /* Takes all from `pending`. ONNX infers forward, so any shape upstream could give it the ones that matter. */
@@ -67,6 +67,27 @@ withhold_upstream (PlDeclarations *self, GPtrArray *pending)
     PL_FOR_EACH_BODY (body, node)
       g_ptr_array_extend (pending, body->outputs, NULL, NULL);
     if (node->kind == PL_NODE_INPUT)
+      g_ptr_array_add (pending, node->graph->owner);
+  }
+}
+
+/* Takes all from `pending`. What ONNX infers from a wrong shape contradicts the true ones. */
+static void
+withhold_downstream (PlDeclarations *self, GPtrArray *pending)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  while (pending->len > 0) {
+    PlNode *node = g_ptr_array_steal_index_fast (pending, pending->len - 1);
+    if (node == NULL || !g_hash_table_add (seen, node))
+      continue;
+    self->withheld[node->id] = TRUE;
+    for (guint i = 0; i < node->n_outputs; i++)
+      PL_FOR_EACH_USE (use, node->outputs[i] != NULL ? node->outputs[i]->uses : NULL)
+        g_ptr_array_add (pending, use->node);
+    PL_FOR_EACH_BODY (body, node)
+      g_ptr_array_extend (pending, body->inputs, NULL, NULL);
+    if (node->kind == PL_NODE_OUTPUT)
       g_ptr_array_add (pending, node->graph->owner);
   }
 }
@@ -94,7 +115,7 @@ PlDeclarations *
 pl_declarations_new (const PlExportPlan *plan)
 {
   PlDeclarations *self = g_new0 (PlDeclarations, 1);
-  g_autoptr (GPtrArray) contested = g_ptr_array_new ();
+  g_autoptr (GPtrArray) contested = g_ptr_array_new (), misjudged = g_ptr_array_new ();
 
   self->model = plan->model;
   self->names = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
@@ -103,7 +124,11 @@ pl_declarations_new (const PlExportPlan *plan)
   for (guint id = 0; plan->model->declares_facts && id < plan->model->graphs->len; id++)
     for (guint n = 0; plan->orders[id] != NULL && n < plan->orders[id]->len; n++)
       survey (self, plan->orders[id]->pdata[n], contested);
+  for (guint i = 0; i < contested->len; i++)
+    if (pl_node_is_misjudged (contested->pdata[i]))
+      g_ptr_array_add (misjudged, contested->pdata[i]);
   withhold_upstream (self, contested);
+  withhold_downstream (self, misjudged);
   return self;
 }
 

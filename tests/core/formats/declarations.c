@@ -106,6 +106,18 @@ test_unfit_branch (void)
   assert_declared (model, "c", "f32[2,3]");
 }
 
+/* ONNX would infer f32[1,1] for p and all that follows it. */
+static void
+test_misjudged_node (void)
+{
+  g_autoptr (PlModel) model = written ("x = Input f32[1,1]; slope = Input f32[2,3]; p = PRelu(x, slope); a = Neg(p)\n"
+                                       "b = Abs(a); y = Output(b) f32[?,?]",
+                                       "--passes prune", "out.onnx");
+  assert_declared (model, "p", NULL);
+  assert_declared (model, "a", NULL);
+  assert_output (model->graph, 0, "f32[?,?]");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -115,5 +127,6 @@ main (int argc, char **argv)
   g_test_add_func ("/declarations/names", test_names);
   g_test_add_func ("/declarations/bodies", test_bodies);
   g_test_add_func ("/declarations/unfit-branch", test_unfit_branch);
+  g_test_add_func ("/declarations/misjudged-node", test_misjudged_node);
   return g_test_run ();
 }
