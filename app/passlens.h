@@ -8,6 +8,7 @@
 #include "core/diagram/layout.h"
 #include "core/eval/executor.h"
 #include "core/eval/infer.h"
+#include "core/eval/validity.h"
 #include "core/formats/file.h"
 #include "core/formats/notation.h"
 #include "core/formats/properties.h"

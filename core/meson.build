@@ -14,7 +14,7 @@ install_headers(
   'compare/diff.h', 'compare/extract.h', 'compare/verify.h',
   'definitions/definition.h',
   'diagram/export.h', 'diagram/layout.h', 'diagram/paint.h', 'diagram/scene.h', 'diagram/snapshot.h', 'diagram/view.h',
-  'eval/call.h', 'eval/executor.h', 'eval/feed.h', 'eval/infer.h', 'eval/op.h',
+  'eval/call.h', 'eval/executor.h', 'eval/feed.h', 'eval/infer.h', 'eval/op.h', 'eval/validity.h',
   'formats/file.h', 'formats/notation.h', 'formats/properties.h',
   'graph/attr.h', 'graph/check.h', 'graph/copy.h', 'graph/dim.h', 'graph/error.h', 'graph/model.h', 'graph/node.h',
   'graph/tensor.h', 'graph/text.h', 'graph/type.h', 'graph/walk.h',

@@ -29,7 +29,7 @@ require_spatial_pads (PlMatch *match, const PlNode *pad, PlInts *spatial)
   gboolean fits = TRUE;
   PlInts pads, axes;
 
-  if (!pl_require_ints (match, pad, 1, "pads", &pads) || !pl_require_ints (match, pad, 3, "axes", &axes)
+  if (!pl_require_ints (match, pad, "pads", &pads) || !pl_require_ints (match, pad, "axes", &axes)
       || !pl_require_known_rank (match, pad->inputs[0]))
     return FALSE;
   int count = axes.count >= 0 ? axes.count : rank;
@@ -55,7 +55,7 @@ require_poolable (PlMatch *match, const PlNode *node, const PlInts *pads, gboole
       pl_node_int (node, "ceil_mode", 0) == 0 && (!was_padded || pl_node_int (node, "count_include_pad", 0) != 0);
   PlInts window;
 
-  if (!pl_require_ints (match, node, G_MAXUINT, "kernel_shape", &window)
+  if (!pl_require_ints (match, node, "kernel_shape", &window)
       || !pl_require_valid (match, node, 2 * window.count == pads->count && window.count > 0))
     return FALSE;
   for (int i = 0; i < pads->count; i++)
@@ -89,7 +89,7 @@ fuse (PlMatch *match, const PlNode *node)
   PlInts pads, own;
 
   if (pad == NULL || !require_zeros (match, pad) || !require_spatial_pads (match, pad, &pads)
-      || !pl_require_ints (match, node, G_MAXUINT, "pads", &own)
+      || !pl_require_ints (match, node, "pads", &own)
       || !pl_require_valid (match, node, own.count < 0 || own.count == pads.count)
       || !pl_require (match, !g_str_has_prefix (automatic, "SAME"), "own-padding", node,
                       "the layer's padding does not depend on its input's size", "its auto_pad is %s", automatic))

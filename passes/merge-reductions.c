@@ -6,21 +6,6 @@
   "ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum "                \
   "ReduceLogSumExp ArgMax ArgMin"
 
-static gboolean
-require_axes (PlMatch *match, const PlNode *reduction, PlInts *axes)
-{
-  const PlValue *data = reduction->inputs[0];
-
-  if (!pl_require_ints (match, reduction, 1, "axes", axes) || !pl_require_known_rank (match, data))
-    return FALSE;
-  if (g_str_has_prefix (reduction->op, "Arg"))
-    *axes = (PlInts){ 1, { pl_node_int (reduction, "axis", 0) } };
-  if (axes->count <= 0 && pl_node_int (reduction, "noop_with_empty_axes", 0) == 0)
-    for (axes->count = 0; axes->count < data->facts.type.rank; axes->count++)
-      axes->at[axes->count] = axes->count;
-  return pl_require_valid (match, reduction, pl_axes_normalize (axes, data->facts.type.rank));
-}
-
 static PlType
 reduced (const PlType *type, const PlInts *axes, gboolean keeps)
 {
@@ -42,7 +27,7 @@ merge (PlMatch *match, const PlNode *node)
   const PlType *wanted = &node->outputs[0]->facts.type;
   PlInts axes;
 
-  if (reduction == NULL || !require_axes (match, reduction, &axes))
+  if (reduction == NULL || !pl_require_axes (match, reduction, &axes))
     return FALSE;
 
   gboolean keeps = pl_node_int (reduction, "keepdims", 1) == 0;

@@ -2,8 +2,6 @@
 #include "passes/builtin.h"
 #include "passes/support/slices.h"
 
-enum { OPSET_WITH_SLICE_INPUTS = 10 };
-
 static gboolean
 is_plain_range (const PlCuts *cuts, int i)
 {
@@ -51,21 +49,14 @@ merge (PlMatch *match, const PlNode *node)
 
   PlRewriter *rewriter = pl_match_fire (match, "%N also does the work of %N.", node, inner);
   int count = cuts.axes.count;
-  if (node->graph->opset < OPSET_WITH_SLICE_INPUTS) {
-    pl_rewrite_change (
-        rewriter, node,
-        &(PlNode){ .op = "Slice",
+  PlNode draft = { .op = "Slice",
                    PL_INPUTS (inner->inputs[0]),
                    PL_ATTRS (pl_attr_ints ("starts", cuts.starts.at, count), pl_attr_ints ("ends", cuts.ends.at, count),
-                             pl_attr_ints ("axes", cuts.axes.at, count)) });
-    return TRUE;
-  }
-  PlValue *starts = pl_rewrite_ints (rewriter, "starts", cuts.starts.at, count),
-          *ends = pl_rewrite_ints (rewriter, "ends", cuts.ends.at, count);
-  PlValue *axes = pl_rewrite_ints (rewriter, "axes", cuts.axes.at, count),
-          *steps = pl_rewrite_ints (rewriter, "steps", cuts.steps.at, count);
-  pl_rewrite_change (rewriter, node,
-                     &(PlNode){ .op = "Slice", PL_INPUTS (inner->inputs[0], starts, ends, axes, steps) });
+                             pl_attr_ints ("axes", cuts.axes.at, count),
+                             pl_attr_ints ("steps", cuts.steps.at, count)) };
+  /* In an opset that has no steps, all are 1. */
+  draft.n_attrs -= pl_node_find_operand (node, "steps") < 0;
+  pl_rewrite_change (rewriter, node, &draft);
   return TRUE;
 }
 

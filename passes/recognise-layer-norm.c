@@ -18,7 +18,7 @@ require_mean (PlMatch *match, const PlNode *mean, int *n_axes)
   int rank = data->facts.type.rank;
   PlInts axes;
 
-  if (!pl_require_ints (match, mean, 1, "axes", &axes) || !pl_require_known_rank (match, data))
+  if (!pl_require_ints (match, mean, "axes", &axes) || !pl_require_known_rank (match, data))
     return FALSE;
   gboolean fits = axes.count > 0 && pl_axes_normalize (&axes, rank) && pl_node_int (mean, "keepdims", 1) != 0
                   && (*n_axes == 0 || *n_axes == axes.count);

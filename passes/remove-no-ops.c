@@ -80,7 +80,7 @@ if_whole_slice (PlMatch *match, const PlNode *node)
   gboolean forwards = TRUE;
   PlInts steps;
 
-  if (if_same_shape (match, node) == NULL || !pl_require_ints (match, node, 4, "steps", &steps))
+  if (if_same_shape (match, node) == NULL || !pl_require_ints (match, node, "steps", &steps))
     return NULL;
   for (int i = 0; i < steps.count; i++)
     forwards &= steps.at[i] > 0;
@@ -94,7 +94,7 @@ if_unpadded (PlMatch *match, const PlNode *node)
   gboolean all_zero = TRUE;
   PlInts pads;
 
-  if (!pl_require_ints (match, node, 1, "pads", &pads))
+  if (!pl_require_ints (match, node, "pads", &pads))
     return NULL;
   for (int i = 0; i < pads.count; i++)
     all_zero &= pads.at[i] == 0;

@@ -38,8 +38,8 @@ struct Command {
   Status (*run) (const Call *call, GError **error);
 };
 
-extern const Command command_open, command_info, command_passes, command_optimize, command_why, command_draw,
-    command_run, command_verify, command_diff, command_extract, command_report;
+extern const Command command_open, command_info, command_check, command_passes, command_optimize, command_why,
+    command_draw, command_run, command_verify, command_diff, command_extract, command_report;
 
 /* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
  * replace a file that it reads, or another output. */

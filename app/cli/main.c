@@ -11,8 +11,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-  &command_open, &command_info,   &command_passes, &command_optimize, &command_why,    &command_draw,
-  &command_run,  &command_verify, &command_diff,   &command_extract,  &command_report,
+  &command_open, &command_info, &command_check,  &command_passes, &command_optimize, &command_why,
+  &command_draw, &command_run,  &command_verify, &command_diff,   &command_extract,  &command_report,
 };
 
 static void
@@ -27,7 +27,8 @@ print_overview (FILE *stream)
          "  passlens optimize model.onnx -o out.onnx --verify  # optimise, and check the numbers\n"
          "  passlens why model.onnx --passes default           # what stays, and why\n"
          "\n`passlens COMMAND --help` gives a command's options.\n"
-         "Exit status: 0 done, or the same; 1 they differ; 2 bad call or input; 3 cannot be run or decided.\n",
+         "Exit status: 0 done, or the same; 1 they differ, or a check found a problem;\n"
+         " 2 bad call or input; 3 cannot be run or decided.\n",
          stream);
 }
 

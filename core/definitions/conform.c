@@ -131,6 +131,12 @@ elem_of (const PlValue *value)
   return tensor != NULL ? tensor->type.elem : value != NULL ? value->facts.type.elem : PL_ELEM_UNKNOWN;
 }
 
+static const char *
+type_name (PlElem elem)
+{
+  return elem == PL_SEQUENCE ? "a sequence" : pl_elem_name (elem);
+}
+
 enum { MOST_VARIABLES = 16 };
 
 static gboolean
@@ -155,7 +161,7 @@ has_types (const PlNode *node, const PlDefinition *definition, GError **error)
     if (!pl_type_set_has (parameter->types, elem)) {
       g_autofree char *allowed = error != NULL ? pl_type_set_to_string (parameter->types) : NULL;
       return refuse (node, definition, error, "%s %s as %s, and %s is %s", is_input ? "takes" : "gives", allowed,
-                     parameter->name, value->name, elem == PL_SEQUENCE ? "a sequence" : pl_elem_name (elem));
+                     parameter->name, value->name, type_name (elem));
     }
 
     guint n = 0;
@@ -172,17 +178,55 @@ has_types (const PlNode *node, const PlDefinition *definition, GError **error)
   return TRUE;
 }
 
+static gboolean
+gives (const char *op, int opset, const PlValue *value)
+{
+  return elem_of (value) == PL_ELEM_UNKNOWN
+         || pl_type_set_has (pl_definition_find ("", op, opset)->results[0].types, elem_of (value));
+}
+
+/* Before IR version 4, a body can hold a constant only as a Constant node. */
+static gboolean
+constant_conforms (const PlNode *node, GError **error)
+{
+  gint64 ir_version = node->graph->model->ir_version;
+  return node->graph->owner == NULL || ir_version == 0 || ir_version >= 4
+         || gives ("Constant", node->graph->opset, node->outputs[0])
+         || pl_fail (error, PL_ERROR_INVALID, "a body at opset %d and IR version 3 cannot hold a constant of %s",
+                     node->graph->opset, pl_elem_name (node->tensor->type.elem));
+}
+
+/* One more Output of a value can take its name from another, which then needs the Identity. */
+static gboolean
+output_conforms (const PlNode *node, GError **error)
+{
+  const PlValue *value = node->inputs[0];
+
+  if (gives ("Identity", node->graph->opset, value))
+    return TRUE;
+  PL_FOR_EACH_USE (use, value->uses)
+    if (use->node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (use->node, value))
+      return pl_fail (error, PL_ERROR_INVALID, "the output %s needs an Identity of %s, which opset %d lacks for %s",
+                      use->node->name, value->name, node->graph->opset, type_name (elem_of (value)));
+  return TRUE;
+}
+
 gboolean
 pl_node_conforms (const PlNode *node, GError **error)
 {
-  gboolean is_operator = node->kind == PL_NODE_OPERATOR && pl_node_function (node) == NULL;
-  int opset = is_operator ? pl_node_opset (node) : 0;
-  const PlDefinition *definition = is_operator ? pl_definition_find (node->domain, node->op, opset) : NULL;
+  if (node->kind != PL_NODE_OPERATOR)
+    return node->kind == PL_NODE_INPUT
+           || (node->kind == PL_NODE_CONST ? constant_conforms : output_conforms) (node, error);
 
-  if (definition == NULL)
+  int opset = pl_node_opset (node);
+  const PlDefinition *definition = pl_definition_find (node->domain, node->op, opset);
+  if (definition == NULL || pl_node_function (node) != NULL)
     return TRUE;
-  /* A domain that is not imported yet will be, at its first version. */
-  if (definition->since > MAX (opset, 1))
+  if (opset == 0)
+    definition = pl_node_find_definition (node, error);
+  if (definition == NULL)
+    return FALSE;
+  if (definition->since > opset && opset > 0)
     return pl_fail (error, PL_ERROR_INVALID, "%s came with opset %d, and this is opset %d", node->op, definition->since,
                     opset);
   if (definition->deprecated)
@@ -229,6 +273,13 @@ pl_node_attr_is_default (const PlNode *node, const PlAttr *attr)
     if (attr->ints[i] != definition->fallback.ints[0])
       return FALSE;
   return definition->repeats || pl_attr_equal (attr, &definition->fallback);
+}
+
+int
+pl_node_find_operand (const PlNode *node, const char *name)
+{
+  const PlDefinition *definition = definition_of (node);
+  return definition != NULL ? pl_definition_find_operand (definition, name) : -1;
 }
 
 const char *

@@ -83,12 +83,15 @@ int pl_node_opset (const PlNode *node);
 const PlDefinition *pl_node_find_definition (const PlNode *node, GError **error);
 
 /* Whether the definition at the node's opset allows it, going by the types in its values' facts. An operator that has
- * no definition at any opset is allowed. The error does not name the node. */
+ * no definition at any opset is allowed, and any version will do in a domain that is not imported. A Const or an Output
+ * is judged by the Constant or Identity that ONNX needs for it, if any. The error does not name the node. */
 gboolean pl_node_conforms (const PlNode *node, GError **error);
 
 /* The attribute of this name, or else its default unless that repeats. NULL if there is neither. */
 const PlAttr *pl_node_attr_or_default (const PlNode *node, const char *name);
 /* Whether the node would mean the same without `attr`, which need not be one of its own. */
 gboolean pl_node_attr_is_default (const PlNode *node, const PlAttr *attr);
+/* As pl_definition_find_operand (), in the definition that the node fits. The node may omit that input. */
+int pl_node_find_operand (const PlNode *node, const char *name);
 /* The definition's name for an input. NULL where only its number will do. */
 const char *pl_node_operand_name (const PlNode *node, guint index);

@@ -11,4 +11,5 @@ library_sources += files(
   'relations.c',
   'static-faults.c',
   'usage.c',
+  'validity.c',
 )

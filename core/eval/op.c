@@ -241,6 +241,21 @@ pl_node_operand_limit (const PlNode *node, guint index, int coordinate, PlLimit 
   return TRUE;
 }
 
+int
+pl_node_axis_rank (const PlNode *node, const char *name)
+{
+  const PlValue *data = pl_node_input (node, 0), *result = pl_node_output (node, 0);
+  gboolean is_list = strcmp (name, "axes") == 0;
+
+  if ((!is_list && strcmp (name, "axis") != 0) || data == NULL || data->facts.type.elem == PL_SEQUENCE)
+    return PL_RANK_UNKNOWN;
+
+  int rank = data->facts.type.rank, result_rank = result != NULL ? result->facts.type.rank : PL_RANK_UNKNOWN;
+  gboolean may_insert =
+      is_list ? pl_node_has_trait (node, PL_OP_RESHAPES) : pl_node_operand_role (node, 0) == PL_ROLE_INDEX;
+  return !may_insert ? rank : rank < 0 || result_rank < 0 ? PL_RANK_UNKNOWN : MAX (rank, result_rank);
+}
+
 gboolean
 pl_node_jumps (const PlNode *node, guint index)
 {

@@ -125,6 +125,9 @@ typedef struct {
 /* FALSE if the operand's role states no limit. `coordinate` counts only where the limit `is_coordinate`. */
 gboolean pl_node_operand_limit (const PlNode *node, guint index, int coordinate, PlLimit *limit);
 
+/* The rank that the argument `name` counts axes in: that of the first input, or of the result where the node inserts
+ * the axes that it names. Negative if that is unknown, or the argument is no `axis` or `axes`. */
+int pl_node_axis_rank (const PlNode *node, const char *name);
 /* Whether a result can jump when the elements of this input change only by rounding: as a Floor's, a comparison's or
  * a Cast's to an integer does, and as any does on a size or a threshold. */
 gboolean pl_node_jumps (const PlNode *node, guint index);

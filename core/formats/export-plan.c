@@ -1,5 +1,6 @@
 #include "core/formats/export-plan-private.h"
 
+#include "core/definitions/definition.h"
 #include "core/formats/limits-private.h"
 #include "core/formats/wire-private.h"
 #include "core/graph/walk.h"
@@ -222,6 +223,11 @@ check_for_onnx (const PlNode *node, const guint8 *placed, GError **error)
 {
   if (pl_node_is (node, "Variable") || pl_node_is (node, "Switch"))
     return pl_fail (error, PL_ERROR_INVALID, "node %s: ONNX has no %s; write the graph as .json", node->name, node->op);
+  /* What an ONNX file held is written back as it was, and the rewriter has vouched for what became of it. */
+  if (node->graph->model->ir_version == 0 && !pl_node_conforms (node, error)) {
+    g_prefix_error (error, "node %s: ", node->name);
+    return FALSE;
+  }
   for (guint i = 0; i < node->n_inputs + node->n_after; i++) {
     const PlNode *earlier = i >= node->n_inputs       ? node->after[i - node->n_inputs]
                             : node->inputs[i] != NULL ? node->inputs[i]->producer

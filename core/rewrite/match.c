@@ -61,6 +61,7 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
 static const PlReason shared_reasons[] = {
   { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
   { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
+  { "invalid-node", "The result would hold a node that its operator's definition forbids." },
   { "misleads-runtime", "The result would meet a known fault of a runtime.", TRUE },
 };
 
@@ -194,9 +195,20 @@ admit (PlMatch *match, const PlNode *node)
 }
 
 static gboolean
+decline_as_invalid (PlMatch *match, const PlNode *node)
+{
+  g_autoptr (GError) error = NULL;
+
+  return match->verdict != NULL && !pl_node_conforms (node, &error)
+         && pl_require (match, FALSE, "invalid-node", match->root, "every node is valid at the model's opset", "%s",
+                        error->message);
+}
+
+static gboolean
 decline_as_refused (PlMatch *match, const PlRefusal *refusal)
 {
   switch (refusal->kind) {
+  case PL_REFUSED_INVALID: return decline_as_invalid (match, refusal->node);
   case PL_REFUSED_KEPT: return require_not_kept (match, refusal->node);
   case PL_REFUSED_TYPE:
     return pl_require (match, FALSE, "changes-type", refusal->node, "every value keeps its type and shape",

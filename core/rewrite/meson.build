@@ -25,6 +25,7 @@ library_sources += files(
   'rules.c',
   'sentence.c',
   'session.c',
+  'spelling.c',
   'stages.c',
   'transaction.c',
   'verdict.c',

@@ -36,8 +36,10 @@ PlValue *
 pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
 {
   const PlNode *root = rewriter->root;
+  PlGraph *graph = draft->graph != NULL ? draft->graph : root->graph;
   PlNode full = *draft;
 
+  pl_rewriter_spell (rewriter, graph, &full);
   full.name = pl_rewrite_name (rewriter, draft->name != NULL ? draft->name : root->name, role);
   full.scope = root->scope;
   full.n_outputs = MAX (draft->n_outputs, 1);
@@ -46,7 +48,7 @@ pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
     outputs[i] = pl_model_add_value (rewriter->model, i == 0 ? full.name : pl_rewrite_name (rewriter, full.name, NULL));
   full.outputs = outputs;
 
-  PlNode *node = pl_rewriter_insert (rewriter, draft->graph != NULL ? draft->graph : root->graph, &full);
+  PlNode *node = pl_rewriter_insert (rewriter, graph, &full);
   for (guint i = 0; i < node->n_inputs; i++)
     refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
   pl_rewriter_infer (rewriter, node);
@@ -77,8 +79,11 @@ pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, 
 static void
 alter (PlRewriter *rewriter, const PlNode *node, const PlNode *draft)
 {
+  PlNode spelled = *draft;
+
   refuse_if_kept (rewriter, node);
-  pl_rewriter_edit (rewriter, node, draft)->substantial = TRUE;
+  pl_rewriter_spell (rewriter, node->graph, &spelled);
+  pl_rewriter_edit (rewriter, node, &spelled)->substantial = TRUE;
   for (guint i = 0; i < node->n_inputs; i++)
     refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
   g_ptr_array_add (rewriter->heirs, (gpointer) node);
@@ -248,6 +253,7 @@ pl_rewrite_merge (PlRewriter *rewriter, const PlNode *const *nodes, guint count,
   full.graph = nodes[0]->graph;
   full.name = nodes[0]->name;
   full.scope = nodes[0]->scope;
+  pl_rewriter_spell (rewriter, full.graph, &full);
   PlNode *merged = pl_rewrite_place (rewriter, &full);
   g_ptr_array_add (rewriter->heirs, merged);
   for (guint i = 0; i < count; i++)

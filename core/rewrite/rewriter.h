@@ -3,7 +3,11 @@
  *
  * The rewriter sees to the rest. It names what is new, keeps the names of graph outputs, serves readers inside bodies,
  * removes the pure nodes that the edits leave unread, hands their control edges on, and updates shapes. It undoes a
- * rewrite that would touch a kept node or change the type of a value, and declines in the pass's name. */
+ * rewrite that would touch a kept node, change the type of a value or make a node that its definition forbids, and
+ * declines in the pass's name.
+ *
+ * Give an argument such as `axes` as an attribute at any opset: it becomes a constant input where the opset wants one.
+ */
 #pragma once
 
 #include "core/graph/model.h"

@@ -6,7 +6,13 @@
 #include "core/rewrite/queue-private.h"
 #include "core/rewrite/rewriter.h"
 
-typedef enum { PL_REFUSED_NOTHING, PL_REFUSED_KEPT, PL_REFUSED_TYPE, PL_REFUSED_OUT_OF_SIGHT } PlRefusalKind;
+typedef enum {
+  PL_REFUSED_NOTHING,
+  PL_REFUSED_KEPT,
+  PL_REFUSED_TYPE,
+  PL_REFUSED_OUT_OF_SIGHT,
+  PL_REFUSED_INVALID
+} PlRefusalKind;
 
 /* The first reason why the rewrite cannot stand. */
 typedef struct {
@@ -57,6 +63,9 @@ PlNode *pl_rewriter_insert (PlRewriter *rewriter, PlGraph *graph, const PlNode *
 void pl_rewriter_touch (PlRewriter *rewriter, PlValue *value);
 gboolean pl_rewriter_has_edited (const PlRewriter *rewriter, const PlNode *node);
 void pl_rewriter_refuse (PlRewriter *rewriter, PlRefusal refusal);
+
+/* Turns those attributes of `draft` that are inputs at the opset of `graph` into new constants. */
+void pl_rewriter_spell (PlRewriter *rewriter, PlGraph *graph, PlNode *draft);
 
 /* Takes `node` and its bodies out. Its followers then follow `stand_ins`, and the heirs follow what it followed. */
 void pl_rewriter_retire (PlRewriter *rewriter, const PlNode *node, PlNode *const *stand_ins, guint count);

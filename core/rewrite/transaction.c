@@ -200,6 +200,20 @@ sweep_around (PlRewriter *rewriter, PlNodeEdit edit)
     sweep (rewriter, edit.node);
 }
 
+/* A node that the file already had invalid, as ONNX Runtime writes LayerNormalization at old opsets, may stay so. */
+static void
+refuse_if_invalid (PlRewriter *rewriter, const PlNodeEdit *edit)
+{
+  const PlNode *node = edit->node;
+  gboolean is_new = edit->before.graph == NULL;
+
+  if (node->graph != NULL && (is_new || edit->substantial || node->kind == PL_NODE_OUTPUT)
+      && !pl_node_conforms (node, NULL)
+      && (is_new || node->kind != PL_NODE_OPERATOR || edit->before.op != node->op
+          || pl_node_conforms (&edit->before, NULL)))
+    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_INVALID, .node = node });
+}
+
 gboolean
 pl_rewriter_finish (PlRewriter *rewriter, gboolean downstream)
 {
@@ -215,6 +229,8 @@ pl_rewriter_finish (PlRewriter *rewriter, gboolean downstream)
     again = present_after < present;
   }
   pl_rewriter_update_facts (rewriter, downstream);
+  for (guint i = 0; i < rewriter->nodes->len; i++)
+    refuse_if_invalid (rewriter, &g_array_index (rewriter->nodes, PlNodeEdit, i));
   return rewriter->refusal.kind == PL_REFUSED_NOTHING;
 }
 

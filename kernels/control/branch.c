@@ -84,6 +84,11 @@ pl_register_branches (void)
       .run = run_switch },
     /* With no shape rule, its declared type is believed. */
     { .name = "Variable", .family = PL_FAMILY_CONTROL, .traits = PL_OP_IMPURE, .signature = "-> value:any" },
+    /* Likewise. This is how the ONNX reader holds a sparse weight. */
+    { .name = "SparseInitializer",
+      .family = PL_FAMILY_OTHER,
+      .traits = PL_OP_IMPURE,
+      .signature = "-> value:any with sparse_value:other" },
   };
   pl_ops_register (ops, G_N_ELEMENTS (ops));
 }

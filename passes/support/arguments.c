@@ -5,10 +5,11 @@
 enum { MOST_READERS_ALIKE = 16 };
 
 gboolean
-pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *name, PlInts *ints)
+pl_require_ints (PlMatch *match, const PlNode *node, const char *name, PlInts *ints)
 {
-  const PlAttr *attr = pl_node_attr (node, name);
-  const PlValue *value = pl_node_input (node, index);
+  int index = pl_node_find_operand (node, name);
+  const PlAttr *attr = pl_node_attr_or_default (node, name);
+  const PlValue *value = index >= 0 ? pl_node_input (node, index) : NULL;
   const PlTensor *tensor = pl_value_content (value);
 
   ints->count = -1;
@@ -18,14 +19,15 @@ pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *na
       && (tensor = pl_require_constant (match, value, "the arguments are constants")) == NULL)
     return FALSE;
 
-  gsize count = tensor != NULL ? tensor->count : attr->count;
+  gsize count = tensor != NULL ? tensor->count : attr->kind == PL_ATTR_INT ? 1 : attr->count;
   if (!pl_require_valid (match, node,
                          count <= G_N_ELEMENTS (ints->at)
-                             && (tensor != NULL ? pl_elem_is_signed (tensor->type.elem) : attr->kind == PL_ATTR_INTS)))
+                             && (tensor != NULL ? pl_elem_is_signed (tensor->type.elem)
+                                                : attr->kind == PL_ATTR_INTS || attr->kind == PL_ATTR_INT)))
     return FALSE;
   ints->count = (int) count;
   for (gsize i = 0; i < count; i++)
-    ints->at[i] = tensor != NULL ? pl_tensor_get_int (tensor, i) : attr->ints[i];
+    ints->at[i] = tensor != NULL ? pl_tensor_get_int (tensor, i) : attr->kind == PL_ATTR_INT ? attr->i : attr->ints[i];
   return TRUE;
 }
 
@@ -45,11 +47,26 @@ pl_axes_normalize (PlInts *axes, int rank)
 }
 
 gboolean
+pl_require_axes (PlMatch *match, const PlNode *node, PlInts *axes)
+{
+  const char *name = pl_node_attr_or_default (node, "axis") != NULL ? "axis" : "axes";
+  int rank = pl_node_axis_rank (node, name);
+
+  if (!pl_require_ints (match, node, name, axes) || !pl_require_known_rank (match, node->inputs[0]))
+    return FALSE;
+  if (axes->count <= 0 && pl_node_op (node)->family == PL_FAMILY_REDUCTION
+      && pl_node_int (node, "noop_with_empty_axes", 0) == 0)
+    for (axes->count = 0; axes->count < rank; axes->count++)
+      axes->at[axes->count] = axes->count;
+  return pl_require_valid (match, node, pl_axes_normalize (axes, rank));
+}
+
+gboolean
 pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm)
 {
   int rank = node->inputs[0]->facts.type.rank;
 
-  if (!pl_require_ints (match, node, G_MAXUINT, "perm", perm))
+  if (!pl_require_ints (match, node, "perm", perm))
     return FALSE;
   if (perm->count >= 0)
     return pl_require_valid (match, node, pl_axes_normalize (perm, perm->count) && (rank < 0 || rank == perm->count));

@@ -8,8 +8,10 @@ typedef struct {
   gint64 at[2 * PL_MAX_RANK];
 } PlInts;
 
-/* The integers in input `index`, or else in the attribute `name`. Declines `not-constant`. */
-gboolean pl_require_ints (PlMatch *match, const PlNode *node, guint index, const char *name, PlInts *ints);
+/* The integers of the argument `name`, be it an input, an attribute or a default. Declines `not-constant`. */
+gboolean pl_require_ints (PlMatch *match, const PlNode *node, const char *name, PlInts *ints);
+/* The `axis` or `axes` of a node, counted from the front. A reduction that gives none has all. */
+gboolean pl_require_axes (PlMatch *match, const PlNode *node, PlInts *axes);
 /* Makes `axes` count from the front. FALSE if one is out of range or repeated. */
 gboolean pl_axes_normalize (PlInts *axes, int rank);
 

@@ -1,16 +1,13 @@
 #include "passes/support/slices.h"
 
-enum { OPSET_WITH_SPLIT_INPUT = 13 };
-
 gboolean
 pl_require_cuts (PlMatch *match, const PlNode *slice, PlCuts *cuts)
 {
   const PlValue *data = slice->inputs[0];
 
-  if (!pl_require_ints (match, slice, 1, "starts", &cuts->starts)
-      || !pl_require_ints (match, slice, 2, "ends", &cuts->ends)
-      || !pl_require_ints (match, slice, 3, "axes", &cuts->axes)
-      || !pl_require_ints (match, slice, 4, "steps", &cuts->steps) || !pl_require_known_rank (match, data))
+  if (!pl_require_ints (match, slice, "starts", &cuts->starts) || !pl_require_ints (match, slice, "ends", &cuts->ends)
+      || !pl_require_ints (match, slice, "axes", &cuts->axes) || !pl_require_ints (match, slice, "steps", &cuts->steps)
+      || !pl_require_known_rank (match, data))
     return FALSE;
 
   int count = cuts->starts.count;
@@ -29,13 +26,10 @@ void
 pl_rewrite_as_split (PlRewriter *rewriter, const PlNode *const *nodes, guint n_nodes, PlValue *data, gint64 axis,
                      const gint64 *sizes, PlValue *const *outputs, guint count)
 {
-  gboolean as_input = nodes[0]->graph->opset >= OPSET_WITH_SPLIT_INPUT;
   PlNode draft = { .op = "Split",
-                   PL_INPUTS (data, as_input ? pl_rewrite_ints (rewriter, "sizes", sizes, (int) count) : NULL),
+                   PL_INPUTS (data),
                    .n_outputs = count,
                    .outputs = outputs,
                    PL_ATTRS (pl_attr_int ("axis", axis), pl_attr_ints ("split", sizes, count)) };
-
-  *(as_input ? &draft.n_attrs : &draft.n_inputs) = 1;
   pl_rewrite_merge (rewriter, nodes, n_nodes, &draft);
 }

@@ -8,6 +8,7 @@
 #define AMPLIFIED "amplifies-rounding"
 
 const Case shared_cases[] = {
+  { "sink-expands", "opset 19; " X "s = Shape(x); e = Expand(1.5, s); n = Cast(e) to=17", "invalid-node", .node = "e" },
   { "fuse-linear", CHAIN "n = Cast(b) to=7", AMPLIFIED, .node = "a" },
   { "fuse-linear", CHAIN "h = Cast(b) to=11; t = Transpose(h); s = ReduceSum(t); n = Floor(s)", AMPLIFIED,
     .node = "a" },

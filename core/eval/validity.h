@@ -1,0 +1,15 @@
+/* Whether a model is valid at its opset. */
+#pragma once
+
+#include "core/graph/model.h"
+
+typedef struct {
+  const PlNode *node;
+  char *message; /* a clause that does not name the node */
+} PlProblem;
+
+/* Of PlProblem, in the order of the graph and then of the local functions: each node that its definition forbids, whose
+ * operator is unknown to ONNX or not imported, whose operands cannot fit each other, or whose result is declared with
+ * another type than it has. The model's facts must be set. Free the array.
+ * NULL, with a PL_ERROR_UNSUPPORTED, if the opset is newer than the definitions. */
+GArray *pl_model_problems (const PlModel *model, GError **error);
