@@ -109,7 +109,7 @@ probe (const PlUse *use, Flow *flow)
   const double points[] = { 0, 1, 100, pl_elem_is_signed (flow->value->facts.type.elem) ? -100 : 2 };
   g_autoptr (GPtrArray) operands = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
   g_autoptr (PlTensor) result = NULL;
-  gboolean is_linear = node->n_outputs == 1;
+  gboolean is_linear = node->n_outputs == 1 && node->n_inputs <= PL_WIDE;
 
   for (guint i = 0; is_linear && i < node->n_inputs; i++) {
     const PlValue *value = node->inputs[i];
