@@ -7,6 +7,7 @@
 
 enum {
   MOST_GROWTH = 16,          /* of an axis by its relations, beyond which its size is only a guess */
+  MOST_LISTED = 8,           /* axes in a description; beyond them, one stands for all of its size */
   MOST_BODIES = 8,           /* whose relations are tried */
   MOST_SEARCHED = 4 << 20,   /* elements in an input whose sizes are only a guess */
   MOST_OVERRIDDEN = 16 << 20 /* bytes of defaults that one trial replaces */
@@ -252,12 +253,18 @@ describe_sizes (const Attempt *attempt)
 {
   const PlFeeder *feeder = attempt->feeder;
   const char *sample = pl_given_sample_name (feeder->given, sample_of (feeder, attempt->trial));
+  g_autoptr (GHashTable) shown = g_hash_table_new (NULL, NULL);
+  guint n_axes = feeder->relations->axes->len;
   GString *text = g_string_new (NULL);
 
   if (sample != NULL)
     g_string_printf (text, ", sample %s", sample);
-  for (guint i = 0; i < feeder->relations->axes->len; i++)
-    g_string_append_printf (text, ", %s=%" G_GINT64_FORMAT, axis_at (feeder, i)->name, attempt->sizes[i]);
+  for (guint i = 0; i < n_axes; i++) {
+    if (g_hash_table_add (shown, GSIZE_TO_POINTER (attempt->sizes[i])) || n_axes <= MOST_LISTED)
+      g_string_append_printf (text, ", %s=%" G_GINT64_FORMAT, axis_at (feeder, i)->name, attempt->sizes[i]);
+  }
+  if (n_axes > MOST_LISTED && n_axes > g_hash_table_size (shown))
+    g_string_append_printf (text, " (and %u more axes of these sizes)", n_axes - g_hash_table_size (shown));
   for (guint i = 0; i < feeder->inputs->len; i++) {
     const Input *input = &g_array_index (feeder->inputs, Input, i);
     const char *name = input->node->name;
@@ -368,6 +375,8 @@ attempt_run (Search *search, Attempt attempt)
     if (*trial->sizes != '\0')
       g_prefix_error (&error, "with %s: ", trial->sizes);
   }
+  /* No other sizes help with an element type that cannot be made. */
+  search->hopeless |= trial == NULL && !attempt.is_guessed;
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_clear_error (&search->first_error);
   if (search->first_error == NULL)

@@ -163,6 +163,15 @@ typedef struct {
   const PlRelation *relation;
 } Repair;
 
+/* Gives `size` to the axes that had the size `old` before. */
+static void
+resize (Repair *repair, const guint *axes, const PlDim *before, guint count, PlDim old, PlDim size)
+{
+  for (guint i = 0; i < count; i++)
+    if (before[i] == old)
+      repair->sizes[axes[i]] = size;
+}
+
 /* Gives `count` axes this size, and if the relation then holds, leaves those so that need it. */
 static gboolean
 try_size (Repair *repair, const guint *axes, guint count, PlDim size)
@@ -177,14 +186,15 @@ try_size (Repair *repair, const guint *axes, guint count, PlDim size)
     repair->sizes[axes[i]] = size;
   }
   gboolean fits = holds_now (repair->evaluation, repair->relation);
+  /* Axes that were equal go back together, since they may have to stay so. */
   for (guint i = 0; i < count; i++) {
-    repair->sizes[axes[i]] = before[i];
-    if (!fits || (count > 1 && holds_now (repair->evaluation, repair->relation)))
-      continue;
-    repair->sizes[axes[i]] = size;
-    if (size < before[i])
-      repair->ceilings[axes[i]] = size;
+    resize (repair, axes, before, count, before[i], before[i]);
+    if (fits && (count == 1 || !holds_now (repair->evaluation, repair->relation)))
+      resize (repair, axes, before, count, before[i], size);
   }
+  for (guint i = 0; i < count; i++)
+    if (repair->sizes[axes[i]] < before[i])
+      repair->ceilings[axes[i]] = size;
   return fits;
 }
 

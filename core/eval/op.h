@@ -90,7 +90,8 @@ struct PlOp {
   /* Of the operands that are not plain data, by their names there: "indices:index(data.axis) axes:axis". An index or a
    * length states its limit as a sum of numbers, of scalar operands, and of OPERAND.AXIS, the size of an axis that is
    * given by its number or by an attribute. A * after the axis means that the operand's last axis holds coordinates
-   * for this axis and the next ones. A leading = means that a length is just that: "(=query.1+past_key.2-1)". */
+   * for this axis and the next ones. A leading = means that a length is just that: "(=query.1+past_key.2-1)".
+   * The limit of a condition is the size that its last axis should have. */
   const char *roles;
   int since; /* the first opset at which it runs, where that is not the first that defines it */
 };

@@ -341,6 +341,11 @@ add_limits (Walk *walk, guint index)
 
   if (operand == NULL || !pl_node_operand_limit (walk->node, index, 0, &limit))
     return;
+  if (pl_node_operand_role (walk->node, index) == PL_ROLE_CONDITION) {
+    if (!pl_dim_is_number (last_size (operand)))
+      add (walk, (PlRelation){ PL_RELATION_EQUAL, .a = last_size (operand), .b = limit.size }, 0);
+    return;
+  }
   if (!limit.is_coordinate || last_size (operand) == 1) {
     add_limit (walk, operand, limit, pl_node_operand_role (walk->node, index));
     return;

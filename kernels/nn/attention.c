@@ -315,8 +315,9 @@ rotary (PlWork *work)
 }
 
 static const PlOp ops[] = {
-  { "Attention", NULL, PL_FAMILY_MATRIX, 0, .roles = "attn_mask:condition nonpad_kv_seqlen:length(K.-2)",
-    .infer = infer_attention, .cost = attention_cost, PL_IN_OWN_TYPE (attention) },
+  { "Attention", NULL, PL_FAMILY_MATRIX, 0,
+    .roles = "attn_mask:condition(K.-2+past_key.2) nonpad_kv_seqlen:length(K.-2)", .infer = infer_attention,
+    .cost = attention_cost, PL_IN_OWN_TYPE (attention) },
   { "RotaryEmbedding", NULL, PL_FAMILY_MATRIX, 0, .roles = "position_ids:index(cos_cache.0)", .infer = infer_rotary,
     PL_IN_OWN_TYPE (rotary) },
 };

@@ -105,6 +105,11 @@ test_relations (void)
   assert_fits (CACHE ("p", "n", "t") PLACES "i = Slice(places, {0}, {9223372036854775807}); j = Unsqueeze(i, {1})\n"
                                             "z = Sub(j, j); k = Concat(z, j) axis=1; y = GatherND(mask, k); Output(y)",
                1, 5, "p=5, n=6, t=11");
+  assert_fits ("opset 23; q = Input f32[b,2,n,4]; past = Input f32[b,2,p,4]; m = Input bool[b,1,n,t]\n"
+               "y, k, v = Attention(q, q, q, m, past, past); Output(y)",
+               2, 5, "b=2, n=5, p=6, t=11");
+  assert_fits ("x = Input f32[a,m]; z = Input f32[b,n]; s = Shape(z); y = Reshape(x, s); Output(y)", 2, 5,
+               "a=2, m=6, b=2, n=6");
   assert_fits ("x = Input f32[n]; y = Reshape(x, {-1, 6}); Output(y)", 1, 7, "n=12");
   assert_fits ("x = Input f32[b,n]; w = Const f32[1,5]; y = Concat(x, w) axis=1; Output(y)", 3, 7, "b=1, n=7");
 }
