@@ -152,6 +152,11 @@ cli_comparison_json (const PlComparison *comparison)
   cJSON *json = verdict_json (comparison->status, comparison->message, comparison->max_error, comparison->tolerance);
 
   cJSON_AddNumberToObject (json, "trials", comparison->n_trials);
+  cli_json_add (json, "sizes", comparison->sizes);
+  cli_json_add (json, "never_ran", comparison->never_ran);
+  cJSON *untested = cJSON_AddArrayToObject (json, "untested");
+  for (char **name = comparison->untested; name != NULL && *name != NULL; name++)
+    cJSON_AddItemToArray (untested, cli_json_text (*name));
   if (comparison->first_difference.value == NULL) {
     cJSON_AddNullToObject (json, "first_difference");
     return json;

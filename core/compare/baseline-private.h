@@ -1,10 +1,16 @@
 /* The first model of a comparison, with the inputs that it ran on and what it gave. */
 #pragma once
 
+#include "core/compare/coverage-private.h"
 #include "core/compare/measure-private.h"
 
 /* Seeded inputs must not keep a Loop going for long. */
 #define PL_VERIFY_BODY_RUNS 1000000
+
+typedef struct {
+  PlTrace *trace;
+  PlTrialSettings settings; /* all zero for a trial of the feeder's own */
+} PlTrialNote;
 
 typedef struct {
   const PlModel *model;
@@ -12,6 +18,13 @@ typedef struct {
   GPtrArray *trials; /* of PlTrial. If none ran, these are the inputs that were first tried, with no outputs */
   char *obstacle;    /* may be NULL: why outputs are missing */
   PlElem coarsest;   /* of the floats that it computes with */
+  guint n_usual;     /* the first trials are the feeder's own, and the others were added for a comparison */
+  GArray *notes;     /* of PlTrialNote, one for each trial that ran */
+
+  /*< private >*/
+  PlFeeder *feeder;
+  PlExecutor *executor;
+  PlTrace *trace;
 } PlBaseline;
 
 /* Defaults of inputs that `other` lacks are not overridden. Fails only on a cancel. */
@@ -20,8 +33,23 @@ PlBaseline *pl_baseline_new (const PlModel *model, const PlModel *other, const P
 void pl_baseline_free (PlBaseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlBaseline, pl_baseline_free)
 
-/* As pl_models_compare (); it seeks the first difference only if asked to `locate`. */
-PlComparison *pl_baseline_compare (const PlBaseline *baseline, const PlModel *other, gboolean locate,
+/* Runs one more trial. FALSE if there is nothing to seed, it has been run, or the model rejects it. */
+gboolean pl_baseline_add (PlBaseline *baseline, const PlTrialSettings *settings, const PlProgress *progress);
+gboolean pl_trial_settings_equal (const PlTrialSettings *a, const PlTrialSettings *b);
+/* Whether the floats of a trial are so large or small that one of two equal formulas may overflow. */
+gboolean pl_baseline_is_extreme (const PlBaseline *baseline, guint trial);
+/* "batch = 1, 2, 5; length = 7, 33" for these PlTrial, or NULL. Free it. */
+char *pl_baseline_sizes (const PlBaseline *baseline, const GPtrArray *trials);
+/* The float type with the fewest digits that the model rounds to. */
+PlElem pl_model_coarsest (const PlModel *model);
+
+typedef enum {
+  PL_COMPARE_LOCATE = 1 << 0, /* seek the first difference */
+  PL_COMPARE_COVER = 1 << 1,  /* add trials to the baseline, and heed what stays untested */
+} PlCompareFlags;
+
+/* With all flags, as pl_models_compare (). */
+PlComparison *pl_baseline_compare (PlBaseline *baseline, const PlModel *other, PlCompareFlags flags,
                                    const PlProgress *progress, GError **error);
 
 /* A model and a tensor for each of its inputs. */
@@ -43,3 +71,8 @@ GPtrArray *pl_run_capture (const PlRun *run, const GPtrArray *values);
  * is NULL, `in_b` is what the second model failed to compute. */
 void pl_locate (const PlRun *a, const PlValue *in_a, const PlRun *b, const PlValue *in_b, double tolerance,
                 PlComparison *comparison);
+/* If the second model overflows a 16-bit float where the first has the room, fills in first_difference with that place
+ * and appends a sentence. */
+gboolean pl_locate_overflow (const PlRun *a, const PlRun *b, PlComparison *comparison, GString *text);
+void pl_comparison_set_first_difference (PlComparison *comparison, const PlValue *value, const PlValue *other,
+                                         double error);

@@ -155,7 +155,7 @@ list_sources (const PlValue *value, GPtrArray *sources)
       g_ptr_array_add (sources, node->inputs[i]);
   PL_FOR_EACH_BODY (body, node) {
     for (guint i = 0; i < body->outputs->len; i++)
-      if (!pl_node_is (node, "If") || i == value->port)
+      if (pl_node_branch (node, TRUE) == NULL || i == value->port)
         g_ptr_array_add (sources, ((const PlNode *) body->outputs->pdata[i])->inputs[0]);
   }
   if (node->kind == PL_NODE_INPUT && node->graph->owner != NULL)
@@ -267,6 +267,18 @@ find_counterpart (const Side *a, const Side *b, const PlDiff *diff, const PlValu
   return is_unexplained (a, made) && (a->sketches[made->id].type_hash == type_hash || type_hash == 0) ? made : NULL;
 }
 
+void
+pl_comparison_set_first_difference (PlComparison *comparison, const PlValue *value, const PlValue *other, double error)
+{
+  comparison->first_difference.value = g_strdup (value->name);
+  comparison->first_difference.node = g_strdup (value->producer->name);
+  comparison->first_difference.other_value = g_strdup (other->name);
+  comparison->first_difference.other_node = g_strdup (other->producer->name);
+  comparison->first_difference.node_id = value->producer->id;
+  comparison->first_difference.other_node_id = other->producer->id;
+  comparison->first_difference.max_error = error;
+}
+
 static void
 name_difference (PlComparison *comparison, const PlValue *value, const PlValue *other, double error)
 {
@@ -275,13 +287,7 @@ name_difference (PlComparison *comparison, const PlValue *value, const PlValue *
          && other->producer->op != value->producer->op
          && other->producer->inputs[0]->producer->kind == PL_NODE_OPERATOR)
     other = other->producer->inputs[0];
-  comparison->first_difference.value = g_strdup (value->name);
-  comparison->first_difference.node = g_strdup (value->producer->name);
-  comparison->first_difference.other_value = g_strdup (other->name);
-  comparison->first_difference.other_node = g_strdup (other->producer->name);
-  comparison->first_difference.node_id = value->producer->id;
-  comparison->first_difference.other_node_id = other->producer->id;
-  comparison->first_difference.max_error = error;
+  pl_comparison_set_first_difference (comparison, value, other, error);
 }
 
 /* Sketches only raise suspicion: the tensors decide. */

@@ -6,6 +6,7 @@
 typedef struct {
   double error; /* as PlComparison defines it */
   gsize index;  /* of the worst element */
+  double mean;  /* of the errors of floats */
 } PlGap;
 
 PlGap pl_measure (const PlTensor *a, const PlTensor *b);
@@ -29,6 +30,11 @@ PlTensor *pl_tensor_jitter (PlTensor *tensor, guint32 seed);
 /* How many jittered runs estimate a computation's own rounding error. */
 enum { PL_N_JITTERS = 3 };
 
-/* What to make of an error above `*tolerance`, given the error that jitter alone causes. If that excuses it, the
- * tolerance is raised to what rounding allows. */
-PlAgreement pl_judge_against_noise (double error, double noise, double *tolerance);
+/* Keeps in `noise` the larger of each error. */
+void pl_gap_widen (PlGap *noise, PlGap gap);
+
+/* Whether the gap must be held against the rounding of the computation itself. A 16-bit float's tolerance is so wide
+ * that a fault fits in it, so there this begins below it. */
+gboolean pl_gap_needs_noise (const PlGap *gap, double tolerance, const PlVerifyOptions *options);
+/* What to make of such a gap, given the one that jitter alone causes. `*tolerance` becomes what rounding allows. */
+PlAgreement pl_judge_against_noise (const PlGap *gap, const PlGap *noise, double *tolerance);

@@ -12,10 +12,14 @@ enum {
   GULF = 10,           /* empty binades that set outliers apart */
   DEEPEST_ZOOM = 256,  /* how far the spread may stand in for the magnitude */
   NOISE_ALLOWANCE = 8, /* jitter is a sample, and sums round more than once */
+  MEAN_ALLOWANCE = 3,  /* the mean error varies much less than the largest */
 };
 
 /* Beyond this error, outputs are not called the same even if rounding explains it. */
 #define LARGEST_EXCUSED 0.05
+#define HALF_TOLERANCE 1e-2
+/* Two steps of an f16, by which results may differ that were each rounded once. */
+#define HALF_ROUNDING 0x1p-9
 
 static inline double
 element (const PlTensor *tensor, gsize index)
@@ -83,12 +87,12 @@ measure_floats (const PlTensor *a, const PlTensor *b)
     double x = element (a, i), y = element (b, i), magnitude = fabs (x) + typical;
     /* Elements that crowd around a large offset are judged by how they differ from each other. */
     double unit = MIN (magnitude, MAX (reach, magnitude * closest));
-    if (fabs (x - y) <= gap.error * unit && isfinite (x))
-      continue;
     /* Whether an overflow ends as an infinity or as NaN depends on the order of operations. */
     if (x == y || (isnan (x) && !isfinite (y)) || (isnan (y) && !isfinite (x)))
       continue;
-    gap = (PlGap){ isfinite (x) && isfinite (y) ? fabs (x - y) / unit : INFINITY, i };
+    double error = isfinite (x) && isfinite (y) ? fabs (x - y) / unit : INFINITY;
+    gap = error > gap.error ? (PlGap){ error, i, gap.mean } : gap;
+    gap.mean += error / (double) a->count;
     if (isinf (gap.error))
       break;
   }
@@ -185,7 +189,7 @@ pl_tolerance_for (const PlVerifyOptions *options, PlElem elem, PlElem coarsest)
   if (options->has_tolerance)
     return options->tolerance;
   elem = pl_elem_coarser (elem, coarsest);
-  return elem == PL_F16 ? 1e-2 : elem == PL_F32 ? 1e-4 : 1e-9;
+  return elem == PL_F16 ? HALF_TOLERANCE : elem == PL_F32 ? 1e-4 : 1e-9;
 }
 
 PlTensor *
@@ -209,14 +213,35 @@ pl_tensor_jitter (PlTensor *tensor, guint32 seed)
   return jittered;
 }
 
-PlAgreement
-pl_judge_against_noise (double error, double noise, double *tolerance)
+void
+pl_gap_widen (PlGap *noise, PlGap gap)
 {
-  if (error > NOISE_ALLOWANCE * noise)
+  noise->error = fmax (noise->error, gap.error);
+  noise->mean = fmax (noise->mean, gap.mean);
+}
+
+gboolean
+pl_gap_needs_noise (const PlGap *gap, double tolerance, const PlVerifyOptions *options)
+{
+  return !options->has_tolerance && gap->error > MIN (tolerance, HALF_ROUNDING);
+}
+
+PlAgreement
+pl_judge_against_noise (const PlGap *gap, const PlGap *noise, double *tolerance)
+{
+  double allowed = NOISE_ALLOWANCE * noise->error;
+
+  if (*tolerance >= HALF_TOLERANCE && gap->mean > MAX (MEAN_ALLOWANCE * noise->mean, HALF_ROUNDING / 2)) {
+    *tolerance = MIN (*tolerance, gap->error * MAX (MEAN_ALLOWANCE * noise->mean, HALF_ROUNDING / 2) / gap->mean);
     return PL_DIFFERS;
-  if (error > LARGEST_EXCUSED)
+  }
+  if (gap->error <= *tolerance)
+    return PL_SAME;
+  if (gap->error > allowed)
+    return PL_DIFFERS;
+  if (gap->error > LARGEST_EXCUSED)
     return PL_UNKNOWN;
-  *tolerance = MIN (NOISE_ALLOWANCE * noise, LARGEST_EXCUSED);
+  *tolerance = MIN (allowed, LARGEST_EXCUSED);
   return PL_SAME;
 }
 

@@ -236,8 +236,8 @@ first_argument (const PlNode *input)
   guint index = 0;
 
   if (owner == NULL || pl_node_op (owner) == NULL || !g_ptr_array_find (input->graph->inputs, input, &index)
-      || (pl_node_is (owner, "Loop") && index < 2)
-      || (pl_node_is (owner, "Scan") && index + pl_node_int (owner, "num_scan_inputs", 0) >= owner->n_inputs))
+      || (pl_node_has_trait (owner, PL_OP_CARRIES) && index < 2)
+      || index + pl_node_int (owner, "num_scan_inputs", 0) >= owner->n_inputs)
     return NULL;
   return pl_node_input (owner, index);
 }
@@ -250,7 +250,7 @@ sample_input (const PlSamples *samples, guint trial, const PlNode *input, PlSamp
   if (argument.tensor == NULL)
     return stand_in (samples, trial, input->outputs[0], TRUE, NULL);
   /* A loop's first state is often all zeros, which would hide most faults. */
-  if (trial > 0 && pl_elem_is_float (argument.tensor->type.elem) && !pl_node_is (input->graph->owner, "Subgraph"))
+  if (trial > 0 && pl_elem_is_float (argument.tensor->type.elem) && pl_node_repeats (input->graph->owner))
     argument.tensor = pl_tensor_new_seeded (&argument.tensor->type, trial, samples->baseline->options.seed + input->id);
   else
     pl_tensor_ref (argument.tensor);

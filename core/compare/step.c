@@ -187,16 +187,17 @@ turn_to (const PlStepChecker *checker, gboolean after)
 }
 
 /* How far rounding within the old region can move a value. */
-static double
+static PlGap
 measure_noise (const PlStepChecker *checker, guint trial, const PlValue *value, const PlTensor *expected)
 {
   PlScrutiny scrutiny = { is_in_region, checker, .jitter = 1 };
-  double noise = 0;
+  PlGap noise = { 0 };
 
   for (int i = 0; i < PL_N_JITTERS; i++) {
     turn_to (checker, FALSE);
     g_autoptr (PlTensor) jittered = pl_samples_get (checker->samples, trial, value, &scrutiny).tensor;
-    noise = jittered != NULL ? fmax (noise, pl_measure (expected, jittered).error) : noise;
+    if (jittered != NULL)
+      pl_gap_widen (&noise, pl_measure (expected, jittered));
   }
   g_clear_error (&scrutiny.problem);
   turn_to (checker, TRUE);
@@ -251,9 +252,13 @@ compare_tensors (Round *round, guint trial, Pair *pair, const PlTensor *expected
   double tolerance = pl_tolerance_for (options, expected->type.elem, round->coarsest);
   PlAgreement agreement = gap.error <= tolerance ? PL_SAME : PL_DIFFERS;
 
-  if (agreement == PL_DIFFERS && !options->has_tolerance && isfinite (gap.error))
-    agreement =
-        pl_judge_against_noise (gap.error, measure_noise (round->checker, trial, pair->before, expected), &tolerance);
+  if (pl_gap_needs_noise (&gap, tolerance, options) && isfinite (gap.error)) {
+    PlGap noise = measure_noise (round->checker, trial, pair->before, expected);
+    agreement = pl_judge_against_noise (&gap, &noise, &tolerance);
+  }
+  if (isinf (gap.error) && pl_type_identical (&expected->type, &found->type)
+      && pl_baseline_is_extreme (round->checker->baseline, trial))
+    return;
   if (agreement == PL_DIFFERS) {
     GString *text = begin_difference (round, trial, gap.error, tolerance);
     g_string_append_printf (text, "%s ", pair->before->name);
@@ -263,6 +268,8 @@ compare_tensors (Round *round, guint trial, Pair *pair, const PlTensor *expected
     explain (round, "rounding swamps its result");
   } else if (!round->constant && pl_tensor_is_blank (expected)) {
     explain (round, "its result is all NaN or infinite");
+  } else if (!round->constant && expected->count == 0 && pl_type_count (&pair->before->facts.type) != 0) {
+    explain (round, "its result is empty");
   } else {
     pair->proven = TRUE;
     if (gap.error >= round->result.max_error) {
@@ -296,7 +303,7 @@ compare_pair (Round *round, guint trial, Pair *pair, PlSample expected)
 }
 
 static PlStepCheck
-compare_sides (PlStepChecker *checker)
+compare_sides (PlStepChecker *checker, guint n_trials)
 {
   PlScrutiny scrutiny = { is_in_region, checker };
   GArray *pairs = checker->pairs, *expected = checker->expected;
@@ -304,7 +311,7 @@ compare_sides (PlStepChecker *checker)
   turn_to (checker, FALSE);
   find_pairs (checker);
   Round round = { checker, { checker->rewrite->index, PL_SAME }, coarsest_in_region (checker), is_constant (checker) };
-  guint n_comparisons = pairs->len * (round.constant ? 1 : pl_samples_n_trials (checker->samples));
+  guint n_comparisons = pairs->len * (round.constant ? 1 : n_trials);
   for (guint i = 0; i < n_comparisons; i++) {
     PlSample sample = pl_samples_get (checker->samples, i / pairs->len,
                                       g_array_index (pairs, Pair, i % pairs->len).before, &scrutiny);
@@ -383,11 +390,18 @@ pl_step_checker_next (PlStepChecker *checker)
 
   checker->rewrite = pl_session_rewrite (checker->session, pl_session_step (checker->session) + 1);
   find_region (checker);
-  PlStepCheck result = compare_sides (checker);
+  guint n_trials = MAX (checker->baseline->n_usual, 1);
+  PlStepCheck result = compare_sides (checker, n_trials);
+  /* The trials that were added for the whole are dearer, and of use only where the usual ones prove nothing. */
+  if (result.status == PL_UNKNOWN && pl_samples_n_trials (checker->samples) > n_trials) {
+    g_free (result.message);
+    n_trials = pl_samples_n_trials (checker->samples);
+    result = compare_sides (checker, n_trials);
+  }
   for (guint i = 0; i < G_N_ELEMENTS (second_chances) && result.status == PL_DIFFERS; i++) {
     if (second_chances[i](checker)) {
       g_free (result.message);
-      result = compare_sides (checker);
+      result = compare_sides (checker, n_trials);
     }
   }
   pl_session_seek (checker->session, checker->rewrite->index);

@@ -24,7 +24,7 @@ pl_verification_free (PlVerification *verification)
 
 typedef struct {
   PlSession *session;
-  const PlBaseline *baseline;
+  PlBaseline *baseline;
   PlStepFunc report;
   gpointer data;
   const PlProgress *progress;
@@ -51,10 +51,10 @@ check_steps (const Verifier *verifier, GError **error)
 }
 
 static PlComparison *
-compare_step (const Verifier *verifier, guint step, gboolean locate, GError **error)
+compare_step (const Verifier *verifier, guint step, PlCompareFlags flags, GError **error)
 {
   pl_session_seek (verifier->session, step);
-  return pl_baseline_compare (verifier->baseline, pl_session_model (verifier->session), locate, verifier->progress,
+  return pl_baseline_compare (verifier->baseline, pl_session_model (verifier->session), flags, verifier->progress,
                               error);
 }
 
@@ -66,13 +66,13 @@ find_culprit (const Verifier *verifier, GError **error)
 
   while (bad - good > 1) {
     guint middle = good + (bad - good) / 2;
-    g_autoptr (PlComparison) comparison = compare_step (verifier, middle, FALSE, error);
+    g_autoptr (PlComparison) comparison = compare_step (verifier, middle, 0, error);
     if (comparison == NULL)
       return FALSE;
     *(comparison->status == PL_DIFFERS ? &bad : &good) = middle;
   }
 
-  g_autoptr (PlComparison) comparison = compare_step (verifier, bad, FALSE, error);
+  g_autoptr (PlComparison) comparison = compare_step (verifier, bad, 0, error);
   if (comparison == NULL)
     return FALSE;
   PlStepCheck *step = &g_array_index (verifier->result->steps, PlStepCheck, bad - 1);
@@ -107,8 +107,7 @@ sum_up (PlVerification *result, const PlSession *session)
     g_string_printf (text, "Rewrite %u, %s at %s, changes the numbers. %s", rewrite->index, rewrite->pass->name,
                      rewrite->root_name, g_array_index (result->steps, PlStepCheck, result->culprit - 1).message);
   } else {
-    gboolean all_checked = result->n_unchecked == 0 && result->n_checked > 0;
-    result->status = whole->status == PL_SAME || all_checked ? PL_SAME : PL_UNKNOWN;
+    result->status = whole->status == PL_SAME ? PL_SAME : PL_UNKNOWN;
     g_string_printf (text, "%u of %u rewrites hold", result->n_checked, result->steps->len);
     if (result->n_unchecked > 0)
       g_string_append_printf (text, ", and %u could not be checked alone", result->n_unchecked);
@@ -128,10 +127,10 @@ verify_from_start (Verifier *verifier, const PlVerifyOptions *options, GError **
   pl_infer (original);
   g_autoptr (PlBaseline) baseline = pl_baseline_new (original, model, options, verifier->progress, error);
   verifier->baseline = baseline;
-  if (baseline == NULL || !check_steps (verifier, error))
-    return FALSE;
-  result->end_to_end = compare_step (verifier, last, FALSE, error);
-  if (result->end_to_end == NULL)
+  /* The whole comes first, since the trials that it adds serve the steps too. */
+  result->end_to_end = baseline != NULL ? compare_step (verifier, last, PL_COMPARE_COVER, error) : NULL;
+  pl_session_seek (verifier->session, 0);
+  if (result->end_to_end == NULL || !check_steps (verifier, error))
     return FALSE;
   return result->end_to_end->status != PL_DIFFERS || result->culprit != 0 || last == 0
          || find_culprit (verifier, error);

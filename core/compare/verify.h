@@ -28,6 +28,9 @@ typedef struct {
   double tolerance; /* what it was held against */
   guint n_trials;   /* sets of inputs on which both models ran */
   char *message;    /* one or more sentences: what was compared, what differs or why nothing is known */
+  char *sizes;      /* "batch = 1, 2, 5; length = 7, 33", those of the trials; NULL if no axis is symbolic */
+  char *never_ran;  /* "the else branch of x"; NULL if inputs led into all branches, or they were run on their own */
+  GStrv untested;   /* may be NULL: the names of the nodes that differ, and that no input put to the test */
 
   /* Where they first part; `value` is NULL unless that is known. */
   struct {

@@ -381,6 +381,8 @@ pl_executor_run (PlExecutor *executor, const PlTensor *const *inputs, const PlPr
   g_ptr_array_set_size (outputs, graph->outputs->len);
   executor->progress = progress;
   executor->body_runs = 0;
+  if (executor->settings.start != NULL)
+    executor->settings.start (inputs, executor->settings.data);
   if (!check_inputs (graph, inputs, error)
       || !run_graph (&(PlFrame){ .executor = executor }, graph, inputs, (PlTensor **) outputs->pdata, error))
     return NULL;

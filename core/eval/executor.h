@@ -17,6 +17,7 @@ typedef struct {
   gboolean partial;    /* what cannot run is dead rather than refused, and a dead output is NULL rather than an error */
   /* Takes each tensor that an operator gives, in bodies too, and returns it or another of its type to go on with. */
   PlTensor *(*watch) (const PlValue *value, PlTensor *tensor, gpointer data);
+  void (*start) (const PlTensor *const *inputs, gpointer data); /* may be NULL: told that a run begins */
   gpointer data;
   const PlNode **failed; /* may be NULL; else points to NULL, which becomes the innermost node that fails */
 } PlRunSettings;

@@ -186,6 +186,8 @@ pl_page_add_summary (PlPage *page)
   pl_page_add (page, "<div><dt>Numbers<dd><a href=\"#numbers\">");
   pl_page_add_verdict (page);
   pl_page_add (page, "</a></div></dl>\n");
+  if (page->verification != NULL)
+    pl_page_add (page, "<p class=\"quiet\">%s</p>\n", page->verification->message);
   if (n_steps > 0)
     add_chart (page);
   pl_page_add (page, "<div class=\"columns\">");

@@ -10,9 +10,15 @@ typedef struct {
 } Case;
 
 #define X "x = Input f32[batch,16]"
+#define HALF "h = Cast(x) to=10; "
+#define SELECT(value, above) "x = Input f32[64]; b = Sin(x); k = Greater(" value ", " above "); s = Compress(x, k)"
+#define FAR(value, above) X "; b = Sin(x); m = ReduceMax(" value ") keepdims=0; c = Greater(m, " above ")"
+#define BRANCH(then) "y = If(c) then_branch=<" then "; Output(p)> else_branch=<q = Relu(x); Output(q)>"
+#define SIZE(axis) "x = Input f32[batch,length]; s = Shape(x); n = Gather(s, " axis ")"
 
 static const Case cases[] = {
-  { "rounding", X, "t = Mul(x, 0.1); y = Mul(t, 3.0)", "y = Mul(x, 0.3)", PL_SAME, "5 sets" },
+  { "rounding", X, "t = Mul(x, 0.1); y = Mul(t, 3.0)", "y = Mul(x, 0.3)", PL_SAME,
+    "8 sets of inputs, with batch = 1, 2, 3, 4, 5." },
   { "cancellation", X, "t = Add(x, 1000.0); y = Sub(t, 1000.0)", "y = Identity(x)", PL_SAME, "own rounding" },
   { "half", "x = Input f16[64]", "t = Mul(x, f16[]{0.1}); y = Mul(t, f16[]{3})", "y = Mul(x, f16[]{0.3})", PL_SAME,
     "agree" },
@@ -46,6 +52,54 @@ static const Case cases[] = {
     "y = If(p) then_branch=<Output(x)> else_branch=<t = Mul(x, 2.0); u = Sin(t); Output(u)>",
     "y = If(p) then_branch=<Output(x)> else_branch=<v = Mul(x, 3.0); w = Sin(v); Output(w)>", PL_DIFFERS, "output y",
     "t" },
+
+  /* What the usual inputs leave out. */
+  { "nothing-selected", SELECT ("x", "1000.0"), "y = Sin(s)", "y = Neg(s)", PL_DIFFERS, "output y" },
+  { "nothing-selected-sound", SELECT ("x", "1000.0"), "y = Add(s, s)", "y = Mul(s, 2.0)", PL_SAME, "agree" },
+  { "nothing-selectable", SELECT ("b", "2.0"), "y = Sin(s)", "y = Neg(s)", PL_UNKNOWN, "always empty" },
+  { "nothing-selectable-sound", SELECT ("b", "2.0"), "y = Add(s, s)", "y = Mul(s, 2.0)", PL_SAME, "on their own" },
+  { "nothing-at-all", SELECT ("b", "2.0"), "y = Sin(s)", "y = Sin(s)", PL_UNKNOWN, "empty on every input" },
+  { "before-an-empty-selection", "x = Input f32[64]; b = Sin(x); k = Greater(b, 2.0)", "t = Abs(x); y = Compress(t, k)",
+    "t = Neg(x); y = Compress(t, k)", PL_UNKNOWN, "differ at t" },
+  { "divided-by-an-overflow", "x = Input f16[64]; m = Mul(x, f16[]{5000}); s = ReduceSumSquare(m)",
+    "t = Sin(x); y = Div(t, s)", "t = Neg(x); y = Div(t, s)", PL_DIFFERS, "output y" },
+  { "far-branch", FAR ("x", "1000.0"), BRANCH ("p = Sin(x)"), BRANCH ("p = Neg(x)"), PL_DIFFERS, "output y", "p" },
+  { "unreachable-branch", FAR ("b", "2.0"), BRANCH ("p = Sin(x)"), BRANCH ("p = Neg(x)"), PL_UNKNOWN,
+    "it never ran, in the then branch of y" },
+  { "unreachable-branch-sound", FAR ("b", "2.0"), BRANCH ("p = Add(x, x)"), BRANCH ("p = Mul(x, 2.0)"), PL_SAME,
+    "on their own" },
+  { "unreachable-branch-alike", FAR ("b", "2.0"), BRANCH ("p = Sin(x)"), BRANCH ("p = Sin(x)"), PL_SAME,
+    "No input took the then branch of y" },
+  { "read-only-in-a-branch", FAR ("b", "2.0"), "t = Sin(x); " BRANCH ("p = Abs(t)"),
+    "t = Cos(x); " BRANCH ("p = Abs(t)"), PL_UNKNOWN, "differ at t" },
+  { "branch-dropped", FAR ("b", "2.0"), BRANCH ("p = Sin(x)"), "y = Relu(x)", PL_UNKNOWN,
+    "no input put that to the test" },
+  { "never-picked", FAR ("b", "2.0"), "y = Where(c, 1.0, x)", "y = Where(c, 2.0, x)", PL_UNKNOWN, "differ at y" },
+  { "gated-by-zero", FAR ("b", "2.0") "; g = Cast(c) to=1", "t = Abs(x); y = Mul(t, g)", "t = Neg(x); y = Mul(t, g)",
+    PL_UNKNOWN, "differ at t" },
+  { "other-threshold", X "; b = Sin(x)", "y = Greater(b, 2.0)", "y = Greater(b, 3.0)", PL_UNKNOWN, "the same way" },
+  { "far-bound", X, "y = Min(x, 500.0)", "y = Min(x, 600.0)", PL_DIFFERS, "output y" },
+  { "nan-guard-dropped", X, "n = IsNaN(x); y = Where(n, 0.0, x)", "y = Identity(x)", PL_SAME, "agree" },
+  { "large-batch", SIZE ("0"), "y = Identity(x)", "q = Div(n, 4); f = Cast(q) to=1; y = Add(x, f)", PL_DIFFERS,
+    "batch=5" },
+  { "long-input", SIZE ("1"), "y = Identity(x)", "q = Div(n, 64); f = Cast(q) to=1; y = Add(x, f)", PL_DIFFERS,
+    "length=67" },
+  { "one-length", SIZE ("1"), "y = Identity(x)", "c = Equal(n, 300); y = Where(c, 0.0, x)", PL_DIFFERS, "length=300" },
+  { "between-two-lengths", SIZE ("1"), "c = Greater(n, 40); y = Where(c, 0.0, x)",
+    "c = Greater(n, 50); y = Where(c, 0.0, x)", PL_DIFFERS, "length=41" },
+  { "length-out-of-reach", SIZE ("1"), "y = Identity(x)", "c = Greater(n, 100000000); y = Where(c, 0.0, x)", PL_UNKNOWN,
+    "no input put that to the test" },
+
+  /* Mixed precision. */
+  { "converted", X, "t = Sin(x); y = Mul(t, t)", HALF "t = Sin(h); u = Mul(t, t); y = Cast(u) to=1", PL_SAME,
+    "rounding to f16" },
+  { "converted-with-a-fault", X, "t = Sin(x); y = Mul(t, 1.0)",
+    HALF "t = Sin(h); u = Mul(t, f16[]{1.03}); y = Cast(u) to=1", PL_DIFFERS, "output y" },
+  { "half-with-a-small-fault", "x = Input f16[64]", "y = Mul(x, f16[]{3})", "y = Mul(x, f16[]{3.03})", PL_DIFFERS,
+    "output y" },
+  { "converted-and-overflowing", X, "t = Sin(x); m = Mul(t, 1000.0); p = Mul(m, m); y = Sqrt(p)",
+    HALF "t = Sin(h); m = Mul(t, f16[]{1000}); p = Mul(m, m); u = Sqrt(p); y = Cast(u) to=1", PL_DIFFERS,
+    "overflows f16 at p", "p" },
 };
 
 static PlModel *
