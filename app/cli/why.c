@@ -144,19 +144,19 @@ print_firing (const PlSession *session, const GPtrArray *verdicts)
 }
 
 static void
-print_chances (const GPtrArray *verdicts)
+print_near_misses (const GPtrArray *verdicts)
 {
-  g_autoptr (GPtrArray) chances = pl_verdicts_group (verdicts);
+  g_autoptr (GPtrArray) groups = pl_verdicts_group (verdicts);
 
-  if (chances->len == 0)
-    cli_print ("No missed chances.\n");
-  for (guint i = 0; i < chances->len; i++) {
-    const PlChance *chance = chances->pdata[i];
-    const PlVerdict *example = chance->verdicts->pdata[0];
-    for (guint v = 1; v < chance->verdicts->len && example->remedies->len == 0; v++)
-      if (((const PlVerdict *) chance->verdicts->pdata[v])->remedies->len > 0)
-        example = chance->verdicts->pdata[v];
-    cli_print ("%s%s  [%s, %s]\n    such as %s: %s\n", i > 0 ? "\n" : "", chance->message, example->pass, example->code,
+  if (groups->len == 0)
+    cli_print ("No near misses.\n");
+  for (guint i = 0; i < groups->len; i++) {
+    const PlNearMissGroup *group = groups->pdata[i];
+    const PlVerdict *example = group->verdicts->pdata[0];
+    for (guint v = 1; v < group->verdicts->len && example->remedies->len == 0; v++)
+      if (((const PlVerdict *) group->verdicts->pdata[v])->remedies->len > 0)
+        example = group->verdicts->pdata[v];
+    cli_print ("%s%s  [%s, %s]\n    such as %s: %s\n", i > 0 ? "\n" : "", group->message, example->pass, example->code,
                example->node, example->message);
     print_remedies (example);
   }
@@ -190,7 +190,7 @@ run (const Call *call, GError **error)
     print_node (session, node, verdicts);
   } else {
     print_firing (session, verdicts);
-    print_chances (verdicts);
+    print_near_misses (verdicts);
   }
   return STATUS_DONE;
 }
@@ -199,7 +199,7 @@ const Command command_why = {
   .name = "why",
   .arguments = "FILE [--node NAME] [--pass NAME]",
   .summary = "Say why a pass does or does not fire, and what would make it",
-  .examples = "  passlens why model.onnx --passes default                  # the chances that the pipeline misses\n"
+  .examples = "  passlens why model.onnx --passes default                  # the near misses that the pipeline leaves\n"
               "  passlens why model.onnx --node /fc/Add                    # each pass's verdict on one node\n"
               "  passlens why model.onnx --node /fc/Add --pass fuse-gemm   # one verdict, as a checklist\n"
               "  passlens why model.onnx --passes default --node /bn/Mul   # where a node went\n",

@@ -2,8 +2,8 @@ library_sources += import('gnome').compile_resources('report-resources', 'report
 
 library_sources += files(
   'census.c',
-  'chances.c',
   'chapters.c',
+  'near-misses.c',
   'page.c',
   'report.c',
   'summary.c',

@@ -46,4 +46,4 @@ PlView *pl_page_new_view (void);
 void pl_page_add_verdict (PlPage *page);
 void pl_page_add_summary (PlPage *page);
 gboolean pl_page_add_chapter (PlPage *page, const PlChapter *chapter, GError **error);
-gboolean pl_page_add_chances (PlPage *page, GError **error);
+gboolean pl_page_add_near_misses (PlPage *page, GError **error);

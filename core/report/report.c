@@ -53,9 +53,9 @@ add_contents (PlPage *page)
     pl_page_add (page, "<a class=\"pass\" href=\"#pass-%u\">%s <small>%n</small></a>\n", chapter->number,
                  chapter->pass->name, chapter->n_rewrites);
   }
-  pl_page_add (page,
-               "<a href=\"#chances\">Missed chances</a><a href=\"#numbers\">Numbers</a><a href=\"#command\">Command</a>"
-               "<p class=\"quiet\"><kbd>←</kbd> <kbd>→</kbd> step through</p></nav>\n");
+  pl_page_add (
+      page, "<a href=\"#near-misses\">Near misses</a><a href=\"#numbers\">Numbers</a><a href=\"#command\">Command</a>"
+            "<p class=\"quiet\"><kbd>←</kbd> <kbd>→</kbd> step through</p></nav>\n");
 }
 
 void
@@ -132,7 +132,7 @@ add_everything (PlPage *page, GError **error)
   for (guint i = 0; i < page->chapters->len; i++)
     if (!pl_page_add_chapter (page, page->chapters->pdata[i], error))
       return FALSE;
-  if (!pl_page_add_chances (page, error))
+  if (!pl_page_add_near_misses (page, error))
     return FALSE;
   add_numbers (page);
   add_command (page, file);

@@ -3,18 +3,18 @@
 #include <string.h>
 
 static void
-free_chance (gpointer data)
+free_group (gpointer data)
 {
-  PlChance *chance = data;
-  g_free (chance->message);
-  g_ptr_array_unref (chance->verdicts);
-  g_free (chance);
+  PlNearMissGroup *group = data;
+  g_free (group->message);
+  g_ptr_array_unref (group->verdicts);
+  g_free (group);
 }
 
 static gint
 larger_first (gconstpointer a, gconstpointer b)
 {
-  guint left = (*(PlChance *const *) a)->verdicts->len, right = (*(PlChance *const *) b)->verdicts->len;
+  guint left = (*(PlNearMissGroup *const *) a)->verdicts->len, right = (*(PlNearMissGroup *const *) b)->verdicts->len;
   return (left < right) - (left > right);
 }
 
@@ -44,7 +44,7 @@ GPtrArray *
 pl_verdicts_group (const GPtrArray *verdicts)
 {
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GPtrArray *chances = g_ptr_array_new_with_free_func (free_chance);
+  GPtrArray *groups = g_ptr_array_new_with_free_func (free_group);
 
   for (guint i = 0; i < verdicts->len; i++) {
     const PlVerdict *verdict = verdicts->pdata[i];
@@ -52,18 +52,18 @@ pl_verdicts_group (const GPtrArray *verdicts)
       continue;
 
     g_autofree char *key = g_strjoin (" ", verdict->pass, verdict->code, verdict->cause, NULL);
-    PlChance *chance = g_hash_table_lookup (by_key, key);
-    if (chance == NULL) {
-      chance = g_memdup2 (&(PlChance){ .verdicts = g_ptr_array_new () }, sizeof (PlChance));
-      g_ptr_array_add (chances, chance);
-      g_hash_table_insert (by_key, g_steal_pointer (&key), chance);
+    PlNearMissGroup *group = g_hash_table_lookup (by_key, key);
+    if (group == NULL) {
+      group = g_memdup2 (&(PlNearMissGroup){ .verdicts = g_ptr_array_new () }, sizeof (PlNearMissGroup));
+      g_ptr_array_add (groups, group);
+      g_hash_table_insert (by_key, g_steal_pointer (&key), group);
     }
-    g_ptr_array_add (chance->verdicts, (gpointer) verdict);
+    g_ptr_array_add (group->verdicts, (gpointer) verdict);
   }
-  for (guint i = 0; i < chances->len; i++) {
-    PlChance *chance = chances->pdata[i];
-    chance->message = describe (chance->verdicts);
+  for (guint i = 0; i < groups->len; i++) {
+    PlNearMissGroup *group = groups->pdata[i];
+    group->message = describe (group->verdicts);
   }
-  g_ptr_array_sort (chances, larger_first);
-  return chances;
+  g_ptr_array_sort (groups, larger_first);
+  return groups;
 }

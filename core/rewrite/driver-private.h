@@ -16,4 +16,4 @@ typedef struct {
 
 /* Runs each group of the stage's passes until none fires, or until its own limit or `*budget` rewrites are reached. A
  * negative budget is no limit. Counts the budget down. */
-gboolean pl_driver_run_stage (PlDriver *driver, PlStage *stage, gint64 *budget, GError **error);
+gboolean pl_driver_run_stage (PlDriver *driver, PlPipelineStage *stage, gint64 *budget, GError **error);

@@ -203,7 +203,7 @@ run_at_node (PlDriver *driver, const PlPass *pass, const char *name, GError **er
 }
 
 gboolean
-pl_driver_run_stage (PlDriver *driver, PlStage *stage, gint64 *budget, GError **error)
+pl_driver_run_stage (PlDriver *driver, PlPipelineStage *stage, gint64 *budget, GError **error)
 {
   gint64 allowed = (gint64) MIN (MIN ((guint64) stage->limit, (guint64) *budget), G_MAXINT64), left = allowed;
   gboolean ok = TRUE;

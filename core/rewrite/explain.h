@@ -20,9 +20,9 @@ PlNode *pl_session_find_node (const PlSession *session, const char *name, GError
 typedef struct {
   char *message;       /* "61 Shape nodes stay because of axis batch" */
   GPtrArray *verdicts; /* borrowed; the first serves as the example */
-} PlChance;
+} PlNearMissGroup;
 
-/* Of PlChance, largest first. Verdicts that fire, and plain non-candidates, are left out. Free the array. */
+/* Of PlNearMissGroup, largest first. Verdicts that fire, and plain non-candidates, are left out. Free the array. */
 GPtrArray *pl_verdicts_group (const GPtrArray *verdicts);
 
 typedef struct {

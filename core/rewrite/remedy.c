@@ -24,59 +24,59 @@ typedef struct {
   GHashTable *passes;  /* by name */
   GPtrArray *rewrites; /* of the running experiment */
   GError *error;       /* once cancelled */
-} Lab;
+} RemedySearch;
 
 static const PlPass *
-pass_of (const Lab *lab, const PlVerdict *verdict)
+pass_of (const RemedySearch *search, const PlVerdict *verdict)
 {
-  return g_hash_table_lookup (lab->passes, verdict->pass);
+  return g_hash_table_lookup (search->passes, verdict->pass);
 }
 
 static const PlNode *
-node_of (const Lab *lab, const PlVerdict *verdict)
+node_of (const RemedySearch *search, const PlVerdict *verdict)
 {
-  return lab->session->model->nodes->pdata[verdict->node_id];
+  return search->session->model->nodes->pdata[verdict->node_id];
 }
 
 static gboolean
 record (PlMatch *match, guint run, gpointer data, GError **error)
 {
-  const Lab *lab = data;
+  const RemedySearch *search = data;
   PlRewrite *rewrite = pl_rewriter_commit (match->workshop->rewriter);
   rewrite->pass = match->pass;
-  g_ptr_array_add (lab->rewrites, rewrite);
+  g_ptr_array_add (search->rewrites, rewrite);
   return TRUE;
 }
 
 /* FALSE if the options fail, or change nothing. */
 static gboolean
-apply (Lab *lab, const PlOptions *extra)
+apply (RemedySearch *search, const PlOptions *extra)
 {
-  PlWorkshop *workshop = &lab->session->workshop;
-  PlDriver driver = { workshop, lab->progress, FALSE, record, lab };
-  g_autoptr (GPtrArray) stages = pl_stages_parse (extra->then, lab->session->setup.passes, NULL, NULL);
+  PlWorkshop *workshop = &search->session->workshop;
+  PlDriver driver = { workshop, search->progress, FALSE, record, search };
+  g_autoptr (GPtrArray) stages = pl_stages_parse (extra->then, search->session->setup.passes, NULL, NULL);
   gint64 budget = -1;
 
   pl_rewriter_begin (workshop->rewriter, NULL);
   gboolean ok = pl_prepare_pins (workshop->rewriter, extra->dims, NULL)
                 && pl_prepare_kept (workshop->rewriter, NULL, extra->release, NULL);
-  g_ptr_array_add (lab->rewrites, pl_rewriter_commit (workshop->rewriter));
+  g_ptr_array_add (search->rewrites, pl_rewriter_commit (workshop->rewriter));
   workshop->fold_limit = MAX (workshop->fold_limit, extra->fold_limit);
   for (guint i = 0; ok && i < stages->len; i++)
     ok = pl_driver_run_stage (&driver, stages->pdata[i], &budget, NULL);
-  return ok && (extra->then == NULL || lab->rewrites->len > 1);
+  return ok && (extra->then == NULL || search->rewrites->len > 1);
 }
 
 /* Narrows `extra->then` to the passes that did something. */
 static void
-name_working_passes (const Lab *lab, PlOptions *extra)
+name_working_passes (const RemedySearch *search, PlOptions *extra)
 {
   g_autoptr (GHashTable) working = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) names = g_string_new (NULL);
-  const GPtrArray *catalogue = lab->session->setup.passes;
+  const GPtrArray *catalogue = search->session->setup.passes;
 
-  for (guint i = 1; i < lab->rewrites->len; i++)
-    g_hash_table_add (working, (gpointer) ((const PlRewrite *) lab->rewrites->pdata[i])->pass);
+  for (guint i = 1; i < search->rewrites->len; i++)
+    g_hash_table_add (working, (gpointer) ((const PlRewrite *) search->rewrites->pdata[i])->pass);
   for (guint i = 0; i < catalogue->len; i++)
     if (g_hash_table_contains (working, catalogue->pdata[i]))
       g_string_append_printf (names, "%s%s", names->len > 0 ? "," : "", ((const PlPass *) catalogue->pdata[i])->name);
@@ -85,34 +85,34 @@ name_working_passes (const Lab *lab, PlOptions *extra)
 }
 
 static GPtrArray *
-cured_here (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
 {
-  PlWorkshop *workshop = &lab->session->workshop;
+  PlWorkshop *workshop = &search->session->workshop;
   gint64 fold_limit = workshop->fold_limit;
   guint mark = pl_names_mark (workshop->rewriter->names);
   GPtrArray *cured = g_ptr_array_new ();
 
-  if (apply (lab, extra)) {
+  if (apply (search, extra)) {
     g_autoptr (GHashTable) matches = pl_matches_new ();
     for (guint i = 0; i < verdicts->len; i++)
-      if (pl_match_would_fire (pl_matches_get (matches, lab->session, pass_of (lab, verdicts->pdata[i])),
-                               node_of (lab, verdicts->pdata[i])))
+      if (pl_match_would_fire (pl_matches_get (matches, search->session, pass_of (search, verdicts->pdata[i])),
+                               node_of (search, verdicts->pdata[i])))
         g_ptr_array_add (cured, verdicts->pdata[i]);
     if (extra->then != NULL)
-      name_working_passes (lab, extra);
+      name_working_passes (search, extra);
   }
-  for (guint i = lab->rewrites->len; i > 0; i--)
-    pl_rewrite_undo (lab->rewrites->pdata[i - 1]);
-  g_ptr_array_set_size (lab->rewrites, 0);
+  for (guint i = search->rewrites->len; i > 0; i--)
+    pl_rewrite_undo (search->rewrites->pdata[i - 1]);
+  g_ptr_array_set_size (search->rewrites, 0);
   pl_names_release (workshop->rewriter->names, mark);
   workshop->fold_limit = fold_limit;
   return cured;
 }
 
 static PlSession *
-replay (const Lab *lab, const char *const *args)
+replay (const RemedySearch *search, const char *const *args)
 {
-  PlSession *session = lab->session;
+  PlSession *session = search->session;
   g_autoptr (PlOptions) options = pl_session_options_so_far (session);
   guint step = session->step;
 
@@ -124,14 +124,14 @@ replay (const Lab *lab, const char *const *args)
 
   pl_options_parse (options, args, NULL);
   g_autoptr (PlSession) again = pl_session_new (loaded, options, PL_SESSION_JOURNAL, NULL);
-  return again != NULL && pl_session_run (again, lab->progress, NULL) ? g_steal_pointer (&again) : NULL;
+  return again != NULL && pl_session_run (again, search->progress, NULL) ? g_steal_pointer (&again) : NULL;
 }
 
 /* Pins, releases and limits act from the first step on, so where there are earlier steps only a replay can tell. */
 static void
-confirm (const Lab *lab, const char *const *args, GPtrArray *cured)
+confirm (const RemedySearch *search, const char *const *args, GPtrArray *cured)
 {
-  g_autoptr (PlSession) again = replay (lab, args);
+  g_autoptr (PlSession) again = replay (search, args);
   g_autoptr (GHashTable) nodes = again != NULL ? pl_session_nodes_by_name (again) : NULL, matches = pl_matches_new ();
   guint kept = 0;
 
@@ -173,17 +173,18 @@ describe (const PlOptions *extra)
 
 /* Tries `extra`, and frees it. */
 static void
-try_options (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+try_options (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
 {
   g_autoptr (PlOptions) owned = extra;
-  if (verdicts->len == 0 || lab->error != NULL || !pl_progress_step (lab->progress, "trying remedies", -1, &lab->error))
+  if (verdicts->len == 0 || search->error != NULL
+      || !pl_progress_step (search->progress, "trying remedies", -1, &search->error))
     return;
 
-  g_autoptr (GPtrArray) cured = cured_here (lab, owned, verdicts);
+  g_autoptr (GPtrArray) cured = cured_here (search, owned, verdicts);
   g_auto (GStrv) args = pl_options_to_args (extra);
-  if (cured->len > 0 && lab->session->step > 0
+  if (cured->len > 0 && search->session->step > 0
       && (extra->dims != NULL || extra->release != NULL || extra->fold_limit >= 0))
-    confirm (lab, (const char *const *) args, cured);
+    confirm (search, (const char *const *) args, cured);
   for (guint i = 0; i < cured->len; i++)
     g_ptr_array_add (((PlVerdict *) cured->pdata[i])->remedies,
                      g_memdup2 (&(PlRemedy){ g_strdupv (args), describe (extra) }, sizeof (PlRemedy)));
@@ -212,45 +213,45 @@ select_verdicts (const GPtrArray *verdicts, const char *code, gboolean uncured)
 }
 
 static void
-try_releasing (Lab *lab, const GPtrArray *verdicts)
+try_releasing (RemedySearch *search, const GPtrArray *verdicts)
 {
   g_autoptr (GPtrArray) kept = select_verdicts (verdicts, "kept", FALSE);
-  char **globs = lab->session->setup.options->keep;
+  char **globs = search->session->setup.options->keep;
 
   for (guint i = 0; globs != NULL && globs[i] != NULL && i < MOST_SINGLE_TRIALS; i++)
-    try_options (lab, options_with ("--release", globs[i]), kept);
+    try_options (search, options_with ("--release", globs[i]), kept);
   for (guint i = 0; i <= MIN (kept->len, MOST_SINGLE_TRIALS); i++) {
     g_autoptr (GPtrArray) left = select_verdicts (kept, NULL, TRUE);
     gboolean is_last = i == MIN (kept->len, MOST_SINGLE_TRIALS);
     g_autofree char *glob = is_last ? g_strdup ("*") : pl_options_escape (((const PlVerdict *) kept->pdata[i])->blame);
-    try_options (lab, options_with ("--release", glob), left);
+    try_options (search, options_with ("--release", glob), left);
   }
 }
 
 static void
-try_higher_limit (Lab *lab, const GPtrArray *verdicts)
+try_higher_limit (RemedySearch *search, const GPtrArray *verdicts)
 {
   g_autoptr (GPtrArray) large = select_verdicts (verdicts, "too-large", FALSE);
   g_autoptr (GHashTable) matches = pl_matches_new ();
   PlOptions *extra = pl_options_new ();
 
   for (guint i = 0; i < large->len; i++) {
-    PlMatch *match = pl_matches_get (matches, lab->session, pass_of (lab, large->pdata[i]));
+    PlMatch *match = pl_matches_get (matches, search->session, pass_of (search, large->pdata[i]));
     match->bytes_wanted = 0;
-    pl_match_would_fire (match, node_of (lab, large->pdata[i]));
+    pl_match_would_fire (match, node_of (search, large->pdata[i]));
     if (match->bytes_wanted <= LARGEST_TRIED_LIMIT)
       extra->fold_limit = MAX (extra->fold_limit, match->bytes_wanted);
   }
   if (extra->fold_limit <= 0)
     g_ptr_array_set_size (large, 0);
-  try_options (lab, extra, large);
+  try_options (search, extra, large);
 }
 
 /* The least inputs on which the model runs, or NULL. Where it cannot be run here, those that its relations allow. */
 static PlTrial *
-least_inputs (const Lab *lab)
+least_inputs (const RemedySearch *search)
 {
-  const PlModel *model = lab->session->model;
+  const PlModel *model = search->session->model;
   g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, 0);
   guint least = pl_feeder_add_trial (feeder, &(PlTrialSettings){ .batch = 1, .length = 1 });
   PlRunSettings settings = { .body_limit = MOST_BODY_RUNS, .partial = TRUE };
@@ -260,7 +261,7 @@ least_inputs (const Lab *lab)
 
   for (guint i = 0; i < model->graph->inputs->len; i++)
     pl_feeder_keep_default (feeder, i);
-  PlTrial *trial = executor != NULL ? pl_feeder_run (feeder, least, executor, lab->progress, &error) : NULL;
+  PlTrial *trial = executor != NULL ? pl_feeder_run (feeder, least, executor, search->progress, &error) : NULL;
   if (executor == NULL || g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED))
     trial = pl_feeder_make (feeder, least, NULL);
   return trial;
@@ -269,11 +270,11 @@ least_inputs (const Lab *lab)
 /* A pin for each open axis, all from one set of sizes at which the model runs, so any of them go together. NULL if
  * there are none. */
 static GStrv
-find_pins (const Lab *lab)
+find_pins (const RemedySearch *search)
 {
-  const PlModel *model = lab->session->model;
+  const PlModel *model = search->session->model;
   g_autoptr (GArray) axes = pl_model_open_axes (model);
-  g_autoptr (PlTrial) trial = axes->len > 0 ? least_inputs (lab) : NULL;
+  g_autoptr (PlTrial) trial = axes->len > 0 ? least_inputs (search) : NULL;
   GStrv pins = NULL;
 
   for (guint i = 0, input = 0; trial != NULL && i < axes->len; i++) {
@@ -313,56 +314,56 @@ blaming_sizes (const GPtrArray *verdicts, gboolean uncured)
 
 /* Returns the pins that it chose from, or NULL. */
 static GStrv
-try_pins (Lab *lab, const GPtrArray *verdicts)
+try_pins (RemedySearch *search, const GPtrArray *verdicts)
 {
   g_autoptr (GPtrArray) sized = blaming_sizes (verdicts, FALSE);
-  GStrv pins = sized->len > 0 && lab->error == NULL ? find_pins (lab) : NULL;
+  GStrv pins = sized->len > 0 && search->error == NULL ? find_pins (search) : NULL;
 
   for (guint i = 0; pins != NULL && pins[i] != NULL && i < MOST_SINGLE_TRIALS; i++) {
     PlOptions *extra = pl_options_new ();
     pl_options_append (&extra->dims, pins[i]);
-    try_options (lab, extra, sized);
+    try_options (search, extra, sized);
   }
   g_autoptr (GPtrArray) left = blaming_sizes (verdicts, TRUE);
   if (pins != NULL && pins[1] != NULL)
-    try_options (lab, all_pinned (pins), left);
+    try_options (search, all_pinned (pins), left);
   return pins;
 }
 
 static void
-try_each_pass (Lab *lab, const GPtrArray *verdicts)
+try_each_pass (RemedySearch *search, const GPtrArray *verdicts)
 {
-  const GPtrArray *catalogue = lab->session->setup.passes;
+  const GPtrArray *catalogue = search->session->setup.passes;
 
   for (guint i = 0; i < catalogue->len; i++) {
     const PlPass *pass = catalogue->pdata[i];
     g_autoptr (GPtrArray) others = g_ptr_array_new ();
     for (guint v = 0; v < verdicts->len; v++) {
-      const PlPass *asked = pass_of (lab, verdicts->pdata[v]);
+      const PlPass *asked = pass_of (search, verdicts->pdata[v]);
       if (asked != pass && (pass->pipeline != PL_PIPELINE_KERNELS || asked->pipeline == PL_PIPELINE_KERNELS))
         g_ptr_array_add (others, verdicts->pdata[v]);
     }
-    try_options (lab, options_with ("--then", pass->name), others);
+    try_options (search, options_with ("--then", pass->name), others);
   }
 }
 
 /* With `extra`, all of the default pipeline but the passes that the verdicts are about. */
 static void
-try_other_passes (Lab *lab, PlOptions *extra, const GPtrArray *verdicts)
+try_other_passes (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
 {
-  const GPtrArray *catalogue = lab->session->setup.passes;
+  const GPtrArray *catalogue = search->session->setup.passes;
   g_autoptr (GHashTable) asked = g_hash_table_new (NULL, NULL);
   g_autoptr (GString) group = g_string_new ("(none");
 
   for (guint i = 0; i < verdicts->len; i++)
-    g_hash_table_add (asked, (gpointer) pass_of (lab, verdicts->pdata[i]));
+    g_hash_table_add (asked, (gpointer) pass_of (search, verdicts->pdata[i]));
   for (guint i = 0; i < catalogue->len; i++) {
     const PlPass *pass = catalogue->pdata[i];
     if (pass->pipeline == PL_PIPELINE_DEFAULT && !g_hash_table_contains (asked, pass))
       g_string_append_printf (group, ",%s", pass->name);
   }
   pl_options_append (&extra->then, g_string_append_c (group, ')')->str);
-  try_options (lab, extra, verdicts);
+  try_options (search, extra, verdicts);
 }
 
 gboolean
@@ -371,33 +372,33 @@ pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgr
   g_autoptr (GHashTable) passes = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) rewrites = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free);
   g_autoptr (GPtrArray) open = g_ptr_array_new ();
-  Lab lab = { session, progress, passes, rewrites };
+  RemedySearch search = { session, progress, passes, rewrites };
 
   for (guint i = 0; i < session->setup.passes->len; i++) {
     const PlPass *pass = session->setup.passes->pdata[i];
     g_hash_table_insert (passes, (gpointer) pass->name, (gpointer) pass);
   }
   /* Asked about one node, even its ordinary state deserves a try. */
-  gboolean one_node =
-      verdicts->len > 0 && node_of (&lab, verdicts->pdata[0]) == node_of (&lab, verdicts->pdata[verdicts->len - 1]);
+  gboolean one_node = verdicts->len > 0
+                      && node_of (&search, verdicts->pdata[0]) == node_of (&search, verdicts->pdata[verdicts->len - 1]);
   for (guint i = 0; i < verdicts->len; i++) {
     const PlVerdict *verdict = verdicts->pdata[i];
-    if (!verdict->fires && node_of (&lab, verdict)->graph != NULL && pass_of (&lab, verdict) != NULL
+    if (!verdict->fires && node_of (&search, verdict)->graph != NULL && pass_of (&search, verdict) != NULL
         && (verdict->near_miss || one_node))
       g_ptr_array_add (open, (gpointer) verdict);
   }
 
-  try_releasing (&lab, open);
-  try_higher_limit (&lab, open);
-  g_auto (GStrv) pins = try_pins (&lab, open);
-  try_each_pass (&lab, open);
+  try_releasing (&search, open);
+  try_higher_limit (&search, open);
+  g_auto (GStrv) pins = try_pins (&search, open);
+  try_each_pass (&search, open);
   g_autoptr (GPtrArray) left = select_verdicts (open, NULL, TRUE);
-  try_other_passes (&lab, pl_options_new (), left);
+  try_other_passes (&search, pl_options_new (), left);
   g_autoptr (GPtrArray) sized = blaming_sizes (open, TRUE);
   if (pins != NULL)
-    try_other_passes (&lab, all_pinned (pins), sized);
+    try_other_passes (&search, all_pinned (pins), sized);
 
-  if (lab.error != NULL)
-    g_propagate_error (error, lab.error);
-  return lab.error == NULL;
+  if (search.error != NULL)
+    g_propagate_error (error, search.error);
+  return search.error == NULL;
 }

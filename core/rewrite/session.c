@@ -141,7 +141,7 @@ static void
 list_passes (const GPtrArray *stages, GPtrArray *passes)
 {
   for (guint s = 0; s < stages->len; s++) {
-    const GPtrArray *groups = ((const PlStage *) stages->pdata[s])->groups;
+    const GPtrArray *groups = ((const PlPipelineStage *) stages->pdata[s])->groups;
     for (guint g = 0; g < groups->len; g++) {
       const GPtrArray *group = groups->pdata[g];
       for (guint i = 0; i < group->len; i++)
@@ -297,13 +297,13 @@ pl_session_options_so_far (const PlSession *session)
   guint reached = 0;
 
   for (guint i = 0; i < session->setup.stages->len; i++)
-    reached += ((const PlStage *) session->setup.stages->pdata[i])->n_rewrites;
+    reached += ((const PlPipelineStage *) session->setup.stages->pdata[i])->n_rewrites;
   if (session->step < reached || !session->has_finished)
     options->stop_after = MIN (session->step, reached);
 
   g_clear_pointer (&options->then, g_strfreev);
   for (guint i = 0; i < session->setup.then->len && reached < session->step; i++) {
-    const PlStage *stage = session->setup.then->pdata[i];
+    const PlPipelineStage *stage = session->setup.then->pdata[i];
     guint count = MIN (stage->n_rewrites, session->step - reached);
     gboolean is_whole =
         stage->node != NULL || (count == stage->n_rewrites && stage->limit < 0 && session->has_finished);

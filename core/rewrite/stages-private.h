@@ -9,7 +9,7 @@ typedef struct {
   gint64 limit;      /* rewrites; negative for none */
   char *node;        /* NULL, or the only node to try */
   guint n_rewrites;  /* that it has made */
-} PlStage;
+} PlPipelineStage;
 
-/* Of PlStage, from `lists`, with the passes of `catalogue` that `skip` does not name. The lists may be NULL. */
+/* Of PlPipelineStage, from `lists`, with the passes of `catalogue` that `skip` does not name. The lists may be NULL. */
 GPtrArray *pl_stages_parse (char *const *lists, const GPtrArray *catalogue, char *const *skip, GError **error);

@@ -12,7 +12,7 @@ typedef struct {
 static void
 free_stage (gpointer data)
 {
-  PlStage *stage = data;
+  PlPipelineStage *stage = data;
   g_free (stage->text);
   g_ptr_array_unref (stage->groups);
   g_free (stage->node);
@@ -20,7 +20,7 @@ free_stage (gpointer data)
 }
 
 static GPtrArray *
-add_group (PlStage *stage)
+add_group (PlPipelineStage *stage)
 {
   GPtrArray *group = g_ptr_array_new ();
   g_ptr_array_add (stage->groups, group);
@@ -44,7 +44,7 @@ add_pipeline (GPtrArray *group, PlPipeline pipeline, const Choice *choice)
 
 /* Adds a pass or pipeline to the stage's last group. */
 static gboolean
-add_named (PlStage *stage, const char *name, const Choice *choice, GError **error)
+add_named (PlPipelineStage *stage, const char *name, const Choice *choice, GError **error)
 {
   GPtrArray *group = stage->groups->pdata[stage->groups->len - 1];
 
@@ -62,7 +62,7 @@ add_named (PlStage *stage, const char *name, const Choice *choice, GError **erro
 }
 
 static const char *
-parse_node (PlStage *stage, const char *at)
+parse_node (PlPipelineStage *stage, const char *at)
 {
   GString *node = g_string_new (NULL);
   for (; *at != '\0' && *at != ','; at++) {
@@ -75,7 +75,7 @@ parse_node (PlStage *stage, const char *at)
 
 /* Returns the rest of the list, or NULL. */
 static const char *
-parse_stage (PlStage *stage, const char *start, const Choice *choice, GError **error)
+parse_stage (PlPipelineStage *stage, const char *start, const Choice *choice, GError **error)
 {
   gboolean is_group = *start == '(';
   g_autofree char *inner = g_strndup (start + is_group, strcspn (start + is_group, is_group ? ")" : ",:@"));
@@ -116,8 +116,9 @@ pl_stages_parse (char *const *lists, const GPtrArray *catalogue, char *const *sk
       return NULL;
   for (guint i = 0; lists != NULL && lists[i] != NULL; i++) {
     for (const char *at = lists[i]; *at != '\0';) {
-      PlStage *stage = g_new (PlStage, 1);
-      *stage = (PlStage){ .groups = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref), .limit = -1 };
+      PlPipelineStage *stage = g_new (PlPipelineStage, 1);
+      *stage = (PlPipelineStage){ .groups = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref),
+                                  .limit = -1 };
       g_ptr_array_add (stages, stage);
       at = parse_stage (stage, at + strspn (at, " "), &choice, error);
       if (at == NULL)

@@ -242,7 +242,7 @@ test_why_and_remedy (void)
   g_assert_true (ui_shows ("1 → 0 operators"));
   assert_command_reproduces ();
   ui_do ("undo", NULL);
-  g_assert_null (document->bench->options->dims);
+  g_assert_null (document->replica->options->dims);
   g_assert_false (ui_can ("undo"));
   ui_close ();
 }

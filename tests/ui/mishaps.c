@@ -154,7 +154,7 @@ test_cancel (void)
   ui_launch (BERT, NULL);
   ui_send ("cancel", NULL);
   ui_settle ();
-  g_assert_true (document->bench == NULL && document->problem == NULL);
+  g_assert_true (document->replica == NULL && document->problem == NULL);
 
   ui_send ("open-paths", "[%^ay]", BERT);
   ui_wait_for (pl_document_is_settled (document));
@@ -177,7 +177,7 @@ test_close_while_busy (void)
   ui_launch (BERT, NULL);
   ui_close ();
   ui_launch (BERT, NULL);
-  ui_wait_for (document->bench != NULL);
+  ui_wait_for (document->replica != NULL);
   ui_close ();
 
   ui_launch (test_source ("data/samples/lstm.onnx"), NULL);
@@ -185,7 +185,7 @@ test_close_while_busy (void)
   ui_send ("export-to", "%s", model);
   ui_send ("export-to", "%s", report);
   ui_send ("check", NULL);
-  pl_document_want_chances (document, TRUE);
+  pl_document_want_near_misses (document, TRUE);
   ui_send ("run-all", NULL);
   ui_send ("unfold-all", NULL);
   ui_send ("use-pipeline", "'kernels'");
@@ -241,7 +241,7 @@ test_impatience (void)
     ui_launch (lstm, round > 0 ? other : NULL, lstm, NULL);
     ui_wait_for (document->picture != NULL);
     pl_document_search (document, "a");
-    pl_document_want_chances (document, TRUE);
+    pl_document_want_near_misses (document, TRUE);
     for (int i = 0; i < 400; i++) {
       const char *const *action = actions[g_rand_int_range (random, 0, G_N_ELEMENTS (actions))];
       gint64 pause = g_get_monotonic_time () + g_rand_int_range (random, -4000, 8000);

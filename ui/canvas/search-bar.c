@@ -30,7 +30,7 @@ static void
 choose (gpointer self, guint index, guint child)
 {
   PlDocument *document = pl_panel_document (self);
-  PlNodeRef node = { pl_source_file_of (document->bench->source, document->found_step),
+  PlNodeRef node = { pl_source_file_of (document->replica->source, document->found_step),
                      g_array_index (document->found, PlFound, index).id };
   pl_document_select (document, node, PL_AIM_SELECTION);
 }

@@ -100,7 +100,7 @@ show_caption (PlStage *self, const PlDocument *document)
 {
   const PlTimeline *timeline = document->timeline;
   PlRange range = document->range;
-  const PlStep *first = &timeline->steps[range.from], *last = &timeline->steps[range.to];
+  const PlTimelineStep *first = &timeline->steps[range.from], *last = &timeline->steps[range.to];
   const char *warning = document->picture != NULL ? document->picture->scene->warning : NULL;
 
   if (range.from == range.to) {
@@ -165,7 +165,7 @@ show_sides (PlStage *self, const PlDocument *document)
   gtk_widget_set_visible (self->sides, is_diff && mode != PL_MODE_OVERLAY && mode != PL_MODE_PLAIN);
   if (!is_diff)
     return;
-  GPtrArray *titles = document->bench->source->titles;
+  GPtrArray *titles = document->replica->source->titles;
   pl_label_show (self->before, mode == PL_MODE_AFTER              ? NULL
                                : pl_document_is_series (document) ? titles->pdata[picture->range.from]
                                                                   : "Before");

@@ -96,7 +96,7 @@ pl_verdict_row_new (const PlDocument *document, const PlVerdict *verdict)
     pl_label_printf (self->blame_label, "At fault: %s", verdict->blame);
     pl_widget_set_action (
         self->blame, "win.select-node",
-        g_variant_new ("(uu)", pl_source_file_of (document->bench->source, document->range.to), verdict->blame_id));
+        g_variant_new ("(uu)", pl_source_file_of (document->replica->source, document->range.to), verdict->blame_id));
   }
   for (guint i = 0; i < verdict->remedies->len; i++)
     add_remedy (self, verdict->remedies->pdata[i]);

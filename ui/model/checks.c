@@ -104,13 +104,13 @@ check_rewrites (PlChecks *checks, PlSession *session, const PlVerifyOptions *opt
 }
 
 static gboolean
-check_files (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, const PlProgress *progress,
+check_files (PlChecks *checks, PlReplica *replica, const PlVerifyOptions *options, const PlProgress *progress,
              GError **error)
 {
   for (guint step = 1; step <= checks->last; step++) {
     g_autoptr (PlComparison) pair =
-        pl_models_compare (pl_session_model (pl_bench_seek (bench, step - 1)),
-                           pl_session_model (pl_bench_seek (bench, step)), options, progress, error);
+        pl_models_compare (pl_session_model (pl_replica_seek (replica, step - 1)),
+                           pl_session_model (pl_replica_seek (replica, step)), options, progress, error);
     if (pair == NULL)
       return FALSE;
     PlNodeRef node = { step, pair->first_difference.value != NULL ? pair->first_difference.other_node_id : PL_NO_NODE };
@@ -123,16 +123,16 @@ check_files (PlChecks *checks, PlBench *bench, const PlVerifyOptions *options, c
 }
 
 gboolean
-pl_checks_run (PlChecks *checks, PlBench *bench, const PlProgress *progress, GError **error)
+pl_checks_run (PlChecks *checks, PlReplica *replica, const PlProgress *progress, GError **error)
 {
   g_autoptr (PlGiven) given = pl_given_new ();
   PlVerifyOptions options;
 
-  if (!read_setup (&checks->setup, pl_session_model (bench->sessions->pdata[0]), given, &options, error))
+  if (!read_setup (&checks->setup, pl_session_model (replica->sessions->pdata[0]), given, &options, error))
     return FALSE;
-  return pl_source_is_series (bench->source)
-             ? check_files (checks, bench, &options, progress, error)
-             : check_rewrites (checks, bench->sessions->pdata[0], &options, progress, error);
+  return pl_source_is_series (replica->source)
+             ? check_files (checks, replica, &options, progress, error)
+             : check_rewrites (checks, replica->sessions->pdata[0], &options, progress, error);
 }
 
 const PlOutcome *

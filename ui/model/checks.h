@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/compare/verify.h"
-#include "ui/model/bench.h"
+#include "ui/model/replica.h"
 
 typedef struct PlOutcome PlOutcome;
 
@@ -31,7 +31,7 @@ PlChecks *pl_checks_new (guint last_step, const PlCheckSetup *setup);
 PlChecks *pl_checks_ref (PlChecks *checks);
 void pl_checks_unref (PlChecks *checks);
 
-gboolean pl_checks_run (PlChecks *checks, PlBench *bench, const PlProgress *progress, GError **error);
+gboolean pl_checks_run (PlChecks *checks, PlReplica *replica, const PlProgress *progress, GError **error);
 /* Checks a pipeline with the same setup, and keeps nothing of it. */
 PlVerification *pl_checks_repeat (const PlChecks *checks, PlSession *session, const PlProgress *progress,
                                   GError **error);

@@ -343,19 +343,19 @@ compare_sheets (Sheet *later, Sheet *earlier)
 }
 
 static void
-inspect_model (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, Sheet *earlier)
+inspect_model (PlDetails *details, PlReplica *replica, PlRange range, Sheet *later, Sheet *earlier)
 {
   if (range.from < range.to)
-    describe_model (earlier, pl_session_model (pl_bench_seek (bench, range.from)));
-  const PlSession *session = pl_bench_seek (bench, range.to);
+    describe_model (earlier, pl_session_model (pl_replica_seek (replica, range.from)));
+  const PlSession *session = pl_replica_seek (replica, range.to);
   describe_model (later, pl_session_model (session));
   if (range.from < range.to)
     compare_sheets (later, earlier);
-  if (range.from + 1 == range.to && !pl_source_is_series (bench->source)) {
+  if (range.from + 1 == range.to && !pl_source_is_series (replica->source)) {
     describe_edits (later, pl_session_rewrite (session, range.to), FALSE);
     describe_edits (later, pl_session_rewrite (session, range.to), TRUE);
   }
-  details->title = g_strdup (bench->source->titles->pdata[later->file]);
+  details->title = g_strdup (replica->source->titles->pdata[later->file]);
   details->subtitle = g_strdup ("Select a node to ask the passes about it");
 }
 
@@ -373,9 +373,9 @@ name_node (PlDetails *details, const PlNode *node)
 
 /* Returns the sheet to show. */
 static Sheet *
-inspect_node (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, Sheet *earlier)
+inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *later, Sheet *earlier)
 {
-  const PlNode *node = pl_bench_node (bench, range.from, details->node);
+  const PlNode *node = pl_replica_node (replica, range.from, details->node);
   gboolean was_present = node != NULL && node->graph != NULL;
 
   if (node != NULL)
@@ -383,8 +383,8 @@ inspect_node (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, S
   if (was_present && range.from < range.to)
     describe_node (earlier, node);
 
-  node = pl_bench_node (bench, range.to, details->node);
-  PlSession *session = pl_bench_seek (bench, range.to);
+  node = pl_replica_node (replica, range.to, details->node);
+  PlSession *session = pl_replica_seek (replica, range.to);
   details->is_present = node != NULL && node->graph != NULL;
   if (details->is_present) {
     name_node (details, node);
@@ -398,23 +398,23 @@ inspect_node (PlDetails *details, PlBench *bench, PlRange range, Sheet *later, S
 
   Sheet *shown = details->is_present ? later : earlier;
   if (node != NULL)
-    describe_history (shown, session, bench->source->models->pdata[later->file], node);
+    describe_history (shown, session, replica->source->models->pdata[later->file], node);
   return shown;
 }
 
 PlDetails *
-pl_details_new (PlBench *bench, PlRange range, PlNodeRef node)
+pl_details_new (PlReplica *replica, PlRange range, PlNodeRef node)
 {
   PlDetails *details = g_new (PlDetails, 1);
-  Sheet later = { pl_source_file_of (bench->source, range.to) },
-        earlier = { pl_source_file_of (bench->source, range.from) }, *shown = &later;
+  Sheet later = { pl_source_file_of (replica->source, range.to) },
+        earlier = { pl_source_file_of (replica->source, range.from) }, *shown = &later;
 
   *details = (PlDetails){ node, .sections = g_array_new (FALSE, FALSE, sizeof (PlSection)) };
   g_array_set_clear_func (details->sections, clear_section);
-  if (pl_bench_node (bench, range.to, node) == NULL && pl_bench_node (bench, range.from, node) == NULL)
-    inspect_model (details, bench, range, &later, &earlier);
+  if (pl_replica_node (replica, range.to, node) == NULL && pl_replica_node (replica, range.from, node) == NULL)
+    inspect_model (details, replica, range, &later, &earlier);
   else
-    shown = inspect_node (details, bench, range, &later, &earlier);
+    shown = inspect_node (details, replica, range, &later, &earlier);
   if (details->verdicts == NULL)
     details->verdicts = g_ptr_array_new ();
 

@@ -2,7 +2,7 @@
  * verdicts. */
 #pragma once
 
-#include "ui/model/bench.h"
+#include "ui/model/replica.h"
 
 typedef enum { PL_JUMP_NONE, PL_JUMP_NODE, PL_JUMP_STEP, PL_JUMP_GRAPH } PlJumpKind;
 
@@ -39,5 +39,5 @@ typedef struct {
 } PlDetails;
 
 /* Of the whole model if there is no such node. */
-PlDetails *pl_details_new (PlBench *bench, PlRange range, PlNodeRef node);
+PlDetails *pl_details_new (PlReplica *replica, PlRange range, PlNodeRef node);
 void pl_details_free (PlDetails *details);

@@ -17,7 +17,7 @@ pl_document_show_culprit (PlDocument *self)
 static gboolean
 check (PlJob *job, GError **error)
 {
-  return pl_checks_run (job->input, job->bench, &job->progress, error);
+  return pl_checks_run (job->input, job->replica, &job->progress, error);
 }
 
 static void
@@ -38,12 +38,12 @@ static const PlJobType checking = { PL_LANE_FREE, "Checking the numbers", FALSE,
 void
 pl_document_check (PlDocument *self)
 {
-  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
+  g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
 
   pl_checks_unref (self->checks);
   self->checks = pl_checks_new (self->timeline->last, &self->setup);
   if (self->timeline->last > 0)
-    pl_document_start (self, &checking, bench, pl_checks_ref (self->checks));
+    pl_document_start (self, &checking, replica, pl_checks_ref (self->checks));
   pl_document_changed (self, PL_CHANGED_CHECKS);
 }
 

@@ -28,7 +28,7 @@ remove_item (GStrv list, const char *item)
 static PlOptions *
 begin_edit (const PlDocument *self)
 {
-  PlOptions *options = pl_options_copy (pl_document_is_ready (self) ? self->bench->options : self->wanted);
+  PlOptions *options = pl_options_copy (pl_document_is_ready (self) ? self->replica->options : self->wanted);
   options->stop_after = -1;
   g_clear_pointer (&options->then, g_strfreev);
   return options;
@@ -37,7 +37,7 @@ begin_edit (const PlDocument *self)
 static void
 end_edit (PlDocument *self, const PlOptions *options)
 {
-  pl_document_configure (self, options, pl_document_near_landing (self), TRUE);
+  pl_document_configure (self, options, pl_document_nearest_destination (self), TRUE);
 }
 
 static void
@@ -61,7 +61,7 @@ static gboolean
 runs_once (const PlDocument *self)
 {
   g_autofree char *stages =
-      self->bench->options->passes != NULL ? g_strjoinv (",", self->bench->options->passes) : g_strdup ("none");
+      self->replica->options->passes != NULL ? g_strjoinv (",", self->replica->options->passes) : g_strdup ("none");
   g_auto (GStrv) names = g_strsplit (stages, ",", -1);
 
   for (guint i = 0; names[i] != NULL; i++)
@@ -190,7 +190,7 @@ pl_document_apply (PlDocument *self, const char *const *args)
 static char *
 continuation (const PlDocument *self)
 {
-  const PlOptions *options = self->bench->options;
+  const PlOptions *options = self->replica->options;
   gboolean skips = options->skip != NULL && options->skip[0] != NULL;
   return skips || options->passes == NULL ? spell_out (self) : g_strjoinv (",", options->passes);
 }
@@ -198,9 +198,9 @@ continuation (const PlDocument *self)
 gboolean
 pl_document_can_resume (const PlDocument *self)
 {
-  if (self->bench == NULL || pl_document_is_series (self))
+  if (self->replica == NULL || pl_document_is_series (self))
     return FALSE;
-  const PlOptions *options = self->bench->options;
+  const PlOptions *options = self->replica->options;
   guint n_then = options->then != NULL ? g_strv_length (options->then) : 0;
   g_autofree char *stages = continuation (self);
   return n_then > 0 ? strcmp (options->then[n_then - 1], stages) != 0 : options->stop_after >= 0;
@@ -209,7 +209,7 @@ pl_document_can_resume (const PlDocument *self)
 void
 pl_document_resume (PlDocument *self)
 {
-  g_autoptr (PlOptions) options = pl_options_copy (self->bench->options);
+  g_autoptr (PlOptions) options = pl_options_copy (self->replica->options);
   g_autofree char *stages = continuation (self);
 
   if (options->then == NULL)

@@ -15,91 +15,91 @@ typedef struct {
   PlSide side;
   GArray *others; /* of guint: the rest of the selection */
   PlChecks *checks;
-} Parcel;
+} ExportRequest;
 
 static void
-free_parcel (gpointer data)
+free_request (gpointer data)
 {
-  Parcel *parcel = data;
-  g_free (parcel->path);
-  pl_scene_unref (parcel->scene);
-  g_array_unref (parcel->others);
-  pl_checks_unref (parcel->checks);
-  g_free (parcel);
+  ExportRequest *request = data;
+  g_free (request->path);
+  pl_scene_unref (request->scene);
+  g_array_unref (request->others);
+  pl_checks_unref (request->checks);
+  g_free (request);
 }
 
 static gboolean
 write_model (PlJob *job, GError **error)
 {
-  const Parcel *parcel = job->input;
-  return pl_model_write (pl_session_model (pl_bench_seek (job->bench, job->range.to)), parcel->path, &job->progress,
-                         error);
+  const ExportRequest *request = job->input;
+  return pl_model_write (pl_session_model (pl_replica_seek (job->replica, job->range.to)), request->path,
+                         &job->progress, error);
 }
 
 static gboolean
 write_picture (PlJob *job, GError **error)
 {
-  const Parcel *parcel = job->input;
-  return pl_scene_export (parcel->scene, &(PlPaint){ .side = parcel->side }, parcel->path, (char **) &job->output,
+  const ExportRequest *request = job->input;
+  return pl_scene_export (request->scene, &(PlPaint){ .side = request->side }, request->path, (char **) &job->output,
                           error);
 }
 
 static gboolean
 write_report (PlJob *job, GError **error)
 {
-  const Parcel *parcel = job->input;
-  PlSession *session = pl_bench_seek (job->bench, PL_LAST_STEP);
-  g_autoptr (PlVerification) verification = pl_checks_repeat (parcel->checks, session, &job->progress, error);
-  return verification != NULL && pl_report_write (session, verification, parcel->path, &job->progress, error);
+  const ExportRequest *request = job->input;
+  PlSession *session = pl_replica_seek (job->replica, PL_LAST_STEP);
+  g_autoptr (PlVerification) verification = pl_checks_repeat (request->checks, session, &job->progress, error);
+  return verification != NULL && pl_report_write (session, verification, request->path, &job->progress, error);
 }
 
 static gboolean
 write_reproducer (PlJob *job, GError **error)
 {
-  const Parcel *parcel = job->input;
-  const PlOutcome *whole = pl_checks_whole (parcel->checks);
-  PlSession *session = pl_bench_seek (job->bench, PL_LAST_STEP);
+  const ExportRequest *request = job->input;
+  const PlOutcome *whole = pl_checks_whole (request->checks);
+  PlSession *session = pl_replica_seek (job->replica, PL_LAST_STEP);
 
   /* A rule file may have been saved meanwhile. */
   if (whole == NULL || whole->step == 0 || whole->step > pl_session_n_rewrites (session))
     return pl_fail (error, PL_ERROR_INVALID, "No rewrite is known to be at fault any more");
   g_autoptr (PlModel) piece = pl_session_reproduce (session, whole->step, error);
-  return piece != NULL && pl_model_write (piece, parcel->path, &job->progress, error);
+  return piece != NULL && pl_model_write (piece, request->path, &job->progress, error);
 }
 
 /* A node that the step has removed is cut from the step before. */
 static gboolean
 write_piece (PlJob *job, GError **error)
 {
-  const Parcel *parcel = job->input;
+  const ExportRequest *request = job->input;
   g_autoptr (GPtrArray) nodes = g_ptr_array_new ();
   guint step = job->range.to;
-  PlNode *first = pl_bench_node (job->bench, step, job->node);
+  PlNode *first = pl_replica_node (job->replica, step, job->node);
 
   if (first == NULL || first->graph == NULL)
-    first = pl_bench_node (job->bench, step = job->range.from, job->node);
+    first = pl_replica_node (job->replica, step = job->range.from, job->node);
   if (first == NULL || first->graph == NULL)
     return pl_fail (error, PL_ERROR_INVALID, "The selected node is not in the graph at this step");
   g_ptr_array_add (nodes, first);
-  for (guint i = 0; i < parcel->others->len; i++) {
+  for (guint i = 0; i < request->others->len; i++) {
     PlNode *node =
-        pl_bench_node (job->bench, step, (PlNodeRef){ job->node.file, g_array_index (parcel->others, guint, i) });
+        pl_replica_node (job->replica, step, (PlNodeRef){ job->node.file, g_array_index (request->others, guint, i) });
     if (node != NULL && node->graph != NULL)
       g_ptr_array_add (nodes, node);
   }
 
   const PlModel *model = first->graph->model;
-  g_autoptr (PlModel) piece = parcel->others->len > 0 ? pl_extract_nodes (model, nodes, error)
-                                                      : pl_extract_around (model, first, EXTRACT_RADIUS, error);
+  g_autoptr (PlModel) piece = request->others->len > 0 ? pl_extract_nodes (model, nodes, error)
+                                                       : pl_extract_around (model, first, EXTRACT_RADIUS, error);
   if (piece != NULL)
     pl_infer (piece);
-  return piece != NULL && pl_model_write (piece, parcel->path, &job->progress, error);
+  return piece != NULL && pl_model_write (piece, request->path, &job->progress, error);
 }
 
 static void
 finish_writing (PlJob *job, gpointer self)
 {
-  g_autofree char *name = g_path_get_basename (((const Parcel *) job->input)->path);
+  g_autofree char *name = g_path_get_basename (((const ExportRequest *) job->input)->path);
 
   if (pl_document_failed (self, job))
     return;
@@ -110,21 +110,21 @@ finish_writing (PlJob *job, gpointer self)
 }
 
 static const PlJobType writing_model = { PL_LANE_VIEW, "Writing the model", TRUE,
-                                         write_model,  finish_writing,      free_parcel };
-static const PlJobType writing_piece = { PL_LANE_VIEW, "Extracting", TRUE, write_piece, finish_writing, free_parcel };
+                                         write_model,  finish_writing,      free_request };
+static const PlJobType writing_piece = { PL_LANE_VIEW, "Extracting", TRUE, write_piece, finish_writing, free_request };
 static const PlJobType writing_picture = { PL_LANE_FREE,   "Writing the picture", TRUE,  write_picture,
-                                           finish_writing, free_parcel,           g_free };
+                                           finish_writing, free_request,          g_free };
 static const PlJobType writing_report = { PL_LANE_FREE, "Writing the report", TRUE,
-                                          write_report, finish_writing,       free_parcel };
+                                          write_report, finish_writing,       free_request };
 static const PlJobType writing_reproducer = { PL_LANE_FREE,     "Making a reproducer", TRUE,
-                                              write_reproducer, finish_writing,        free_parcel };
+                                              write_reproducer, finish_writing,        free_request };
 
 static gboolean
 may_write (const PlDocument *self, const PlJobType *type, const char *path, GError **error)
 {
-  const GPtrArray *models = self->bench->source->models;
+  const GPtrArray *models = self->replica->source->models;
 
-  for (char **rules = self->bench->options->rules; rules != NULL && *rules != NULL; rules++)
+  for (char **rules = self->replica->options->rules; rules != NULL && *rules != NULL; rules++)
     if (pl_path_is_same_file (path, *rules))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
   for (guint i = 0; i < models->len; i++)
@@ -135,7 +135,7 @@ may_write (const PlDocument *self, const PlJobType *type, const char *path, GErr
 }
 
 static void
-send (PlDocument *self, const PlJobType *type, PlBench *bench, const char *path)
+send (PlDocument *self, const PlJobType *type, PlReplica *replica, const char *path)
 {
   g_autoptr (GError) error = NULL;
   if (!may_write (self, type, path, &error)) {
@@ -143,25 +143,25 @@ send (PlDocument *self, const PlJobType *type, PlBench *bench, const char *path)
     return;
   }
 
-  Parcel parcel = { g_strdup (path), pl_scene_ref (self->picture->scene),
-                    self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
-                    g_array_copy (self->also_selected), pl_checks_ref (self->checks) };
+  ExportRequest request = { g_strdup (path), pl_scene_ref (self->picture->scene),
+                            self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
+                            g_array_copy (self->also_selected), pl_checks_ref (self->checks) };
 
   self->is_touched = TRUE;
   pl_document_set_problem (self, NULL);
-  pl_document_start (self, type, bench, g_memdup2 (&parcel, sizeof parcel));
+  pl_document_start (self, type, replica, g_memdup2 (&request, sizeof request));
 }
 
 void
 pl_document_export (PlDocument *self, const char *path)
 {
   if (pl_model_can_write (path, NULL)) {
-    send (self, &writing_model, self->bench, path);
+    send (self, &writing_model, self->replica, path);
   } else if (pl_scene_can_export (path, NULL)) {
     send (self, &writing_picture, NULL, path);
   } else if (pl_report_can_write (path, NULL) && !pl_document_is_series (self)) {
-    g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
-    send (self, &writing_report, bench, path);
+    g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
+    send (self, &writing_report, replica, path);
   } else {
     g_autofree char *message = g_strdup_printf ("%s: end the name in .onnx or .json for the graph, .svg, .png, .pdf or "
                                                 ".dot for its picture, or .html for the report on a pipeline",
@@ -173,27 +173,27 @@ pl_document_export (PlDocument *self, const char *path)
 void
 pl_document_extract (PlDocument *self, const char *path)
 {
-  send (self, &writing_piece, self->bench, path);
+  send (self, &writing_piece, self->replica, path);
 }
 
 void
 pl_document_reproduce (PlDocument *self, const char *path)
 {
-  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, self->bench->options);
-  send (self, &writing_reproducer, bench, path);
+  g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
+  send (self, &writing_reproducer, replica, path);
 }
 
 char *
 pl_document_command (const PlDocument *self)
 {
-  char **paths = self->bench->source->paths;
+  char **paths = self->replica->source->paths;
 
   if (paths[1] == NULL) {
     g_autofree char *name = g_path_get_basename (paths[0]);
     g_autofree char *out = g_strconcat ("optimized-", name, NULL);
     return pl_options_to_command (self->picture->so_far, "optimize", paths[0], out);
   }
-  g_autofree char *start = pl_options_to_command (self->bench->options, "open", paths[0], NULL);
+  g_autofree char *start = pl_options_to_command (self->replica->options, "open", paths[0], NULL);
   GString *line = g_string_new (start);
   for (guint i = 1; paths[i] != NULL; i++) {
     g_autofree char *quoted = g_shell_quote (paths[i]);

@@ -1,4 +1,4 @@
-/* What is asked about the current step in the background: details, remedies, missed chances and search. */
+/* What is asked about the current step in the background: details, remedies, near misses and search. */
 #include "ui/model/document-private.h"
 
 #include "ui/model/search.h"
@@ -6,8 +6,8 @@
 static gboolean
 find_remedies (PlJob *job, GError **error)
 {
-  const PlNode *node = pl_bench_node (job->bench, job->range.to, job->node);
-  PlSession *session = pl_bench_seek (job->bench, job->range.to);
+  const PlNode *node = pl_replica_node (job->replica, job->range.to, job->node);
+  PlSession *session = pl_replica_seek (job->replica, job->range.to);
 
   if (node == NULL)
     return TRUE;
@@ -28,7 +28,7 @@ finish_remedies (PlJob *job, gpointer data)
 }
 
 static const PlJobType finding_remedies = {
-  PL_LANE_ADVICE, NULL, FALSE, find_remedies, finish_remedies, NULL, (GDestroyNotify) g_ptr_array_unref
+  PL_LANE_QUERIES, NULL, FALSE, find_remedies, finish_remedies, NULL, (GDestroyNotify) g_ptr_array_unref
 };
 
 gboolean
@@ -40,7 +40,7 @@ pl_document_is_finding_remedies (const PlDocument *self)
 static gboolean
 inspect (PlJob *job, GError **error)
 {
-  job->output = pl_details_new (job->bench, job->range, job->node);
+  job->output = pl_details_new (job->replica, job->range, job->node);
   return TRUE;
 }
 
@@ -52,7 +52,7 @@ finish_inspecting (PlJob *job, gpointer data)
   g_clear_pointer (&self->details, pl_details_free);
   self->details = g_steal_pointer (&job->output);
   if (self->details->verdicts->len > 0 && !pl_document_is_series (self) && pl_document_is_settled (self))
-    pl_document_start (self, &finding_remedies, self->adviser, NULL);
+    pl_document_start (self, &finding_remedies, self->query_replica, NULL);
   pl_document_changed (self, PL_CHANGED_DETAILS);
 }
 
@@ -64,61 +64,66 @@ void
 pl_document_inspect (PlDocument *self)
 {
   pl_jobs_drop (self->jobs, &finding_remedies);
-  pl_document_start (self, &inspecting, self->bench, NULL);
+  pl_document_start (self, &inspecting, self->replica, NULL);
 }
 
-/* ---- Missed chances ---- */
+/* ---- Near misses ---- */
 
 void
-pl_chances_free (PlChances *chances)
+pl_near_misses_free (PlNearMisses *near_misses)
 {
-  g_ptr_array_unref (chances->groups);
-  g_ptr_array_unref (chances->verdicts);
-  g_free (chances);
+  g_ptr_array_unref (near_misses->groups);
+  g_ptr_array_unref (near_misses->verdicts);
+  g_free (near_misses);
 }
 
 static gboolean
-find_chances (PlJob *job, GError **error)
+find_near_misses (PlJob *job, GError **error)
 {
-  GPtrArray *verdicts = pl_session_why (pl_bench_seek (job->bench, job->range.to), NULL, NULL);
-  job->output = g_memdup2 (&(PlChances){ job->range.to, verdicts, pl_verdicts_group (verdicts) }, sizeof (PlChances));
+  GPtrArray *verdicts = pl_session_why (pl_replica_seek (job->replica, job->range.to), NULL, NULL);
+  job->output =
+      g_memdup2 (&(PlNearMisses){ job->range.to, verdicts, pl_verdicts_group (verdicts) }, sizeof (PlNearMisses));
   return TRUE;
 }
 
 static void
-finish_chances (PlJob *job, gpointer data)
+finish_near_misses (PlJob *job, gpointer data)
 {
   PlDocument *self = data;
 
   if (pl_document_failed (self, job) || job->range.to != self->range.to)
     return;
-  g_clear_pointer (&self->chances, pl_chances_free);
-  self->chances = g_steal_pointer (&job->output);
-  pl_document_changed (self, PL_CHANGED_CHANCES);
+  g_clear_pointer (&self->near_misses, pl_near_misses_free);
+  self->near_misses = g_steal_pointer (&job->output);
+  pl_document_changed (self, PL_CHANGED_NEAR_MISSES);
 }
 
-static const PlJobType finding_chances = {
-  PL_LANE_ADVICE, "Looking for missed chances",    FALSE, find_chances, finish_chances,
-  NULL,           (GDestroyNotify) pl_chances_free
-};
+static const PlJobType finding_near_misses = { PL_LANE_QUERIES,
+                                               "Looking for near misses",
+                                               FALSE,
+                                               find_near_misses,
+                                               finish_near_misses,
+                                               NULL,
+                                               (GDestroyNotify) pl_near_misses_free };
 
 static void
-update_chances (PlDocument *self)
+update_near_misses (PlDocument *self)
 {
-  const PlJob *current = pl_jobs_find (self->jobs, &finding_chances);
-  gboolean is_known = self->chances != NULL && self->chances->step == self->range.to;
+  const PlJob *current = pl_jobs_find (self->jobs, &finding_near_misses);
+  gboolean is_known = self->near_misses != NULL && self->near_misses->step == self->range.to;
 
-  if (!self->wants_chances || is_known)
-    pl_jobs_drop (self->jobs, &finding_chances);
-  else if (self->bench != NULL && !self->bench->is_preview && (current == NULL || current->range.to != self->range.to))
-    pl_document_start (self, &finding_chances, self->adviser, NULL);
+  if (!self->wants_near_misses || is_known)
+    pl_jobs_drop (self->jobs, &finding_near_misses);
+  else if (self->replica != NULL && !self->replica->is_preview
+           && (current == NULL || current->range.to != self->range.to))
+    pl_document_start (self, &finding_near_misses, self->query_replica, NULL);
 }
 
 void
-pl_document_want_chances (PlDocument *self, gboolean wanted)
+pl_document_want_near_misses (PlDocument *self, gboolean wanted)
 {
-  self->wants_chances = wanted;
-  update_chances (self);
+  self->wants_near_misses = wanted;
+  update_near_misses (self);
 }
 
 /* ---- Search ---- */
@@ -126,7 +131,7 @@ pl_document_want_chances (PlDocument *self, gboolean wanted)
 static gboolean
 search (PlJob *job, GError **error)
 {
-  job->output = pl_search (pl_session_model (pl_bench_seek (job->bench, job->range.to)), job->input);
+  job->output = pl_search (pl_session_model (pl_replica_seek (job->replica, job->range.to)), job->input);
   return TRUE;
 }
 
@@ -150,8 +155,8 @@ pl_document_search (PlDocument *self, const char *query)
 {
   g_free (self->query);
   self->query = g_strdup (query);
-  if (query != NULL && self->bench != NULL) {
-    pl_document_start (self, &searching, self->bench, g_strdup (query));
+  if (query != NULL && self->replica != NULL) {
+    pl_document_start (self, &searching, self->replica, g_strdup (query));
     return;
   }
   pl_jobs_drop (self->jobs, &searching);
@@ -162,7 +167,7 @@ pl_document_search (PlDocument *self, const char *query)
 void
 pl_document_ask_again (PlDocument *self)
 {
-  update_chances (self);
+  update_near_misses (self);
   if (self->query != NULL && (self->found == NULL || self->found_step != self->range.to))
-    pl_document_start (self, &searching, self->bench, g_strdup (self->query));
+    pl_document_start (self, &searching, self->replica, g_strdup (self->query));
 }

@@ -10,7 +10,7 @@ enum { PATIENCE_MS = 250 };
 static gboolean
 draw (PlJob *job, GError **error)
 {
-  job->output = pl_picture_new (job->bench, job->range, job->node, job->input, &job->progress, error);
+  job->output = pl_picture_new (job->replica, job->range, job->node, job->input, &job->progress, error);
   return job->output != NULL;
 }
 
@@ -75,7 +75,7 @@ start_drawing (PlDocument *self)
   request->focus = self->focus;
   request->plain = self->mode == PL_MODE_PLAIN;
   self->needs_picture = FALSE;
-  pl_document_start (self, &drawing, self->bench, request);
+  pl_document_start (self, &drawing, self->replica, request);
 }
 
 void
@@ -83,7 +83,7 @@ pl_document_redraw (PlDocument *self, PlAim aim)
 {
   const PlJob *current = pl_jobs_find (self->jobs, &drawing);
 
-  if (self->bench == NULL)
+  if (self->replica == NULL)
     return;
   if (aim != PL_AIM_HOLD)
     self->request.aim = aim;
@@ -131,7 +131,7 @@ pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
   } else if (aim != PL_AIM_HOLD || self->focus == PL_FOCUS_SELECTION) {
     self->request.reveals = TRUE;
     pl_document_redraw (self, aim);
-  } else if (self->bench != NULL) {
+  } else if (self->replica != NULL) {
     pl_document_inspect (self);
   }
   pl_document_changed (self, PL_CHANGED_SELECTION);
@@ -140,9 +140,9 @@ pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
 static gboolean
 look_up (PlJob *job, GError **error)
 {
-  const PlNode *node = pl_session_find_node (pl_bench_seek (job->bench, job->range.to), job->input, error);
+  const PlNode *node = pl_session_find_node (pl_replica_seek (job->replica, job->range.to), job->input, error);
   job->node =
-      (PlNodeRef){ pl_source_file_of (job->bench->source, job->range.to), node != NULL ? node->id : PL_NO_NODE };
+      (PlNodeRef){ pl_source_file_of (job->replica->source, job->range.to), node != NULL ? node->id : PL_NO_NODE };
   return node != NULL;
 }
 
@@ -160,7 +160,7 @@ static const PlJobType looking_up = { PL_LANE_VIEW, NULL, FALSE, look_up, finish
 void
 pl_document_select_name (PlDocument *self, const char *name)
 {
-  pl_document_start (self, &looking_up, self->bench, g_strdup (name));
+  pl_document_start (self, &looking_up, self->replica, g_strdup (name));
 }
 
 gboolean

@@ -67,9 +67,9 @@ settled (gpointer self)
 }
 
 void
-pl_document_start (PlDocument *self, const PlJobType *type, PlBench *bench, gpointer input)
+pl_document_start (PlDocument *self, const PlJobType *type, PlReplica *replica, gpointer input)
 {
-  pl_jobs_start (self->jobs, &(PlJob){ type, bench, self->range, self->selection, input });
+  pl_jobs_start (self->jobs, &(PlJob){ type, replica, self->range, self->selection, input });
   if (self->ticker == 0)
     self->ticker = g_timeout_add (TICK_MS, tick, self);
   pl_document_changed (self, PL_CHANGED_STATUS);
@@ -113,7 +113,7 @@ on_rules_changed (PlDocument *self, GFile *file, GFile *other, GFileMonitorEvent
   if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT) {
     g_autoptr (PlOptions) options = pl_options_copy (self->wanted);
     g_autofree char *name = g_file_get_basename (file);
-    pl_document_configure (self, options, pl_document_near_landing (self), FALSE);
+    pl_document_configure (self, options, pl_document_nearest_destination (self), FALSE);
     pl_document_notify (self, "Reading %s again", name);
   }
 }
@@ -132,63 +132,63 @@ typedef struct {
   GStrv paths;
   char *title, *notation, *node, *pass;
   PlOptions *options;
-  PlRange landing;
+  PlRange destination;
   PlAim aim;
   gboolean undoable, is_reload;
-} Order;
+} OpenRequest;
 
 static void
-free_order (gpointer data)
+free_request (gpointer data)
 {
-  Order *order = data;
-  g_strfreev (order->paths);
-  g_free (order->title);
-  g_free (order->notation);
-  g_free (order->node);
-  g_free (order->pass);
-  g_clear_pointer (&order->options, pl_options_free);
-  g_free (order);
+  OpenRequest *request = data;
+  g_strfreev (request->paths);
+  g_free (request->title);
+  g_free (request->notation);
+  g_free (request->node);
+  g_free (request->pass);
+  g_clear_pointer (&request->options, pl_options_free);
+  g_free (request);
 }
 
-/* Shows the job's bench, whose timeline is its output. */
+/* Shows the job's replica, whose timeline is its output. */
 static void
 adopt (PlDocument *self, PlJob *job, PlChanged more)
 {
   PlTimeline *timeline = g_steal_pointer (&job->output);
 
-  if (self->timeline != NULL && self->bench->source == job->bench->source)
+  if (self->timeline != NULL && self->replica->source == job->replica->source)
     pl_timeline_keep_order (timeline, self->timeline);
   g_clear_pointer (&self->timeline, pl_timeline_free);
-  g_clear_pointer (&self->bench, pl_bench_unref);
-  g_clear_pointer (&self->adviser, pl_bench_unref);
+  g_clear_pointer (&self->replica, pl_replica_unref);
+  g_clear_pointer (&self->query_replica, pl_replica_unref);
   g_clear_pointer (&self->checks, pl_checks_unref);
-  g_clear_pointer (&self->chances, pl_chances_free);
+  g_clear_pointer (&self->near_misses, pl_near_misses_free);
   g_clear_pointer (&self->found, g_array_unref);
   self->timeline = timeline;
-  self->bench = pl_bench_ref (job->bench);
-  self->adviser = pl_bench_new (job->bench->source, job->bench->options);
+  self->replica = pl_replica_ref (job->replica);
+  self->query_replica = pl_replica_new (job->replica->source, job->replica->options);
   self->checks = pl_checks_new (timeline->last, &self->setup);
   self->range = (PlRange){ 0, 0 };
   self->selection = job->node;
   g_array_set_size (self->also_selected, 0);
-  pl_jobs_drop_benched (self->jobs);
-  pl_document_changed (self, PL_CHANGED_TIMELINE | PL_CHANGED_CHANCES | PL_CHANGED_FOUND | more);
+  pl_jobs_drop_on_replicas (self->jobs);
+  pl_document_changed (self, PL_CHANGED_TIMELINE | PL_CHANGED_NEAR_MISSES | PL_CHANGED_FOUND | more);
 }
 
 /* Nodes that passes make are numbered anew in each run, so the selection is carried over by name. */
 static gboolean
 run_pipeline (PlJob *job, GError **error)
 {
-  const Order *order = job->input;
+  const OpenRequest *request = job->input;
 
-  job->output = pl_timeline_new (job->bench);
-  if (order->node == NULL || pl_source_is_series (job->bench->source)) {
+  job->output = pl_timeline_new (job->replica);
+  if (request->node == NULL || pl_source_is_series (job->replica->source)) {
     job->node = PL_NO_NODE_REF;
     return TRUE;
   }
-  const PlNode *node = pl_bench_node (job->bench, PL_LAST_STEP, job->node);
-  if (node == NULL || strcmp (node->name, order->node) != 0) {
-    node = pl_session_find_node (pl_bench_seek (job->bench, order->landing.to), order->node, NULL);
+  const PlNode *node = pl_replica_node (job->replica, PL_LAST_STEP, job->node);
+  if (node == NULL || strcmp (node->name, request->node) != 0) {
+    node = pl_session_find_node (pl_replica_seek (job->replica, request->destination.to), request->node, NULL);
     job->node = (PlNodeRef){ 0, node != NULL ? node->id : PL_NO_NODE };
   }
   return TRUE;
@@ -198,64 +198,65 @@ static void
 finish_run (PlJob *job, gpointer data)
 {
   PlDocument *self = data;
-  const Order *order = job->input;
-  PlRange landing = order->landing;
+  const OpenRequest *request = job->input;
+  PlRange destination = request->destination;
 
   if (pl_document_failed (self, job)) {
     pl_timeline_revert_passes (self->timeline);
     pl_document_changed (self, PL_CHANGED_TIMELINE);
     return;
   }
-  if (order->undoable)
-    g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->bench->options), self->range }, 1);
+  if (request->undoable)
+    g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
   guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
-  if (landing.to == PL_SHARED_STEP)
-    landing = shared == self->range.to ? self->range : pl_range_of_step (shared);
-  else if (landing.from == PL_SHARED_STEP)
-    landing.from = shared;
-  if (self->bench->is_preview && order->node == NULL)
+  if (destination.to == PL_SHARED_STEP)
+    destination = shared == self->range.to ? self->range : pl_range_of_step (shared);
+  else if (destination.from == PL_SHARED_STEP)
+    destination.from = shared;
+  if (self->replica->is_preview && request->node == NULL)
     job->node = self->selection;
-  if (order->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
+  if (request->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
     pl_document_notify (self, "No rewrite came or went");
 
   adopt (self, job, 0);
-  pl_document_set_problem (self, job->bench->problem != NULL ? job->bench->problem->message : NULL);
-  if (order->pass != NULL)
-    pl_document_mark_pass (self, order->pass);
+  pl_document_set_problem (self, job->replica->problem != NULL ? job->replica->problem->message : NULL);
+  if (request->pass != NULL)
+    pl_document_mark_pass (self, request->pass);
   gboolean was_touched = self->is_touched;
-  pl_document_go (self, landing, order->aim);
+  pl_document_go (self, destination, request->aim);
   self->is_touched = was_touched;
   pl_document_check (self);
 }
 
 static const PlJobType running = {
-  PL_LANE_FREE, "Running the passes", FALSE, run_pipeline, finish_run, free_order, (GDestroyNotify) pl_timeline_free
+  PL_LANE_FREE, "Running the passes", FALSE, run_pipeline, finish_run, free_request, (GDestroyNotify) pl_timeline_free
 };
 
 static void
-start_run (PlDocument *self, const PlOptions *options, const Order *draft)
+start_run (PlDocument *self, const PlOptions *options, const OpenRequest *draft)
 {
-  g_autoptr (PlBench) bench = pl_bench_new (self->bench->source, options);
-  Order *order = g_memdup2 (draft, sizeof (Order));
+  g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, options);
+  OpenRequest *request = g_memdup2 (draft, sizeof (OpenRequest));
 
-  order->node = g_strdup (draft->node);
-  order->pass = g_strdup (draft->pass);
+  request->node = g_strdup (draft->node);
+  request->pass = g_strdup (draft->pass);
   g_clear_pointer (&self->wanted, pl_options_free);
   self->wanted = pl_options_copy (options);
   watch (self, self->rule_monitors, options->rules, G_CALLBACK (on_rules_changed));
-  pl_document_start (self, &running, bench, order);
+  pl_document_start (self, &running, replica, request);
 }
 
 void
-pl_document_configure (PlDocument *self, const PlOptions *options, PlRange landing, gboolean undoable)
+pl_document_configure (PlDocument *self, const PlOptions *options, PlRange destination, gboolean undoable)
 {
-  start_run (
-      self, options,
-      &(Order){ .node = self->details != NULL ? self->details->name : NULL, .landing = landing, .undoable = undoable });
+  start_run (self, options,
+             &(OpenRequest){ .node = self->details != NULL ? self->details->name : NULL,
+                             .destination = destination,
+                             .undoable = undoable });
 }
 
 PlRange
-pl_document_near_landing (const PlDocument *self)
+pl_document_nearest_destination (const PlDocument *self)
 {
   gboolean is_at_end = self->range.to > 0 && self->range.to == self->timeline->last;
   return (PlRange){ is_at_end ? 0 : PL_SHARED_STEP, is_at_end ? PL_LAST_STEP : PL_SHARED_STEP };
@@ -266,25 +267,25 @@ pl_document_near_landing (const PlDocument *self)
 static gboolean
 load (PlJob *job, GError **error)
 {
-  const Order *order = job->input;
+  const OpenRequest *request = job->input;
   g_autoptr (PlOptions) plain = pl_options_new ();
-  g_autoptr (PlSource) source = order->paths != NULL
-                                    ? pl_source_read ((const char *const *) order->paths, &job->progress, error)
-                                    : pl_source_parse (order->title, order->notation, error);
+  g_autoptr (PlSource) source = request->paths != NULL
+                                    ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
+                                    : pl_source_parse (request->title, request->notation, error);
 
   if (source == NULL)
     return FALSE;
   job->node = PL_NO_NODE_REF;
-  job->bench = pl_bench_new (source, order->options);
-  job->bench->is_preview = TRUE;
-  if (!pl_bench_prepare (job->bench, &job->progress, NULL)) {
+  job->replica = pl_replica_new (source, request->options);
+  job->replica->is_preview = TRUE;
+  if (!pl_replica_prepare (job->replica, &job->progress, NULL)) {
     pl_options_append (&plain->passes, "default");
-    pl_options_free (job->bench->options);
-    job->bench->options = g_steal_pointer (&plain);
-    if (!pl_bench_prepare (job->bench, &job->progress, error))
+    pl_options_free (job->replica->options);
+    job->replica->options = g_steal_pointer (&plain);
+    if (!pl_replica_prepare (job->replica, &job->progress, error))
       return FALSE;
   }
-  job->output = pl_timeline_new (job->bench);
+  job->output = pl_timeline_new (job->replica);
   return TRUE;
 }
 
@@ -292,7 +293,7 @@ static void
 finish_load (PlJob *job, gpointer data)
 {
   PlDocument *self = data;
-  const Order *order = job->input;
+  const OpenRequest *request = job->input;
 
   if (pl_document_failed (self, job))
     return;
@@ -301,7 +302,7 @@ finish_load (PlJob *job, gpointer data)
   g_clear_pointer (&self->details, pl_details_free);
   g_clear_pointer (&self->marked_pass, g_free);
   g_clear_pointer (&self->problem, g_free);
-  if (!order->is_reload) {
+  if (!request->is_reload) {
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
     self->setup = (PlCheckSetup){ NULL };
@@ -309,26 +310,26 @@ finish_load (PlJob *job, gpointer data)
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
   self->is_stale = self->is_touched = FALSE;
-  watch (self, self->source_monitors, order->paths, G_CALLBACK (on_source_changed));
+  watch (self, self->source_monitors, request->paths, G_CALLBACK (on_source_changed));
   adopt (self, job, PL_CHANGED_SOURCE | PL_CHANGED_PICTURE | PL_CHANGED_DETAILS);
-  start_run (self, order->options,
-             &(Order){ .node = order->node,
-                       .pass = order->pass,
-                       .landing = order->landing,
-                       .aim = order->node != NULL ? PL_AIM_SELECTION : PL_AIM_HOLD });
+  start_run (self, request->options,
+             &(OpenRequest){ .node = request->node,
+                             .pass = request->pass,
+                             .destination = request->destination,
+                             .aim = request->node != NULL ? PL_AIM_SELECTION : PL_AIM_HOLD });
   pl_document_redraw (self, PL_AIM_START);
 }
 
 static const PlJobType loading = {
-  PL_LANE_FREE, "Reading", FALSE, load, finish_load, free_order, (GDestroyNotify) pl_timeline_free
+  PL_LANE_FREE, "Reading", FALSE, load, finish_load, free_request, (GDestroyNotify) pl_timeline_free
 };
 
 static void
 start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
 {
-  Order *order = g_new (Order, 1);
+  OpenRequest *request = g_new (OpenRequest, 1);
 
-  *order = (Order){
+  *request = (OpenRequest){
     g_strdupv ((char **) opening->paths),
     g_strdup (opening->title),
     g_strdup (opening->notation),
@@ -338,9 +339,9 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
     opening->range,
     .is_reload = is_reload,
   };
-  if (order->options->passes == NULL && (order->paths == NULL || order->paths[1] == NULL))
-    pl_options_append (&order->options->passes, "default");
-  pl_document_start (self, &loading, NULL, order);
+  if (request->options->passes == NULL && (request->paths == NULL || request->paths[1] == NULL))
+    pl_options_append (&request->options->passes, "default");
+  pl_document_start (self, &loading, NULL, request);
 }
 
 void
@@ -352,8 +353,8 @@ pl_document_open (PlDocument *self, const PlOpening *opening)
 void
 pl_document_reload (PlDocument *self)
 {
-  PlOpening opening = { (const char *const *) self->bench->source->paths, .options = self->wanted, .range = self->range,
-                        .node = self->details != NULL ? self->details->name : NULL };
+  PlOpening opening = { (const char *const *) self->replica->source->paths, .options = self->wanted,
+                        .range = self->range, .node = self->details != NULL ? self->details->name : NULL };
   start_load (self, &opening, TRUE);
 }
 
@@ -366,7 +367,7 @@ pl_document_is_loading (const PlDocument *self)
 gboolean
 pl_document_is_ready (const PlDocument *self)
 {
-  return self->bench != NULL && !pl_document_is_loading (self) && pl_jobs_find (self->jobs, &running) == NULL;
+  return self->replica != NULL && !pl_document_is_loading (self) && pl_jobs_find (self->jobs, &running) == NULL;
 }
 
 gboolean
@@ -384,13 +385,13 @@ pl_document_is_idle (const PlDocument *self)
 gboolean
 pl_document_is_series (const PlDocument *self)
 {
-  return self->bench != NULL && pl_source_is_series (self->bench->source);
+  return self->replica != NULL && pl_source_is_series (self->replica->source);
 }
 
 gboolean
 pl_document_lacks_weights (const PlDocument *self)
 {
-  return self->bench != NULL && !pl_model_has_weights (self->bench->source->models->pdata[0], NULL);
+  return self->replica != NULL && !pl_model_has_weights (self->replica->source->models->pdata[0], NULL);
 }
 
 const PlJob *
@@ -412,13 +413,13 @@ pl_document_finalize (GObject *object)
 
   pl_jobs_free (self->jobs);
   g_clear_handle_id (&self->ticker, g_source_remove);
-  g_clear_pointer (&self->bench, pl_bench_unref);
-  g_clear_pointer (&self->adviser, pl_bench_unref);
+  g_clear_pointer (&self->replica, pl_replica_unref);
+  g_clear_pointer (&self->query_replica, pl_replica_unref);
   g_clear_pointer (&self->timeline, pl_timeline_free);
   g_clear_pointer (&self->checks, pl_checks_unref);
   g_clear_pointer (&self->picture, pl_picture_free);
   g_clear_pointer (&self->details, pl_details_free);
-  g_clear_pointer (&self->chances, pl_chances_free);
+  g_clear_pointer (&self->near_misses, pl_near_misses_free);
   g_clear_pointer (&self->found, g_array_unref);
   g_clear_pointer (&self->request.view, pl_view_free);
   g_clear_pointer (&self->wanted, pl_options_free);

@@ -22,7 +22,7 @@ typedef enum {
   PL_CHANGED_DETAILS = 1 << 5,
   PL_CHANGED_VERDICTS = 1 << 6, /* those of the details have their remedies */
   PL_CHANGED_CHECKS = 1 << 7,
-  PL_CHANGED_CHANCES = 1 << 8,
+  PL_CHANGED_NEAR_MISSES = 1 << 8,
   PL_CHANGED_FOUND = 1 << 9,
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
 } PlChanged;
@@ -32,14 +32,14 @@ typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL
 typedef struct {
   guint step;
   GPtrArray *verdicts; /* of PlVerdict */
-  GPtrArray *groups;   /* of PlChance */
-} PlChances;
+  GPtrArray *groups;   /* of PlNearMissGroup */
+} PlNearMisses;
 
 struct _PlDocument {
   GObject parent;
 
-  /* These three are NULL until something is open. Of the bench, only its source and options may be read. */
-  PlBench *bench;
+  /* These three are NULL until something is open. Of the replica, only its source and options may be read. */
+  PlReplica *replica;
   PlTimeline *timeline;
   PlChecks *checks;
 
@@ -54,7 +54,7 @@ struct _PlDocument {
   /* Each may be NULL. */
   PlPicture *picture;
   PlDetails *details;
-  PlChances *chances;
+  PlNearMisses *near_misses;
   GArray *found; /* of PlFound */
   guint found_step;
   char *problem;     /* the last error, fit to show */
@@ -62,14 +62,14 @@ struct _PlDocument {
 
   /*< private >*/
   PlJobs *jobs;
-  PlBench *adviser;
+  PlReplica *query_replica;
   PlPictureRequest request;
   PlOptions *wanted; /* the options last tried, which may have been refused */
   GArray *undo;
   GPtrArray *source_monitors, *rule_monitors;
   char *query;
   guint ticker;
-  gboolean needs_picture, wants_chances, is_touched;
+  gboolean needs_picture, wants_near_misses, is_touched;
 };
 
 PlDocument *pl_document_new (void);
@@ -136,7 +136,7 @@ void pl_document_isolate (PlDocument *self, const char *scope);
 /* NULL ends the search. Results follow the step. */
 void pl_document_search (PlDocument *self, const char *query);
 /* While wanted, they follow the step. */
-void pl_document_want_chances (PlDocument *self, gboolean wanted);
+void pl_document_want_near_misses (PlDocument *self, gboolean wanted);
 gboolean pl_document_is_finding_remedies (const PlDocument *self);
 
 /* ---- The numbers: document-checks.c ---- */

@@ -27,7 +27,7 @@ finish (gpointer data)
   if (jobs != NULL) {
     g_ptr_array_remove (jobs->pending, job);
     /* A cancel counts even if the thread had just finished, unless a file has been written by now. */
-    if (job->error == NULL && !job->type->is_errand)
+    if (job->error == NULL && !job->type->must_finish)
       g_cancellable_set_error_if_cancelled (job->progress.cancellable, &job->error);
     job->type->finish (job, jobs->owner);
     if (jobs->settled != NULL)
@@ -37,7 +37,7 @@ finish (gpointer data)
     job->type->free_input (job->input);
   if (job->output != NULL)
     job->type->free_output (job->output);
-  g_clear_pointer (&job->bench, pl_bench_unref);
+  g_clear_pointer (&job->replica, pl_replica_unref);
   g_clear_error (&job->error);
   g_object_unref (job->progress.cancellable);
   g_free (job);
@@ -53,7 +53,7 @@ work (gpointer data, gpointer unused)
   PlJob *job = data;
 
   if (pl_progress_step (&job->progress, "", -1, &job->error)
-      && (job->bench == NULL || pl_bench_prepare (job->bench, &job->progress, &job->error)))
+      && (job->replica == NULL || pl_replica_prepare (job->replica, &job->progress, &job->error)))
     job->type->run (job, &job->error);
   hand_over ();
   g_idle_add_full (G_PRIORITY_DEFAULT, finish, job, NULL);
@@ -80,7 +80,7 @@ static void
 drop (PlJobs *jobs, guint index)
 {
   PlJob *job = jobs->pending->pdata[index];
-  if (!job->type->is_errand) {
+  if (!job->type->must_finish) {
     g_cancellable_cancel (job->progress.cancellable);
     job->jobs = NULL;
     g_ptr_array_remove_index (jobs->pending, index);
@@ -106,11 +106,11 @@ pl_jobs_start (PlJobs *jobs, const PlJob *draft)
   PlJob *job = g_memdup2 (draft, sizeof (PlJob));
 
   pl_jobs_drop (jobs, job->type);
-  if (job->bench != NULL)
-    pl_bench_ref (job->bench);
+  if (job->replica != NULL)
+    pl_replica_ref (job->replica);
   job->progress = (PlProgress){ g_cancellable_new (), report, job };
   job->jobs = jobs;
-  job->is_benched = job->bench != NULL;
+  job->has_replica = job->replica != NULL;
   job->started = g_get_monotonic_time ();
   job->permille = -1;
   g_ptr_array_add (jobs->pending, job);
@@ -151,10 +151,10 @@ pl_jobs_drop (PlJobs *jobs, const PlJobType *type)
 }
 
 void
-pl_jobs_drop_benched (PlJobs *jobs)
+pl_jobs_drop_on_replicas (PlJobs *jobs)
 {
   for (guint i = jobs->pending->len; i-- > 0;)
-    if (((const PlJob *) jobs->pending->pdata[i])->is_benched)
+    if (((const PlJob *) jobs->pending->pdata[i])->has_replica)
       drop (jobs, i);
 }
 

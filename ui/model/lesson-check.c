@@ -8,7 +8,7 @@ typedef struct {
   PlSession *session; /* at the end of the page */
   guint n_rewrites;   /* that the page makes */
   const PlProgress *progress;
-} Ending;
+} PageRun;
 
 static gboolean
 has_text (const cJSON *claim, const char *key, const char *found, GError **error)
@@ -31,14 +31,14 @@ has_number (const cJSON *claim, const char *key, gint64 found, GError **error)
 }
 
 static gboolean
-check_presence (const Ending *ending, const cJSON *claim, const char *key, gboolean present, GError **error)
+check_presence (const PageRun *run, const cJSON *claim, const char *key, gboolean present, GError **error)
 {
   const cJSON *names = NULL, *name;
 
   if (!pl_json_get_names (claim, key, &names, error))
     return FALSE;
   cJSON_ArrayForEach (name, names) {
-    const PlNode *node = pl_session_find_node (ending->session, name->valuestring, error);
+    const PlNode *node = pl_session_find_node (run->session, name->valuestring, error);
     if (node == NULL)
       return FALSE;
     if ((node->graph != NULL) != present)
@@ -48,19 +48,18 @@ check_presence (const Ending *ending, const cJSON *claim, const char *key, gbool
 }
 
 static gboolean
-check_verdict (const Ending *ending, const cJSON *claim, const PlNode *node, GError **error)
+check_verdict (const PageRun *run, const cJSON *claim, const PlNode *node, GError **error)
 {
   const char *name = NULL;
 
   if (!pl_json_require (claim, "pass", error) || !pl_json_get_string (claim, "pass", &name, error))
     return FALSE;
-  const PlPass *pass = pl_passes_find (pl_session_passes (ending->session), name, error);
+  const PlPass *pass = pl_passes_find (pl_session_passes (run->session), name, error);
   if (pass == NULL)
     return FALSE;
-  g_autoptr (GPtrArray) verdicts = pl_session_why (ending->session, node, pass);
+  g_autoptr (GPtrArray) verdicts = pl_session_why (run->session, node, pass);
   const PlVerdict *verdict = verdicts->pdata[0];
-  if (pl_json_get (claim, "remedy") != NULL
-      && !pl_session_find_remedies (ending->session, verdicts, ending->progress, error))
+  if (pl_json_get (claim, "remedy") != NULL && !pl_session_find_remedies (run->session, verdicts, run->progress, error))
     return FALSE;
   g_autofree char *remedy =
       verdict->remedies->len > 0 ? g_strjoinv (" ", ((const PlRemedy *) verdict->remedies->pdata[0])->args) : NULL;
@@ -81,14 +80,14 @@ describe_constants (const PlNode *node)
 }
 
 static gboolean
-check_node (const Ending *ending, const cJSON *claim, GError **error)
+check_node (const PageRun *run, const cJSON *claim, GError **error)
 {
   const char *name = NULL;
 
   if (!pl_json_check_keys (claim, "node op constants after pass verdict blame remedy", error)
       || !pl_json_get_string (claim, "node", &name, error))
     return FALSE;
-  const PlNode *node = pl_model_find_node (pl_session_model (ending->session), name, error);
+  const PlNode *node = pl_model_find_node (pl_session_model (run->session), name, error);
   if (node == NULL)
     return FALSE;
   g_autofree char *constants = describe_constants (node);
@@ -97,19 +96,19 @@ check_node (const Ending *ending, const cJSON *claim, GError **error)
 
   if (has_text (claim, "op", node->op, error) && has_text (claim, "constants", constants, error)
       && has_text (claim, "after", node->n_after > 0 ? node->after[0]->name : NULL, error)
-      && (!asks_why || check_verdict (ending, claim, node, error)))
+      && (!asks_why || check_verdict (run, claim, node, error)))
     return TRUE;
   g_prefix_error (error, "node %s: ", name);
   return FALSE;
 }
 
 static gboolean
-check_numbers (const Ending *ending, const cJSON *claim, GError **error)
+check_numbers (const PageRun *run, const cJSON *claim, GError **error)
 {
   if (pl_json_get (claim, "numbers") == NULL && pl_json_get (claim, "culprit") == NULL
       && pl_json_get (claim, "exact") == NULL)
     return TRUE;
-  g_autoptr (PlVerification) result = pl_session_verify (ending->session, NULL, NULL, NULL, ending->progress, error);
+  g_autoptr (PlVerification) result = pl_session_verify (run->session, NULL, NULL, NULL, run->progress, error);
   if (result == NULL)
     return FALSE;
   gboolean is_exact = result->status == PL_SAME && result->max_error == 0, claimed = is_exact;
@@ -120,45 +119,45 @@ check_numbers (const Ending *ending, const cJSON *claim, GError **error)
 }
 
 static gboolean
-check_claim (const Ending *ending, const cJSON *claim, GError **error)
+check_claim (const PageRun *run, const cJSON *claim, GError **error)
 {
-  const PlModel *model = pl_session_model (ending->session);
+  const PlModel *model = pl_session_model (run->session);
 
   if (pl_json_get (claim, "node") != NULL)
-    return check_node (ending, claim, error);
+    return check_node (run, claim, error);
   return pl_json_check_keys (claim, "operators rewrites weights present gone numbers exact culprit", error)
          && has_number (claim, "operators", pl_graph_count_operators (model->graph), error)
-         && has_number (claim, "rewrites", ending->n_rewrites, error)
+         && has_number (claim, "rewrites", run->n_rewrites, error)
          && has_number (claim, "weights", model->weight_bytes, error)
-         && check_presence (ending, claim, "present", TRUE, error)
-         && check_presence (ending, claim, "gone", FALSE, error) && check_numbers (ending, claim, error);
+         && check_presence (run, claim, "present", TRUE, error) && check_presence (run, claim, "gone", FALSE, error)
+         && check_numbers (run, claim, error);
 }
 
 static gboolean
 check_page (const PlLessonPage *page, const PlProgress *progress, GError **error)
 {
   g_autoptr (PlSource) source = page->path != NULL
-                                    ? pl_source_read ((const char *[]){ page->path, NULL }, progress, error)
+                                    ? pl_source_open ((const char *[]){ page->path, NULL }, progress, error)
                                     : pl_source_parse ("", page->notation, error);
-  g_autoptr (PlBench) bench = source != NULL ? pl_bench_new (source, page->options) : NULL;
+  g_autoptr (PlReplica) replica = source != NULL ? pl_replica_new (source, page->options) : NULL;
   const cJSON *claim;
 
-  if (bench == NULL || !pl_bench_prepare (bench, progress, error))
+  if (replica == NULL || !pl_replica_prepare (replica, progress, error))
     return FALSE;
-  if (bench->problem != NULL)
-    return pl_fail (error, PL_ERROR_INVALID, "%s", bench->problem->message);
-  guint last = pl_bench_last_step (bench);
+  if (replica->problem != NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "%s", replica->problem->message);
+  guint last = pl_replica_last_step (replica);
   if (page->range.to != PL_LAST_STEP && page->range.to > last)
     return pl_fail (error, PL_ERROR_INVALID, "it runs to step %u, but the passes make only %u rewrites", page->range.to,
                     last);
 
-  Ending ending = { pl_bench_seek (bench, page->range.to), MIN (page->range.to, last) - MIN (page->range.from, last),
-                    progress };
-  if ((page->node != NULL && pl_session_find_node (ending.session, page->node, error) == NULL)
-      || (page->pass != NULL && pl_passes_find (pl_session_passes (ending.session), page->pass, error) == NULL))
+  PageRun run = { pl_replica_seek (replica, page->range.to), MIN (page->range.to, last) - MIN (page->range.from, last),
+                  progress };
+  if ((page->node != NULL && pl_session_find_node (run.session, page->node, error) == NULL)
+      || (page->pass != NULL && pl_passes_find (pl_session_passes (run.session), page->pass, error) == NULL))
     return FALSE;
   cJSON_ArrayForEach (claim, page->claims) {
-    if (!check_claim (&ending, claim, error)) {
+    if (!check_claim (&run, claim, error)) {
       g_prefix_error (error, "a claim fails: ");
       return FALSE;
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/formats/json.h"
-#include "ui/model/bench.h"
+#include "ui/model/replica.h"
 
 #define PL_LESSON_SUFFIX ".lesson.json"
 

@@ -54,20 +54,20 @@ graph_of_change (const PlSession *session, PlRange range, const PlGraph *current
   return graph_of_rewrite (pl_session_rewrite (session, range.from + 1));
 }
 
-/* Leaves the bench at the later step. */
+/* Leaves the replica at the later step. */
 static const PlGraph *
-choose_graph (PlBench *bench, const PlPicture *picture, guint wanted)
+choose_graph (PlReplica *replica, const PlPicture *picture, guint wanted)
 {
-  gboolean is_series = pl_source_is_series (bench->source);
+  gboolean is_series = pl_source_is_series (replica->source);
   const PlGraph *chosen = NULL;
 
   if (picture->aim == PL_AIM_SELECTION || picture->aim == PL_AIM_BODY) {
-    const PlNode *node = pl_bench_node (bench, picture->range.to, picture->selection);
+    const PlNode *node = pl_replica_node (replica, picture->range.to, picture->selection);
     if (!is_series && node != NULL && node->graph == NULL)
-      node = pl_bench_node (bench, picture->range.from, picture->selection);
+      node = pl_replica_node (replica, picture->range.from, picture->selection);
     chosen = node == NULL ? NULL : picture->aim == PL_AIM_BODY ? pl_node_body (node, 0) : node->graph;
   }
-  const PlSession *session = pl_bench_seek (bench, picture->range.to);
+  const PlSession *session = pl_replica_seek (replica, picture->range.to);
   const PlModel *model = pl_session_model (session);
   if (chosen == NULL)
     chosen = wanted < model->graphs->len ? model->graphs->pdata[wanted] : model->graph;
@@ -99,17 +99,17 @@ trail_to (const PlGraph *graph)
   return g_array_prepend_val (trail, top);
 }
 
-/* The graph that was `graph` at the earlier step, where it leaves the bench; NULL if there was none. */
+/* The graph that was `graph` at the earlier step, where it leaves the replica; NULL if there was none. */
 static const PlGraph *
-earlier_graph (PlBench *bench, PlRange range, const PlGraph *graph)
+earlier_graph (PlReplica *replica, PlRange range, const PlGraph *graph)
 {
-  const PlModel *model = pl_session_model (pl_bench_seek (bench, range.from));
+  const PlModel *model = pl_session_model (pl_replica_seek (replica, range.from));
 
   if (model == graph->model)
     return is_present (graph) ? graph : NULL;
   if (graph->owner == NULL)
     return model->graph;
-  const PlNode *owner = pl_bench_node (bench, range.from, (PlNodeRef){ range.to, graph->owner->id });
+  const PlNode *owner = pl_replica_node (replica, range.from, (PlNodeRef){ range.to, graph->owner->id });
   return owner != NULL ? pl_node_graph (owner, holder_of (graph)->name) : NULL;
 }
 
@@ -131,10 +131,10 @@ reveal_rewrite (PlPicture *picture, PlSnapshot *before, const PlRewrite *rewrite
 }
 
 static void
-choose_view (PlPicture *picture, PlBench *bench, PlSnapshot *before, const PlPictureRequest *request)
+choose_view (PlPicture *picture, PlReplica *replica, PlSnapshot *before, const PlPictureRequest *request)
 {
   PlRange range = picture->range;
-  gboolean is_series = pl_source_is_series (bench->source);
+  gboolean is_series = pl_source_is_series (replica->source);
   gboolean is_later = picture->selection.file == picture->files[PL_SIDE_AFTER];
   guint selected = picture->selection.id;
 
@@ -143,10 +143,10 @@ choose_view (PlPicture *picture, PlBench *bench, PlSnapshot *before, const PlPic
     pl_view_fold_large (picture->view, picture->snapshot);
   picture->shown = pl_view_duplicate (picture->view);
   if (is_series && before != NULL)
-    picture->shown->partners = pl_bench_partners (bench, range.to);
+    picture->shown->partners = pl_replica_partners (replica, range.to);
 
   if (!is_series && range.from < range.to) {
-    const PlRewrite *first = pl_session_rewrite (bench->sessions->pdata[0], range.from + 1);
+    const PlRewrite *first = pl_session_rewrite (replica->sessions->pdata[0], range.from + 1);
     picture->root = first->root->id;
     if (request->reveals && range.from + 1 == range.to)
       reveal_rewrite (picture, before, first);
@@ -181,15 +181,15 @@ aims_outside_scope (const PlPicture *picture)
 
 /* In a series a node is followed into the later file, or else the earlier one. */
 static PlNodeRef
-follow (PlBench *bench, PlRange range, PlNodeRef node)
+follow (PlReplica *replica, PlRange range, PlNodeRef node)
 {
-  PlNodeRef later = pl_bench_translate (bench, node, pl_source_file_of (bench->source, range.to));
+  PlNodeRef later = pl_replica_translate (replica, node, pl_source_file_of (replica->source, range.to));
   return later.id != PL_NO_NODE ? later
-                                : pl_bench_translate (bench, node, pl_source_file_of (bench->source, range.from));
+                                : pl_replica_translate (replica, node, pl_source_file_of (replica->source, range.from));
 }
 
 PlPicture *
-pl_picture_new (PlBench *bench, PlRange range, PlNodeRef selection, const PlPictureRequest *request,
+pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const PlPictureRequest *request,
                 const PlProgress *progress, GError **error)
 {
   PlPicture *picture = g_new (PlPicture, 1);
@@ -197,24 +197,25 @@ pl_picture_new (PlBench *bench, PlRange range, PlNodeRef selection, const PlPict
 
   *picture =
       (PlPicture){ range,
-                   { pl_source_file_of (bench->source, range.from), pl_source_file_of (bench->source, range.to) },
+                   { pl_source_file_of (replica->source, range.from), pl_source_file_of (replica->source, range.to) },
                    request->aim,
-                   .selection = follow (bench, range, selection),
+                   .selection = follow (replica, range, selection),
                    .root = PL_NO_NODE };
-  const PlGraph *graph = choose_graph (bench, picture, request->graph);
-  picture->so_far = pl_session_options_so_far (pl_bench_seek (bench, range.to));
+  const PlGraph *graph = choose_graph (replica, picture, request->graph);
+  picture->so_far = pl_session_options_so_far (pl_replica_seek (replica, range.to));
   picture->trail = trail_to (graph);
   picture->n_operators = pl_graph_count_operators (graph->model->graph);
-  picture->snapshot = pl_bench_snapshot (bench, range.to, graph);
-  if (!request->plain && range.from < range.to && (graph = earlier_graph (bench, range, graph)) != NULL)
-    before = pl_bench_snapshot (bench, range.from, graph);
+  picture->snapshot = pl_replica_snapshot (replica, range.to, graph);
+  if (!request->plain && range.from < range.to && (graph = earlier_graph (replica, range, graph)) != NULL)
+    before = pl_replica_snapshot (replica, range.from, graph);
 
-  choose_view (picture, bench, before, request);
+  choose_view (picture, replica, before, request);
   if (pl_picture_graph (picture) != request->graph || aims_outside_scope (picture)) {
     g_clear_pointer (&picture->view->scope, g_free);
     g_clear_pointer (&picture->shown->scope, g_free);
   }
-  picture->scene = pl_layout_scene (bench->source->layout, before, picture->snapshot, picture->shown, progress, error);
+  picture->scene =
+      pl_layout_scene (replica->source->layout, before, picture->snapshot, picture->shown, progress, error);
   if (picture->scene == NULL)
     g_clear_pointer (&picture, pl_picture_free);
   return picture;

@@ -1,7 +1,7 @@
 /* What the canvas shows: one graph of the model, at one step or between two. */
 #pragma once
 
-#include "ui/model/bench.h"
+#include "ui/model/replica.h"
 
 /* As a graph's id. */
 #define PL_MAIN_GRAPH G_MAXUINT
@@ -49,7 +49,7 @@ typedef struct {
   guint n_operators;    /* of the whole model, as the command line counts them */
 } PlPicture;
 
-PlPicture *pl_picture_new (PlBench *bench, PlRange range, PlNodeRef selection, const PlPictureRequest *request,
+PlPicture *pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const PlPictureRequest *request,
                            const PlProgress *progress, GError **error);
 void pl_picture_free (PlPicture *picture);
 

@@ -19,9 +19,9 @@ hold_text (PlTimeline *timeline, const char *text)
 }
 
 static guint
-count_at (PlBench *bench, guint step)
+count_at (PlReplica *replica, guint step)
 {
-  return pl_graph_count_operators (pl_session_model (pl_bench_seek (bench, step))->graph);
+  return pl_graph_count_operators (pl_session_model (pl_replica_seek (replica, step))->graph);
 }
 
 static gboolean
@@ -68,9 +68,9 @@ sketch_rewrite (const PlRewrite *rewrite)
 
 /* Counting walks the whole graph, so it is done at the end of each run, and the journal gives the steps in between. */
 static void
-list_rewrites (PlTimeline *timeline, PlBench *bench)
+list_rewrites (PlTimeline *timeline, PlReplica *replica)
 {
-  const PlSession *session = bench->sessions->pdata[0];
+  const PlSession *session = replica->sessions->pdata[0];
 
   for (guint step = 1; step <= timeline->last; step++) {
     const PlRewrite *rewrite = pl_session_rewrite (session, step);
@@ -79,18 +79,18 @@ list_rewrites (PlTimeline *timeline, PlBench *bench)
     for (guint i = 0; i < rewrite->n_nodes; i++)
       count += is_counted (&rewrite->nodes[i].after) - is_counted (&rewrite->nodes[i].before);
     if (step == timeline->last || rewrite->run != pl_session_rewrite (session, step + 1)->run)
-      count = count_at (bench, step);
+      count = count_at (replica, step);
     if (step == 1 || rewrite->run != pl_session_rewrite (session, step - 1)->run) {
-      PlRun run = { hold_text (timeline, rewrite->pass->name), { step - 1, step } };
+      PlPassRun run = { hold_text (timeline, rewrite->pass->name), { step - 1, step } };
       g_array_append_val (timeline->runs, run);
     }
-    g_array_index (timeline->runs, PlRun, timeline->runs->len - 1).range.to = step;
-    timeline->steps[step] = (PlStep){ hold (timeline, pl_text_display (rewrite->root_name)),
-                                      hold (timeline, pl_text_display (rewrite->message)),
-                                      timeline->runs->len - 1,
-                                      MAX (count, 0),
-                                      rewrite->root->id,
-                                      hold (timeline, sketch_rewrite (rewrite)) };
+    g_array_index (timeline->runs, PlPassRun, timeline->runs->len - 1).range.to = step;
+    timeline->steps[step] = (PlTimelineStep){ hold (timeline, pl_text_display (rewrite->root_name)),
+                                              hold (timeline, pl_text_display (rewrite->message)),
+                                              timeline->runs->len - 1,
+                                              MAX (count, 0),
+                                              rewrite->root->id,
+                                              hold (timeline, sketch_rewrite (rewrite)) };
   }
 }
 
@@ -109,15 +109,15 @@ describe_diff (const PlDiff *diff)
 }
 
 static void
-list_files (PlTimeline *timeline, PlBench *bench)
+list_files (PlTimeline *timeline, PlReplica *replica)
 {
   for (guint step = 1; step <= timeline->last; step++) {
-    const char *title = hold_text (timeline, bench->source->titles->pdata[step]);
-    PlRun run = { title, { step - 1, step } };
+    const char *title = hold_text (timeline, replica->source->titles->pdata[step]);
+    PlPassRun run = { title, { step - 1, step } };
 
     g_array_append_val (timeline->runs, run);
-    timeline->steps[step] = (PlStep){ title, hold (timeline, describe_diff (bench->diffs->pdata[step - 1])), step - 1,
-                                      count_at (bench, step), PL_NO_NODE };
+    timeline->steps[step] = (PlTimelineStep){ title, hold (timeline, describe_diff (replica->diffs->pdata[step - 1])),
+                                              step - 1, count_at (replica, step), PL_NO_NODE };
   }
 }
 
@@ -185,29 +185,29 @@ list_axes (PlTimeline *timeline, const PlGraph *graph)
 }
 
 PlTimeline *
-pl_timeline_new (PlBench *bench)
+pl_timeline_new (PlReplica *replica)
 {
   PlTimeline *timeline = g_new (PlTimeline, 1);
-  PlSession *session = pl_bench_seek (bench, 0);
-  guint last = pl_bench_last_step (bench);
+  PlSession *session = pl_replica_seek (replica, 0);
+  guint last = pl_replica_last_step (replica);
 
   *timeline = (PlTimeline){
     .last = last,
-    .steps = g_new (PlStep, last + 1),
-    .runs = g_array_new (FALSE, FALSE, sizeof (PlRun)),
+    .steps = g_new (PlTimelineStep, last + 1),
+    .runs = g_array_new (FALSE, FALSE, sizeof (PlPassRun)),
     .passes = g_array_new (FALSE, FALSE, sizeof (PlPassEntry)),
     .axes = g_ptr_array_new_with_free_func (g_free),
     .memory = g_ptr_array_new_with_free_func (g_free),
   };
-  timeline->steps[0] =
-      (PlStep){ hold_text (timeline, bench->source->titles->pdata[0]), "", 0, count_at (bench, 0), PL_NO_NODE };
+  timeline->steps[0] = (PlTimelineStep){ hold_text (timeline, replica->source->titles->pdata[0]), "", 0,
+                                         count_at (replica, 0), PL_NO_NODE };
   list_passes (timeline, session);
   timeline->passes_run = g_array_copy (timeline->passes);
-  list_axes (timeline, ((const PlModel *) bench->source->models->pdata[0])->graph);
-  if (pl_source_is_series (bench->source))
-    list_files (timeline, bench);
+  list_axes (timeline, ((const PlModel *) replica->source->models->pdata[0])->graph);
+  if (pl_source_is_series (replica->source))
+    list_files (timeline, replica);
   else
-    list_rewrites (timeline, bench);
+    list_rewrites (timeline, replica);
   return timeline;
 }
 
@@ -279,8 +279,8 @@ pl_timeline_shared_steps (const PlTimeline *a, const PlTimeline *b)
   return step;
 }
 
-const PlRun *
+const PlPassRun *
 pl_timeline_run_of (const PlTimeline *timeline, guint step)
 {
-  return &g_array_index (timeline->runs, PlRun, timeline->steps[step].run);
+  return &g_array_index (timeline->runs, PlPassRun, timeline->steps[step].run);
 }

@@ -1,7 +1,7 @@
-/* The steps of a bench and the passes behind them, copied out for the main thread. Its texts are fit to show. */
+/* The steps of a replica and the passes behind them, copied out for the main thread. Its texts are fit to show. */
 #pragma once
 
-#include "ui/model/bench.h"
+#include "ui/model/replica.h"
 
 typedef struct {
   const char *title; /* the node that was rewritten, or the file */
@@ -10,13 +10,13 @@ typedef struct {
   guint n_operators;
   guint root;         /* the id of the node that was rewritten, or PL_NO_NODE */
   const char *sketch; /* of a rewrite: "Conv, Mul → Conv" */
-} PlStep;
+} PlTimelineStep;
 
 /* Steps that one pass made in a row. In a series, each file after the first is a run. */
 typedef struct {
   const char *title;
   PlRange range;
-} PlRun;
+} PlPassRun;
 
 typedef struct {
   PlPass about; /* the documentation alone */
@@ -25,18 +25,18 @@ typedef struct {
 } PlPassEntry;
 
 typedef struct {
-  guint last;      /* the last step */
-  PlStep *steps;   /* from 0, which is no rewrite, to `last` */
-  GArray *runs;    /* of PlRun */
-  GArray *passes;  /* of PlPassEntry: all that there are, with the enabled ones in the pipeline's order */
-  GPtrArray *axes; /* the names of the inputs' symbolic axes, pinned or not, as the model spells them */
+  guint last;            /* the last step */
+  PlTimelineStep *steps; /* from 0, which is no rewrite, to `last` */
+  GArray *runs;          /* of PlPassRun */
+  GArray *passes;        /* of PlPassEntry: all that there are, with the enabled ones in the pipeline's order */
+  GPtrArray *axes;       /* the names of the inputs' symbolic axes, pinned or not, as the model spells them */
 
   /*< private >*/
   GPtrArray *memory;
   GArray *passes_run; /* `passes` before any edit */
 } PlTimeline;
 
-PlTimeline *pl_timeline_new (PlBench *bench);
+PlTimeline *pl_timeline_new (PlReplica *replica);
 void pl_timeline_free (PlTimeline *timeline);
 
 /* Puts the passes that are switched off where `earlier` had them, so that the list does not jump. */
@@ -48,4 +48,4 @@ PlPassEntry *pl_timeline_find_pass (const PlTimeline *timeline, const char *name
 /* How many steps the two have in common from the start. */
 guint pl_timeline_shared_steps (const PlTimeline *a, const PlTimeline *b);
 /* The run that leads to `step`, which is at least 1. */
-const PlRun *pl_timeline_run_of (const PlTimeline *timeline, guint step);
+const PlPassRun *pl_timeline_run_of (const PlTimeline *timeline, guint step);

@@ -98,8 +98,8 @@ pl_passes_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if (!(what & PL_CHANGED_TIMELINE))
     return;
   show_passes (self, document->timeline->passes);
-  show_axes (self, document->timeline->axes, document->bench->options);
-  show_kept (self, document->bench->options->keep);
+  show_axes (self, document->timeline->axes, document->replica->options);
+  show_kept (self, document->replica->options->keep);
 }
 
 static void

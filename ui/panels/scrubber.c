@@ -78,7 +78,7 @@ pl_scrubber_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   set_colour (self, cr, "window_bg_color", 1);
   for (guint i = 1, drawn = 0; i < timeline->runs->len; i++) {
-    guint x = (guint) x_of (self, g_array_index (timeline->runs, PlRun, i).range.from);
+    guint x = (guint) x_of (self, g_array_index (timeline->runs, PlPassRun, i).range.from);
     if (x >= drawn + 4)
       cairo_rectangle (cr, drawn = x, 0, 1, height);
   }

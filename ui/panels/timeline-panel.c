@@ -20,7 +20,7 @@ range_of (const PlTimeline *timeline, guint group, guint child)
 {
   if (group == 0)
     return (PlRange){ 0, 0 };
-  PlRange run = g_array_index (timeline->runs, PlRun, group - 1).range;
+  PlRange run = g_array_index (timeline->runs, PlPassRun, group - 1).range;
   return child == PL_LIST_NONE ? run : pl_range_of_step (run.from + 1 + child);
 }
 
@@ -37,7 +37,7 @@ describe (gpointer self, guint group, guint child, PlListRow *row)
 {
   const PlDocument *document = pl_panel_document (self);
   PlRange range = range_of (document->timeline, group, child);
-  const PlStep *step = &document->timeline->steps[range.to];
+  const PlTimelineStep *step = &document->timeline->steps[range.to];
   const PlOutcome *outcome = pl_checks_worst (document->checks, range);
   g_autofree char *numbers = outcome != NULL ? pl_outcome_summary (outcome) : NULL;
 
@@ -97,7 +97,7 @@ pl_timeline_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if (what & PL_CHANGED_TIMELINE) {
     pl_list_reset (self->list, document->timeline->runs->len + 1);
     pl_label_show (self->empty, pl_document_lacks_weights (document) ? "No pass can run without the weights."
-                                : document->timeline->last == 0 && !document->bench->is_preview
+                                : document->timeline->last == 0 && !document->replica->is_preview
                                     ? "No pass of the pipeline changes this graph. “Missed” says why."
                                     : NULL);
     gtk_widget_set_visible (self->resume, pl_document_can_resume (document));

@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/passlens/Passlens">
-    <file>chances-panel.ui</file>
+    <file>near-miss-panel.ui</file>
     <file>inspector.ui</file>
     <file>lesson-panel.ui</file>
     <file>list-cell.ui</file>

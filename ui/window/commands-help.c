@@ -25,7 +25,7 @@ open_example (PlWindow *self, GVariant *parameter)
   PlWindow *window = pl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
   g_autofree char *title = g_strdup_printf ("Where %s %s", name, fires ? "fires" : "declines");
   PlOptions options = { (char *[]){ (char *) name, NULL }, .stop_after = -1, .fold_limit = -1,
-                        .rules = self->document->bench->options->rules };
+                        .rules = self->document->replica->options->rules };
   pl_document_open (window->document,
                     &(PlOpening){ NULL, title, example->graph, &options, .node = example->node, .pass = name });
   gtk_window_present (GTK_WINDOW (window));

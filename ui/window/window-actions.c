@@ -30,7 +30,7 @@ what_holds (const PlWindow *self)
   const PlPicture *picture = document->picture;
   PlNeed busy = when (pl_document_activity (document) != NULL, BUSY);
 
-  if (document->bench == NULL || self->shows_welcome)
+  if (document->replica == NULL || self->shows_welcome)
     return busy;
   const PlOutcome *whole = pl_checks_whole (document->checks);
   gboolean has_node = document->details != NULL && document->details->name != NULL
@@ -39,7 +39,7 @@ what_holds (const PlWindow *self)
   return busy | when (picture != NULL, OPEN) | when (pl_document_is_ready (document), READY)
          | when (pl_document_is_settled (document), SETTLED)
          | when (document->range.to < document->timeline->last, AHEAD) | when (document->range.to > 0, BEHIND)
-         | when (!pl_document_is_series (document), PIPELINE) | when (document->bench->source->paths != NULL, FILES)
+         | when (!pl_document_is_series (document), PIPELINE) | when (document->replica->source->paths != NULL, FILES)
          | when (has_node, NODE)
          | when (picture != NULL && picture->scene->n_added + picture->scene->n_removed + picture->scene->n_changed > 0,
                  CHANGES)

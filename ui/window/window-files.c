@@ -8,7 +8,7 @@
 static GtkFileChooser *
 new_chooser (PlWindow *self, const char *title, GtkFileChooserAction action, GCallback on_response)
 {
-  char **paths = self->document->bench != NULL ? self->document->bench->source->paths : NULL;
+  char **paths = self->document->replica != NULL ? self->document->replica->source->paths : NULL;
 
   g_clear_object (&self->chooser);
   self->chooser = gtk_file_chooser_native_new (title, GTK_WINDOW (self), action, NULL, NULL);

@@ -4,7 +4,7 @@
 #include "core/formats/file.h"
 #include "ui/inspector/inspector.h"
 #include "ui/model/lesson.h"
-#include "ui/panels/chances-panel.h"
+#include "ui/panels/near-miss-panel.h"
 #include "ui/panels/passes-panel.h"
 #include "ui/panels/timeline-panel.h"
 #include "ui/panels/transport.h"
@@ -42,8 +42,9 @@ show_title (PlWindow *self, gboolean is_open)
 {
   const PlDocument *document = self->document;
   const char *title =
-      is_open ? document->bench->source->titles->pdata[pl_source_file_of (document->bench->source, document->range.to)]
-              : "Passlens";
+      is_open
+          ? document->replica->source->titles->pdata[pl_source_file_of (document->replica->source, document->range.to)]
+          : "Passlens";
   g_autofree char *subtitle = NULL;
 
   if (is_open && document->picture != NULL) {
@@ -86,7 +87,7 @@ show_page (PlWindow *self, gboolean is_open)
 
   if (!is_open && !is_loading && self->shows_welcome && adw_bin_get_child (self->welcome) == NULL)
     adw_bin_set_child (self->welcome, g_object_new (PL_TYPE_WELCOME, NULL));
-  gtk_stack_set_visible_child_name (self->pages, is_open ? "bench" : is_loading ? "loading" : "welcome");
+  gtk_stack_set_visible_child_name (self->pages, is_open ? "replica" : is_loading ? "loading" : "welcome");
   gtk_spinner_set_spinning (self->spinner, is_loading);
   gtk_widget_set_visible (self->sidebar_button, is_open);
   if (is_open && !was_open)
@@ -120,11 +121,11 @@ on_changed (PlWindow *self, PlChanged what)
       gtk_stack_set_visible_child_name (self->panels, "timeline");
     }
     if (!gtk_stack_page_get_visible (self->lesson_page))
-      remember (document->bench->source->paths);
+      remember (document->replica->source->paths);
   }
   if ((what & PL_CHANGED_PICTURE) && document->picture != NULL && document->picture->range.to == 0)
     self->n_loaded = document->picture->n_operators;
-  gboolean is_open = document->bench != NULL && !self->shows_welcome;
+  gboolean is_open = document->replica != NULL && !self->shows_welcome;
   show_page (self, is_open);
   show_title (self, is_open);
   show_banners (self, is_open);
@@ -192,7 +193,7 @@ static void
 pl_window_class_init (PlWindowClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = pl_window_dispose;
-  g_type_ensure (PL_TYPE_CHANCES_PANEL);
+  g_type_ensure (PL_TYPE_NEAR_MISS_PANEL);
   g_type_ensure (PL_TYPE_INSPECTOR);
   g_type_ensure (PL_TYPE_LESSON_PANEL);
   g_type_ensure (PL_TYPE_PASSES_PANEL);

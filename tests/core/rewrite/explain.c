@@ -1,4 +1,4 @@
-/* Causes, remedies, missed chances and history. */
+/* Causes, remedies, near misses and history. */
 #include "tests/support/sessions.h"
 
 #define SHAPES "x = Input f32[batch,3]; r = Relu(x); n = Shape(r); e = Exp(r); m = Shape(e); Output(n); Output(m)"
@@ -73,14 +73,15 @@ test_remedies_work (gconstpointer data)
 }
 
 static void
-test_chances (void)
+test_near_misses (void)
 {
   g_autoptr (PlSession) session = test_session (SHAPES "; c = Div(1, 0); Output(c)", "");
-  g_autoptr (GPtrArray) verdicts = pl_session_why (session, NULL, NULL), chances = pl_verdicts_group (verdicts);
+  g_autoptr (GPtrArray) verdicts = pl_session_why (session, NULL, NULL), groups = pl_verdicts_group (verdicts);
 
-  g_assert_cmpuint (chances->len, ==, 2);
-  g_assert_cmpstr (((const PlChance *) chances->pdata[0])->message, ==, "2 Shape nodes stay because of axis batch");
-  assert_contains (((const PlChance *) chances->pdata[1])->message, "1 Div node stays");
+  g_assert_cmpuint (groups->len, ==, 2);
+  g_assert_cmpstr (((const PlNearMissGroup *) groups->pdata[0])->message, ==,
+                   "2 Shape nodes stay because of axis batch");
+  assert_contains (((const PlNearMissGroup *) groups->pdata[1])->message, "1 Div node stays");
 }
 
 static void
@@ -131,7 +132,7 @@ main (int argc, char **argv)
     g_autofree char *path = g_strconcat ("/explain/remedy/", cures[i].name, NULL);
     g_test_add_data_func (path, &cures[i], test_remedies_work);
   }
-  g_test_add_func ("/explain/chances", test_chances);
+  g_test_add_func ("/explain/near-misses", test_near_misses);
   g_test_add_func ("/explain/gone", test_gone);
   g_test_add_func ("/explain/history", test_history);
   return g_test_run ();

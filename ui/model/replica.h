@@ -1,5 +1,6 @@
 /* What was opened, and the sessions that show each of its steps. One file makes a step of each rewrite; several files
- * are a step each. Every thread works on a bench of its own, and all benches of a source number their nodes alike. */
+ * are a step each. Every thread works on a replica of its own, and all replicas of a source number their nodes alike.
+ */
 #pragma once
 
 #include "core/compare/diff.h"
@@ -21,7 +22,7 @@ typedef struct {
 
 #define PL_NO_NODE_REF ((PlNodeRef){ 0, PL_NO_NODE })
 
-/* Never changed once it is shared: benches work on copies of the models. */
+/* Never changed once it is shared: replicas work on copies of the models. */
 typedef struct {
   GStrv paths;       /* NULL for a graph that has no file */
   GPtrArray *titles; /* fit to show */
@@ -29,7 +30,7 @@ typedef struct {
   PlLayout *layout; /* the exception: it belongs to the thread that makes pictures */
 } PlSource;
 
-PlSource *pl_source_read (const char *const *paths, const PlProgress *progress, GError **error);
+PlSource *pl_source_open (const char *const *paths, const PlProgress *progress, GError **error);
 PlSource *pl_source_parse (const char *title, const char *notation, GError **error);
 PlSource *pl_source_ref (PlSource *source);
 void pl_source_unref (PlSource *source);
@@ -53,31 +54,31 @@ typedef struct {
     guint step, graph;
     PlSnapshot *snapshot;
   } recent[2];
-} PlBench;
+} PlReplica;
 
 /* Does no work yet. */
-PlBench *pl_bench_new (PlSource *source, const PlOptions *options);
-PlBench *pl_bench_ref (PlBench *bench);
-void pl_bench_unref (PlBench *bench);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlBench, pl_bench_unref)
+PlReplica *pl_replica_new (PlSource *source, const PlOptions *options);
+PlReplica *pl_replica_ref (PlReplica *replica);
+void pl_replica_unref (PlReplica *replica);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlReplica, pl_replica_unref)
 
 /* Makes the sessions and runs them, unless that is done. The rewrites made before a pass failed stand. After a cancel
  * it starts over the next time. The functions below need it. */
-gboolean pl_bench_prepare (PlBench *bench, const PlProgress *progress, GError **error);
+gboolean pl_replica_prepare (PlReplica *replica, const PlProgress *progress, GError **error);
 
-guint pl_bench_last_step (const PlBench *bench);
+guint pl_replica_last_step (const PlReplica *replica);
 /* The file that a step shows. */
 guint pl_source_file_of (const PlSource *source, guint step);
 /* The session that shows `step`, until the next seek. */
-PlSession *pl_bench_seek (PlBench *bench, guint step);
+PlSession *pl_replica_seek (PlReplica *replica, guint step);
 /* The same node in `file`; its id is PL_NO_NODE if it has no partner there. */
-PlNodeRef pl_bench_translate (PlBench *bench, PlNodeRef node, guint file);
+PlNodeRef pl_replica_translate (PlReplica *replica, PlNodeRef node, guint file);
 /* Seeks to `step` and returns the node, which may be out of the graph; NULL if that model never had it. */
-PlNode *pl_bench_node (PlBench *bench, guint step, PlNodeRef node);
+PlNode *pl_replica_node (PlReplica *replica, guint step, PlNodeRef node);
 /* For PlView: by id in a file of a series, the id in the file before. Free the array. */
-GArray *pl_bench_partners (PlBench *bench, guint file);
+GArray *pl_replica_partners (PlReplica *replica, guint file);
 /* Of a graph of the model at `step`, which must be the step last sought. Unref it. */
-PlSnapshot *pl_bench_snapshot (PlBench *bench, guint step, const PlGraph *graph);
+PlSnapshot *pl_replica_snapshot (PlReplica *replica, guint step, const PlGraph *graph);
 
 /* Sorts a GPtrArray of nodes into the order of work. */
 static inline int

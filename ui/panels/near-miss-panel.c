@@ -1,35 +1,35 @@
-#include "ui/panels/chances-panel.h"
+#include "ui/panels/near-miss-panel.h"
 
 #include "core/graph/text.h"
 #include "ui/list.h"
 #include "ui/parts.h"
 
-struct _PlChancesPanel {
+struct _PlNearMissPanel {
   PlPanel parent;
   PlList *list;
   GtkLabel *summary;
   GtkWidget *run_all;
 };
 
-G_DEFINE_FINAL_TYPE (PlChancesPanel, pl_chances_panel, PL_TYPE_PANEL)
+G_DEFINE_FINAL_TYPE (PlNearMissPanel, pl_near_miss_panel, PL_TYPE_PANEL)
 
-static const PlChance *
-chance_at (gpointer self, guint group)
+static const PlNearMissGroup *
+group_at (gpointer self, guint group)
 {
-  return pl_panel_document (self)->chances->groups->pdata[group];
+  return pl_panel_document (self)->near_misses->groups->pdata[group];
 }
 
 /* A group stands for its first. */
 static const PlVerdict *
 verdict_at (gpointer self, guint group, guint child)
 {
-  return chance_at (self, group)->verdicts->pdata[child != PL_LIST_NONE ? child : 0];
+  return group_at (self, group)->verdicts->pdata[child != PL_LIST_NONE ? child : 0];
 }
 
 static guint
 count_children (gpointer self, guint group)
 {
-  return chance_at (self, group)->verdicts->len;
+  return group_at (self, group)->verdicts->len;
 }
 
 static void
@@ -40,7 +40,7 @@ describe (gpointer self, guint group, guint child, PlListRow *row)
 
   row->is_sentence = child == PL_LIST_NONE;
   if (row->is_sentence) {
-    row->title = pl_sentence_brief (chance_at (self, group)->message);
+    row->title = pl_sentence_brief (group_at (self, group)->message);
     row->subtitle = pl_text_display (reason);
   } else {
     pl_list_row_set_name (row, verdict->node);
@@ -56,30 +56,31 @@ choose (gpointer self, guint group, guint child)
 
   pl_document_mark_pass (document, verdict->pass);
   pl_document_select (
-      document, (PlNodeRef){ pl_source_file_of (document->bench->source, document->chances->step), verdict->node_id },
+      document,
+      (PlNodeRef){ pl_source_file_of (document->replica->source, document->near_misses->step), verdict->node_id },
       PL_AIM_SELECTION);
 }
 
 static void
-on_shown_or_hidden (PlChancesPanel *self)
+on_shown_or_hidden (PlNearMissPanel *self)
 {
-  pl_document_want_chances (pl_panel_document (self), gtk_widget_get_mapped (GTK_WIDGET (self)));
+  pl_document_want_near_misses (pl_panel_document (self), gtk_widget_get_mapped (GTK_WIDGET (self)));
 }
 
 static void
-pl_chances_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
+pl_near_miss_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
 {
-  PlChancesPanel *self = PL_CHANCES_PANEL (panel);
-  const PlChances *chances = document->chances;
+  PlNearMissPanel *self = PL_NEAR_MISS_PANEL (panel);
+  const PlNearMisses *near_misses = document->near_misses;
 
-  if (what & PL_CHANGED_CHANCES)
-    pl_list_reset (self->list, chances != NULL ? chances->groups->len : 0);
-  if (!(what & (PL_CHANGED_CHANCES | PL_CHANGED_STEP)))
+  if (what & PL_CHANGED_NEAR_MISSES)
+    pl_list_reset (self->list, near_misses != NULL ? near_misses->groups->len : 0);
+  if (!(what & (PL_CHANGED_NEAR_MISSES | PL_CHANGED_STEP)))
     return;
-  gboolean is_current = chances != NULL && chances->step == document->range.to;
+  gboolean is_current = near_misses != NULL && near_misses->step == document->range.to;
   gtk_label_set_label (self->summary, pl_document_lacks_weights (document) ? "No pass can be asked without the weights."
                                       : !is_current                        ? "Asking every pass about every node…"
-                                      : chances->groups->len == 0          ? "No near misses at this step."
+                                      : near_misses->groups->len == 0      ? "No near misses at this step."
                                                                            : "Where a pass nearly fires at this step.");
   gtk_widget_set_sensitive (GTK_WIDGET (self->list), is_current);
   gtk_widget_set_visible (self->run_all,
@@ -87,18 +88,18 @@ pl_chances_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
 }
 
 static void
-pl_chances_panel_class_init (PlChancesPanelClass *class)
+pl_near_miss_panel_class_init (PlNearMissPanelClass *class)
 {
-  PL_PANEL_CLASS (class)->update = pl_chances_panel_update;
+  PL_PANEL_CLASS (class)->update = pl_near_miss_panel_update;
   g_type_ensure (PL_TYPE_LIST);
-  pl_widget_class_set_template (class, "chances-panel");
-  pl_widget_class_bind (class, PlChancesPanel, list);
-  pl_widget_class_bind (class, PlChancesPanel, summary);
-  pl_widget_class_bind (class, PlChancesPanel, run_all);
+  pl_widget_class_set_template (class, "near-miss-panel");
+  pl_widget_class_bind (class, PlNearMissPanel, list);
+  pl_widget_class_bind (class, PlNearMissPanel, summary);
+  pl_widget_class_bind (class, PlNearMissPanel, run_all);
 }
 
 static void
-pl_chances_panel_init (PlChancesPanel *self)
+pl_near_miss_panel_init (PlNearMissPanel *self)
 {
   static const PlListSource source = { describe, choose, count_children };
   gtk_widget_init_template (GTK_WIDGET (self));

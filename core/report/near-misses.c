@@ -2,7 +2,7 @@
 #include "core/report/page-private.h"
 #include "core/rewrite/explain.h"
 
-#define MOST_CHANCES 60
+#define MOST_GROUPS 60
 #define MOST_DRAWN 12
 
 /* The node and the one at fault, with what the match got through. */
@@ -33,13 +33,13 @@ add_picture (PlPage *page, const PlVerdict *verdict, GError **error)
 }
 
 static gboolean
-add_chance (PlPage *page, const PlChance *chance, guint number, GError **error)
+add_group (PlPage *page, const PlNearMissGroup *group, guint number, GError **error)
 {
-  const PlVerdict *verdict = chance->verdicts->pdata[0];
+  const PlVerdict *verdict = group->verdicts->pdata[0];
 
-  pl_page_add (page,
-               "<article class=\"stop\" id=\"chance-%u\"><header><h3>%S</h3><span class=\"count\">%s</span></header>",
-               number, chance->message, verdict->pass);
+  pl_page_add (
+      page, "<article class=\"stop\" id=\"near-miss-%u\"><header><h3>%S</h3><span class=\"count\">%s</span></header>",
+      number, group->message, verdict->pass);
   pl_page_add (page, "<div class=\"pictures\"><div><p>For example <code>%s</code>: %S</p><ul class=\"checks\">",
                verdict->node, verdict->message);
   for (guint i = 0; i < verdict->checks->len; i++) {
@@ -63,7 +63,7 @@ add_chance (PlPage *page, const PlChance *chance, guint number, GError **error)
 }
 
 gboolean
-pl_page_add_chances (PlPage *page, GError **error)
+pl_page_add_near_misses (PlPage *page, GError **error)
 {
   g_autoptr (GPtrArray) passes = pl_session_pipeline (page->session);
   g_autoptr (GPtrArray) verdicts = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_verdict_free);
@@ -74,17 +74,17 @@ pl_page_add_chances (PlPage *page, GError **error)
   if (!pl_session_find_remedies (page->session, verdicts, page->progress, error))
     return FALSE;
 
-  g_autoptr (GPtrArray) chances = pl_verdicts_group (verdicts);
-  pl_page_add (page, "<section class=\"stop\" id=\"chances\"><h2>Missed chances</h2><p class=\"lead\">%s</p>\n",
-               chances->len > 0 ? "Where a pass nearly fired on the final graph. Each remedy was tried, and worked."
-                                : "No pass of the pipeline nearly fired on the final graph.");
-  for (guint i = 0; i < MIN (chances->len, MOST_CHANCES); i++)
-    if (!pl_progress_step (page->progress, "Drawing the missed chances", (double) i / chances->len, error)
-        || !add_chance (page, chances->pdata[i], i + 1, error))
+  g_autoptr (GPtrArray) groups = pl_verdicts_group (verdicts);
+  pl_page_add (page, "<section class=\"stop\" id=\"near-misses\"><h2>Near misses</h2><p class=\"lead\">%s</p>\n",
+               groups->len > 0 ? "Where a pass nearly fired on the final graph. Each remedy was tried, and worked."
+                               : "No pass of the pipeline nearly fired on the final graph.");
+  for (guint i = 0; i < MIN (groups->len, MOST_GROUPS); i++)
+    if (!pl_progress_step (page->progress, "Drawing the near misses", (double) i / groups->len, error)
+        || !add_group (page, groups->pdata[i], i + 1, error))
       return FALSE;
-  if (chances->len > MOST_CHANCES)
+  if (groups->len > MOST_GROUPS)
     pl_page_add (page, "<p class=\"quiet\"><code>passlens why</code> lists the other %n.</p>",
-                 chances->len - MOST_CHANCES);
+                 groups->len - MOST_GROUPS);
   pl_page_add (page, "</section>\n");
   return TRUE;
 }
