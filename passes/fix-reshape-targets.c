@@ -35,8 +35,7 @@ fix (PlMatch *match, const PlNode *node)
   if (pl_node_is (node, "Expand"))
     return fix_expand (match, node);
 
-  /* Where the model mixes -1 with a size that may be 0, it fails on an empty input as it is. */
-  if (!pl_reshape_target (from, to, pl_reshape_infers_a_size (node), &target)) {
+  if (!pl_reshape_target (node, node->inputs[0], &target)) {
     for (int i = 0; i < to->rank; i++)
       if (!(i < from->rank && from->dims[i] == to->dims[i]) && !pl_require_number (match, result, to->dims[i]))
         return FALSE;
@@ -60,8 +59,8 @@ const PlPass pl_pass_fix_reshape_targets = {
   .identity = "Reshape(x, Concat(batch, sequence, 4, 8)) = Reshape(x, {0, 0, 4, 8}), where x is [batch,sequence,32]",
   .description =
       "In a target, 0 copies the input's size at that axis and -1 takes what is left, so the arithmetic behind it can "
-      "go "
-      "with the axes still dynamic. The two are not mixed unless the model did so, since that fails on an empty input.",
+      "go with the axes still dynamic. Together they fail where a copied axis is empty, so they are mixed only if the "
+      "model fails there already.",
   .reasons = (const PlReason[]){ { "unknown-shape", "More symbolic sizes move than 0 and -1 can say." },
                                  { "empty-axis", "A size is 0." },
                                  { NULL } },

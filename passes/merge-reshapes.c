@@ -87,9 +87,8 @@ merge (PlMatch *match, const PlNode *node)
                    : find_extra_ones (to, from, &ints) ? "Squeeze"
                                                        : NULL;
   if (!pl_require_known_rank (match, result)
-      || !pl_require (match, op != NULL || pl_reshape_target (from, to, pl_reshape_infers_a_size (inner), &ints),
-                      "sizes-move", node, "one operator with constant arguments gives the result", "%T becomes %T",
-                      from, to))
+      || !pl_require (match, op != NULL || pl_reshape_target (node, source, &ints), "sizes-move", node,
+                      "one operator with constant arguments gives the result", "%T becomes %T", from, to))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N and %N become one %s.", inner, node, op != NULL ? op : "Reshape");

@@ -8,10 +8,19 @@
 /* Functions that call each other twice over would otherwise take exponential time. */
 enum { MOST_NODES_PER_CALL = 100000, LARGEST_EVALUATED_INPUT = 4096 };
 
+/* Sizes that are not 0 wherever a value exists, because a node that it is computed from would have failed. They are
+ * followed only while a whole model is inferred: what follows from them outlasts rewrites, as any fact does. */
+typedef struct {
+  PlDim sizes[64];
+  guint count;
+  guint64 *by_value; /* a bit for each of `sizes` */
+} Nonzero;
+
 struct PlInference {
   PlFactsFunc update;
   gpointer data;
   guint depth, nodes_in_calls;
+  Nonzero *nonzero; /* may be NULL */
 };
 
 static void infer_node (PlInference *inference, const PlNode *node, const PlCall *caller);
@@ -31,6 +40,17 @@ publish (const PlInference *inference, PlValue *value, PlFacts facts, const PlCa
       facts.type.dims[i] = pl_dim_anonymous (value->id, i);
   }
   (caller != NULL ? store : inference->update) (value, &facts, inference->data);
+}
+
+/* What a declared type says. A placeholder names no one size, so each of its axes gets a size of its own. */
+static PlType
+believe (const PlType *declared)
+{
+  PlType type = *declared;
+  for (int i = 0; i < type.rank; i++)
+    if (pl_dim_is_placeholder (type.dims[i]))
+      type.dims[i] = PL_DIM_UNKNOWN;
+  return type;
 }
 
 /* The facts of `value`, with the tensor of a constant among them. */
@@ -156,7 +176,7 @@ infer_body (PlInference *inference, const PlGraph *body, const PlFacts *const *i
     if (inputs != NULL && inputs[i] != NULL)
       facts = *inputs[i];
     else if (value->declared != NULL && body == body->model->graph)
-      facts.type = *value->declared;
+      facts.type = believe (value->declared);
     if (facts.type.elem == PL_ELEM_UNKNOWN && value->declared != NULL)
       facts.type.elem = value->declared->elem;
     /* The tensor of a constant is not ours to keep. */
@@ -177,7 +197,7 @@ infer_opaque (PlCall *call)
 {
   for (guint i = 0; i < call->n_outputs; i++)
     if (call->node->outputs[i] != NULL && call->node->outputs[i]->declared != NULL)
-      call->outputs[i].type = *call->node->outputs[i]->declared;
+      call->outputs[i].type = believe (call->node->outputs[i]->declared);
   PL_FOR_EACH_BODY (body, call->node)
     infer_body (call->inference, body, NULL, call->caller);
 }
@@ -198,6 +218,44 @@ infer_operator (PlCall *call)
   }
 }
 
+static guint64
+nonzero_before (const Nonzero *nonzero, const PlNode *node)
+{
+  guint64 mask = 0;
+  for (guint i = 0; i < node->n_inputs; i++)
+    mask |= node->inputs[i] != NULL ? nonzero->by_value[node->inputs[i]->id] : 0;
+  return mask;
+}
+
+void
+pl_call_note_nonzero (PlCall *call, PlDim size)
+{
+  Nonzero *nonzero = call->inference != NULL ? call->inference->nonzero : NULL;
+  guint at = 0;
+
+  if (nonzero == NULL || pl_dim_vagueness (size) != 1 || pl_node_output (call->node, 0) == NULL)
+    return;
+  while (at < nonzero->count && nonzero->sizes[at] != size)
+    at++;
+  if (at == G_N_ELEMENTS (nonzero->sizes))
+    return;
+  nonzero->sizes[at] = size;
+  nonzero->count = MAX (nonzero->count, at + 1);
+  nonzero->by_value[call->node->outputs[0]->id] |= G_GUINT64_CONSTANT (1) << at;
+}
+
+gboolean
+pl_call_is_nonzero (const PlCall *call, PlDim size)
+{
+  const Nonzero *nonzero = call->inference != NULL ? call->inference->nonzero : NULL;
+  guint64 mask = nonzero != NULL ? nonzero_before (nonzero, call->node) : 0;
+
+  for (guint at = 0; mask != 0; at++, mask >>= 1)
+    if ((mask & 1) != 0 && pl_dim_zero_implies (size, nonzero->sizes[at]))
+      return TRUE;
+  return pl_dim_differs (size, 0);
+}
+
 static void
 infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
 {
@@ -207,7 +265,7 @@ infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
     const PlType *type = node->kind == PL_NODE_CONST ? &node->tensor->type : node->outputs[0]->declared;
     /* The inputs of a body get their facts from its owner. */
     if (type != NULL && (node->kind == PL_NODE_CONST || node->graph == node->graph->model->graph))
-      publish (inference, node->outputs[0], (PlFacts){ .type = *type }, caller);
+      publish (inference, node->outputs[0], (PlFacts){ .type = believe (type) }, caller);
     return;
   }
 
@@ -215,6 +273,10 @@ infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
   open_call (&space, node, caller);
   space.call.inference = inference;
   inference->nodes_in_calls = caller != NULL ? inference->nodes_in_calls + 1 : 0;
+  guint64 nonzero = inference->nonzero != NULL ? nonzero_before (inference->nonzero, node) : 0;
+  for (guint i = 0; inference->nonzero != NULL && i < node->n_outputs; i++)
+    if (node->outputs[i] != NULL)
+      inference->nonzero->by_value[node->outputs[i]->id] = nonzero;
   infer_operator (&space.call);
   for (guint i = 0; i < node->n_outputs; i++)
     if (node->outputs[i] != NULL)
@@ -225,7 +287,9 @@ infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
 void
 pl_infer (PlModel *model)
 {
-  infer_body (&(PlInference){ .update = store }, model->graph, NULL, NULL);
+  g_autofree guint64 *by_value = g_new0 (guint64, model->values->len);
+  infer_body (&(PlInference){ .update = store, .nonzero = &(Nonzero){ .by_value = by_value } }, model->graph, NULL,
+              NULL);
 }
 
 void
@@ -277,6 +341,33 @@ pl_call_infer_body (PlCall *call, const PlGraph *body, const PlFacts *const *inp
     const PlValue *value = ((const PlNode *) body->outputs->pdata[i])->inputs[0];
     outputs[i] = affordable ? seen_from_outside (body, value) : (PlFacts){ .type = PL_TYPE_UNKNOWN };
   }
+}
+
+typedef struct {
+  PlValue *value;
+  PlFacts facts;
+} Saved;
+
+static void
+store_for_now (PlValue *value, const PlFacts *facts, gpointer saved)
+{
+  g_array_append_vals (saved, &(Saved){ value, value->facts }, 1);
+  value->facts = *facts;
+}
+
+void
+pl_call_try_body (PlCall *call, const PlGraph *body, const PlFacts *const *inputs, PlFacts *outputs)
+{
+  g_autoptr (GArray) saved = g_array_new (FALSE, FALSE, sizeof (Saved));
+  PlInference *inference = call->inference, real = *inference;
+
+  inference->update = store_for_now;
+  inference->data = saved;
+  pl_call_infer_body (call, body, inputs, outputs);
+  inference->update = real.update;
+  inference->data = real.data;
+  for (guint i = saved->len; i-- > 0;)
+    g_array_index (saved, Saved, i).value->facts = g_array_index (saved, Saved, i).facts;
 }
 
 int

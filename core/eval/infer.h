@@ -1,7 +1,10 @@
 /* Shape inference: types with symbolic sizes, and the content of small tensors.
  *
  * It starts from the types of the inputs. A type that the file declares for any other value may be stale or true only
- * of the traced example, so it is believed only where there is no shape rule. */
+ * of the traced example, so it is believed only where there is no shape rule.
+ *
+ * A fact holds in every run that succeeds, with axes that may be empty, and on ONNX Runtime as well as by ONNX's text.
+ * Whatever does not is left unknown. */
 #pragma once
 
 #include "core/eval/call.h"
@@ -17,6 +20,14 @@ void pl_infer_node (const PlNode *node, PlFactsFunc update, gpointer data);
  * NULL where nothing is known, and fills `outputs`, one per Output. Sizes that mean something only inside come back
  * unknown. */
 void pl_call_infer_body (PlCall *call, const PlGraph *body, const PlFacts *const *inputs, PlFacts *outputs);
+
+/* The same under inputs that are only a guess, as in the search for a fixed point: the body keeps the facts it had. */
+void pl_call_try_body (PlCall *call, const PlGraph *body, const PlFacts *const *inputs, PlFacts *outputs);
+
+/* For a shape rule: says that the node fails where `size` is 0. The rules of the nodes that depend on its first output
+ * can then ask, and are also told of a size that is never 0. */
+void pl_call_note_nonzero (PlCall *call, PlDim size);
+gboolean pl_call_is_nonzero (const PlCall *call, PlDim size);
 
 /* The elements of a small integer or bool value as sizes; see pl_call_sizes (). Accepts NULL. */
 int pl_value_sizes (const PlValue *value, PlDim *sizes, int most);

@@ -2,6 +2,7 @@
  * cannot say. */
 #include "core/graph/dim.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -127,7 +128,7 @@ describe (Entry *entry)
   case SYMBOL: entry->high = PL_MAX_SYMBOLIC_SIZE; break;
   case QUOTIENT:
     entry->low = MIN (0, low (a));
-    entry->high = MAX (0, high (a));
+    entry->high = floor (MAX (0, high (a)) / MAX (1, low (b)));
     break;
   case LEAST:
     entry->low = MIN (low (a), low (b));
@@ -261,6 +262,26 @@ const char *
 pl_dim_symbol_name (PlDim dim)
 {
   return is_kind (dim, SYMBOL) ? entry_of (dim)->key.name : NULL;
+}
+
+gboolean
+pl_dim_is_placeholder (PlDim dim)
+{
+  static const char *const words[] = { "none",    "null",      "nil",     "nan", "n/a", "unk",
+                                       "unknown", "undefined", "dynamic", "dyn", "any", "variable" };
+  const char *first = pl_dim_symbol_name (dim), *end = NULL;
+  if (first == NULL)
+    return FALSE;
+
+  /* What lies from the first letter to the last digit or letter, so that <unknown> counts and unk__12 does not. */
+  while (*first != '\0' && !g_ascii_isalpha (*first) && (guchar) *first < 0x80)
+    first++;
+  for (const char *at = first; *at != '\0'; at++)
+    end = g_ascii_isalnum (*at) || (guchar) *at >= 0x80 ? at + 1 : end;
+  for (gsize i = 0; end != NULL && i < G_N_ELEMENTS (words); i++)
+    if (strlen (words[i]) == (gsize) (end - first) && g_ascii_strncasecmp (first, words[i], end - first) == 0)
+      return TRUE;
+  return end == NULL;
 }
 
 PlDim
@@ -414,6 +435,32 @@ pl_dim_differs (PlDim a, PlDim b)
   if (pl_dim_is_number (a) && pl_dim_is_number (b))
     return a != b;
   return pl_dim_at_most (pl_dim_add (a, 1), b) || pl_dim_at_most (pl_dim_add (b, 1), a);
+}
+
+static PlDim
+zero_for (PlDim symbol, gpointer zero)
+{
+  return symbol == *(PlDim *) zero ? 0 : symbol;
+}
+
+gboolean
+pl_dim_zero_implies (PlDim a, PlDim b)
+{
+  if (b == 0 || pl_dim_differs (a, 0) || pl_dim_mod (b, a) == 0 || (pl_dim_at_most (0, b) && pl_dim_at_most (b, a)))
+    return TRUE;
+  if (is_kind (a, SYMBOL))
+    return pl_dim_substitute (b, zero_for, &a) == 0;
+  if (is_kind (a, BROADCAST))
+    return pl_dim_zero_implies (entry_of (a)->key.a, b) && pl_dim_zero_implies (entry_of (a)->key.b, b);
+  if (!is_kind (a, SUM))
+    return FALSE;
+
+  /* A product is 0 only where one of its factors is. */
+  const Sum *sum = &entry_of (a)->key.sum;
+  for (int f = 0; sum->n_terms == 1 && f < MOST_FACTORS && sum->terms[0].factors[f] != 0; f++)
+    if (!pl_dim_zero_implies (sum->terms[0].factors[f], b))
+      return FALSE;
+  return sum->n_terms == 1;
 }
 
 PlDim

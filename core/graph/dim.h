@@ -38,6 +38,8 @@ pl_dim_from_integer (gint64 number)
 PlDim pl_dim_symbol (const char *name);
 /* Its name if `dim` is just a named axis, else NULL. */
 const char *pl_dim_symbol_name (PlDim dim);
+/* Whether `dim` is an axis whose name, such as None, -1 or *, only says that the size is open. */
+gboolean pl_dim_is_placeholder (PlDim dim);
 
 /* The size, whatever it is, of one axis of one value: equal to itself and to nothing else. */
 PlDim pl_dim_anonymous (guint value_id, guint axis);
@@ -61,6 +63,8 @@ PlDim pl_dim_broadcast (PlDim a, PlDim b);
 gboolean pl_dim_at_most (PlDim a, PlDim b);
 /* Provably a != b. */
 gboolean pl_dim_differs (PlDim a, PlDim b);
+/* Provably, where `a` is 0 so is `b`. */
+gboolean pl_dim_zero_implies (PlDim a, PlDim b);
 
 /* 0 for a number, 1 for an expression over named axes, 2 if it holds an anonymous size, 3 for PL_DIM_UNKNOWN. */
 int pl_dim_vagueness (PlDim dim);

@@ -105,7 +105,8 @@ is_deeply_nested (const PlGraph *graph)
 }
 
 /* Infers the body under carried types that hold in every iteration, by widening the first ones until the body keeps
- * them. `inputs` has the facts of the body's other inputs. Sets the call's carried outputs. */
+ * them. Only the last round leaves facts in the body, since the others hold of some iterations alone. `inputs` has the
+ * facts of the body's other inputs. Sets the call's carried outputs. */
 static void
 infer_carried (PlCall *call, const Layout *layout, PlFacts *inputs, PlFacts *outputs)
 {
@@ -118,15 +119,16 @@ infer_carried (PlCall *call, const Layout *layout, PlFacts *inputs, PlFacts *out
   for (guint i = 0; i < layout->n_carried; i++)
     carried[i] = (PlFacts){ .type = *pl_call_type (call, layout->first_input + i) };
 
-  gboolean widened = TRUE;
-  for (int round = is_deeply_nested (layout->body) ? MOST_WIDENINGS : 0; widened && round <= MOST_WIDENINGS; round++) {
-    for (guint i = 0; round == MOST_WIDENINGS && i < layout->n_carried; i++)
-      carried[i].type.rank = PL_RANK_UNKNOWN;
-    pl_call_infer_body (call, layout->body, pointers, outputs);
+  gboolean widened = layout->n_carried > 0;
+  for (int round = is_deeply_nested (layout->body) ? MOST_WIDENINGS : 0; widened && round < MOST_WIDENINGS; round++) {
+    pl_call_try_body (call, layout->body, pointers, outputs);
     widened = FALSE;
     for (guint i = 0; i < layout->n_carried; i++)
       widened |= pl_control_widen (&carried[i].type, &outputs[layout->first_output + i].type);
   }
+  for (guint i = 0; widened && i < layout->n_carried; i++)
+    carried[i].type.rank = PL_RANK_UNKNOWN;
+  pl_call_infer_body (call, layout->body, pointers, outputs);
   for (guint i = 0; i < layout->n_carried; i++)
     call->outputs[i].type = carried[i].type;
 }
@@ -153,6 +155,22 @@ never_breaks (const PlGraph *body, const PlFacts *condition)
          || value == ((const PlNode *) body->inputs->pdata[1])->outputs[0];
 }
 
+/* Without an iteration there is no slice to stack. ONNX Runtime then goes by the body's declared output, with 0 for
+ * each size that is no number there. */
+static void
+allow_for_no_trips (const Layout *layout, PlFacts *outputs)
+{
+  for (guint i = layout->first_output + layout->n_carried; i < layout->body->outputs->len; i++) {
+    const PlType *declared = ((const PlNode *) layout->body->outputs->pdata[i])->declared;
+    PlType *type = &outputs[i].type;
+    if (declared == NULL || declared->rank != type->rank)
+      type->rank = PL_RANK_UNKNOWN;
+    for (int axis = 0; declared != NULL && axis < type->rank; axis++)
+      if (!pl_dim_is_number (type->dims[axis]) || type->dims[axis] != declared->dims[axis])
+        type->dims[axis] = PL_DIM_UNKNOWN;
+  }
+}
+
 static gboolean
 infer_loop (PlCall *call)
 {
@@ -165,9 +183,11 @@ infer_loop (PlCall *call)
   inputs[1].type = counter_type (layout.body, 1);
   infer_carried (call, &layout, inputs, outputs);
 
-  PlDim trips, starts = 1;
-  gboolean counted = pl_call_sizes (call, 0, &trips, 1) == 1 && never_breaks (layout.body, &outputs[0])
-                     && (pl_call_type (call, 1) == NULL || pl_call_sizes (call, 1, &starts, 1) == 1) && starts == 1;
+  PlDim trips = PL_DIM_UNKNOWN, condition = 1;
+  gboolean starts = (pl_call_type (call, 1) == NULL || pl_call_sizes (call, 1, &condition, 1) == 1) && condition == 1;
+  gboolean counted = pl_call_sizes (call, 0, &trips, 1) == 1 && starts && never_breaks (layout.body, &outputs[0]);
+  if (!starts || (pl_call_type (call, 0) != NULL && !pl_dim_at_most (1, trips)))
+    allow_for_no_trips (&layout, outputs);
   return infer_stacked (call, &layout, outputs, counted ? pl_dim_max (trips, 0) : PL_DIM_UNKNOWN);
 }
 

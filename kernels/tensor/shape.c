@@ -1,4 +1,5 @@
 /* Operators that read a shape, or give the same bytes another one. */
+#include "core/eval/infer.h"
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
@@ -63,40 +64,32 @@ is_a_size (PlDim entry, const PlType *input)
   return pl_dim_at_most (0, entry);
 }
 
-static PlDim
-at_least_one (PlDim symbol, gpointer unused)
-{
-  return pl_dim_add (symbol, 1);
-}
-
-/* Gives nothing for a size that an operator finds as it runs, as NonZero does. */
-static PlDim
-given_beforehand (PlDim symbol, gpointer model)
-{
-  guint id;
-  const PlValue *origin = pl_dim_is_anonymous (symbol, &id, NULL) ? ((const PlModel *) model)->values->pdata[id] : NULL;
-  return origin == NULL || (origin->producer != NULL && origin->producer->kind == PL_NODE_INPUT) ? symbol
-                                                                                                 : PL_DIM_UNKNOWN;
-}
-
-/* Whether a symbolic entry at `place` can be 0 and copy another size, though no axis of the model's inputs is empty. */
+/* Whether Reshape fails where the entry at `place` is 0 and copies a size that is not: the input is then empty, and the
+ * result would not be. */
 static gboolean
-may_vanish (const PlCall *call, PlDim entry, int place, gboolean beside_minus_one)
+fails_if_copied (const PlType *input, const PlList *target, int place)
+{
+  for (int i = 0; i < target->count; i++) {
+    PlDim entry = target->items[i];
+    gboolean never_empty = pl_dim_at_most (1, entry)
+                           || (pl_dim_at_most (0, entry) && (i >= input->rank || pl_dim_at_most (1, input->dims[i])));
+    if (i != place && !never_empty)
+      return FALSE;
+  }
+  return pl_dim_zero_implies (target->items[place], pl_type_count (input));
+}
+
+/* Whether the symbolic entry at `place` is the size that results even where it is 0, and so copies the input's. */
+static gboolean
+survives_copying (const PlCall *call, const PlList *target, int place)
 {
   const PlType *input = pl_call_type (call, 0);
+  PlDim entry = target->items[place];
 
-  if (pl_dim_is_number (entry) || (input->rank >= 0 && (place >= input->rank || input->dims[place] == entry)))
-    return FALSE;
-  if (beside_minus_one && !pl_dim_at_most (1, entry)
-      && pl_dim_substitute (entry, given_beforehand, call->node->graph->model) == PL_DIM_UNKNOWN)
-    return TRUE;
-  if (pl_dim_at_most (1, pl_dim_substitute (entry, at_least_one, NULL)))
-    return FALSE;
-  for (int i = 0; i < input->rank; i++)
-    for (int j = i + 1; j <= input->rank; j++)
-      if (pl_dim_equal (entry, pl_type_span (input, i, j)))
-        return FALSE;
-  return pl_dim_mod (pl_type_count (input), entry) != 0;
+  return pl_call_is_nonzero (call, entry)
+         || (input->rank >= 0
+             && (place >= input->rank || pl_dim_zero_implies (entry, input->dims[place])
+                 || fails_if_copied (input, target, place)));
 }
 
 /* Works out the size of `axis` from the number of elements, if that says more than its entry does. */
@@ -109,13 +102,14 @@ solve_axis (PlCall *call, PlDim count, int axis, gboolean asked)
 
   if (asked && rest == 0)
     return pl_call_invalid (call, "-1 stands for no one size where another size is 0");
+  if (asked)
+    pl_call_note_nonzero (call, rest);
   if (pl_dim_vagueness (size) < pl_dim_vagueness (type->dims[axis]))
     type->dims[axis] = size;
   return TRUE;
 }
 
-/* An entry that is 0 copies the input's size. A symbolic one is taken for the size that it names if it can be 0 only
- * where the input is empty. */
+/* An entry that is 0 copies the input's size. So may a symbolic one, which is then not the size that it names. */
 static gboolean
 infer_reshape (PlCall *call)
 {
@@ -143,9 +137,8 @@ infer_reshape (PlCall *call)
       asked = i;
     else if (entry == 0 && copies)
       type->dims[i] = input->rank >= 0 ? input->dims[i] : PL_DIM_UNKNOWN;
-    else if (pl_dim_equal (product, count)
-             || ((has_minus_one || is_a_size (entry, input))
-                 && !(copies && may_vanish (call, entry, i, has_minus_one))))
+    else if ((has_minus_one || pl_dim_equal (product, count) || is_a_size (entry, input))
+             && (!copies || survives_copying (call, &target, i)))
       type->dims[i] = entry;
     vaguest = pl_dim_vagueness (type->dims[i]) > pl_dim_vagueness (type->dims[vaguest]) ? i : vaguest;
   }
