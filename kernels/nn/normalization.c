@@ -305,6 +305,8 @@ mean_variance (PlWork *work)
   PlType moments;
   PlStrided owners;
 
+  if (!pl_call_dispute (work->call, "the epsilon of MeanVarianceNormalization"))
+    return FALSE;
   type_of_moments (work->call, &moments);
   gsize count = pl_type_count (&moments);
   double *y = work->out[0], *means = pl_work_scratch (work, 2, count), each = (double) input->count / count;

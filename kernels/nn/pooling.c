@@ -118,6 +118,25 @@ pool_axis (PlWork *work, const PlWindow *window, int axis, PlType *shape, Pass *
 }
 
 static gboolean
+dispute_windows (PlCall *call, const PlWindow *window)
+{
+  gboolean counts_padding = pl_call_int (call, "count_include_pad", 0) != 0;
+
+  for (int i = 0; call->frame == NULL && i < window->rank; i++) {
+    const PlWindowAxis *axis = &window->axes[i];
+    for (gint64 place = 0; place < axis->places; place++) {
+      gint64 count = span_within (axis, place, 0, axis->image).count;
+      gint64 padded = span_within (axis, place, -axis->before, axis->image + axis->after).count;
+      if (count == 0)
+        return pl_call_dispute (call, "a window that holds no element");
+      if (counts_padding && (window->padding == PL_PAD_GIVEN ? padded : count) < axis->kernel)
+        return pl_call_dispute (call, "the average of a window that hangs over the padding");
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
 pool (PlWork *work)
 {
   PlCall *call = work->call;
@@ -127,7 +146,7 @@ pool (PlWork *work)
   double power = pl_call_int (call, "p", 2);
   PlWindow window;
 
-  if (!read_pool (call, &window))
+  if (!read_pool (call, &window) || !dispute_windows (call, &window))
     return FALSE;
   if (pass.kind == NORM) {
     if ((pass.y = pl_work_scratch (work, 1, x->count)) == NULL)
@@ -195,7 +214,7 @@ pool_with_indices (PlWork *work)
   double *values = work->out[0], *indices = work->out[1];
   PlWindow window;
 
-  if (!read_pool (call, &window))
+  if (!read_pool (call, &window) || !dispute_windows (call, &window))
     return FALSE;
   for (gsize i = 0; i < call->results[0]->count; i++) {
     const double *plane = pl_work_at (work, work->in[0], i / places * image);
@@ -211,7 +230,8 @@ static gboolean
 run_max_pool (PlCall *call)
 {
   if (pl_call_wants (call, 1))
-    return pl_work_run (call, PL_F64, pool_with_indices);
+    return (pl_elem_is_float (pl_call_type (call, 0)->elem) || pl_call_dispute (call, "the indices of pooled integers"))
+           && pl_work_run (call, PL_F64, pool_with_indices);
   return pl_work_run (call, pl_call_type (call, 0)->elem == PL_F64 ? PL_F64 : PL_F32, pool);
 }
 

@@ -414,6 +414,9 @@ run_layer (PlWork *work)
   if (!read_layer (call, &layer))
     return FALSE;
   for (gsize i = 0; lengths != NULL && i < lengths->count; i++)
+    if (pl_tensor_get_int (lengths, i) == 0 && !pl_call_dispute (call, "a sequence of length 0"))
+      return FALSE;
+  for (gsize i = 0; lengths != NULL && i < lengths->count; i++)
     if (pl_tensor_get_int (lengths, i) < 0 || pl_tensor_get_int (lengths, i) > layer.steps)
       return pl_call_invalid (call, "a sequence cannot have %" G_GINT64_FORMAT " of %" G_GINT64_FORMAT " steps",
                               pl_tensor_get_int (lengths, i), layer.steps);

@@ -290,6 +290,8 @@ resize_axis (PlWork *work, const Resize *resize, int index, PlType *shape, Pass 
   if (resize->mapping == ALIGN_CORNERS && axis->length != axis->to
       && !pl_call_dispute (work->call, "align_corners with a scale that gives a fractional size"))
     return FALSE;
+  if (axis->from == axis->to && !pl_call_dispute (work->call, "a scale or crop that leaves a size as it is"))
+    return FALSE;
   *pass = (Pass){ work, axis, pass->y, y, inner, taps, pl_tensor_fill (sources), pl_tensor_fill (weights) };
   fill_taps (resize, pass, widening);
   pl_parallel_for (outer, pl_parallel_grain (axis->to * inner * taps), resize_range, pass);

@@ -106,9 +106,3 @@ pl_call_wants (const PlCall *call, guint index)
 {
   return pl_node_output (call->node, index) != NULL;
 }
-
-gboolean
-pl_call_dispute (PlCall *call, const char *what)
-{
-  return call->frame != NULL || pl_call_fail (call, PL_ERROR_DECLINED, "runtimes disagree about %s", what);
-}

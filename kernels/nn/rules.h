@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/tensor/arguments.h"
+#include "kernels/tensor/disputes.h"
 
 /* The input must have one axis for each of the PlDim * that follow, of that size. A size that is not known yet, or is
  * vaguer, is taken from the input. An omitted input passes. */
@@ -32,11 +33,6 @@ PlDim pl_call_divide (PlCall *call, PlDim size, PlDim parts, const char *what);
 gboolean pl_call_give (PlCall *call, guint index, PlType type);
 /* Whether the node has this output. */
 gboolean pl_call_wants (const PlCall *call, guint index);
-
-/* For a case in which ONNX's tests and ONNX Runtime give different results. A model is run as the
- * tests say; a node on its own, as in folding, is declined, since that would change what some runtime computes.
- * In shape inference it leaves the outputs unknown. */
-gboolean pl_call_dispute (PlCall *call, const char *what);
 
 /* Provably below `least`. */
 static inline gboolean

@@ -41,6 +41,15 @@ read_transposed (PlCall *call, PlWindow *window)
     if (pl_size_is_below (window->axes[i].after, 0) && pl_call_attr (call, "output_shape", PL_ATTR_INTS) == NULL
         && !pl_call_dispute (call, "the size that auto_pad gives when the stride is longer than the window"))
       return FALSE;
+    if (pl_call_attr (call, "output_shape", PL_ATTR_INTS) == NULL)
+      continue;
+    /* ONNX's shape inference gives up halfway at such a size, and leaves a lower rank. */
+    if (pl_dim_at_most (pl_dim_add (window->axes[i].image, 1), window->axes[i].places)
+        && !pl_call_dispute (call, "an output_shape smaller than the input"))
+      return FALSE;
+    if (call->inference == NULL && window->axes[i].after < 0
+        && !pl_call_dispute (call, "an output_shape larger than the windows cover"))
+      return FALSE;
   }
   return TRUE;
 }

@@ -1,5 +1,8 @@
 #include "kernels/nn/window.h"
 
+/* Until then, ONNX's shape inference counts a last window of ceil_mode that starts past the image. */
+enum { OPSET_WITHOUT_IDLE_WINDOWS = 22 };
+
 gboolean
 pl_window_list (PlCall *call, const PlWindow *window, const char *name, int per_axis, gint64 least, PlList *list)
 {
@@ -90,6 +93,36 @@ split_padding (const PlWindow *window, PlWindowAxis *axis, PlDim total)
   axis->after = pl_dim_sub (total, axis->before);
 }
 
+/* Why the number of a pool's places is in dispute at some size of the image, or NULL. No runtime pools an empty image.
+ */
+static const char *
+disputed_places (const PlCall *call, const PlWindow *window, const PlWindowAxis *axis)
+{
+  if (window->padding >= PL_PAD_SAME_UPPER)
+    return axis->dilation > 1 && axis->kernel > 1 ? "auto_pad with dilations" : NULL;
+
+  PlDim least = pl_dim_sub (extent (axis), axis->before + axis->after);
+  gboolean may_not_fit = !pl_dim_at_most (least, 1) && !pl_dim_at_most (least, axis->image);
+  if (may_not_fit && axis->stride > 1 && (!window->rounds_up || pl_dim_is_number (axis->image)))
+    return "a window that is wider than the image";
+
+  PlDim all = pl_dim_add (pl_dim_div_up (pl_dim_sub (axis->image, least), axis->stride), 1);
+  return window->rounds_up && call->opset < OPSET_WITHOUT_IDLE_WINDOWS && axis->places != all
+             ? "a last window that starts past the image"
+             : NULL;
+}
+
+static gboolean
+dispute_places (PlCall *call, PlWindow *window)
+{
+  for (int i = 0; call->op->family == PL_FAMILY_POOLING && i < window->rank; i++) {
+    const char *what = disputed_places (call, window, &window->axes[i]);
+    if (what != NULL && !pl_call_dispute_size (call, &window->axes[i].places, what))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 gboolean
 pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
 {
@@ -117,7 +150,7 @@ pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
       return pl_call_invalid (call, "the window does not fit into the %" G_GINT64_FORMAT " elements of axis %d",
                               axis->image, 2 + i);
   }
-  return TRUE;
+  return dispute_places (call, window);
 }
 
 void

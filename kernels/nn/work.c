@@ -1,8 +1,10 @@
 #include "kernels/nn/work.h"
+#include "kernels/tensor/disputes.h"
 
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/strided.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -53,6 +55,10 @@ pl_work_run (PlCall *call, PlElem elem, PlCompute compute)
   PlWork work = { call, elem, pl_elem_size (elem), pl_rows_for (elem), .held = held };
   gboolean empty = TRUE;
 
+  /* Which of these give NaN depends on the order of the arithmetic, and on the width of the sums of powers. */
+  gboolean sums_powers = call->op->family == PL_FAMILY_NORMALIZATION || call->op->family == PL_FAMILY_POOLING;
+  if (!pl_call_dispute_extremes (call, sums_powers ? PL_SAFE_TO_CUBE : DBL_MAX))
+    return FALSE;
   for (guint i = 0; i < call->n_outputs; i++) {
     if (i > 0 && !pl_call_wants (call, i))
       continue;

@@ -61,7 +61,7 @@ static const PlOp ops[] = {
   { ACTIVATION ("LeakyRelu", 0, PL_ON_FLOATS (leaky_relu), .alpha = { "alpha", 0.01F }) },
   { ACTIVATION ("ThresholdedRelu", PL_OP_JUMPS, PL_ON_FLOATS (thresholded_relu), .alpha = { "alpha", 1 }), .since = 1 },
   { ACTIVATION ("Shrink", PL_OP_JUMPS, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, shrink) },
-                .alpha = { "lambd", 0.5F }, .beta = { "bias", 0 }) },
+                .alpha = { "lambd", 0.5F }, .beta = { "bias", 0 }, .agreed_up_to = 0x1p24) },
   { ACTIVATION ("Elu", 0, PL_ON_FLOATS (elu), .alpha = { "alpha", 1 }) },
   { ACTIVATION ("Selu", 0, PL_ON_FLOATS (selu), .alpha = { "alpha", 1.67326319F }, .beta = { "gamma", 1.05070102F }),
     .since = 6 },
@@ -75,7 +75,8 @@ static const PlOp ops[] = {
   { ACTIVATION ("Softplus", PL_OP_ONE_TO_ONE, PL_ON_FLOATS (softplus)) },
   { ACTIVATION ("Mish", 0, PL_ON_FLOATS (mish)) },
   { ACTIVATION ("Gelu", 0, PL_FLOATS, .emit = emit_gelu) },
-  { PL_ELEMENTWISE ("PRelu", ACTIVATION, PL_ON_NUMBERS (prelu)), PL_BROADCASTS (0), .since = 7 },
+  { PL_ELEMENTWISE ("PRelu", ACTIVATION, PL_ON_NUMBERS (prelu), .agreed_up_to = G_MAXDOUBLE), PL_BROADCASTS (0),
+    .since = 7 },
 };
 
 void

@@ -1,4 +1,5 @@
 /* Arithmetic on all numbers. Integers wrap around, and division truncates. */
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
 
@@ -132,6 +133,8 @@ static int
 emit_mod (PlCall *call, PlProgram *program, const int *operands)
 {
   PlElem elem = call->outputs[0].type.elem;
+  if (pl_elem_is_integer (elem) && pl_call_int (call, "fmod", 0))
+    pl_call_dispute_extremes (call, PL_EXACT_IN_DOUBLE);
   int rest = apply (program, LOOPS (fmod), elem, operands[0], operands[1]);
   return pl_call_int (call, "fmod", 0) ? rest : apply (program, LOOPS (floored), elem, rest, operands[1]);
 }
@@ -158,6 +161,10 @@ emit_pow (PlCall *call, PlProgram *program, const int *operands)
     int square = apply (program, LOOPS (mul), elem, operands[0], operands[0]);
     return exponent == 2 ? square : apply (program, LOOPS (mul), elem, square, operands[0]);
   }
+  if (pl_elem_is_integer (elem) && call->frame == NULL && known != NULL && pl_call_tensor (call, 0) != NULL
+      && !(pow (pl_tensor_greatest_magnitude (pl_call_tensor (call, 0)), pl_tensor_greatest_magnitude (known))
+           <= MIN ((double) pl_elem_most (elem), PL_EXACT_IN_DOUBLE)))
+    pl_call_dispute (call, "an integer power that may overflow");
   if (pl_elem_is_integer (elem) && pl_elem_is_integer (other))
     elem = other == PL_U64 ? PL_U64 : elem;
   else if (pl_elem_working (elem) != pl_elem_working (other))

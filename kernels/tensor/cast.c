@@ -1,4 +1,5 @@
 /* Operators that hand on their input, as it is or in another type. */
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
@@ -31,6 +32,8 @@ infer_cast (PlCall *call)
 static int
 emit_cast (PlCall *call, PlProgram *program, const int *operands)
 {
+  if (call->outputs[0].type.elem == PL_U32 && pl_elem_is_float (pl_call_type (call, 0)->elem))
+    pl_call_dispute_extremes (call, G_MAXUINT32);
   return operands[0];
 }
 

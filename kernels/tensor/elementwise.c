@@ -1,5 +1,6 @@
 #include "kernels/tensor/elementwise.h"
 
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/strided.h"
 
 gboolean
@@ -146,8 +147,9 @@ pl_elementwise_emit (PlCall *call, PlProgram *program, const int *operands)
 gboolean
 pl_elementwise_run (PlCall *call)
 {
+  const PlElementwise *self = call->op->data;
   void *target = pl_call_output (call, 0);
-  if (target == NULL)
+  if (target == NULL || (self->agreed_up_to > 0 && !pl_call_dispute_extremes (call, self->agreed_up_to)))
     return FALSE;
 
   g_autoptr (PlProgram) program = pl_program_new (call->results[0]->count);

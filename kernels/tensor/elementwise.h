@@ -20,6 +20,7 @@ typedef struct {
   } alpha, beta;
   PlDim (*size) (PlDim x, PlDim y); /* may be NULL: the same on sizes */
   PlEmitFunc emit;                  /* NULL to apply `loops` from left to right */
+  double agreed_up_to;              /* unless 0: runtimes disagree on NaN, and on greater magnitudes */
 } PlElementwise;
 
 /* The start of a PlOp. */

@@ -1,5 +1,6 @@
 /* Operators that pick elements out of a tensor. */
 #include "kernels/tensor/convert.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/indices.h"
 
@@ -110,7 +111,12 @@ infer_compress (PlCall *call)
     type->rank = 1;
   else if (type->rank >= 0 && (axis = axis_of (call)) < 0)
     return FALSE;
-  type->dims[axis] = count_set (call, 1);
+  /* ONNX Runtime ignores what the condition selects past the end. */
+  PlDim size = type->rank == 1  ? pl_type_count (pl_call_type (call, 0))
+               : type->rank > 1 ? type->dims[axis]
+                                : PL_DIM_UNKNOWN;
+  gboolean fits = call->inference == NULL || pl_dim_at_most (pl_type_count (pl_call_type (call, 1)), size);
+  type->dims[axis] = fits ? count_set (call, 1) : PL_DIM_UNKNOWN;
   return pl_call_check_kind (call, 1, PL_BOOLS) && pl_call_check_rank (call, 1, 1, 1);
 }
 
@@ -194,6 +200,8 @@ run_reverse_sequence (PlCall *call)
     gint64 length = pl_tensor_get_int (pl_call_tensor (call, 1), time_first ? i % inner : i / inner);
     if (length < 0 || length > data->type.dims[!time_first])
       return pl_call_fail (call, PL_ERROR_DECLINED, "the length %" G_GINT64_FORMAT " is out of range", length);
+    if (length == 0 && !pl_call_dispute (call, "a sequence of length 0"))
+      return FALSE;
     places[i] = i + (time < length ? length - 1 - 2 * time : 0) * (time_first ? inner : 1);
   }
   return pl_take_blocks (call, 0, 0, data->count / count, places, count);

@@ -1,6 +1,7 @@
 /* Operators that make a tensor from a few numbers. */
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/convert.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
 
@@ -155,6 +156,9 @@ run_one_hot (PlCall *call)
     return FALSE;
   for (gint64 i = 0; i < (gint64) indices->count; i++) {
     gint64 index = pl_tensor_get_int (indices, i);
+    if (pl_elem_is_float (indices->type.elem) && pl_tensor_get (indices, i) != (double) index
+        && !pl_call_dispute (call, "an index that is no integer"))
+      return FALSE;
     index += index < 0 ? depth : 0;
     if (index >= 0 && index < depth)
       memcpy ((char *) pl_tensor_fill (call->results[0]) + ((i / inner * depth + index) * inner + i % inner) * size,

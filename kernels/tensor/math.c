@@ -52,7 +52,7 @@ static const PlOp ops[] = {
   FUNCTION ("Asinh", asinh, 0),
   FUNCTION ("Acosh", acosh, 0),
   FUNCTION ("Atanh", atanh, 0),
-  { PL_ELEMENTWISE ("Erf", ARITHMETIC, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }),
+  { PL_ELEMENTWISE ("Erf", ARITHMETIC, PL_NUMBERS, { PL_FOR_FLOATS (PL_LOOP_ENTRY, erf) }, .agreed_up_to = INFINITY),
     PL_BROADCASTS (PL_OP_ONE_TO_ONE) },
 };
 

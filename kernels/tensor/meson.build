@@ -5,6 +5,7 @@ library_sources += files(
   'cast.c',
   'convert.c',
   'cumulative.c',
+  'disputes.c',
   'elementwise.c',
   'families.c',
   'gather.c',

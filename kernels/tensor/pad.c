@@ -1,5 +1,6 @@
 /* Operators that keep elements in their rows and change those around them. */
 #include "kernels/tensor/arguments.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
 
@@ -71,9 +72,14 @@ apply_padding (PlCall *call, const Padding *padding, const void *value)
     return target != NULL;
   pl_strided_init (&job.from, &input->type);
   pl_strided_init (&job.to, &call->outputs[0].type);
-  for (int i = 0; padding->mode != CONSTANT && i < job.from.rank; i++)
-    if (job.from.sizes[i] + MIN (padding->before[i], 0) + MIN (padding->after[i], 0) <= 0)
+  for (int i = 0; padding->mode != CONSTANT && i < job.from.rank; i++) {
+    gint64 kept = job.from.sizes[i] + MIN (padding->before[i], 0) + MIN (padding->after[i], 0);
+    if (kept <= 0)
       return pl_call_invalid (call, "axis %d has no element to pad with", i);
+    if (padding->mode != EDGE && MAX (padding->before[i], padding->after[i]) > kept - (padding->mode == REFLECT)
+        && !pl_call_dispute (call, "padding that repeats an axis more than once"))
+      return FALSE;
+  }
   pad_axis (&job, 0, input->raw, target);
   return TRUE;
 }

@@ -1,5 +1,6 @@
 /* Reductions. Each maps the elements, combines them and finishes the result; floats are combined in f64. */
 #include "kernels/nn/parallel.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
@@ -136,6 +137,13 @@ infer_reduce (PlCall *call)
   if (!pl_list_is_known (&axes))
     return pl_call_set_rank (call, type, keeps ? input->rank : axes.count == 1 ? input->rank - 1 : PL_RANK_UNKNOWN);
 
+  gboolean counts_from_end = FALSE;
+  for (int i = 0; i < axes.count; i++)
+    counts_from_end |= axes.items[i] < 0;
+  if (!pl_call_dispute_empty (call, counts_from_end)
+      || (mask == 0 && pl_type_count (input) == 0 && !pl_call_dispute (call, "an empty tensor reduced over no axes")))
+    return FALSE;
+
   type->rank = 0;
   for (int i = 0; i < input->rank; i++)
     if (keeps || !((mask >> i) & 1))
@@ -192,6 +200,19 @@ finish (PlCall *call, const Reduction *self, PlElem elem, const Job *job)
   return pl_call_narrow_outputs (call);
 }
 
+/* ONNX Runtime keeps its totals in the type of the elements, where they overflow and truncate sooner than ours. */
+static gboolean
+dispute_values (PlCall *call, const Reduction *self, PlElem elem, gsize length)
+{
+  gboolean chooses = isinf (self->start) && self->size != NULL, is_real = self->loops[PL_I64] == NULL;
+
+  if (pl_elem_is_float (elem))
+    return !(chooses || is_real) || pl_call_dispute_extremes (call, chooses ? INFINITY : PL_SAFE_TO_CUBE);
+  if (is_real || (chooses && length == 0))
+    return pl_call_dispute (call, "this reduction of integers");
+  return !self->averages || pl_call_dispute_extremes (call, (double) pl_elem_most (elem) / (double) MAX (length, 1));
+}
+
 static gboolean
 run_reduce (PlCall *call)
 {
@@ -212,7 +233,7 @@ run_reduce (PlCall *call)
 
   g_autoptr (PlTensor) lined_up = line_up (call, pl_call_tensor (call, 0), mask, &job);
   g_autoptr (PlTensor) source = lined_up != NULL ? pl_call_convert (call, lined_up, working) : NULL;
-  if (source == NULL)
+  if (source == NULL || !dispute_values (call, self, elem, job.length))
     return FALSE;
   job.source = pl_tensor_data (source);
   /* Ranges much narrower than a row of results would use a little of each cache line. */

@@ -1,14 +1,15 @@
 /* Sequences, which PyTorch writes for split and for lists that grow in a loop. They exist only during a run, as tensors
- * of PL_SEQUENCE whose bytes are each item's type and then its elements. They have no shape rules, and are not folded.
- */
+ * of PL_SEQUENCE whose bytes are each item's type and then its elements. They are not folded, and have no facts: the
+ * shape rule of what is taken from one looks back at the nodes that made it. */
 #include "core/eval/executor.h"
+#include "kernels/control/control.h"
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
 
 #include <string.h>
 
-enum { ALIGNMENT = 8, MOST_ITEMS = 1 << 20 };
+enum { ALIGNMENT = 8, MOST_ITEMS = 1 << 20, MOST_NODES_BACK = 64 };
 
 static gsize
 record_size (const PlType *type)
@@ -210,20 +211,121 @@ run_concat (PlCall *call)
   return target != NULL;
 }
 
-#define SEQUENCE(name, kernel, traits, operand_roles)                                                                  \
+/* What holds of each part of a SplitToSequence. */
+static PlType
+part_type (const PlNode *split)
+{
+  PlType type = split->inputs[0]->facts.type;
+  gint64 axis = pl_node_int (split, "axis", 0);
+  gboolean by_ones = pl_node_input (split, 1) == NULL, keeps = pl_node_int (split, "keepdims", 1) != 0;
+
+  axis += axis < 0 ? type.rank : 0;
+  /* Given sizes, ONNX ignores keepdims and ONNX Runtime does not. */
+  if (axis < 0 || axis >= type.rank || (!by_ones && !keeps))
+    type.rank = PL_RANK_UNKNOWN;
+  else if (keeps)
+    type.dims[axis] = by_ones ? 1 : PL_DIM_UNKNOWN;
+  else
+    memmove (type.dims + axis, type.dims + axis + 1, (--type.rank - axis) * sizeof (PlDim));
+  return type;
+}
+
+static void
+include_item (PlType *common, const PlType *item, guint *count)
+{
+  if ((*count)++ == 0)
+    *common = *item;
+  pl_control_widen (common, item);
+}
+
+/* What holds of every item of the sequence in input 0. */
+static PlType
+item_type (const PlCall *call)
+{
+  const PlNode *node = call->node->inputs[0]->producer;
+  PlType type = PL_TYPE_UNKNOWN;
+  guint count = 0;
+
+  for (int step = 0; step < MOST_NODES_BACK && pl_node_op (node) != NULL; step++, node = node->inputs[0]->producer) {
+    if (pl_node_is (node, "SequenceConstruct") || pl_node_is (node, "SequenceEmpty")) {
+      for (guint i = 0; i < node->n_inputs; i++)
+        include_item (&type, &node->inputs[i]->facts.type, &count);
+      return type;
+    }
+    if (pl_node_is (node, "SplitToSequence")) {
+      PlType part = part_type (node);
+      include_item (&type, &part, &count);
+      return type;
+    }
+    if (pl_node_is (node, "SequenceInsert"))
+      include_item (&type, &node->inputs[1]->facts.type, &count);
+    else if (!pl_node_is (node, "SequenceErase") && !pl_node_is (node, "Identity"))
+      break;
+  }
+  type.rank = PL_RANK_UNKNOWN;
+  return type;
+}
+
+static gboolean
+infer_sequence (PlCall *call)
+{
+  return TRUE;
+}
+
+/* A declared shape may be stale, but no runtime accepts a wrong element type. */
+static gboolean
+infer_at (PlCall *call)
+{
+  const PlValue *result = pl_node_output (call->node, 0);
+  PlType *type = &call->outputs[0].type;
+
+  if (call->inference == NULL)
+    return TRUE;
+  *type = item_type (call);
+  if (type->elem == PL_ELEM_UNKNOWN && result != NULL && result->declared != NULL)
+    type->elem = result->declared->elem;
+  return TRUE;
+}
+
+static gboolean
+infer_concat (PlCall *call)
+{
+  PlType *type = &call->outputs[0].type;
+  gboolean stacks = pl_call_int (call, "new_axis", 0) != 0;
+
+  if (!infer_at (call) || type->rank < 0)
+    return TRUE;
+  PlType item = *type;
+  int axis = pl_call_axis (call, pl_call_int (call, "axis", 0), item.rank + stacks);
+  if (axis < 0 || !pl_call_set_rank (call, type, item.rank + stacks))
+    return FALSE;
+  for (int i = 0; i < type->rank; i++)
+    type->dims[i] = i == axis ? PL_DIM_UNKNOWN : item.dims[i - (stacks && i > axis)];
+  return TRUE;
+}
+
+static gboolean
+infer_length (PlCall *call)
+{
+  call->outputs[0].type = (PlType){ PL_I64, 0 };
+  return TRUE;
+}
+
+#define SEQUENCE(name, rule, kernel, traits, operand_roles)                                                            \
   {                                                                                                                    \
-    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE | (traits), .roles = (operand_roles), .run = (kernel)                 \
+    name, NULL, PL_FAMILY_MOVEMENT, PL_OP_IMPURE | (traits), .roles = (operand_roles), .infer = (rule),                \
+                                                             .run = (kernel)                                           \
   }
 
 static const PlOp ops[] = {
-  SEQUENCE ("SequenceEmpty", run_construct, 0, NULL),
-  SEQUENCE ("SequenceConstruct", run_construct, 0, NULL),
-  SEQUENCE ("SplitToSequence", run_split, 0, "split:size"),
-  SEQUENCE ("SequenceInsert", run_insert, PL_OP_ON_SEQUENCE, "position:index"),
-  SEQUENCE ("SequenceErase", run_erase, PL_OP_ON_SEQUENCE, "position:index"),
-  SEQUENCE ("SequenceAt", run_at, PL_OP_ON_SEQUENCE, "position:index"),
-  SEQUENCE ("SequenceLength", run_length, PL_OP_ON_SEQUENCE, NULL),
-  SEQUENCE ("ConcatFromSequence", run_concat, PL_OP_ON_SEQUENCE, NULL),
+  SEQUENCE ("SequenceEmpty", infer_sequence, run_construct, 0, NULL),
+  SEQUENCE ("SequenceConstruct", infer_sequence, run_construct, 0, NULL),
+  SEQUENCE ("SplitToSequence", infer_sequence, run_split, 0, "split:size"),
+  SEQUENCE ("SequenceInsert", infer_sequence, run_insert, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceErase", infer_sequence, run_erase, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceAt", infer_at, run_at, PL_OP_ON_SEQUENCE, "position:index"),
+  SEQUENCE ("SequenceLength", infer_length, run_length, PL_OP_ON_SEQUENCE, NULL),
+  SEQUENCE ("ConcatFromSequence", infer_concat, run_concat, PL_OP_ON_SEQUENCE, NULL),
 };
 
 void

@@ -1,6 +1,7 @@
 /* Operators that read a shape, or give the same bytes another one. */
 #include "core/eval/infer.h"
 #include "kernels/tensor/arguments.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
 
@@ -168,6 +169,18 @@ infer_flatten (PlCall *call)
   return TRUE;
 }
 
+/* ONNX's shape inference ignores an axis that counts from the end below opset 11, and takes an empty list of axes to
+ * mean none, where ONNX Runtime takes it to mean all. */
+static gboolean
+dispute_axes (PlCall *call, const PlList *axes)
+{
+  for (int i = 0; call->opset < 11 && i < axes->count; i++)
+    if (axes->items[i] < 0)
+      return pl_call_dispute (call, "a negative axis below opset 11");
+  return !axes->given || axes->count != 0 || !pl_node_is (call->node, "Squeeze")
+         || pl_call_dispute (call, "an empty list of axes");
+}
+
 static gboolean
 infer_squeeze (PlCall *call)
 {
@@ -177,7 +190,7 @@ infer_squeeze (PlCall *call)
   guint mask;
 
   type->elem = input->elem;
-  if (!pl_call_list (call, "axes", 1, &axes) || input->rank < 0 || axes.count < 0)
+  if (!pl_call_list (call, "axes", 1, &axes) || !dispute_axes (call, &axes) || input->rank < 0 || axes.count < 0)
     return call->error == NULL;
   if (!pl_list_is_known (&axes))
     return pl_call_set_rank (call, type, input->rank - axes.count);
@@ -209,8 +222,8 @@ infer_unsqueeze (PlCall *call)
   type->elem = input->elem;
   if (!pl_call_list (call, "axes", 1, &axes) || !axes.given)
     return pl_call_invalid (call, "it needs axes");
-  if (input->rank < 0 || axes.count < 0 || !pl_call_set_rank (call, type, input->rank + axes.count)
-      || !pl_list_is_known (&axes))
+  if (!dispute_axes (call, &axes) || input->rank < 0 || axes.count < 0
+      || !pl_call_set_rank (call, type, input->rank + axes.count) || !pl_list_is_known (&axes))
     return call->error == NULL;
   if (!pl_call_axes (call, &axes, type->rank, &mask))
     return FALSE;

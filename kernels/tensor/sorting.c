@@ -1,8 +1,10 @@
 /* Operators that order elements. They work on keys: unsigned integers in the order of the numbers, NaN last. */
 #include "kernels/tensor/convert.h"
+#include "kernels/tensor/disputes.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/indices.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +14,9 @@ static PlTensor *
 make_keys (PlCall *call, const PlTensor *input)
 {
   PlElem elem = pl_elem_is_float (input->type.elem) ? PL_F64 : pl_elem_working (input->type.elem);
-  PlTensor *tensor = pl_call_scratch (call, &(PlType){ PL_U64, 1, { (PlDim) input->count } });
+  PlTensor *tensor = pl_call_dispute_extremes (call, INFINITY)
+                         ? pl_call_scratch (call, &(PlType){ PL_U64, 1, { (PlDim) input->count } })
+                         : NULL;
   if (tensor == NULL)
     return NULL;
 
@@ -46,10 +50,10 @@ infer_arg (PlCall *call)
   for (int i = 0; i < input->rank; i++)
     if (keeps || i != axis)
       type->dims[type->rank++] = i == axis ? 1 : input->dims[i];
-  return TRUE;
+  return pl_call_dispute_empty (call, pl_call_int (call, "axis", 0) < 0);
 }
 
-/* As in ONNX Runtime, a NaN is chosen only where it comes first. */
+/* A NaN is chosen only where it comes first. */
 static gboolean
 run_arg (PlCall *call)
 {
@@ -136,6 +140,9 @@ run_top (PlCall *call)
   gint64 length = input->type.dims[axis], inner = pl_type_span (&input->type, axis + 1, input->type.rank);
   gint64 wanted = call->outputs[0].type.dims[axis], size = pl_elem_size (input->type.elem);
   guint64 flip = pl_call_int (call, "largest", 1) ? G_MAXUINT64 : 0;
+  if (wanted > 1 && pl_call_int (call, "sorted", 1) == 0 && !pl_call_dispute (call, "the order of an unsorted TopK"))
+    return FALSE;
+
   g_autoptr (PlTensor) keys = make_keys (call, input),
                        room = pl_call_scratch (call, &(PlType){ PL_U64, 2, { 2 * wanted, 2 } });
   for (gint64 row = 0; keys != NULL && room != NULL && row < (gint64) input->count / length; row++) {

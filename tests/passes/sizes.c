@@ -25,6 +25,9 @@ const Case size_cases[] = {
     X "a = Slice(shape, {0}, {1}); c = Slice(shape, {1}, {2}); m = Mul(a, c); t = Concat(m, {8}) axis=0; n = "
       "Reshape(x, t)",
     "=> Reshape" },
+  /* With {0, -1} it would fail where b is 0. */
+  { "fix-reshape-targets",
+    X "a = Slice(shape, {1}, {2}); m = Mul(a, {8}); t = Concat({-1}, m) axis=0; n = Reshape(x, t)", "unknown-shape" },
   { "fix-reshape-targets", X "t = Concat({3}, shape) axis=0; n = Expand(x, t)", "=> Expand" },
   { "fix-reshape-targets",
     X "a = Slice(shape, {0}, {1}); c = Slice(shape, {1}, {2}); t = Concat(a, {2}, c, {4}) axis=0; n = Reshape(x, t)",

@@ -32,7 +32,7 @@ static const TestCase loops[] = {
     "Output(c); Output(t); u = Output(t)>",
     "invalid: changes shape" },
   { "x = Input i64[]; a, b = Loop(4, _, x) " SUM_BODY, "i64[]; i64[4]" },
-  { "x = Input i64[]; p = Input bool[]; a, b = Loop(4, p, x) " SUM_BODY, "i64[]; i64[?]" },
+  { "x = Input i64[]; p = Input bool[]; a, b = Loop(4, p, x) " SUM_BODY, "i64[]; i64[...]" },
   /* A carried shape is believed only as far as the body keeps it, also where a change takes two turns to show. */
   { "x = Input f32[n,3]; Loop(2, _, x) body=<i = Input i64[]; c = Input bool[]; s = Input f32[1,3]; t = Concat(s, x) "
     "axis=0; Output(c); Output(t)>",
