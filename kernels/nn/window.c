@@ -99,7 +99,9 @@ static const char *
 disputed_places (const PlCall *call, const PlWindow *window, const PlWindowAxis *axis)
 {
   if (window->padding >= PL_PAD_SAME_UPPER)
-    return axis->dilation > 1 && axis->kernel > 1 ? "auto_pad with dilations" : NULL;
+    return axis->dilation > 1 && axis->kernel > 1             ? "auto_pad with dilations"
+           : window->rounds_up && axis->stride > axis->kernel ? "auto_pad with ceil_mode and gaps between windows"
+                                                              : NULL;
 
   PlDim least = pl_dim_sub (extent (axis), axis->before + axis->after);
   gboolean may_not_fit = !pl_dim_at_most (least, 1) && !pl_dim_at_most (least, axis->image);

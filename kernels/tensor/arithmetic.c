@@ -111,6 +111,8 @@ size_div (PlDim x, PlDim y)
 static PlDim
 size_fmod (PlDim x, PlDim y)
 {
+  if (pl_dim_is_number (x) && fabs ((double) x) >= PL_EXACT_IN_DOUBLE)
+    return PL_DIM_UNKNOWN;
   return pl_dim_sub (x, pl_dim_mul (y, size_div (x, y)));
 }
 
