@@ -21,3 +21,6 @@ typedef struct {
 void pl_call_space_init (PlCallSpace *space, const PlNode *node, const PlCall *caller);
 /* Drops the error and the results that are left. */
 void pl_call_space_clear (PlCallSpace *space);
+
+/* For calling one shape rule that infers no body. It is shared, and never changes. */
+PlInference *pl_inference_without_bodies (void);

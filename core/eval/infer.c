@@ -284,6 +284,13 @@ infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
   pl_call_space_clear (&space);
 }
 
+PlInference *
+pl_inference_without_bodies (void)
+{
+  static PlInference inference;
+  return &inference;
+}
+
 void
 pl_infer (PlModel *model)
 {

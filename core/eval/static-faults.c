@@ -15,8 +15,7 @@ pl_node_try_shape_rule (const PlNode *node, gboolean literal, PlType *first, GEr
     return TRUE;
 
   pl_call_space_init (&space, node, NULL);
-  /* A rule without bodies asks only whether there is an inference, to learn that its inputs may be partly unknown. */
-  space.call.inference = (PlInference *) &space;
+  space.call.inference = pl_inference_without_bodies ();
   for (guint i = 0; i < node->n_inputs; i++) {
     const PlValue *value = node->inputs[i];
     if (value == NULL)

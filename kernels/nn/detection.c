@@ -254,6 +254,9 @@ run_suppression (PlCall *call)
 
   if (!(most_overlap >= 0 && most_overlap <= 1))
     return pl_call_invalid (call, "the iou_threshold must lie between 0 and 1");
+  if (!pl_call_dispute_extremes (call, INFINITY)
+      || (most_overlap == 0 && !pl_call_dispute (call, "an iou_threshold of 0")))
+    return FALSE;
   for (gint64 line = 0; (gsize) (line * count) < scores->count; line++) {
     g_array_set_size (candidates, 0);
     for (gint64 i = 0; i < count; i++) {
