@@ -6,7 +6,10 @@
 const Case movement_cases[] = {
   { "remove-reshapes", "x = Input f32[2,6,2]; a = Reshape(x, {3, 2, -1}); n = Reshape(a, {0, 0, 2, -1})",
     "=> Reshape" },
+  /* Where b and s are both 0, the target copies the 4. */
   { "remove-reshapes", WIDE "t = Concat(size, {2, 2}) axis=0; a = Reshape(x, {-1, 4}); n = Reshape(a, t)",
+    "copies-size" },
+  { "remove-reshapes", WIDE "t = Concat(size, {2, 2}) axis=0; a = Reshape(x, {-1, 4}); n = Reshape(a, t) allowzero=1",
     "=> Shape Concat Reshape" },
   { "remove-reshapes", "x = Input f32[?,?]; t = Input i64[2]; n = Reshape(x, t)", "unknown-shape" },
   { "remove-reshapes", X "t = Input i64[3]; a = Reshape(x, {4, 6}); n = Reshape(a, t)", "copies-size" },
