@@ -155,7 +155,9 @@ const Case algebra_cases[] = {
     "not-constant" },
   { "recognise-layer-norm", "x = Input f32[2,k]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
     "unknown-shape" },
-  { "recognise-layer-norm", "x = Input f32[2,0]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
+  { "recognise-layer-norm",
+    "x = Input f32[2,0]; m = ReduceMean(x) axes=[1]; d = Sub(x, m); s = Mul(d, d); v = ReduceMean(s) axes=[1]; a = "
+    "Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
     "empty-axis" },
   { "recognise-layer-norm", "x = Input f16[2,3]; " VARIANCE "a = Add(v, f16[]{0.1}); r = Sqrt(a); n = Div(d, r)",
     "wrong-type" },
