@@ -1,9 +1,15 @@
 /* A graph grows by recipes with their blanks filled at random. One whose result inference cannot type is dropped. */
 #include "tests/passes/generator.h"
 
+#include "core/definitions/definition.h"
+#include "core/graph/walk.h"
 #include "tests/support/support.h"
 
 #include <string.h>
+
+#define GROWING                                                                                                        \
+  "$i = Input i64[]; $c = Input bool[]; $v = Input f32[...]; $m = ReduceMean($v) axes=[0]; $s = Size($v); "            \
+  "$f = Cast($s) to=1; $a = Add($m, $f); $g = Concat($v, $a) axis=0; Output($c); Output($g)"
 
 /* @ a new value, which is the result; $ a name within the recipe; and
  *   %x a recent value   %y any value   %a an axis of x, from either end   %A that axis again
@@ -60,6 +66,21 @@ static const char *const recipes[] = {
   "@ = ConvTranspose(%x, f32[%c,2,2])",
   "$p = Pad(%x, {0, 0, %n, 0, 0, 1}); @ = Conv($p, f32[2,%c,2])",
   "@ = BatchNormalization(%x, f32[%c], f32[%c], f32[%c], f32[%c])",
+  /* Sizes that may be 0, in targets and in tensors. */
+  "$s = Shape(%x); $u = Unsqueeze(%x, {1}); @ = Reshape($u, $s)",
+  "$s = Shape(%x); $l = Slice($s, {1}, {9}); $n = ReduceProd($l); $t = Concat({-1}, $n) axis=0; @ = Reshape(%x, $t)",
+  "$e = Slice(%x, {0}, {0}, {%a}); $n = Neg($e); @ = Concat($n, %x) axis=%A",
+  "$e = Slice(%x, {1}, {99}, {0}); $r = ReduceL1($e) axes=[0]; @ = Add(%x, $r)",
+  /* Loops whose carried value grows, one in an If that a pass edits. */
+  "@ = Loop(%n, _, %x) body=<" GROWING ">",
+  "$q = Not(p); @ = If($q) then_branch=<$l = Loop(3, _, %x) body=<" GROWING
+  ">; Output($l)> else_branch=<$e = Neg(%x); Output($e)>",
+  "$z = Identity(%x); @ = Loop(3, _, $z) body=<" GROWING ">",
+  /* The spellings of old opsets. */
+  "$u = Unsqueeze(%x) axes=[0]; $v = Unsqueeze($u) axes=[2]; @ = Squeeze($v) axes=[0]",
+  "$a = Slice(%x) starts=[0] ends=[%n] axes=[0]; @ = Slice($a) starts=[-2] ends=[99] axes=[0]",
+  "$r = Relu(%x); @ = Clip($r) min=-1.0 max=%f",
+  "$p = Pad(%x) pads=[0,0,%n,0,0,1]; @ = Conv($p, f32[2,%c,2])",
   "@ = If(p) then_branch=<$a = Mul(%x, 2.0); $b = Mul($a, %f); Output($b)> else_branch=<$c = Identity(%x); Output($c)>",
   "@ = If(bool[]{false}) then_branch=<$a = Exp(%x); Output($a)> else_branch=<$b = Add(%x, %w); Output($b)>",
 };
@@ -139,23 +160,40 @@ fill_blank (Generator *generator, GString *text, char blank)
   }
 }
 
-/* Whether the graph runs with every symbolic axis at `size`. */
-static gboolean
-runs_at (const PlModel *model, PlDim size)
+GPtrArray *
+run_at_sizes (const PlModel *model, PlDim first, PlDim other)
 {
   g_autoptr (GPtrArray) inputs = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
 
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     PlType type = *((const PlNode *) model->graph->inputs->pdata[i])->outputs[0]->declared;
     for (int axis = 0; axis < type.rank; axis++)
-      type.dims[axis] = pl_dim_is_number (type.dims[axis]) ? type.dims[axis] : size + axis * (size - 1);
+      type.dims[axis] = pl_dim_is_number (type.dims[axis]) ? type.dims[axis] : axis == 0 ? first : other;
     PlTensor *tensor = pl_tensor_new (&type);
     memset (pl_tensor_fill (tensor), 0, tensor->size);
     g_ptr_array_add (inputs, tensor);
   }
-  g_autoptr (GPtrArray) outputs = pl_model_run (model, (const PlTensor *const *) inputs->pdata, NULL, NULL);
+  return pl_model_run (model, (const PlTensor *const *) inputs->pdata, NULL, NULL);
+}
+
+static gboolean
+runs_at (const PlModel *model, PlDim size)
+{
+  g_autoptr (GPtrArray) outputs = run_at_sizes (model, size, 2 * size - 1);
   return outputs != NULL && ((const PlTensor *) outputs->pdata[0])->count > 0
          && ((const PlTensor *) outputs->pdata[0])->count < 20000;
+}
+
+/* Recipes are spelled for some opsets only. */
+static gboolean
+conforms (const PlModel *model)
+{
+  g_autoptr (GPtrArray) nodes = pl_graph_sort_deep (model->graph);
+
+  for (guint i = 0; i < nodes->len; i++)
+    if (!pl_node_conforms (nodes->pdata[i], NULL))
+      return FALSE;
+  return TRUE;
 }
 
 static void
@@ -181,8 +219,8 @@ try_recipe (Generator *generator, const char *recipe)
     return;
   pl_infer (model);
   const PlType *type = &((const PlNode *) model->graph->outputs->pdata[0])->inputs[0]->facts.type;
-  if (type->elem == PL_F32 && type->rank >= 1 && type->rank <= 5 && runs_at (model, 1) && runs_at (model, 2)
-      && runs_at (model, 5)) {
+  if (type->elem == PL_F32 && type->rank >= 1 && type->rank <= 5 && conforms (model) && runs_at (model, 1)
+      && runs_at (model, 2) && runs_at (model, 5)) {
     g_string_assign (generator->text, text->str);
     g_array_append_vals (generator->types, type, 1);
   }
@@ -192,12 +230,13 @@ char *
 generate_graph (GRand *random)
 {
   static const char *const shapes[] = { "2,3", "b,4", "b,2,3", "b,s,4", "1,2,3,3", "b,2,4,1", "3,1,2" };
+  static const int opsets[] = { 9, 11, 13, 13, 17, 17 };
   const char *shape = shapes[g_rand_int_range (random, 0, G_N_ELEMENTS (shapes))];
   g_autoptr (GArray) types = g_array_new (FALSE, FALSE, sizeof (PlType));
   Generator generator = { random, g_string_new (NULL), types };
 
   g_string_printf (generator.text, "opset %d; p = Input bool[]; v0 = Input f32[%s]; v1 = Input f32[%s]\n",
-                   g_rand_boolean (random) ? 13 : 17, shape, shape);
+                   opsets[g_rand_int_range (random, 0, G_N_ELEMENTS (opsets))], shape, shape);
   g_autoptr (PlModel) inputs = test_model (generator.text->str);
   for (int i = 0; i < 2; i++)
     g_array_append_vals (types, test_node (inputs, "v0")->outputs[0]->declared, 1);

@@ -34,6 +34,21 @@ shuffled_passes (GRand *random)
   return g_string_free (g_string_append (args, ")'"), FALSE);
 }
 
+/* Verification draws no empty axis. Wherever the original runs on one, the result must, and give the same shapes. */
+static void
+assert_same_when_empty (const PlModel *before, const PlModel *after)
+{
+  static const PlDim sizes[][2] = { { 0, 0 }, { 0, 3 }, { 3, 0 } };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    g_autoptr (GPtrArray) wanted = run_at_sizes (before, sizes[i][0], sizes[i][1]);
+    g_autoptr (GPtrArray) found = run_at_sizes (after, sizes[i][0], sizes[i][1]);
+    g_assert_true (wanted == NULL || found != NULL);
+    for (guint k = 0; wanted != NULL && found != NULL && k < wanted->len; k++)
+      g_assert_true (pl_type_identical (&((PlTensor *) wanted->pdata[k])->type, &((PlTensor *) found->pdata[k])->type));
+  }
+}
+
 static void
 check_graph (GRand *random)
 {
@@ -43,6 +58,7 @@ check_graph (GRand *random)
   g_autoptr (PlSession) untouched = test_session (graph, ""), session = test_session (graph, args);
   g_autoptr (GBytes) first = bytes_of (untouched), last = bytes_of (session);
   assert_same_numbers (session);
+  assert_same_when_empty (pl_session_model (untouched), pl_session_model (session));
 
   /* Asking leaves no trace, and neither does going back and forth. */
   guint middle = g_rand_int_range (random, 0, (int) pl_session_n_rewrites (session) + 1);
