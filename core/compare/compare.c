@@ -416,21 +416,22 @@ explore (Comparer *comparer)
       run_trial (comparer, comparer->baseline->trials->len - 1);
 }
 
-/* Steps in where no input leads, and names what differs and still is not covered. Returns whether it stepped in. */
+/* Steps in where no input leads, and names what differs and still is not covered. Returns whether that covered more. */
 static gboolean
 settle_untested (Comparer *comparer)
 {
   g_autofree char *doubt = NULL;
-  gboolean needed = pl_untested_remains (comparer->untested);
+  g_autoptr (GPtrArray) before = pl_untested_list (comparer->untested);
+  guint n_left = before->len;
 
-  for (guint t = 0; t < MIN (comparer->compared->len, PL_N_TRIALS) && needed && doubt == NULL; t++) {
+  for (guint t = 0; t < MIN (comparer->compared->len, PL_N_TRIALS) && n_left > 0 && doubt == NULL; t++) {
     const PlTrial *trial = comparer->compared->pdata[t];
     g_autoptr (GPtrArray) inputs = other_inputs (comparer, trial);
     PlRun runs[] = { { comparer->baseline->model, trial->inputs, comparer->progress },
                      { comparer->other, inputs, comparer->progress } };
     doubt = pl_probe (comparer->untested, runs, comparer->output_partners, tolerance_within (comparer));
-    if (!pl_untested_remains (comparer->untested))
-      break;
+    g_autoptr (GPtrArray) left = pl_untested_list (comparer->untested);
+    n_left = left->len;
   }
 
   comparer->result->never_ran = pl_untested_missed_branches (comparer->untested);
@@ -446,7 +447,7 @@ settle_untested (Comparer *comparer)
   }
   if (doubt != NULL)
     g_string_append_printf (comparer->message, "%s%s", nodes->len > 0 ? " " : "", doubt);
-  return needed;
+  return n_left < before->len;
 }
 
 static void

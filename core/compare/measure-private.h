@@ -7,6 +7,8 @@ typedef struct {
   double error; /* as PlComparison defines it */
   gsize index;  /* of the worst element */
   double mean;  /* of the errors of floats */
+  double gain;  /* by what share they are larger or smaller throughout */
+  gsize count;  /* of those floats */
 } PlGap;
 
 PlGap pl_measure (const PlTensor *a, const PlTensor *b);

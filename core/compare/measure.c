@@ -12,7 +12,6 @@ enum {
   GULF = 10,           /* empty binades that set outliers apart */
   DEEPEST_ZOOM = 256,  /* how far the spread may stand in for the magnitude */
   NOISE_ALLOWANCE = 8, /* jitter is a sample, and sums round more than once */
-  MEAN_ALLOWANCE = 3,  /* the mean error varies much less than the largest */
 };
 
 /* Beyond this error, outputs are not called the same even if rounding explains it. */
@@ -81,21 +80,26 @@ measure_floats (const PlTensor *a, const PlTensor *b)
   double smallest_normal = a->type.elem == PL_F16 ? 0x1p-14 : a->type.elem == PL_F32 ? FLT_MIN : DBL_MIN;
   double typical = MAX (scale.typical > 0 ? scale.typical : scale_of (b).typical, smallest_normal);
   double reach = 2 * scale.spread, closest = 1.0 / (a->type.elem == PL_F16 ? 4 : DEEPEST_ZOOM);
-  PlGap gap = { 0, 0 };
+  PlGap gap = { .count = a->count };
+  double weight = 0;
 
   for (gsize i = 0; i < a->count; i++) {
     double x = element (a, i), y = element (b, i), magnitude = fabs (x) + typical;
     /* Elements that crowd around a large offset are judged by how they differ from each other. */
     double unit = MIN (magnitude, MAX (reach, magnitude * closest));
+    weight += isfinite (x) ? (x / magnitude) * (x / magnitude) : 0;
     /* Whether an overflow ends as an infinity or as NaN depends on the order of operations. */
     if (x == y || (isnan (x) && !isfinite (y)) || (isnan (y) && !isfinite (x)))
       continue;
     double error = isfinite (x) && isfinite (y) ? fabs (x - y) / unit : INFINITY;
-    gap = error > gap.error ? (PlGap){ error, i, gap.mean } : gap;
+    gap.index = error > gap.error ? i : gap.index;
+    gap.error = MAX (gap.error, error);
     gap.mean += error / (double) a->count;
     if (isinf (gap.error))
-      break;
+      return gap;
+    gap.gain += (y - x) / magnitude * (x / magnitude);
   }
+  gap.gain = weight > 0 ? fabs (gap.gain) / weight : 0;
   return gap;
 }
 
@@ -218,6 +222,7 @@ pl_gap_widen (PlGap *noise, PlGap gap)
 {
   noise->error = fmax (noise->error, gap.error);
   noise->mean = fmax (noise->mean, gap.mean);
+  noise->gain = fmax (noise->gain, gap.gain);
 }
 
 gboolean
@@ -230,9 +235,16 @@ PlAgreement
 pl_judge_against_noise (const PlGap *gap, const PlGap *noise, double *tolerance)
 {
   double allowed = NOISE_ALLOWANCE * noise->error;
+  /* Jitter moves a 16-bit float about twice as far as rounding does, and a mean of many errors varies little. */
+  double allowed_mean = MAX ((1 + NOISE_ALLOWANCE / sqrt ((double) gap->count + 1)) * noise->mean, HALF_ROUNDING / 2);
 
-  if (*tolerance >= HALF_TOLERANCE && gap->mean > MAX (MEAN_ALLOWANCE * noise->mean, HALF_ROUNDING / 2)) {
-    *tolerance = MIN (*tolerance, gap->error * MAX (MEAN_ALLOWANCE * noise->mean, HALF_ROUNDING / 2) / gap->mean);
+  /* Rounding goes both ways, so it explains far less of an error that goes one way. */
+  double allowed_gain =
+      MAX (NOISE_ALLOWANCE * MAX (noise->gain / 2, noise->mean / sqrt ((double) gap->count + 1)), 2 * HALF_ROUNDING);
+  double excess = MAX (gap->mean / allowed_mean, gap->gain / allowed_gain);
+
+  if (*tolerance >= HALF_TOLERANCE && excess > 1) {
+    *tolerance = MIN (*tolerance, gap->error / excess);
     return PL_DIFFERS;
   }
   if (gap->error <= *tolerance)
