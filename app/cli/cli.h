@@ -39,7 +39,7 @@ struct Command {
 };
 
 extern const Command command_open, command_info, command_check, command_passes, command_optimize, command_why,
-    command_draw, command_run, command_verify, command_diff, command_extract, command_report;
+    command_draw, command_run, command_profile, command_verify, command_diff, command_extract, command_report;
 
 /* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
  * replace a file that it reads, or another output. */
@@ -48,6 +48,13 @@ PlSession *cli_open (const Call *call, const char *path, PlSessionFlags flags, G
 gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */
 PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
+/* Profiles a model on the inputs that the options give, over `n_runs` runs, which may be none. `runtime_profile` may be
+ * NULL. */
+PlProfile *cli_profile (const Call *call, const PlModel *model, guint n_runs, const char *runtime_profile,
+                        GError **error);
+
+/* Sets `choice` to the place of `typed` among the NULL-terminated `words` that --`option` takes, unless it is NULL. */
+gboolean cli_choose (const char *option, const char *typed, const char *const *words, int *choice, GError **error);
 
 /* To standard output and standard error, made safe for a terminal: names from a model need no care. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);

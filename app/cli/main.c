@@ -11,8 +11,8 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-  &command_open, &command_info, &command_check,  &command_passes, &command_optimize, &command_why,
-  &command_draw, &command_run,  &command_verify, &command_diff,   &command_extract,  &command_report,
+  &command_open, &command_info,    &command_check,  &command_passes, &command_optimize, &command_why,    &command_draw,
+  &command_run,  &command_profile, &command_verify, &command_diff,   &command_extract,  &command_report,
 };
 
 static void

@@ -76,3 +76,18 @@ cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **
   g_autoptr (PlSession) session = cli_open (call, path, flags, error);
   return session != NULL && cli_run (call, session, error) ? g_steal_pointer (&session) : NULL;
 }
+
+gboolean
+cli_choose (const char *option, const char *typed, const char *const *words, int *choice, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (int i = 0; typed != NULL && words[i] != NULL; i++) {
+    if (g_ascii_strcasecmp (typed, words[i]) == 0) {
+      *choice = i;
+      return TRUE;
+    }
+    g_string_append_printf (list, "%s%s", i == 0 ? "" : words[i + 1] != NULL ? ", " : " or ", words[i]);
+  }
+  return typed == NULL || pl_fail (error, PL_ERROR_INVALID, "--%s takes %s, not %s", option, list->str, typed);
+}

@@ -1,8 +1,10 @@
 #include "core/eval/executor.h"
 
+#include "core/eval/call-private.h"
 #include "core/eval/plan-private.h"
 #include "core/graph/walk.h"
 
+#include <time.h>
 #include <unistd.h>
 
 struct PlExecutor {
@@ -12,11 +14,16 @@ struct PlExecutor {
 
   const PlProgress *progress;
   gint64 held_bytes, body_runs;
+
+  /* Only for an observer. */
+  GHashTable *sharers; /* how many slots hold the elements at an address */
+  gint64 live_bytes, observed_time;
 };
 
 typedef struct {
   PlTensor *tensor; /* NULL until computed, once freed, and if dead */
   gsize charged;    /* its part of held_bytes */
+  gboolean is_sharer;
 } Slot;
 
 /* One run of one graph. Around a lone node it has no plan, and only lends the captured tensors. */
@@ -43,6 +50,8 @@ create (const PlModel *model, const PlRunSettings *settings)
     executor->settings.memory_limit = (gint64) sysconf (_SC_PHYS_PAGES) / 4 * 3 * sysconf (_SC_PAGESIZE);
   if (executor->settings.body_limit <= 0)
     executor->settings.body_limit = PL_MAX_BODY_RUNS;
+  if (executor->settings.observe != NULL)
+    executor->sharers = g_hash_table_new (NULL, NULL);
   return executor;
 }
 
@@ -50,6 +59,7 @@ void
 pl_executor_free (PlExecutor *executor)
 {
   g_hash_table_unref (executor->plans);
+  g_clear_pointer (&executor->sharers, g_hash_table_unref);
   g_free (executor);
 }
 
@@ -137,8 +147,23 @@ lend (PlFrame *frame, const PlValue *value, const PlTensor *tensor)
 }
 
 static void
+add_sharers (PlExecutor *executor, const PlTensor *tensor, int change)
+{
+  int before = GPOINTER_TO_INT (g_hash_table_lookup (executor->sharers, tensor->raw));
+
+  if (before + change > 0)
+    g_hash_table_insert (executor->sharers, (gpointer) tensor->raw, GINT_TO_POINTER (before + change));
+  else
+    g_hash_table_remove (executor->sharers, tensor->raw);
+  if (before == 0 || before + change == 0)
+    executor->live_bytes += change * (gint64) tensor->size;
+}
+
+static void
 release (PlFrame *frame, guint slot)
 {
+  if (frame->slots[slot].is_sharer)
+    add_sharers (frame->executor, frame->slots[slot].tensor, -1);
   frame->executor->held_bytes -= (gint64) frame->slots[slot].charged;
   pl_tensor_unref (frame->slots[slot].tensor);
   frame->slots[slot] = (Slot){ NULL };
@@ -186,15 +211,71 @@ gather (const PlFrame *frame, const PlStep *step, const PlPort *reads, const PlT
   return !follows_dead (frame, step->node);
 }
 
+static gint64
+read_clock (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_MONOTONIC, &now);
+  return now.tv_sec * G_GINT64_CONSTANT (1000000000) + now.tv_nsec;
+}
+
+static gint64
+count_multiply_adds (const PlNodeRun *run, const PlCall *caller)
+{
+  const PlOp *op = pl_node_op (run->node);
+  PlCallSpace space;
+
+  if (op == NULL || op->cost == NULL)
+    return -1;
+  pl_call_space_init (&space, run->node, caller);
+  for (guint i = 0; i < run->node->n_inputs; i++) {
+    if (run->inputs[i] != NULL) {
+      space.input_facts[i] = (PlFacts){ .type = run->inputs[i]->type, .tensor = run->inputs[i] };
+      space.inputs[i] = &space.input_facts[i];
+    }
+  }
+  PlDim cost = op->infer == NULL || op->infer (&space.call) ? op->cost (&space.call) : PL_DIM_UNKNOWN;
+  pl_call_space_clear (&space);
+  return pl_dim_is_number (cost) ? cost : -1;
+}
+
+/* A view of a weight or of an input of the model takes no memory of the run's. */
+static gboolean
+is_borrowed (const PlExecutor *executor, const PlNodeRun *run, const PlTensor *result)
+{
+  for (guint i = 0; i < MIN (run->node->n_inputs, PL_WIDE); i++)
+    if (run->inputs[i] != NULL && run->inputs[i]->raw == result->raw)
+      return !g_hash_table_contains (executor->sharers, result->raw);
+  return FALSE;
+}
+
+static void
+report (PlFrame *frame, const PlPort *ports, PlNodeRun *run)
+{
+  PlExecutor *executor = frame->executor;
+
+  for (guint i = 0; i < run->node->n_outputs; i++) {
+    const PlTensor *result = run->results[i];
+    if (result != NULL && result->size > 0 && !is_borrowed (executor, run, result)) {
+      frame->slots[ports[i].slot].is_sharer = TRUE;
+      add_sharers (executor, result, 1);
+    }
+  }
+  run->live_bytes = executor->live_bytes;
+  run->multiply_adds = count_multiply_adds (run, frame->caller);
+  executor->settings.observe (run, executor->settings.data);
+}
+
 static gboolean
 compute (PlFrame *frame, const PlNode *node, const PlPort *ports, PlTensor **tensors, GError **error)
 {
   PlExecutor *executor = frame->executor;
   const PlRunSettings *settings = &executor->settings;
+  PlNodeRun run = { node, (const PlTensor *const *) tensors + node->n_outputs, (const PlTensor *const *) tensors };
+  gint64 start = settings->observe != NULL ? read_clock () : 0, observed_before = executor->observed_time;
   g_autoptr (GError) problem = NULL;
 
-  if (!pl_node_evaluate (node, (const PlTensor *const *) tensors + node->n_outputs, tensors, frame->caller, frame,
-                         &problem)) {
+  if (!pl_node_evaluate (node, run.inputs, tensors, frame->caller, frame, &problem)) {
     if (settings->partial && frame->depth == 0 && g_error_matches (problem, PL_ERROR, PL_ERROR_UNSUPPORTED))
       return TRUE;
     if (settings->failed != NULL && *settings->failed == NULL)
@@ -202,15 +283,21 @@ compute (PlFrame *frame, const PlNode *node, const PlPort *ports, PlTensor **ten
     g_propagate_error (error, g_steal_pointer (&problem));
     return FALSE;
   }
+  if (settings->observe != NULL)
+    run.nanoseconds = read_clock () - start - (executor->observed_time - observed_before);
   for (guint i = 0; i < node->n_outputs; i++) {
     if (ports[i].slot == PL_NO_SLOT || tensors[i] == NULL) {
-      pl_tensor_unref (tensors[i]);
+      g_clear_pointer (&tensors[i], pl_tensor_unref);
       continue;
     }
-    PlTensor *tensor =
-        settings->watch != NULL ? settings->watch (node->outputs[i], tensors[i], settings->data) : tensors[i];
-    frame->slots[ports[i].slot] = (Slot){ tensor, tensor->size };
-    executor->held_bytes += (gint64) tensor->size;
+    if (settings->watch != NULL)
+      tensors[i] = settings->watch (node->outputs[i], tensors[i], settings->data);
+    frame->slots[ports[i].slot] = (Slot){ tensors[i], tensors[i]->size };
+    executor->held_bytes += (gint64) tensors[i]->size;
+  }
+  if (settings->observe != NULL) {
+    report (frame, ports, &run);
+    executor->observed_time = observed_before + read_clock () - start;
   }
   if (has_room (executor, 0, error))
     return TRUE;

@@ -10,6 +10,15 @@
 
 typedef struct PlExecutor PlExecutor;
 
+/* One application of an operator, just after it. The nodes of its bodies have been reported before it. */
+typedef struct {
+  const PlNode *node;
+  const PlTensor *const *inputs, *const *results; /* NULL where omitted */
+  gint64 nanoseconds;                             /* without those of the nodes in its bodies */
+  gint64 multiply_adds;                           /* negative if its operator does not count any */
+  gint64 live_bytes; /* in all computed tensors, its inputs and results among them; shared memory counts once */
+} PlNodeRun;
+
 /* All zero is the default. */
 typedef struct {
   gint64 memory_limit; /* bytes in computed tensors at one time; 0 for three quarters of the machine's memory */
@@ -20,6 +29,7 @@ typedef struct {
   void (*start) (const PlTensor *const *inputs, gpointer data); /* may be NULL: told that a run begins */
   gpointer data;
   const PlNode **failed; /* may be NULL; else points to NULL, which becomes the innermost node that fails */
+  void (*observe) (const PlNodeRun *run, gpointer data); /* may be NULL; it sees the results that `watch` returns */
 } PlRunSettings;
 
 /* Plans the runs of `model`, which must not change meanwhile. An operator that cannot run, or a cycle, is a

@@ -1,6 +1,7 @@
 library_sources += files(
   'call.c',
   'executor.c',
+  'extremes.c',
   'feed.c',
   'fill.c',
   'fit.c',

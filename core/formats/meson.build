@@ -34,6 +34,7 @@ library_sources += files(
   'onnx-write.c',
   'output.c',
   'properties.c',
+  'runtime-profile.c',
   'source.c',
   'weights.c',
   'wire.c',

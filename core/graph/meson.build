@@ -1,4 +1,5 @@
 library_sources += files(
+  'amount.c',
   'attr.c',
   'check.c',
   'copy.c',

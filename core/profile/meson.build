@@ -1,0 +1,5 @@
+library_sources += files(
+  'measure.c',
+  'profile.c',
+  'runtime.c',
+)
