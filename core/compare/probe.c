@@ -149,7 +149,7 @@ compare_operands (const Probe *probe, const Pair *pair, GString *text)
     if (node->inputs[i] == NULL && pair->nodes[PL_SECOND]->inputs[i] == NULL)
       continue;
     const PlTensor *a = operand_of (probe, pair, PL_FIRST, i), *b = operand_of (probe, pair, PL_SECOND, i);
-    if (a == NULL || b == NULL)
+    if (node->inputs[i] == NULL || a == NULL || b == NULL)
       return PL_UNKNOWN;
     PlGap gap = pl_measure (a, b);
     if (gap.error > (pl_elem_is_float (a->type.elem) ? probe->tolerance : 0)) {
