@@ -1,9 +1,37 @@
 /* Op(c1, c2, …)  =>  c */
 #include "core/graph/text.h"
+#include "core/rewrite/quantized.h"
 #include "passes/builtin.h"
 #include "passes/support/branches.h"
 
 #include <math.h>
+
+enum { SMALLEST_WEIGHT = 256 };
+
+/* A weight that is stored in a byte or less, and is cast to a float when the model runs. */
+static gboolean
+widens_weight (const PlNode *node)
+{
+  const PlTensor *weight =
+      pl_node_is (node, "Cast") || pl_node_is (node, "CastLike") ? pl_value_constant (pl_node_input (node, 0)) : NULL;
+  const PlValue *result = pl_node_output (node, 0);
+
+  return weight != NULL && result != NULL && weight->count >= SMALLEST_WEIGHT && weight->type.elem != PL_BOOL
+         && pl_elem_bits (weight->type.elem) <= 8
+         && pl_elem_bits (result->facts.type.elem) > pl_elem_bits (weight->type.elem)
+         && (pl_elem_is_narrow (weight->type.elem) || pl_elem_is_float (result->facts.type.elem));
+}
+
+/* Kernels convert and move the narrow types, which other passes leave alone. */
+static gboolean
+require_input (PlMatch *match, const PlValue *value)
+{
+  const PlTensor *tensor = pl_value_constant (value);
+
+  if (tensor != NULL && pl_elem_is_narrow (tensor->type.elem))
+    return pl_match_include (match, value->producer);
+  return pl_require_constant (match, value, "each input is a constant") != NULL;
+}
 
 static gboolean
 require_foldable (PlMatch *match, const PlNode *node)
@@ -14,9 +42,11 @@ require_foldable (PlMatch *match, const PlNode *node)
   return pl_require (match, !pl_node_has_trait (node, PL_OP_IMPURE), "not-pure", node,
                      "the result depends on the inputs alone", "!%s is random, stateful or a branch", node->op)
          && pl_require (match, lack == NULL, "no-kernel", node, "a kernel computes the operator", "!%s", lack)
-         && pl_require (match, !pl_node_has_trait (node, PL_OP_DEQUANTIZES), "dequantizes", node,
-                        "the weights stay as small as they are", "!folding %N would undo the model's quantisation",
-                        node)
+         && pl_require (match, !pl_node_has_trait (node, PL_OP_DEQUANTIZES) && !widens_weight (node), "dequantizes",
+                        node, "the weights stay as small as they are",
+                        "!folding %N would undo the model's quantisation", node)
+         && pl_require (match, !pl_node_opens_pair (node), "quantizes", node, "a quantiser's pairs stay whole",
+                        "!%N is the first of a pair with DequantizeLinear", node)
          && pl_require (match, !pl_node_has_trait (node, PL_OP_RUNS_BODIES), "has-body", node,
                         "the node has no body to run", "!%N runs a body, which may take any time", node);
 }
@@ -80,7 +110,7 @@ fold (PlMatch *match, const PlNode *node)
   if (node->kind != PL_NODE_OPERATOR)
     return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is an operator", "%N is %s", node, node->op);
   for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && pl_require_constant (match, node->inputs[i], "each input is a constant") == NULL)
+    if (node->inputs[i] != NULL && !require_input (match, node->inputs[i]))
       return FALSE;
 
   gint64 expected = growth (node, NULL);
@@ -120,15 +150,18 @@ const PlPass pl_pass_fold_constants = {
       "overridden, so it is no constant, except under IR version 3.",
   .rounds = TRUE,
   .reasons =
-      (const PlReason[]){ { "not-constant", "An input is not a constant." },
-                          { "wrong-type", "An input has an element type that kernels do not compute with." },
-                          { "not-pure", "The operator is random, stateful or a branch.", TRUE },
-                          { "no-kernel", "No kernel computes the operator." },
-                          { "dequantizes", "Folding would undo the model's quantisation.", TRUE },
-                          { "has-body", "The operator runs a body.", TRUE },
-                          { "too-large", "The result would pass the fold limit, which is judged before allocating." },
-                          { "kernel-declined", "The kernel has no answer, as for integer division by zero." },
-                          { NULL } },
+      (const PlReason[]){
+          { "not-constant", "An input is not a constant." },
+          { "wrong-type", "An input has an element type that kernels do not compute with." },
+          { "not-pure", "The operator is random, stateful or a branch.", TRUE },
+          { "no-kernel", "No kernel computes the operator." },
+          { "dequantizes",
+            "Folding would undo quantisation: it dequantises, or casts a weight of 8 bits or less to a float.", TRUE },
+          { "quantizes", "It would leave a DequantizeLinear without its QuantizeLinear.", TRUE },
+          { "has-body", "The operator runs a body.", TRUE },
+          { "too-large", "The result would pass the fold limit, which is judged before allocating." },
+          { "kernel-declined", "The kernel has no answer, as for integer division by zero." },
+          { NULL } },
   .fires = { "x = Input f32[3]\nw = Const f32[3] {1, 4, 9}\nroot = Sqrt(w)\nscaled = Mul(x, root)\ny = Output(scaled)",
              "root" },
   .declines = { "x = Input f32[1]\nfill = ConstantOfShape({1024, 1024})\nsum = Add(x, fill)\ny = Output(sum)", "fill",

@@ -275,7 +275,8 @@ const PlPass pl_pass_fuse_linear = {
   .identity = "(x*m + a) * c = x*(m*c) + a*c\n(x*m + a) + c = x*m + (a + c)",
   .description =
       "The chain is one map x*m + a. The Mul is left out where all of m is 1, and the Add where all of a is 0, both "
-      "compared exactly. New constants are fresh, so shared weights are safe. An offset may reach 64 in f16, 4096 in "
+      "compared exactly. New constants are fresh, so shared weights are safe. An offset may reach 8 in bf16, 64 in "
+      "f16, 4096 in "
       "f32 "
       "and 2^26 in f64 before a Mul is no longer carried across it.",
   .rounds = TRUE,

@@ -1,17 +1,14 @@
 /* Cast(Cast(x, wider), t)  =>  Cast(x, t)        CastLike(x, y)  =>  Cast(x, type of y) */
+#include "core/graph/floats.h"
 #include "passes/builtin.h"
 
 /* The binary digits that a type holds exactly. */
 static int
 digits (PlElem elem)
 {
-  switch (elem) {
-  case PL_BOOL: return 1;
-  case PL_F16: return 11;
-  case PL_F32: return 24;
-  case PL_F64: return 53;
-  default: return (int) pl_elem_bits (elem) - pl_elem_is_signed (elem);
-  }
+  if (pl_elem_is_float (elem))
+    return pl_float_limits (elem).digits;
+  return elem == PL_BOOL ? 1 : (int) pl_elem_bits (elem) - pl_elem_is_signed (elem);
 }
 
 static gboolean
@@ -19,8 +16,9 @@ is_lossless (PlElem from, PlElem to)
 {
   gboolean loses_sign = pl_elem_is_signed (from) && !pl_elem_is_signed (to) && !pl_elem_is_float (to);
   gboolean loses_fraction = pl_elem_is_float (from) && !pl_elem_is_float (to);
+  gboolean loses_range = pl_elem_is_float (from) && pl_float_limits (from).most > pl_float_limits (to).most;
   return pl_elem_is_plain (from) && pl_elem_is_plain (to) && digits (from) <= digits (to) && !loses_sign
-         && !loses_fraction;
+         && !loses_fraction && !loses_range;
 }
 
 static gboolean

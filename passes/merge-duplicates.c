@@ -1,4 +1,5 @@
 /* a = Op(x), b = Op(x)  =>  a = Op(x), and b's readers read a */
+#include "core/rewrite/quantized.h"
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 
@@ -19,10 +20,10 @@ is_mergeable (const PlNode *node)
   if (node->graph == NULL || node->keep || pl_node_is (node->graph->owner, "Subgraph"))
     return FALSE;
   if (node->kind == PL_NODE_CONST)
-    return pl_elem_is_plain (node->tensor->type.elem);
-  /* Runtimes want a DequantizeLinear for each reader. */
+    return pl_elem_is_numeric (node->tensor->type.elem);
+  /* Runtimes want a DequantizeLinear for each reader, and some a whole pair. */
   return node->kind == PL_NODE_OPERATOR && pl_node_is_pure (node)
-         && !pl_node_has_trait (node, PL_OP_DEQUANTIZES | PL_OP_RUNS_BODIES);
+         && !pl_node_has_trait (node, PL_OP_DEQUANTIZES | PL_OP_RUNS_BODIES) && !pl_node_opens_pair (node);
 }
 
 static guint
@@ -210,10 +211,9 @@ const PlPass pl_pass_merge_duplicates = {
   .rewrite = merge,
   .identity = "Op(x) = Op(x), for an operator that depends on its inputs alone",
   .description = "Attributes and constants are compared bit for bit, so 0 is not -0. Equal constants in sibling bodies "
-                 "move to the "
-                 "graph around them. Random and unknown operators never merge, nor does DequantizeLinear, which "
-                 "runtimes pair with "
-                 "its reader.",
+                 "move to the graph around them. Random and unknown operators never merge. Nor do a DequantizeLinear "
+                 "and the QuantizeLinear that it reads, since runtimes fuse them with their reader, and quantisers "
+                 "repeat them on purpose.",
   .reasons = (const PlReason[]){ { "unique", "No earlier node is the same.", TRUE },
                                  { "names-output", "An output depends on the node for its name.", TRUE },
                                  { NULL } },

@@ -3,6 +3,7 @@
 
 #include "core/compare/measure-private.h"
 #include "core/compare/signature-private.h"
+#include "core/graph/floats.h"
 
 #include <float.h>
 #include <math.h>
@@ -64,7 +65,8 @@ print_weight (const PlTensor *tensor, gboolean with_type, GString *text)
 static void
 print_weight_change (const PlTensor *a, const PlTensor *b, gboolean rounded, GString *text)
 {
-  gboolean alike = a != NULL && b != NULL && pl_type_identical (&a->type, &b->type) && pl_elem_is_plain (a->type.elem);
+  gboolean alike =
+      a != NULL && b != NULL && pl_type_identical (&a->type, &b->type) && pl_elem_is_numeric (a->type.elem);
   if (!alike || (a->count <= MOST_SHOWN && !rounded)) {
     print_weight (a, !alike, text);
     g_string_append (text, " → ");
@@ -75,7 +77,8 @@ print_weight_change (const PlTensor *a, const PlTensor *b, gboolean rounded, GSt
   gsize size = pl_elem_size (a->type.elem), differing = 0;
   double largest = 0;
   for (gsize i = 0; i < a->count; i++) {
-    if (memcmp ((const char *) a->raw + i * size, (const char *) b->raw + i * size, size) != 0) {
+    if (size > 0 ? memcmp ((const char *) a->raw + i * size, (const char *) b->raw + i * size, size) != 0
+                 : pl_tensor_get (a, i) != pl_tensor_get (b, i)) {
       differing++;
       largest = fmax (largest, fabs (pl_tensor_get (a, i) - pl_tensor_get (b, i)));
     }
@@ -91,7 +94,7 @@ differs_by_rounding (const PlTensor *a, const PlTensor *b)
   if (a == NULL || b == NULL || !pl_elem_is_float (a->type.elem))
     return FALSE;
   return pl_measure (a, b).error
-         <= (a->type.elem == PL_F16 ? 0x1p-9 : ROUNDING_STEPS * (a->type.elem == PL_F32 ? FLT_EPSILON : DBL_EPSILON));
+         <= (pl_elem_bits (a->type.elem) == 16 ? 2 : ROUNDING_STEPS) * pl_float_limits (a->type.elem).epsilon;
 }
 
 static gboolean

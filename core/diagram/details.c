@@ -58,8 +58,8 @@ add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tenso
   print_sizes (&tensor->type, scratch);
   detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, g_string_append (scratch, "⟩")->str);
   detail.tensor = pl_tensor_ref (tensor);
-  gsize most = pl_elem_is_float (tensor->type.elem) ? 3 : MOST_ELEMENTS;
-  if (pl_elem_is_plain (tensor->type.elem)
+  gsize most = pl_elem_is_real (tensor->type.elem) ? 3 : MOST_ELEMENTS;
+  if (pl_elem_is_numeric (tensor->type.elem)
       && (tensor->count == 1 || (tensor->count <= most && tensor->type.rank == 1))) {
     pl_tensor_print (tensor, most, g_string_truncate (scratch, 0));
     /* Exporters write "to the end" as the largest integer. */

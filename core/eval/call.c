@@ -148,13 +148,15 @@ pl_call_output (PlCall *call, guint index)
   const PlType *type = &call->outputs[index].type;
 
   pl_tensor_unref (call->results[index]);
-  call->results[index] = pl_tensor_new (type);
+  gboolean is_computed = pl_elem_is_plain (type->elem)
+                         || (pl_elem_is_narrow (type->elem) && (call->op->traits & (PL_OP_NARROW | PL_OP_RUNS_BODIES)));
+  call->results[index] = is_computed ? pl_tensor_new (type) : NULL;
   if (call->results[index] != NULL)
     return pl_tensor_fill (call->results[index]);
 
   g_autofree char *text = pl_type_to_string (type);
   g_autofree char *limit = g_format_size_full (PL_MAX_TENSOR_BYTES, G_FORMAT_SIZE_IEC_UNITS);
-  if (!pl_elem_is_plain (type->elem) || !pl_type_is_static (type))
+  if (!is_computed || !pl_type_is_static (type))
     pl_call_fail (call, PL_ERROR_UNSUPPORTED, "cannot compute a result of type %s", text);
   else
     pl_call_fail (call, PL_ERROR_UNSUPPORTED,
@@ -194,7 +196,7 @@ is_optional (const PlNode *node, guint index)
 }
 
 static gboolean
-run (PlCall *call)
+run (PlCall *call, PlFacts *facts)
 {
   gboolean runs_bodies = (call->op->traits & PL_OP_RUNS_BODIES) != 0, infers = call->op->infer != NULL && !runs_bodies;
 
@@ -203,7 +205,8 @@ run (PlCall *call)
     guint takes_sequence = call->op->traits & (i == 0 ? PL_OP_ON_SEQUENCE : i >= 2 ? PL_OP_CARRIES : 0);
     if (type != NULL && type->elem == PL_SEQUENCE && takes_sequence == 0)
       return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a sequence as input %u is not supported", i);
-    if (type != NULL && type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem))
+    if (type != NULL && type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem)
+        && !(pl_elem_is_narrow (type->elem) && pl_call_takes_narrow (call, i)))
       return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
                            pl_elem_name (type->elem));
     if (type == NULL && call->node->inputs[i] != NULL && call->node->inputs[i]->producer->kind != PL_NODE_INPUT)
@@ -211,7 +214,8 @@ run (PlCall *call)
     if (type == NULL && call->node->inputs[i] != NULL && !is_optional (call->node, i))
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %u has no value", i);
   }
-  if ((infers && !call->op->infer (call)) || call->error != NULL || !call->op->run (call) || call->error != NULL)
+  if ((infers && !call->op->infer (call)) || call->error != NULL || !pl_call_run_kernel (call, facts)
+      || call->error != NULL)
     return pl_call_fail (call, PL_ERROR_FAULT, "its kernel failed and gave no reason");
   return check_results (call);
 }
@@ -232,7 +236,7 @@ pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **
     }
   }
 
-  gboolean done = pl_node_can_run (node, &call->error) && run (call);
+  gboolean done = pl_node_can_run (node, &call->error) && run (call, space.input_facts);
   for (guint i = 0; i < node->n_outputs; i++)
     results[i] = done ? g_steal_pointer (&call->results[i]) : NULL;
   if (!done)

@@ -281,9 +281,9 @@ pl_tensor_new_seeded (const PlType *type, guint trial, guint32 seed)
   PlTensor *tensor = pl_tensor_new (type);
   g_autoptr (GRand) random = g_rand_new_with_seed_array ((guint32[]){ seed, trial }, 2);
 
-  if (tensor != NULL && pl_elem_is_float (type->elem))
+  if (tensor != NULL && pl_elem_is_real (type->elem))
     pl_fill_floats (tensor, trial, &trials[trial % PL_N_TRIALS], random);
-  for (gsize i = 0; tensor != NULL && !pl_elem_is_float (type->elem) && i < tensor->count; i++)
+  for (gsize i = 0; tensor != NULL && !pl_elem_is_real (type->elem) && i < tensor->count; i++)
     pl_tensor_set_int (tensor, i, g_rand_boolean (random));
   return tensor;
 }

@@ -94,10 +94,10 @@ fill_integers (PlTensor *tensor, const PlUsage *usage, const PlFilling *filling,
   for (guint i = 0; i < usage->bounds.count; i++)
     bound = MIN (bound, number_of (filling, usage->bounds.items[i], low + 1));
   if (pl_elem_bits (elem) < 32)
-    bound = MIN (bound, 1 << (pl_elem_bits (elem) - pl_elem_is_signed (elem)));
+    bound = MIN (bound, pl_elem_most (elem) + 1);
   gint64 high = MIN (bound, filling->tame ? MAX (low + 1, 2) : usage->is_size ? low + LARGEST_SIZE_INPUT : bound);
   if (!is_bounded && !is_positive && !filling->tame) {
-    low = pl_elem_is_signed (elem) && filling->trial % 2 == 0 && filling->trial > 0 ? -high : 0;
+    low = pl_elem_least (elem) < 0 && filling->trial % 2 == 0 && filling->trial > 0 ? -high : 0;
     offset = (gint64) CLAMP (filling->settings->offset, -1e18, 1e18);
   }
 
@@ -156,7 +156,7 @@ pl_fill_input (PlTensor *tensor, const PlUsage *usage, const PlTensor *usual, co
              || (pl_elem_is_float (elem) && (usage->is_size || usage->is_threshold))) {
     for (gsize i = 0; i < tensor->count; i++)
       pl_tensor_set (tensor, i, special_element (i, usage, filling, random));
-  } else if (pl_elem_is_float (elem) && usage->bounds.count == 0) {
+  } else if (pl_elem_is_real (elem) && usage->bounds.count == 0) {
     pl_fill_floats (tensor, trial, filling->settings, random);
   } else {
     fill_integers (tensor, usage, filling, random);

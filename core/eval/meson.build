@@ -7,6 +7,7 @@ library_sources += files(
   'fit.c',
   'given.c',
   'infer.c',
+  'narrow.c',
   'op.c',
   'plan.c',
   'relations.c',

@@ -269,7 +269,8 @@ pl_node_jumps (const PlNode *node, guint index)
 
   PlElem from = node->inputs[index]->facts.type.elem, to = result != NULL ? result->facts.type.elem : PL_ELEM_UNKNOWN;
   gboolean converts = pl_node_op (node)->family == PL_FAMILY_MOVEMENT && from != to;
-  return converts && (pl_elem_is_integer (to) || to == PL_BOOL) && !pl_elem_is_integer (from) && from != PL_BOOL;
+  return converts && (pl_elem_is_integer (to) || pl_elem_is_narrow (to) || to == PL_BOOL) && !pl_elem_is_integer (from)
+         && from != PL_BOOL;
 }
 
 gboolean

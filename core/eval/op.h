@@ -49,6 +49,8 @@ typedef enum {
   PL_OP_KEEPS_LAST = 1 << 12, /* the last element of its output, if it has one, is that of its first input */
   PL_OP_COUNTS = 1 << 13,     /* its output counts up from its first input, in steps of its third */
   PL_OP_JOINS = 1 << 14,      /* its output has its inputs one after another along an axis */
+  PL_OP_NARROW = 1 << 20,     /* its kernel takes and gives the narrow types that its definition allows */
+  PL_OP_QUANTIZES = 1 << 21,  /* it makes a pair with a reader that dequantises */
 } PlTraits;
 
 /* What an operand is for. */
@@ -73,7 +75,8 @@ struct PlOp {
   guint traits; /* of PlTraits */
 
   /* Bit i is set if elements of input i reach the outputs unchanged, in places that the other inputs decide; the top
-   * bit stands for all later inputs. Symbolic sizes are then carried through by the kernel itself. */
+   * bit stands for all later inputs. Symbolic sizes are then carried through by the kernel itself, and so are the
+   * narrow types, as u8. */
   guint32 moves;
 
   /* The shape rule: sets call->outputs[i].type, which start unknown, from inputs that may be partly unknown. It also

@@ -2,6 +2,7 @@
 
 #include "core/formats/json-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/floats.h"
 
 #include <float.h>
 #include <math.h>
@@ -83,12 +84,6 @@ pl_printer_base64 (PlPrinter *printer, gconstpointer data, gsize size)
     pl_source_release (data, size);
 }
 
-static double
-rounded (double number, PlElem elem)
-{
-  return elem == PL_F16 ? pl_half_to_float (pl_half_from_double (number)) : elem == PL_F32 ? (float) number : number;
-}
-
 void
 pl_printer_float (PlPrinter *printer, double number, PlElem elem)
 {
@@ -104,7 +99,7 @@ pl_printer_float (PlPrinter *printer, double number, PlElem elem)
                                         : 4;
        precision <= DBL_DECIMAL_DIG; precision++) {
     g_snprintf (format, sizeof format, "%%.%dg", precision);
-    if (rounded (g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, format, number), NULL), elem) == number)
+    if (pl_float_round (elem, g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, format, number), NULL)) == number)
       break;
   }
   /* Other readers take -0 for the integer 0. */
@@ -122,7 +117,7 @@ pl_printer_type (PlPrinter *printer, const PlType *type)
 static gboolean
 can_list (const PlTensor *tensor)
 {
-  if (!pl_elem_is_plain (tensor->type.elem) || tensor->count > MOST_LISTED)
+  if (!pl_elem_is_numeric (tensor->type.elem) || tensor->count > MOST_LISTED)
     return FALSE;
   if (pl_elem_is_integer (tensor->type.elem))
     return TRUE;
@@ -139,7 +134,7 @@ static void
 print_element (PlPrinter *printer, const PlTensor *tensor, gsize index)
 {
   PlElem elem = tensor->type.elem;
-  if (pl_elem_is_float (elem))
+  if (pl_elem_is_real (elem))
     pl_printer_float (printer, pl_tensor_get (tensor, index), elem);
   else if (elem == PL_BOOL)
     g_string_append (printer->text, pl_tensor_get_int (tensor, index) ? "true" : "false");

@@ -2,6 +2,7 @@
 #include "core/formats/json-private.h"
 #include "core/formats/limits-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/floats.h"
 
 #include <math.h>
 
@@ -17,6 +18,19 @@ misfit (const cJSON *item, PlElem elem, GError **error)
                   pl_elem_name (elem));
 }
 
+/* Whether rounding leaves a finite number finite, an infinity infinite and NaN NaN. */
+static gboolean
+holds (PlElem elem, double number)
+{
+  double rounded = pl_float_round (elem, number);
+  PlFloatLimits limits = pl_float_limits (elem);
+
+  if (!isfinite (number))
+    return fpclassify (rounded) == fpclassify (number);
+  return isfinite (rounded) && fabs (number) - limits.most <= ldexp (limits.epsilon / 2, ilogb (limits.most))
+         && (elem != PL_F8E8M0 || number > 0);
+}
+
 gboolean
 pl_json_to_float (const cJSON *item, PlElem elem, double *number, GError **error)
 {
@@ -27,9 +41,8 @@ pl_json_to_float (const cJSON *item, PlElem elem, double *number, GError **error
     return misfit (item, elem, error);
   *number = g_ascii_strtod (text, &end);
   gboolean spelled = g_ascii_isalpha (text[text[0] == '-' || text[0] == '+']);
-  /* From these on, a number rounds to infinity. */
-  double bound = elem == PL_F16 ? 65520 : elem == PL_F32 ? 0x1.ffffffp127 : INFINITY;
-  return (end != text && *end == '\0' && (spelled || fabs (*number) < bound)) || misfit (item, elem, error);
+  return (end != text && *end == '\0' && (spelled || isfinite (*number)) && holds (elem, *number))
+         || misfit (item, elem, error);
 }
 
 static gboolean
@@ -40,7 +53,7 @@ set_element (PlTensor *tensor, gsize index, const cJSON *item, GError **error)
   gint64 integer;
   double number = 0;
 
-  if (pl_elem_is_float (elem)) {
+  if (pl_elem_is_real (elem)) {
     if (!pl_json_to_float (item, elem, &number, error))
       return FALSE;
     pl_tensor_set (tensor, index, number);
@@ -51,7 +64,7 @@ set_element (PlTensor *tensor, gsize index, const cJSON *item, GError **error)
     pl_tensor_set_int (tensor, index, (gint64) large);
     return TRUE;
   }
-  if (!pl_json_to_integer (item, &integer) || (integer < 0 && !pl_elem_is_signed (elem)))
+  if (!pl_json_to_integer (item, &integer) || integer < pl_elem_least (elem))
     return misfit (item, elem, error);
   pl_tensor_set_int (tensor, index, integer);
   return pl_tensor_get_int (tensor, index) == integer || misfit (item, elem, error);

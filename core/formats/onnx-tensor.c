@@ -164,7 +164,7 @@ read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, 
     if (content == NULL)
       return NULL;
   } else if (size > 0 && size <= LARGEST_COPIED && message->raw_data.len == (gsize) size
-             && pl_elem_is_plain (type->elem)) {
+             && pl_elem_is_numeric (type->elem)) {
     PlTensor *tensor = pl_tensor_new (type);
     memcpy (pl_tensor_fill (tensor), message->raw_data.data, size);
     return tensor;

@@ -1,6 +1,7 @@
 #include "core/graph/tensor.h"
 
 #include "core/graph/error.h"
+#include "core/graph/floats.h"
 #include "core/graph/memory-private.h"
 
 #include <math.h>
@@ -36,16 +37,18 @@ PlTensor *
 pl_tensor_new (const PlType *type)
 {
   gint64 size = pl_type_bytes (type);
-  if (!pl_elem_is_plain (type->elem) || size < 0 || size > PL_MAX_TENSOR_BYTES)
+  if (!pl_elem_is_numeric (type->elem) || size < 0 || size > PL_MAX_TENSOR_BYTES)
     return NULL;
-  if (size <= INLINE_BYTES)
-    return create (type, size, size);
 
-  void *memory = pl_memory_allocate (size);
-  if (memory == NULL)
+  void *memory = size > INLINE_BYTES ? pl_memory_allocate (size) : NULL;
+  if (memory == NULL && size > INLINE_BYTES)
     return NULL;
-  PlTensor *tensor = create (type, size, 0);
-  tensor->raw = tensor->aligned = memory;
+  PlTensor *tensor = create (type, size, memory == NULL ? size : 0);
+  if (memory != NULL)
+    tensor->raw = tensor->aligned = memory;
+  /* Packed elements are set beside their neighbours, and may leave some bits of the last byte over. */
+  if (pl_elem_bits (type->elem) < 8)
+    memset (pl_tensor_fill (tensor), 0, size);
   return tensor;
 }
 
@@ -54,7 +57,7 @@ pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes)
 {
   gsize size;
   const void *raw = g_bytes_get_data (bytes, &size);
-  g_assert (!pl_elem_is_plain (type->elem) || (gint64) size == pl_type_bytes (type));
+  g_assert (!pl_elem_is_numeric (type->elem) || (gint64) size == pl_type_bytes (type));
 
   PlTensor *tensor = create (type, size, 0);
   tensor->storage = g_bytes_ref (bytes);
@@ -145,12 +148,14 @@ static Element
 load (const PlTensor *tensor, gsize index)
 {
   Element element = { .u64 = 0 };
-  const char *raw = tensor->raw;
-  switch (pl_elem_size (tensor->type.elem)) {
-  case 8: memcpy (&element, raw + 8 * index, 8); break;
-  case 4: memcpy (&element, raw + 4 * index, 4); break;
-  case 2: memcpy (&element, raw + 2 * index, 2); break;
-  case 1: memcpy (&element, raw + index, 1); break;
+  const guint8 *raw = tensor->raw;
+  switch (pl_elem_is_numeric (tensor->type.elem) ? pl_elem_bits (tensor->type.elem) : 0) {
+  case 64: memcpy (&element, raw + 8 * index, 8); break;
+  case 32: memcpy (&element, raw + 4 * index, 4); break;
+  case 16: memcpy (&element, raw + 2 * index, 2); break;
+  case 8: element.u8 = raw[index]; break;
+  case 4: element.u8 = raw[index / 2] >> index % 2 * 4 & 0xf; break;
+  case 2: element.u8 = raw[index / 4] >> index % 4 * 2 & 0x3; break;
   default: break;
   }
   return element;
@@ -159,8 +164,15 @@ load (const PlTensor *tensor, gsize index)
 static void
 store (PlTensor *tensor, gsize index, Element element)
 {
-  gsize size = pl_elem_size (tensor->type.elem);
-  memcpy ((char *) pl_tensor_fill (tensor) + size * index, &element, size);
+  gsize bits = pl_elem_bits (tensor->type.elem), shift = index * bits % 8;
+  guint8 *place = (guint8 *) pl_tensor_fill (tensor) + index * bits / 8;
+
+  if (bits >= 8) {
+    memcpy (place, &element, bits / 8);
+  } else {
+    guint mask = ((1U << bits) - 1) << shift;
+    *place = (*place & ~mask) | ((guint) element.u8 << shift & mask);
+  }
 }
 
 static gint64
@@ -173,11 +185,12 @@ double
 pl_tensor_get (const PlTensor *tensor, gsize index)
 {
   switch (tensor->type.elem) {
-  case PL_F16: return pl_half_to_float (load (tensor, index).u16);
   case PL_F32: return load (tensor, index).f32;
   case PL_F64: return load (tensor, index).f64;
   case PL_U64: return (double) load (tensor, index).u64;
-  default: return (double) pl_tensor_get_int (tensor, index);
+  default:
+    return pl_elem_is_real (tensor->type.elem) ? pl_float_decode (tensor->type.elem, load (tensor, index).u16)
+                                               : (double) pl_tensor_get_int (tensor, index);
   }
 }
 
@@ -186,26 +199,39 @@ pl_tensor_get_int (const PlTensor *tensor, gsize index)
 {
   Element element = load (tensor, index);
   switch (tensor->type.elem) {
-  case PL_F16:
-  case PL_F32:
-  case PL_F64: return saturate (pl_tensor_get (tensor, index));
   case PL_BOOL: return element.u8 != 0;
+  case PL_I2: return (element.u8 ^ 2) - 2;
+  case PL_I4: return (element.u8 ^ 8) - 8;
   case PL_I8: return element.i8;
   case PL_I16: return element.i16;
   case PL_I32: return element.i32;
-  default: return element.i64;
+  case PL_I64: return element.i64;
+  default: return pl_elem_is_real (tensor->type.elem) ? saturate (pl_tensor_get (tensor, index)) : element.i64;
   }
+}
+
+static guint16
+encode (PlElem elem, double number)
+{
+  if (pl_elem_is_narrow (elem) && isfinite (number)) {
+    PlFloatLimits limits = pl_float_limits (elem);
+    number = copysign (CLAMP (fabs (number), elem == PL_F8E8M0 ? limits.least_normal : 0, limits.most), number);
+  }
+  return pl_float_encode (elem, number);
 }
 
 void
 pl_tensor_set (PlTensor *tensor, gsize index, double number)
 {
   switch (tensor->type.elem) {
-  case PL_F16: store (tensor, index, (Element){ .u16 = pl_half_from_double (number) }); break;
   case PL_F32: store (tensor, index, (Element){ .f32 = (float) number }); break;
   case PL_F64: store (tensor, index, (Element){ .f64 = number }); break;
   case PL_BOOL: store (tensor, index, (Element){ .u8 = number != 0 }); break;
-  default: store (tensor, index, (Element){ .i64 = saturate (number) }); break;
+  default:
+    store (tensor, index,
+           (Element){ .i64 = pl_elem_is_real (tensor->type.elem) ? encode (tensor->type.elem, number)
+                                                                 : saturate (number) });
+    break;
   }
 }
 
@@ -216,6 +242,43 @@ pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number)
     store (tensor, index, (Element){ .i64 = number });
   else
     pl_tensor_set (tensor, index, (double) number);
+}
+
+void
+pl_tensor_copy (PlTensor *target, gsize to, const PlTensor *source, gsize from, gsize count)
+{
+  gsize size = pl_elem_size (source->type.elem);
+
+  if (size > 0)
+    memcpy ((char *) pl_tensor_fill (target) + to * size, (const char *) source->raw + from * size, count * size);
+  for (gsize i = 0; size == 0 && i < count; i++)
+    store (target, to + i, load (source, from + i));
+}
+
+static PlTensor *
+with_same_codes (const PlTensor *tensor, PlElem elem)
+{
+  PlType type = tensor->type;
+
+  type.elem = elem;
+  if (pl_elem_bits (elem) == pl_elem_bits (tensor->type.elem))
+    return pl_tensor_view (tensor, &type);
+  PlTensor *result = pl_tensor_new (&type);
+  for (gsize i = 0; result != NULL && i < tensor->count; i++)
+    store (result, i, load (tensor, i));
+  return result;
+}
+
+PlTensor *
+pl_tensor_unpack (const PlTensor *tensor)
+{
+  return with_same_codes (tensor, PL_U8);
+}
+
+PlTensor *
+pl_tensor_pack (const PlTensor *codes, PlElem elem)
+{
+  return with_same_codes (codes, elem);
 }
 
 gboolean
@@ -252,7 +315,7 @@ static void
 print_element (const PlTensor *tensor, gsize index, GString *text)
 {
   char digits[G_ASCII_DTOSTR_BUF_SIZE];
-  if (pl_elem_is_float (tensor->type.elem))
+  if (pl_elem_is_real (tensor->type.elem))
     g_string_append (text, g_ascii_formatd (digits, sizeof digits, "%.6g", pl_tensor_get (tensor, index)));
   else if (tensor->type.elem == PL_BOOL)
     g_string_append (text, pl_tensor_get_int (tensor, index) ? "true" : "false");
@@ -265,7 +328,7 @@ print_element (const PlTensor *tensor, gsize index, GString *text)
 void
 pl_tensor_print (const PlTensor *tensor, gsize most, GString *text)
 {
-  gsize shown = pl_elem_is_plain (tensor->type.elem) && !tensor->is_missing ? MIN (tensor->count, most) : 0;
+  gsize shown = pl_elem_is_numeric (tensor->type.elem) && !tensor->is_missing ? MIN (tensor->count, most) : 0;
   g_string_append (text, tensor->type.rank > 0 ? "[" : "");
   for (gsize i = 0; i < shown; i++) {
     print_element (tensor, i, text);
@@ -273,30 +336,4 @@ pl_tensor_print (const PlTensor *tensor, gsize most, GString *text)
   }
   g_string_append (text, shown < tensor->count ? "…" : "");
   g_string_append (text, tensor->type.rank > 0 ? "]" : "");
-}
-
-float
-pl_half_to_float (guint16 half)
-{
-  guint32 exponent = (half >> 10) & 0x1f, fraction = half & 0x3ff;
-  Element magnitude = { .u32 = (exponent == 0x1f ? 0xff : exponent + 112) << 23 | fraction << 13 };
-  if (exponent == 0)
-    magnitude.f32 = (float) fraction * 0x1p-24F;
-  magnitude.u32 |= (guint32) (half & 0x8000) << 16;
-  return magnitude.f32;
-}
-
-guint16
-pl_half_from_double (double number)
-{
-  guint sign = signbit (number) ? 0x8000 : 0;
-  double magnitude = fabs (number);
-  if (isnan (number))
-    return sign | 0x7e00;
-  if (magnitude >= 65520)
-    return sign | 0x7c00;
-
-  /* Count units in the last place; a count of 2048 carries into the exponent by itself. */
-  int exponent = magnitude < 0x1p-14 ? -14 : ilogb (magnitude);
-  return sign | (((exponent + 14) << 10) + (guint) rint (ldexp (magnitude, 10 - exponent)));
 }

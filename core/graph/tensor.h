@@ -26,10 +26,10 @@ struct PlTensor {
 /* Whether a static type is within PL_MAX_TENSOR_BYTES. */
 gboolean pl_tensor_type_fits (const PlType *type, GError **error);
 
-/* Uninitialised, to be filled through pl_tensor_fill (). NULL if `type` is not static and plain, passes
+/* Uninitialised, to be filled through pl_tensor_fill (). NULL if `type` is not static and numeric, passes
  * PL_MAX_TENSOR_BYTES, or finds no memory. */
 PlTensor *pl_tensor_new (const PlType *type);
-/* Shares `bytes`, which for a plain type must have exactly its size. */
+/* Shares `bytes`, which for a numeric type must have exactly its size. */
 PlTensor *pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes);
 /* A vector of `count` i64, or one scalar where `count` is negative. */
 PlTensor *pl_tensor_new_ints (const gint64 *numbers, int count);
@@ -46,11 +46,18 @@ const void *pl_tensor_data (const PlTensor *tensor);
 /* The elements of a tensor that the caller has made and not yet shared. */
 void *pl_tensor_fill (PlTensor *tensor);
 
-/* One element of a plain tensor, converted. Floats saturate when they become integers. For tight loops use the data. */
+/* One element of a numeric tensor, converted. Floats saturate when they become i64 or, if finite, a narrow float;
+ * integers wrap. For tight loops use the data. */
 double pl_tensor_get (const PlTensor *tensor, gsize index);
 gint64 pl_tensor_get_int (const PlTensor *tensor, gsize index);
 void pl_tensor_set (PlTensor *tensor, gsize index, double number);
 void pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number);
+/* Copies `count` elements between numeric tensors of one element type. */
+void pl_tensor_copy (PlTensor *target, gsize to, const PlTensor *source, gsize from, gsize count);
+
+/* The bits of each element of a narrow tensor as a u8, and the inverse. NULL if there is no memory. */
+PlTensor *pl_tensor_unpack (const PlTensor *tensor);
+PlTensor *pl_tensor_pack (const PlTensor *codes, PlElem elem);
 
 /* The same type and bits. */
 gboolean pl_tensor_equal (const PlTensor *a, const PlTensor *b);
@@ -61,7 +68,3 @@ gboolean pl_tensor_is_all (const PlTensor *tensor, double number);
 
 /* Appends "2.5" for a scalar, else "[1, 2, …]" with at most `most` elements. */
 void pl_tensor_print (const PlTensor *tensor, gsize most, GString *text);
-
-float pl_half_to_float (guint16 half);
-/* Rounds to nearest, ties to even. */
-guint16 pl_half_from_double (double number);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-typedef enum { CARRIED, LOGICAL, UNSIGNED, SIGNED, FLOATING } Class;
+typedef enum { CARRIED, LOGICAL, UNSIGNED, SIGNED, FLOATING, NARROW_UNSIGNED, NARROW_SIGNED, NARROW_REAL } Class;
 
 /* In the order of ONNX's numbers. */
 static const struct {
@@ -10,13 +10,33 @@ static const struct {
   guint bits;
   Class class;
 } elems[] = {
-  { "?", 0, CARRIED },          { "f32", 32, FLOATING },    { "u8", 8, UNSIGNED },        { "i8", 8, SIGNED },
-  { "u16", 16, UNSIGNED },      { "i16", 16, SIGNED },      { "i32", 32, SIGNED },        { "i64", 64, SIGNED },
-  { "string", 0, CARRIED },     { "bool", 8, LOGICAL },     { "f16", 16, FLOATING },      { "f64", 64, FLOATING },
-  { "u32", 32, UNSIGNED },      { "u64", 64, UNSIGNED },    { "c64", 64, CARRIED },       { "c128", 128, CARRIED },
-  { "bf16", 16, CARRIED },      { "f8e4m3fn", 8, CARRIED }, { "f8e4m3fnuz", 8, CARRIED }, { "f8e5m2", 8, CARRIED },
-  { "f8e5m2fnuz", 8, CARRIED }, { "u4", 4, CARRIED },       { "i4", 4, CARRIED },         { "f4e2m1", 4, CARRIED },
-  { "f8e8m0", 8, CARRIED },     { "u2", 2, CARRIED },       { "i2", 2, CARRIED },
+  { "?", 0, CARRIED },
+  { "f32", 32, FLOATING },
+  { "u8", 8, UNSIGNED },
+  { "i8", 8, SIGNED },
+  { "u16", 16, UNSIGNED },
+  { "i16", 16, SIGNED },
+  { "i32", 32, SIGNED },
+  { "i64", 64, SIGNED },
+  { "string", 0, CARRIED },
+  { "bool", 8, LOGICAL },
+  { "f16", 16, FLOATING },
+  { "f64", 64, FLOATING },
+  { "u32", 32, UNSIGNED },
+  { "u64", 64, UNSIGNED },
+  { "c64", 64, CARRIED },
+  { "c128", 128, CARRIED },
+  { "bf16", 16, FLOATING },
+  { "f8e4m3fn", 8, NARROW_REAL },
+  { "f8e4m3fnuz", 8, NARROW_REAL },
+  { "f8e5m2", 8, NARROW_REAL },
+  { "f8e5m2fnuz", 8, NARROW_REAL },
+  { "u4", 4, NARROW_UNSIGNED },
+  { "i4", 4, NARROW_SIGNED },
+  { "f4e2m1", 4, NARROW_REAL },
+  { "f8e8m0", 8, NARROW_REAL },
+  { "u2", 2, NARROW_UNSIGNED },
+  { "i2", 2, NARROW_SIGNED },
 };
 
 static guint
@@ -55,13 +75,31 @@ pl_elem_bits (PlElem elem)
 gsize
 pl_elem_size (PlElem elem)
 {
-  return pl_elem_is_plain (elem) ? pl_elem_bits (elem) / 8 : 0;
+  return pl_elem_is_numeric (elem) ? pl_elem_bits (elem) / 8 : 0;
 }
 
 gboolean
 pl_elem_is_plain (PlElem elem)
 {
+  return pl_elem_is_numeric (elem) && !pl_elem_is_narrow (elem);
+}
+
+gboolean
+pl_elem_is_narrow (PlElem elem)
+{
+  return elems[index_of (elem)].class >= NARROW_UNSIGNED;
+}
+
+gboolean
+pl_elem_is_numeric (PlElem elem)
+{
   return elems[index_of (elem)].class != CARRIED;
+}
+
+gboolean
+pl_elem_is_real (PlElem elem)
+{
+  return pl_elem_is_float (elem) || elems[index_of (elem)].class == NARROW_REAL;
 }
 
 gboolean
@@ -80,6 +118,25 @@ gboolean
 pl_elem_is_signed (PlElem elem)
 {
   return elems[index_of (elem)].class == SIGNED;
+}
+
+static gboolean
+has_sign (PlElem elem)
+{
+  return pl_elem_is_signed (elem) || elems[index_of (elem)].class == NARROW_SIGNED;
+}
+
+gint64
+pl_elem_least (PlElem elem)
+{
+  return has_sign (elem) ? -pl_elem_most (elem) - 1 : 0;
+}
+
+gint64
+pl_elem_most (PlElem elem)
+{
+  guint bits = elem == PL_BOOL ? 1 : pl_elem_bits (elem) - has_sign (elem);
+  return G_MAXINT64 >> (63 - MIN (bits, 63));
 }
 
 PlDim

@@ -6,7 +6,7 @@
 #define PL_MAX_RANK 12
 #define PL_RANK_UNKNOWN (-1)
 
-/* ONNX's numbers. Others, up to PL_ELEM_LAST, are carried through but not computed with. */
+/* ONNX's numbers. Strings and all others, up to PL_ELEM_LAST, are carried through but not computed with. */
 typedef enum {
   PL_ELEM_UNKNOWN = 0, /* also sequences, maps and optionals */
   PL_F32 = 1,
@@ -23,6 +23,16 @@ typedef enum {
   PL_U32 = 12,
   PL_U64 = 13,
   PL_BF16 = 16,
+  PL_F8E4M3FN = 17,
+  PL_F8E4M3FNUZ = 18,
+  PL_F8E5M2 = 19,
+  PL_F8E5M2FNUZ = 20,
+  PL_U4 = 21,
+  PL_I4 = 22,
+  PL_F4E2M1 = 23,
+  PL_F8E8M0 = 24,
+  PL_U2 = 25,
+  PL_I2 = 26,
   PL_SEQUENCE = -1, /* only during a run; no file can give it */
   PL_ELEM_LAST = G_MAXINT32,
 } PlElem;
@@ -33,16 +43,26 @@ const char *pl_elem_name (PlElem elem);
 PlElem pl_elem_from_name (const char *name);
 /* Bits that an element takes in a raw tensor; 0 for strings and for types that Passlens has not heard of. */
 guint pl_elem_bits (PlElem elem);
-/* Bytes in an element of a plain type, else 0. */
+/* Bytes in an element of a numeric type; 0 for one of less than a byte, and for all others. */
 gsize pl_elem_size (PlElem elem);
-/* One of the twelve types from bool to f64 that kernels compute with. */
+/* One of the thirteen types from bool to f64 that kernels compute with. */
 gboolean pl_elem_is_plain (PlElem elem);
-/* f16, f32 or f64. */
+/* The 8-bit and 4-bit floats and the 4-bit and 2-bit integers, which are only converted and moved. Those of less than a
+ * byte are packed, from the low bits up. */
+gboolean pl_elem_is_narrow (PlElem elem);
+/* Plain or narrow: its elements can be read and written. */
+gboolean pl_elem_is_numeric (PlElem elem);
+/* Any floating-point type, the narrow ones too. */
+gboolean pl_elem_is_real (PlElem elem);
+/* f16, bf16, f32 or f64. */
 gboolean pl_elem_is_float (PlElem elem);
 /* i8 to u64. */
 gboolean pl_elem_is_integer (PlElem elem);
 /* i8 to i64. */
 gboolean pl_elem_is_signed (PlElem elem);
+/* The range of bool or of an integer type, plain or narrow; that of u64 is cut short at G_MAXINT64. */
+gint64 pl_elem_least (PlElem elem);
+gint64 pl_elem_most (PlElem elem);
 
 typedef struct {
   PlElem elem;

@@ -183,7 +183,7 @@ gboolean
 pl_require_float (PlMatch *match, const PlValue *value)
 {
   return pl_require (match, pl_elem_is_float (value->facts.type.elem), "wrong-type", value->producer,
-                     "the elements are f16, f32 or f64", "%V is %T", value, &value->facts.type);
+                     "the elements are f16, bf16, f32 or f64", "%V is %T", value, &value->facts.type);
 }
 
 gboolean

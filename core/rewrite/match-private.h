@@ -47,6 +47,8 @@ PlVerdict *pl_match_explain (PlMatch *match, const PlNode *node);
 void pl_match_find_hidden_faults (PlMatch *match);
 gboolean pl_require_nothing_exposed (PlMatch *match);
 
+/* Judges a finished transaction. Declines `quantized-group`. */
+gboolean pl_require_groups_kept (PlMatch *match);
 /* Judges the finished transaction of a pass that rounds. Declines `amplifies-rounding`. */
 gboolean pl_require_rounding_unamplified (PlMatch *match);
 

@@ -59,6 +59,7 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
 }
 
 static const PlReason shared_reasons[] = {
+  { "quantized-group", "It would fuse away an operator that a runtime fuses with its DequantizeLinear.", TRUE },
   { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
   { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
   { "invalid-node", "The result would hold a node that its operator's definition forbids." },
@@ -236,8 +237,8 @@ attempt (PlMatch *match, const PlNode *node, gboolean for_real)
       fires
       && (rewriter->nodes->len > 0
           || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something", "it made no edit"));
-  fires =
-      fires && (!match->pass->rounds || pl_require_rounding_unamplified (match)) && pl_require_nothing_exposed (match);
+  fires = fires && pl_require_groups_kept (match) && (!match->pass->rounds || pl_require_rounding_unamplified (match))
+          && pl_require_nothing_exposed (match);
   if (!fires || !for_real)
     pl_rewriter_roll_back (rewriter);
   return fires;

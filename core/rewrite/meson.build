@@ -19,6 +19,7 @@ library_sources += files(
   'plugin.c',
   'prepare.c',
   'queue.c',
+  'quantized.c',
   'remedy.c',
   'rewriter.c',
   'rounding.c',

@@ -2,6 +2,7 @@
  *
  * One walk takes a fixed choice of order at each commutative node. The choices are counted through in silence; then the
  * walk that matched, or else the one that got furthest, is taken again aloud, and so explains itself. */
+#include "core/graph/floats.h"
 #include "core/rewrite/match-private.h"
 #include "core/rewrite/pattern-private.h"
 
@@ -78,9 +79,7 @@ has_elements (const PlTensor *tensor, const PlTerm *term)
 
   for (gsize i = 0; fits && i < tensor->count; i++) {
     double number = pl_tensor_get (wanted, i % wanted->count), found = pl_tensor_get (tensor, i);
-    double rounded = tensor->type.elem == PL_F32   ? (float) number
-                     : tensor->type.elem == PL_F16 ? pl_half_to_float (pl_half_from_double (number))
-                                                   : number;
+    double rounded = pl_float_round (tensor->type.elem, number);
     fits = are_integers
                ? pl_tensor_get_int (wanted, i % wanted->count) == pl_tensor_get_int (tensor, i)
                : found == rounded || (isfinite (number) && fabs (found - number) <= term->tolerance * fabs (number));

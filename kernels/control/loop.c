@@ -318,8 +318,9 @@ stack (const Iteration *it, guint index)
       return pl_call_fail (call, PL_ERROR_INVALID, "its scan output %u changes shape between iterations", index);
     gsize rows = slice->size > 0 ? count_rows (&type, axis) : 0, place = backwards ? it->n_runs - 1 - run : run;
     for (gsize row = 0; row < rows; row++) {
-      gsize width = slice->size / rows;
-      memcpy (whole + (row * it->n_runs + place) * width, (const char *) slice->raw + row * width, width);
+      gsize width = slice->count / rows;
+      pl_tensor_copy (call->results[layout->n_carried + index], (row * it->n_runs + place) * width, slice, row * width,
+                      width);
     }
   }
   return whole != NULL;
@@ -382,9 +383,8 @@ put_slice (Iteration *it, guint input, gint64 length)
   gsize rows = slice->size > 0 ? count_rows (&type, axis) : 0;
   gsize place = listed (call, "scan_input_directions", index) != 0 ? length - 1 - it->n_runs : it->n_runs;
   for (gsize row = 0; row < rows; row++) {
-    gsize width = slice->size / rows;
-    memcpy ((char *) pl_tensor_fill (slice) + row * width, (const char *) whole->raw + (row * length + place) * width,
-            width);
+    gsize width = slice->count / rows;
+    pl_tensor_copy (slice, row * width, whole, (row * length + place) * width, width);
   }
   put (it->inputs, input, slice);
   return TRUE;

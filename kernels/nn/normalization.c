@@ -153,7 +153,7 @@ infer_layer_norm (PlCall *call)
   else if (!pl_call_same_elems (call, 0, 3, PL_FLOATS))
     return FALSE;
   statistics.elem = pl_call_count (call, "stash_type", PL_F32, 1);
-  if (!pl_elem_is_float (statistics.elem) && statistics.elem != PL_BF16)
+  if (!pl_elem_is_float (statistics.elem))
     return pl_call_invalid (call, "the stash_type cannot be %s", pl_elem_name (statistics.elem));
   for (int i = axis; i < y.rank; i++)
     statistics.dims[i] = 1;

@@ -1,10 +1,11 @@
 /* QuantizeLinear, DequantizeLinear and DynamicQuantizeLinear. */
+#include "core/graph/floats.h"
 #include "kernels/nn/families.h"
 #include "kernels/nn/work.h"
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/simd.h"
 
-enum { BLOCK = 512 };
+enum { TILE = 512 };
 
 /* One scale for all, one for each index of an axis, or one for each block along an axis. */
 typedef enum { PER_TENSOR, PER_AXIS, PER_BLOCK, NOT_KNOWN } Grain;
@@ -56,7 +57,8 @@ infer_quantize (PlCall *call)
     y.elem = PL_U8;
   if (!pl_call_check_kind (call, 0, PL_NUMBERS) || !check_scale (call) || !pl_call_share_elem (call, 2, &y.elem))
     return FALSE;
-  if (pl_elem_is_plain (y.elem) && !(pl_elem_is_integer (y.elem) && pl_elem_size (y.elem) <= 2))
+  if (y.elem == PL_F8E8M0
+      || (pl_elem_is_plain (y.elem) && !(pl_elem_is_integer (y.elem) && pl_elem_size (y.elem) <= 2)))
     return pl_call_invalid (call, "nothing is quantised to %s", pl_elem_name (y.elem));
   return pl_call_give (call, 0, y);
 }
@@ -71,18 +73,20 @@ infer_dequantize (PlCall *call)
   y.elem = pl_call_count (call, "output_dtype", 0, 0);
   if (y.elem == PL_ELEM_UNKNOWN)
     y.elem = pl_call_type (call, 1)->elem;
-  if (pl_elem_is_plain (y.elem) && !pl_elem_is_float (y.elem))
+  if (pl_elem_is_numeric (y.elem) && !pl_elem_is_float (y.elem))
     return pl_call_invalid (call, "nothing is dequantised to %s", pl_elem_name (y.elem));
   return pl_call_give (call, 0, y);
 }
 
-/* The input is taken as [outer, length, inner], and is converted to f32 a block at a time. */
+/* The input is taken as [outer, length, inner], and is converted to f32 a tile at a time. */
 typedef struct {
   const PlTensor *x;
   PlTensor *y;
   const float *scales, *zeros; /* the last may be NULL */
   gsize length, inner, block;  /* the last is 0 unless the scales are blocked */
-  gboolean in_halves;
+  PlElem precision;            /* of the division */
+  gboolean saturates;
+  int opset;
 } Linear;
 
 static void
@@ -104,40 +108,72 @@ read_parameters (const Linear *linear, gsize first, gsize count, float *scales, 
   }
 }
 
-static float
-round_to_half (float number)
+static gboolean
+dequantizes (const Linear *linear)
 {
-  return pl_half_to_float (pl_half_from_double (number));
+  return pl_elem_is_float (linear->y->type.elem);
 }
 
-/* NaN becomes the lowest level. */
+static float
+divide_in (PlElem precision, float x, float scale)
+{
+  return (float) pl_float_round (precision, pl_float_round (precision, x) / pl_float_round (precision, scale));
+}
+
+/* Among integers NaN becomes the lowest level. */
+PL_INLINE void
+quantize (const Linear *linear, float *values, const float *scales, const float *zeros, gsize count)
+{
+  PlElem to = linear->y->type.elem;
+  float least = (float) pl_elem_least (to), most = (float) pl_elem_most (to);
+
+  if (linear->precision == PL_F32) {
+    for (gsize i = 0; i < count; i++)
+      values[i] /= scales[i];
+  } else {
+    for (gsize i = 0; i < count; i++)
+      values[i] = divide_in (linear->precision, values[i], scales[i]);
+  }
+  if (pl_elem_is_real (to)) {
+    for (gsize i = 0; i < count; i++)
+      values[i] = zeros[i] != 0 ? values[i] + zeros[i] : values[i];
+    if (linear->saturates)
+      pl_saturate (to, values, count, linear->opset);
+    return;
+  }
+  for (gsize i = 0; i < count; i++) {
+    float level = rintf (values[i]) + zeros[i];
+    values[i] = level > most ? most : level > least ? level : least;
+  }
+}
+
+/* Threads share the work by tiles, so that no two write the packed elements of one byte. */
 PL_VECTORIZED static void
-linear_range (gsize begin, gsize end, gpointer data)
+convert_tiles (gsize begin, gsize end, gpointer data)
 {
   const Linear *linear = data;
   PlElem from = linear->x->type.elem, to = linear->y->type.elem;
-  float values[BLOCK], scales[BLOCK], zeros[BLOCK];
-  double least, most;
+  float values[TILE], scales[TILE], zeros[TILE];
 
-  pl_integer_range (to, &least, &most);
-  for (gsize first = begin; first < end; first += BLOCK) {
-    gsize count = MIN (BLOCK, end - first);
+  for (gsize first = begin * TILE; first < end * TILE; first += TILE) {
+    gsize count = MIN (TILE, linear->x->count - first);
 
-    pl_convert (PL_F32, values, from, (const char *) linear->x->raw + first * pl_elem_size (from), count);
+    pl_convert (PL_F32, values, from, (const char *) linear->x->raw + first * pl_elem_bits (from) / 8, count);
     read_parameters (linear, first, count, scales, zeros);
-    if (pl_elem_is_float (to)) {
+    if (dequantizes (linear)) {
       for (gsize i = 0; i < count; i++)
         values[i] = (values[i] - zeros[i]) * scales[i];
     } else {
-      for (gsize i = 0; i < count; i++) {
-        float level = rintf (linear->in_halves ? round_to_half (round_to_half (values[i]) / round_to_half (scales[i]))
-                                               : values[i] / scales[i])
-                      + zeros[i];
-        values[i] = level > (float) most ? (float) most : level > (float) least ? level : (float) least;
-      }
+      quantize (linear, values, scales, zeros, count);
     }
-    pl_convert (to, (char *) pl_tensor_fill (linear->y) + first * pl_elem_size (to), PL_F32, values, count);
+    pl_convert (to, (char *) pl_tensor_fill (linear->y) + first * pl_elem_bits (to) / 8, PL_F32, values, count);
   }
+}
+
+static void
+convert (Linear *linear)
+{
+  pl_parallel_for ((linear->x->count + TILE - 1) / TILE, pl_parallel_grain (TILE), convert_tiles, linear);
 }
 
 static gboolean
@@ -149,21 +185,25 @@ run_linear (PlCall *call)
   PlElem precision = pl_call_count (call, "precision", 0, 0);
 
   if (precision == PL_ELEM_UNKNOWN)
-    precision = call->opset >= 23 ? pl_call_type (call, 1)->elem : PL_F32;
-  if ((precision != PL_F32 && precision != PL_F16) || pl_call_type (call, 1)->elem == PL_F64)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "only the precisions f16 and f32 are supported");
+    precision =
+        call->opset >= 23 && pl_elem_is_float (pl_call_type (call, 1)->elem) ? pl_call_type (call, 1)->elem : PL_F32;
+  if (!pl_elem_is_float (precision) || precision == PL_F64 || pl_call_type (call, 1)->elem == PL_F64)
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "only the precisions f16, bf16 and f32 are supported");
   if (call->error != NULL || pl_call_output (call, 0) == NULL)
     return FALSE;
 
-  Linear linear = { x, call->results[0], pl_tensor_data (scales),         zeros != NULL ? pl_tensor_data (zeros) : NULL,
-                    1, x->count,         .in_halves = precision == PL_F16 };
+  Linear linear = {
+    x,          call->results[0], pl_tensor_data (scales), zeros != NULL ? pl_tensor_data (zeros) : NULL,
+    1,          x->count,         .precision = precision,  pl_call_int (call, "saturate", 1) != 0,
+    call->opset
+  };
   if (grain_of (call) != PER_TENSOR) {
     int axis = pl_call_axis (call, pl_call_int (call, "axis", 1), x->type.rank);
     linear.length = x->type.dims[axis];
     linear.inner = pl_type_span (&x->type, axis + 1, x->type.rank);
     linear.block = pl_call_int (call, "block_size", 0);
   }
-  pl_parallel_for (x->count, PL_PARALLEL_WORK, linear_range, &linear);
+  convert (&linear);
   return TRUE;
 }
 
@@ -196,15 +236,15 @@ run_dynamic (PlCall *call)
     if (i > 0)
       pl_tensor_set (call->results[i], 0, i == 1 ? scale : zero);
   }
-  pl_parallel_for (x->count, PL_PARALLEL_WORK, linear_range,
-                   &(Linear){ x, call->results[0], &scale, &zero, 1, x->count });
+  convert (&(Linear){ x, call->results[0], &scale, &zero, 1, x->count, .precision = PL_F32 });
   return TRUE;
 }
 
 static const PlOp ops[] = {
-  { "QuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS, .roles = "y_scale:divisor", .infer = infer_quantize,
+  { "QuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS | PL_OP_QUANTIZES | PL_OP_NARROW,
+    .roles = "y_scale:divisor", .infer = infer_quantize, .run = run_linear },
+  { "DequantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES | PL_OP_NARROW, .infer = infer_dequantize,
     .run = run_linear },
-  { "DequantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES, .infer = infer_dequantize, .run = run_linear },
   { "DynamicQuantizeLinear", NULL, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS, .infer = infer_dynamic, .run = run_dynamic },
 };
 

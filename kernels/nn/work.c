@@ -82,7 +82,7 @@ void
 pl_integer_range (PlElem elem, double *least, double *most)
 {
   double levels = ldexp (1, (int) pl_elem_bits (elem));
-  *least = pl_elem_is_signed (elem) ? -levels / 2 : 0;
+  *least = (double) pl_elem_least (elem);
   *most = floor (nextafter (*least + levels, 0));
 }
 

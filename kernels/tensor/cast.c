@@ -1,4 +1,5 @@
 /* Operators that hand on their input, as it is or in another type. */
+#include "core/graph/floats.h"
 #include "kernels/tensor/disputes.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
@@ -37,6 +38,62 @@ emit_cast (PlCall *call, PlProgram *program, const int *operands)
   return operands[0];
 }
 
+/* The order of Cast's round_mode. */
+typedef enum { UP, DOWN, NEAREST } Rounding;
+
+/* What becomes an f8e8m0, whose own rounding is to nearest. */
+static float
+round_to_power (float number, Rounding rounding, gboolean saturates)
+{
+  float magnitude = saturates ? CLAMP (fabsf (number), 0x1p-127F, 0x1p127F) : fabsf (number);
+  if (!(magnitude >= 0x1p-127F && magnitude <= 0x1p127F))
+    return NAN;
+
+  float below = ldexpf (1, ilogbf (magnitude));
+  return rounding == NEAREST ? magnitude : rounding == UP && magnitude > below ? 2 * below : below;
+}
+
+static gboolean
+run_to_narrow_float (PlCall *call, const PlTensor *input, PlElem to)
+{
+  enum { TILE = 512 };
+  gboolean saturates = pl_call_int (call, "saturate", 1) != 0;
+  Rounding rounding = to == PL_F8E8M0 ? pl_call_choice (call, "round_mode", "up down nearest") : NEAREST;
+  char *target = pl_call_output (call, 0);
+
+  for (gsize done = 0; call->error == NULL && done < input->count; done += TILE) {
+    float tile[TILE];
+    gsize count = MIN (TILE, input->count - done);
+
+    pl_convert (PL_F32, tile, input->type.elem, (const char *) input->raw + done * pl_elem_bits (input->type.elem) / 8,
+                count);
+    for (gsize i = 0; to == PL_F8E8M0 && i < count; i++)
+      tile[i] = round_to_power (tile[i], rounding, saturates);
+    if (saturates)
+      pl_saturate (to, tile, count, call->opset);
+    pl_convert (to, target + done * pl_elem_bits (to) / 8, PL_F32, tile, count);
+  }
+  return call->error == NULL;
+}
+
+/* Without a program, whose steps take whole bytes and do not saturate. */
+static gboolean
+run_conversion (PlCall *call)
+{
+  const PlTensor *input = pl_call_tensor (call, 0);
+  PlElem from = input->type.elem, to = call->outputs[0].type.elem;
+
+  if (!pl_elem_is_numeric (to))
+    return pl_call_output (call, 0) != NULL;
+  if (pl_elem_is_narrow (to) && pl_elem_is_real (to) && from != to)
+    return pl_call_dispute_extremes (call, pl_float_limits (to).most) && run_to_narrow_float (call, input, to);
+  if (pl_elem_is_narrow (to) && pl_elem_is_real (from) && from != to
+      && !pl_call_dispute (call, "how a float becomes an integer of less than a byte"))
+    return FALSE;
+  call->results[0] = pl_call_convert (call, input, to);
+  return call->results[0] != NULL;
+}
+
 /* The content follows from the first input alone. */
 static gboolean
 infer_cast_like (PlCall *call)
@@ -50,13 +107,6 @@ infer_cast_like (PlCall *call)
     call->outputs[0].tensor = pl_model_hold_tensor (call->node->graph->model, content);
   }
   return infer_cast (call);
-}
-
-static gboolean
-run_cast_like (PlCall *call)
-{
-  call->results[0] = pl_call_convert (call, pl_call_tensor (call, 0), call->outputs[0].type.elem);
-  return call->results[0] != NULL;
 }
 
 static gboolean
@@ -132,11 +182,11 @@ run_has_element (PlCall *call)
 }
 
 static const PlOp ops[] = {
-  { PL_ELEMENTWISE ("Cast", MOVEMENT, .emit = emit_cast), .traits = PL_OP_ELEMENTWISE, .since = 6,
-    .infer = infer_cast },
-  { "CastLike", NULL, PL_FAMILY_MOVEMENT, 0, .roles = "target_type:type", .infer = infer_cast_like,
-    .run = run_cast_like },
-  { "BitCast", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_JUMPS, .infer = infer_bit_cast,
+  { PL_ELEMENTWISE ("Cast", MOVEMENT, .emit = emit_cast, .run_narrow = run_conversion),
+    .traits = PL_OP_ELEMENTWISE | PL_OP_NARROW, .since = 6, .infer = infer_cast },
+  { "CastLike", NULL, PL_FAMILY_MOVEMENT, PL_OP_NARROW, .roles = "target_type:type", .infer = infer_cast_like,
+    .run = run_conversion },
+  { "BitCast", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_JUMPS | PL_OP_NARROW, .infer = infer_bit_cast,
     .run = pl_run_as_view },
   { "Identity", NULL, PL_FAMILY_MOVEMENT, PL_OP_ELEMENTWISE | PL_OP_RESHAPES, .moves = 1, .infer = infer_same,
     .run = pl_run_as_view },

@@ -1,5 +1,6 @@
 #include "kernels/tensor/convert.h"
 
+#include "core/graph/floats.h"
 #include "kernels/tensor/simd.h"
 
 enum { TILE = 512 };
@@ -7,20 +8,7 @@ enum { TILE = 512 };
 PlElem
 pl_elem_working (PlElem elem)
 {
-  return elem == PL_F64 || elem == PL_U64 ? elem : pl_elem_is_float (elem) ? PL_F32 : PL_I64;
-}
-
-gint64
-pl_elem_least (PlElem elem)
-{
-  return pl_elem_is_signed (elem) ? -pl_elem_most (elem) - 1 : 0;
-}
-
-gint64
-pl_elem_most (PlElem elem)
-{
-  guint bits = elem == PL_BOOL ? 1 : pl_elem_bits (elem) - pl_elem_is_signed (elem);
-  return G_MAXINT64 >> (63 - MIN (bits, 63));
+  return elem == PL_F64 || elem == PL_U64 ? elem : pl_elem_is_real (elem) ? PL_F32 : PL_I64;
 }
 
 PL_INLINE float
@@ -41,6 +29,14 @@ to_half (float number)
   guint32 tiny = pl_float_bits (fabsf (number) + 0.5F) - pl_float_bits (0.5F);
   guint32 finite = magnitude < (113U << 23) ? tiny : MIN (normal, 0x7c00);
   return (magnitude > 0x7f800000 ? 0x7e00 : finite) | ((bits >> 16) & 0x8000);
+}
+
+/* A bf16 is the upper half of an f32. */
+PL_INLINE guint16
+to_bf16 (float number)
+{
+  guint32 bits = pl_float_bits (number);
+  return (bits & 0x7fffffff) > 0x7f800000 ? (bits >> 16 & 0x8000) | 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
 }
 
 /* ONNX leaves a float out of range undefined. These give what ONNX Runtime gives on x86-64. */
@@ -76,6 +72,7 @@ widen (void *restrict target, PlElem from, const void *restrict source, gsize co
 {
   switch (from) {
   case PL_F16: CONVERT (float, guint16, from_half (x));
+  case PL_BF16: CONVERT (float, guint16, pl_float_from_bits ((guint32) x << 16));
   case PL_BOOL: CONVERT (gint64, guint8, x != 0);
   case PL_I8: CONVERT (gint64, gint8, x);
   case PL_U8: CONVERT (gint64, guint8, x);
@@ -92,6 +89,7 @@ widen (void *restrict target, PlElem from, const void *restrict source, gsize co
   {                                                                                                                    \
     switch (to) {                                                                                                      \
     case PL_F16: CONVERT (guint16, T, to_half ((float) x));                                                            \
+    case PL_BF16: CONVERT (guint16, T, to_bf16 ((float) x));                                                           \
     case PL_F32: CONVERT (float, T, x);                                                                                \
     case PL_F64: CONVERT (double, T, x);                                                                               \
     case PL_BOOL: CONVERT (guint8, T, x != 0);                                                                         \
@@ -109,6 +107,74 @@ widen (void *restrict target, PlElem from, const void *restrict source, gsize co
 PL_FOR_FLOATS (DEFINE_NARROW, truncate_32 (x), truncate_64 (x), truncate_unsigned (x))
 PL_FOR_INTEGERS (DEFINE_NARROW, x, x, x)
 
+/* The number that each code of a narrow type stands for. */
+static const float *
+values_of (PlElem elem)
+{
+  static float *tables[PL_I2 + 1];
+
+  if (g_once_init_enter (&tables[elem])) {
+    guint count = 1U << pl_elem_bits (elem);
+    float *values = g_new (float, count);
+    for (guint code = 0; code < count; code++)
+      values[code] = pl_elem_is_real (elem) ? pl_float_decode (elem, code)
+                                            : (float) code - (float) (code > pl_elem_most (elem) ? count : 0);
+    g_once_init_leave (&tables[elem], values);
+  }
+  return tables[elem];
+}
+
+static void
+decode (float *target, PlElem from, const guint8 *source, gsize count)
+{
+  const float *values = values_of (from);
+  gsize bits = pl_elem_bits (from);
+
+  for (gsize i = 0; i < count; i++)
+    target[i] = values[source[i * bits / 8] >> i * bits % 8 & ((1U << bits) - 1)];
+}
+
+/* A tile of plain elements. */
+static void
+encode (PlElem to, guint8 *target, PlElem from, const void *source, gsize count)
+{
+  union {
+    double reals[TILE];
+    guint8 bytes[TILE];
+  } tile;
+  gboolean is_real = pl_elem_is_real (to);
+  gsize bits = pl_elem_bits (to);
+
+  pl_convert (is_real ? PL_F64 : PL_U8, &tile, from, source, count);
+  for (gsize i = 0; i < count; i++) {
+    guint code = is_real ? pl_float_encode (to, tile.reals[i]) : tile.bytes[i] & ((1U << bits) - 1);
+    gsize place = i * bits / 8, shift = i * bits % 8;
+    target[place] = shift > 0 ? target[place] | code << shift : code;
+  }
+}
+
+/* f32 holds every value of every narrow type. */
+static void
+convert_narrow (PlElem to, guint8 *target, PlElem from, const guint8 *source, gsize count)
+{
+  for (gsize done = 0; done < count; done += TILE) {
+    float decoded[TILE];
+    const void *tile = source + done * pl_elem_bits (from) / 8;
+    gsize length = MIN (TILE, count - done);
+    PlElem elem = from;
+
+    if (pl_elem_is_narrow (from)) {
+      decode (decoded, from, tile, length);
+      tile = decoded;
+      elem = PL_F32;
+    }
+    if (pl_elem_is_narrow (to))
+      encode (to, target + done * pl_elem_bits (to) / 8, elem, tile, length);
+    else
+      pl_convert (to, target + done * pl_elem_size (to), elem, tile, length);
+  }
+}
+
 void
 pl_convert (PlElem to, void *target, PlElem from, const void *source, gsize count)
 {
@@ -118,7 +184,9 @@ pl_convert (PlElem to, void *target, PlElem from, const void *source, gsize coun
   PlElem working = pl_elem_working (from);
 
   if (to == from && to != PL_BOOL) {
-    memcpy (target, source, count * pl_elem_size (to));
+    memcpy (target, source, (count * pl_elem_bits (to) + 7) / 8);
+  } else if (pl_elem_is_narrow (to) || pl_elem_is_narrow (from)) {
+    convert_narrow (to, target, from, source, count);
   } else if (from == working) {
     narrow[from](to, target, source, count);
   } else if (to == working) {
@@ -130,6 +198,17 @@ pl_convert (PlElem to, void *target, PlElem from, const void *source, gsize coun
       narrow[working](to, (char *) target + done * pl_elem_size (to), tile, MIN (TILE, count - done));
     }
   }
+}
+
+void
+pl_saturate (PlElem elem, float *numbers, gsize count, int opset)
+{
+  float most = (float) pl_float_limits (elem).most;
+  gboolean keeps_infinity = opset < 24 && (elem == PL_F8E4M3FNUZ || elem == PL_F8E5M2FNUZ);
+
+  for (gsize i = 0; i < count; i++)
+    if (fabsf (numbers[i]) > most && !(keeps_infinity && isinf (numbers[i])))
+      numbers[i] = copysignf (most, numbers[i]);
 }
 
 PlTensor *

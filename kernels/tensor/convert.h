@@ -17,22 +17,23 @@
 #define PL_GREATER_OF(x, y) ((x) < (y) || PL_IS_NAN (y) ? (y) : (x))
 #define PL_LESSER_OF(x, y) ((y) < (x) || PL_IS_NAN (y) ? (y) : (x))
 
-/* One more than the largest plain PlElem: the length of a table by type. */
+/* One more than the largest working type: the length of a table by type. */
 enum { PL_N_PLAIN = PL_U64 + 1 };
 
-/* The working type that holds every value of a plain type: f32 for f16, and i64 for bool and the narrow integers. */
+/* The working type that holds every value of a numeric type: f32 for the smaller floats, and i64 for bool and the
+ * smaller integers. */
 PlElem pl_elem_working (PlElem elem);
 
-/* The range of bool or of an integer type; that of u64 is cut short at G_MAXINT64. */
-gint64 pl_elem_least (PlElem elem);
-gint64 pl_elem_most (PlElem elem);
-
-/* Converts `count` elements between plain types as Cast does. `source` may be unaligned. Integers wrap, and a bool
- * comes out as 0 or 1 whatever its byte was, also where both types are bool. */
+/* Converts `count` elements between numeric types as a Cast without saturation does. `source` may be unaligned;
+ * packed elements start at a byte. Integers wrap, and a bool comes out as 0 or 1 whatever its byte was, also where
+ * both types are bool. */
 void pl_convert (PlElem to, void *target, PlElem from, const void *source, gsize count);
 
-/* `tensor` in another plain type, or a new reference to it if it has that type. NULL, having failed the call, if there
- * is no room. */
+/* Brings numbers into the range of a narrow float. Before opset 24 infinities do not saturate in the fnuz types. */
+void pl_saturate (PlElem elem, float *numbers, gsize count, int opset);
+
+/* `tensor` in another numeric type, or a new reference to it if it has that type. NULL, having failed the call, if
+ * there is no room. */
 PlTensor *pl_call_convert (PlCall *call, const PlTensor *tensor, PlElem elem);
 
 /* As pl_tensor_new (), for a kernel's own use. NULL, having failed the call, if there is no room. */

@@ -111,7 +111,7 @@ int
 pl_elementwise_apply (PlProgram *program, const PlLoop *loops, PlSettings settings, gboolean gives_bool,
                       const int *operands, int count)
 {
-  PlElem working = loops[settings.elem] != NULL ? settings.elem : pl_elem_working (settings.elem);
+  PlElem working = settings.elem == PL_BOOL && loops[PL_BOOL] != NULL ? PL_BOOL : pl_elem_working (settings.elem);
   int widened[PL_MAX_OPERANDS];
 
   working = loops[working] != NULL ? working : PL_F64;
@@ -148,6 +148,11 @@ gboolean
 pl_elementwise_run (PlCall *call)
 {
   const PlElementwise *self = call->op->data;
+
+  if (self->run_narrow != NULL
+      && (pl_elem_is_narrow (call->outputs[0].type.elem) || pl_elem_is_narrow (pl_call_type (call, 0)->elem)))
+    return self->run_narrow (call);
+
   void *target = pl_call_output (call, 0);
   if (target == NULL || (self->agreed_up_to > 0 && !pl_call_dispute_extremes (call, self->agreed_up_to)))
     return FALSE;

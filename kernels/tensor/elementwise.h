@@ -18,9 +18,10 @@ typedef struct {
     const char *name; /* may be NULL */
     float fallback;
   } alpha, beta;
-  PlDim (*size) (PlDim x, PlDim y); /* may be NULL: the same on sizes */
-  PlEmitFunc emit;                  /* NULL to apply `loops` from left to right */
-  double agreed_up_to;              /* unless 0: runtimes disagree on NaN, and on greater magnitudes */
+  PlDim (*size) (PlDim x, PlDim y);      /* may be NULL: the same on sizes */
+  PlEmitFunc emit;                       /* NULL to apply `loops` from left to right */
+  double agreed_up_to;                   /* unless 0: runtimes disagree on NaN, and on greater magnitudes */
+  gboolean (*run_narrow) (PlCall *call); /* may be NULL: the kernel where the result or the first input is narrow */
 } PlElementwise;
 
 /* The start of a PlOp. */

@@ -85,6 +85,13 @@ static gboolean
 run_constant_of_shape (PlCall *call)
 {
   const PlAttr *value = pl_call_attr (call, "value", PL_ATTR_TENSOR);
+
+  if (value != NULL && pl_elem_is_narrow (value->tensor->type.elem)) {
+    gboolean has_room = pl_call_output (call, 0) != NULL;
+    for (gsize i = 0; has_room && i < call->results[0]->count; i++)
+      pl_tensor_copy (call->results[0], i, value->tensor, 0, 1);
+    return has_room;
+  }
   return fill (call, value != NULL ? value->tensor->raw : &(float){ 0 });
 }
 
@@ -241,7 +248,7 @@ run_range (PlCall *call)
 
 static const PlOp ops[] = {
   { "Constant", NULL, PL_FAMILY_SHAPE, 0, .infer = infer_constant, run_constant },
-  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, 0, .roles = "input:size", .infer = infer_constant_of_shape,
+  { "ConstantOfShape", NULL, PL_FAMILY_SHAPE, PL_OP_NARROW, .roles = "input:size", .infer = infer_constant_of_shape,
     run_constant_of_shape },
   { "EyeLike", NULL, PL_FAMILY_SHAPE, 0, .infer = infer_eye, run_eye },
   { "OneHot", NULL, PL_FAMILY_INDEXING, 0, .roles = "indices:index(depth) depth:size", .infer = infer_one_hot,

@@ -291,7 +291,7 @@ pl_run_as_view (PlCall *call)
   const PlTensor *source = pl_call_tensor (call, 0);
   const PlType *type = &call->outputs[0].type;
 
-  if (!pl_elem_is_plain (type->elem) || pl_type_bytes (type) < 0)
+  if (!pl_elem_is_numeric (type->elem) || pl_type_bytes (type) < 0)
     return pl_call_output (call, 0) != NULL;
   call->results[0] = pl_tensor_view (source, type);
   return TRUE;

@@ -66,7 +66,9 @@ static gboolean
 plan_node (Fusion *fusion, const PlNode *node)
 {
   for (guint i = 0; i < node->n_inputs; i++)
-    if (node->inputs[i] != NULL && slot_of (fusion, node->inputs[i]) == NULL)
+    if (node->inputs[i] != NULL
+        && (slot_of (fusion, node->inputs[i]) == NULL
+            || !pl_elem_is_plain (slot_of (fusion, node->inputs[i])->facts.type.elem)))
       return FALSE;
   if (node->kind != PL_NODE_OPERATOR)
     return TRUE;

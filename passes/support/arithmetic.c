@@ -1,5 +1,7 @@
 #include "passes/support/arithmetic.h"
 
+#include "core/graph/floats.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -71,15 +73,14 @@ pl_tensor_peak (const PlTensor *tensor)
 gboolean
 pl_elem_holds (PlElem elem, long double number)
 {
-  long double least = elem == PL_F16 ? 0x1p-14 : elem == PL_F32 ? FLT_MIN : DBL_MIN;
-  long double most = elem == PL_F16 ? 65504 : elem == PL_F32 ? FLT_MAX : DBL_MAX;
-  return number == 0 || (fabsl (number) >= least && fabsl (number) <= most);
+  PlFloatLimits limits = pl_float_limits (elem);
+  return number == 0 || (fabsl (number) >= limits.least_normal && fabsl (number) <= limits.most);
 }
 
 static gboolean
 require_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset, double n_roundings)
 {
-  double limit = (elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26) / n_roundings;
+  double limit = (elem == PL_BF16 ? 0x1p3 : elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26) / n_roundings;
 
   return pl_require (
       match, offset <= limit, "loses-precision", blame, "no offset is so large that moving it would swamp the result",

@@ -84,11 +84,11 @@ test_subgraph_size (void)
 static void
 test_carried_type (void)
 {
-  PlModel *model = test_model ("w = Const u16[2] {1}; n = Identity(w); Output(n)");
+  PlModel *model = test_model ("w = Const f32[2] {1}; n = Identity(w); Output(n)");
   PlNode *constant = test_node (model, "w"), draft = *constant;
-  g_autoptr (PlTensor) brain_floats = pl_tensor_view (constant->tensor, &(PlType){ PL_BF16, 1, { 2 } });
+  g_autoptr (PlTensor) complex = pl_tensor_view (constant->tensor, &(PlType){ pl_elem_from_name ("c64"), 1, { 1 } });
 
-  draft.tensor = brain_floats;
+  draft.tensor = complex;
   pl_model_edit (model, constant, &draft);
   g_autoptr (PlSession) session = test_run (model, "");
   g_assert_cmpstr (test_why (session, "n", "fold-constants")->code, ==, "wrong-type");

@@ -90,7 +90,7 @@ make_detail (const PlDetail *detail, gboolean is_tally)
   gtk_box_append (GTK_BOX (line), label);
   gtk_box_append (GTK_BOX (line), texts);
   gtk_box_append (GTK_BOX (box), line);
-  if (detail->tensor != NULL && pl_elem_is_plain (detail->tensor->type.elem))
+  if (detail->tensor != NULL && pl_elem_is_numeric (detail->tensor->type.elem))
     gtk_box_append (GTK_BOX (box), pl_tensor_view_new (detail->tensor, detail->tensor_before));
   if (detail->link.kind != PL_JUMP_NONE)
     set_link (row, detail->link);

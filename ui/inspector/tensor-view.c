@@ -74,15 +74,15 @@ static void
 describe_element (gpointer data, guint index, guint child, PlListRow *row)
 {
   const PlTensor *tensor = PL_TENSOR_VIEW (data)->tensors[0];
-  gsize size = pl_elem_size (tensor->type.elem), rest = index;
-  g_autoptr (GBytes) bytes = g_bytes_new ((const char *) tensor->raw + index * size, size);
-  g_autoptr (PlTensor) element = pl_tensor_new_from_bytes (&(PlType){ tensor->type.elem }, bytes);
+  gsize rest = index;
+  g_autoptr (PlTensor) element = pl_tensor_new (&(PlType){ tensor->type.elem });
   GString *value = g_string_new (NULL), *place = g_string_new (NULL);
   PlType indices = tensor->type;
 
   for (int axis = indices.rank; axis-- > 0; rest /= tensor->type.dims[axis])
     indices.dims[axis] = (PlDim) (rest % tensor->type.dims[axis]);
   pl_type_print_shape (&indices, place);
+  pl_tensor_copy (element, 0, tensor, index, 1);
   pl_tensor_print (element, 1, value);
   *row = (PlListRow){ g_string_free (value, FALSE), .count = g_string_free (place, FALSE) };
 }
@@ -110,7 +110,7 @@ pl_tensor_view_new (const PlTensor *tensor, const PlTensor *before)
   GPtrArray *shared = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
 
   self->tensors[0] = pl_tensor_ref (tensor);
-  self->tensors[1] = before != NULL && pl_elem_is_plain (before->type.elem) ? pl_tensor_ref (before) : NULL;
+  self->tensors[1] = before != NULL && pl_elem_is_numeric (before->type.elem) ? pl_tensor_ref (before) : NULL;
   pl_tensor_print (tensor, PREVIEWED, values);
   pl_label_printf (self->values, "%s", values->str);
   gtk_widget_set_visible (GTK_WIDGET (self->histogram), tensor->count > PREVIEWED);

@@ -1,3 +1,4 @@
+#include "core/graph/floats.h"
 #include "tests/support/support.h"
 
 #include <math.h>
@@ -66,10 +67,10 @@ static void
 test_half_round_trip (void)
 {
   for (guint half = 0; half <= G_MAXUINT16; half++)
-    if (!isnan (pl_half_to_float (half)))
-      g_assert_cmpuint (pl_half_from_double (pl_half_to_float (half)), ==, half);
-  g_assert_cmpfloat (pl_half_to_float (pl_half_from_double (2049)), ==, 2048);
-  g_assert_cmpfloat (pl_half_to_float (pl_half_from_double (2051)), ==, 2052);
+    if (!isnan (pl_float_decode (PL_F16, half)))
+      g_assert_cmpuint (pl_float_encode (PL_F16, pl_float_decode (PL_F16, half)), ==, half);
+  g_assert_cmpfloat (pl_float_decode (PL_F16, pl_float_encode (PL_F16, 2049)), ==, 2048);
+  g_assert_cmpfloat (pl_float_decode (PL_F16, pl_float_encode (PL_F16, 2051)), ==, 2052);
 }
 
 static void

@@ -40,7 +40,8 @@ typedef struct {
 static PlTensor *
 mutate_tensor (const Mutation *mutation, const PlTensor *original)
 {
-  static const PlElem elems[] = { PL_F16, PL_F32, PL_F64, PL_I8, PL_U8, PL_I32, PL_I64, PL_U64, PL_BOOL };
+  static const PlElem elems[] = { PL_F16, PL_BF16, PL_I4,  PL_F8E5M2, PL_F32, PL_F64,
+                                  PL_I8,  PL_U8,   PL_I32, PL_I64,    PL_U64, PL_BOOL };
   GRand *random = mutation->random;
   PlType type = original->type;
 
@@ -196,7 +197,7 @@ check_node (PlModel *model, const PlNode *node, const PlTensor *const *inputs)
 static gboolean
 try_mutant (GRand *random, const PlNode *seed, const PlNode *other)
 {
-  static const PlElem floats[] = { PL_ELEM_UNKNOWN, PL_F16, PL_F32, PL_F64 };
+  static const PlElem floats[] = { PL_ELEM_UNKNOWN, PL_F16, PL_BF16, PL_F32, PL_F64 };
   Mutation mutation = { random, g_rand_int_range (random, 1, 5), g_rand_int_range (random, 0, 7),
                         PICK (random, floats) };
   g_autoptr (PlModel) model =

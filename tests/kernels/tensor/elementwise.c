@@ -1,3 +1,4 @@
+#include "core/graph/floats.h"
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/simd.h"
 #include "tests/kernels/harness.h"
@@ -127,7 +128,7 @@ static const TestCase casts[] = {
   { "Cast(f64[]{1e19}) to=13", "u64[]{-8446744073709551616}" },
   { "Cast(f32[3]{0.5, -0.0, nan}) to=9", "bool[3]{1, 0, 1}" },
   { "Cast(f32[2]{65519, 65520}) to=10", "f16[2]{65504, inf}" },
-  { "Cast(1.0) to=16", "unsupported: bf16" },
+  { "Cast(1.0) to=8", "unsupported: string" },
   { "Cast(1.0)", "invalid: element type" },
   { "CastLike(2.5, u8[0])", "u8[]{2}" },
   { "opset 26; BitCast(1.0) to=6", "i32[]{1065353216}" },
@@ -186,13 +187,13 @@ test_halves (void)
 {
   for (guint bits = 0; bits < 0x7c00; bits++) {
     guint16 half = bits | (bits % 3 == 0 ? 0x8000 : 0), narrow[4];
-    float tie = (pl_half_to_float (half) + (bits < 0x7bff ? pl_half_to_float (half + 1) : 65536)) / 2;
+    float tie = (pl_float_decode (PL_F16, half) + (bits < 0x7bff ? pl_float_decode (PL_F16, half + 1) : 65536)) / 2;
     float wide[4] = { 0, tie, nextafterf (tie, 0), nextafterf (tie, 2 * tie) };
     pl_convert (PL_F32, wide, PL_F16, &half, 1);
     pl_convert (PL_F16, narrow, PL_F32, wide, 4);
-    g_assert_cmpfloat (wide[0], ==, pl_half_to_float (half));
+    g_assert_cmpfloat (wide[0], ==, pl_float_decode (PL_F16, half));
     for (int i = 0; i < 4; i++)
-      g_assert_cmphex (narrow[i], ==, pl_half_from_double (wide[i]));
+      g_assert_cmphex (narrow[i], ==, pl_float_encode (PL_F16, wide[i]));
   }
 }
 

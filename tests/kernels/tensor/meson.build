@@ -1,3 +1,3 @@
-foreach name : ['disputes', 'elementwise', 'indexing', 'movement', 'reduce', 'soundness', 'subgraph']
+foreach name : ['disputes', 'elementwise', 'indexing', 'movement', 'narrow', 'reduce', 'soundness', 'subgraph']
   tests += {'tensor-' + name: {'sources': files(name + '.c', '../harness.c')}}
 endforeach
