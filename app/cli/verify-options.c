@@ -19,7 +19,7 @@ static double tolerance = NAN;
 #define COMPARE_ENTRIES \
   INPUT_ENTRIES, \
   { "tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance, \
-    "The largest relative error to accept; unless set, 1e-4 for f32, 1e-2 for f16, 1e-9 for f64", "X" }
+    "The largest relative error to accept; unless set, 1e-4 for f32, 1e-2 for f16, 8e-2 for bf16, 1e-9 for f64", "X" }
 /* clang-format on */
 
 const GOptionEntry cli_input_entries[] = { INPUT_ENTRIES, { NULL } };

@@ -33,7 +33,7 @@ describe (const PlTensor *tensor)
 {
   guint8 held = PL_HELD_ANYTHING | (tensor->count > 0 ? PL_HELD_ELEMENTS : 0);
 
-  if (!pl_elem_is_plain (tensor->type.elem))
+  if (!pl_elem_is_numeric (tensor->type.elem))
     return HELD_ALL;
   double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0;
   for (gsize i = 0; i < tensor->count && !(held & PL_HELD_FINITE && held & PL_HELD_VARIETY); i++) {

@@ -58,7 +58,7 @@ draw_sketch (const PlValue *value, PlTensor *tensor, gpointer data)
                     .is_float = pl_elem_is_float (tensor->type.elem), .count = tensor->count };
   guint64 signs = 1;
 
-  if (!pl_elem_is_plain (tensor->type.elem))
+  if (!pl_elem_is_numeric (tensor->type.elem))
     return tensor;
   if (side->jittered && pl_node_rounds (value->producer))
     tensor = pl_tensor_jitter (tensor, value->id);

@@ -1,8 +1,8 @@
 #include "core/compare/measure-private.h"
 
+#include "core/graph/floats.h"
 #include "core/graph/text.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -17,6 +17,8 @@ enum {
 /* Beyond this error, outputs are not called the same even if rounding explains it. */
 #define LARGEST_EXCUSED 0.05
 #define HALF_TOLERANCE 1e-2
+/* Its steps are eight times as wide. */
+#define BF16_TOLERANCE (8 * HALF_TOLERANCE)
 /* Two steps of an f16, by which results may differ that were each rounded once. */
 #define HALF_ROUNDING 0x1p-9
 
@@ -77,9 +79,9 @@ static PlGap
 measure_floats (const PlTensor *a, const PlTensor *b)
 {
   Scale scale = scale_of (a);
-  double smallest_normal = a->type.elem == PL_F16 ? 0x1p-14 : a->type.elem == PL_F32 ? FLT_MIN : DBL_MIN;
+  double smallest_normal = pl_float_limits (a->type.elem).least_normal;
   double typical = MAX (scale.typical > 0 ? scale.typical : scale_of (b).typical, smallest_normal);
-  double reach = 2 * scale.spread, closest = 1.0 / (a->type.elem == PL_F16 ? 4 : DEEPEST_ZOOM);
+  double reach = 2 * scale.spread, closest = 1.0 / (pl_elem_bits (a->type.elem) == 16 ? 4 : DEEPEST_ZOOM);
   PlGap gap = { .count = a->count };
   double weight = 0;
 
@@ -103,6 +105,16 @@ measure_floats (const PlTensor *a, const PlTensor *b)
   return gap;
 }
 
+/* The levels of a narrow float are compared like integers. */
+static gboolean
+same_level (const PlTensor *a, const PlTensor *b, gsize index)
+{
+  if (!pl_elem_is_real (a->type.elem))
+    return pl_tensor_get_int (a, index) == pl_tensor_get_int (b, index);
+  double x = pl_tensor_get (a, index), y = pl_tensor_get (b, index);
+  return x == y || (isnan (x) && isnan (y));
+}
+
 PlGap
 pl_measure (const PlTensor *a, const PlTensor *b)
 {
@@ -110,12 +122,12 @@ pl_measure (const PlTensor *a, const PlTensor *b)
 
   if (pl_tensor_equal (a, b))
     return gap;
-  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_plain (a->type.elem))
+  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_numeric (a->type.elem))
     return (PlGap){ INFINITY, 0 };
   if (pl_elem_is_float (a->type.elem))
     return measure_floats (a, b);
   for (gsize i = a->count; i-- > 0;)
-    if (pl_tensor_get_int (a, i) != pl_tensor_get_int (b, i))
+    if (!same_level (a, b, i))
       gap = (PlGap){ gap.error + 1, i };
   gap.error /= (double) a->count;
   return gap;
@@ -137,7 +149,7 @@ pl_number_print (double number, GString *text)
 static void
 print_element (const PlTensor *tensor, gsize index, GString *text)
 {
-  if (pl_elem_is_float (tensor->type.elem))
+  if (pl_elem_is_real (tensor->type.elem))
     print_in (tensor->type.elem == PL_F64 ? "%.14g" : "%.7g", pl_tensor_get (tensor, index), text);
   else
     g_string_append_printf (text, "%" G_GINT64_FORMAT, pl_tensor_get_int (tensor, index));
@@ -146,7 +158,7 @@ print_element (const PlTensor *tensor, gsize index, GString *text)
 void
 pl_gap_print (const PlGap *gap, const PlTensor *a, const PlTensor *b, GString *text)
 {
-  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_plain (a->type.elem)) {
+  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_numeric (a->type.elem)) {
     g_autofree char *before = pl_type_to_string (&a->type), *after = pl_type_to_string (&b->type);
     g_string_append_printf (text, "is %s%s, and was %s", strcmp (before, after) == 0 ? "another " : "", after, before);
     return;
@@ -182,7 +194,8 @@ pl_tensor_is_blank (const PlTensor *tensor)
 PlElem
 pl_elem_coarser (PlElem a, PlElem b)
 {
-  return pl_elem_is_float (b) && (!pl_elem_is_float (a) || pl_elem_bits (b) < pl_elem_bits (a)) ? b : a;
+  return pl_elem_is_float (b) && (!pl_elem_is_float (a) || pl_float_limits (b).digits < pl_float_limits (a).digits) ? b
+                                                                                                                    : a;
 }
 
 double
@@ -193,7 +206,7 @@ pl_tolerance_for (const PlVerifyOptions *options, PlElem elem, PlElem coarsest)
   if (options->has_tolerance)
     return options->tolerance;
   elem = pl_elem_coarser (elem, coarsest);
-  return elem == PL_F16 ? HALF_TOLERANCE : elem == PL_F32 ? 1e-4 : 1e-9;
+  return elem == PL_BF16 ? BF16_TOLERANCE : elem == PL_F16 ? HALF_TOLERANCE : elem == PL_F32 ? 1e-4 : 1e-9;
 }
 
 PlTensor *
@@ -204,11 +217,13 @@ pl_tensor_jitter (PlTensor *tensor, guint32 seed)
     return tensor;
 
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
-  double reach = tensor->type.elem == PL_F16 ? 0x1p-10 : 2 * (tensor->type.elem == PL_F32 ? FLT_EPSILON : DBL_EPSILON);
+  double reach = (pl_elem_bits (tensor->type.elem) == 16 ? 1 : 2) * pl_float_limits (tensor->type.elem).epsilon;
+  /* From 32 on, every bf16 would pass for round. */
+  double small = tensor->type.elem == PL_BF16 ? 16 : 4096;
   for (gsize i = 0; i < tensor->count; i++) {
     double number = element (tensor, i), factor = 1 + reach * ((gint32) g_rand_int (random) * 0x1p-31);
     /* Small round numbers come out exactly in any order, and may be sizes. */
-    gboolean exact = fabs (number) < 4096 && number * 4 == rint (number * 4);
+    gboolean exact = fabs (number) < small && number * 4 == rint (number * 4);
     pl_tensor_set (jittered, i, exact ? number : number * factor);
     if (!isfinite (element (jittered, i)))
       pl_tensor_set (jittered, i, number);
@@ -225,22 +240,29 @@ pl_gap_widen (PlGap *noise, PlGap gap)
   noise->gain = fmax (noise->gain, gap.gain);
 }
 
+/* HALF_ROUNDING, or as much more as the tolerance is that of a coarser type. */
+static double
+rounding_within (double tolerance)
+{
+  return HALF_ROUNDING * MAX (tolerance / HALF_TOLERANCE, 1);
+}
+
 gboolean
 pl_gap_needs_noise (const PlGap *gap, double tolerance, const PlVerifyOptions *options)
 {
-  return !options->has_tolerance && gap->error > MIN (tolerance, HALF_ROUNDING);
+  return !options->has_tolerance && gap->error > MIN (tolerance, rounding_within (tolerance));
 }
 
 PlAgreement
 pl_judge_against_noise (const PlGap *gap, const PlGap *noise, double *tolerance)
 {
-  double allowed = NOISE_ALLOWANCE * noise->error;
+  double allowed = NOISE_ALLOWANCE * noise->error, rounding = rounding_within (*tolerance);
   /* Jitter moves a 16-bit float about twice as far as rounding does, and a mean of many errors varies little. */
-  double allowed_mean = MAX ((1 + NOISE_ALLOWANCE / sqrt ((double) gap->count + 1)) * noise->mean, HALF_ROUNDING / 2);
+  double allowed_mean = MAX ((1 + NOISE_ALLOWANCE / sqrt ((double) gap->count + 1)) * noise->mean, rounding / 2);
 
   /* Rounding goes both ways, so it explains far less of an error that goes one way. */
   double allowed_gain =
-      MAX (NOISE_ALLOWANCE * MAX (noise->gain / 2, noise->mean / sqrt ((double) gap->count + 1)), 2 * HALF_ROUNDING);
+      MAX (NOISE_ALLOWANCE * MAX (noise->gain / 2, noise->mean / sqrt ((double) gap->count + 1)), 2 * rounding);
   double excess = MAX (gap->mean / allowed_mean, gap->gain / allowed_gain);
 
   if (*tolerance >= HALF_TOLERANCE && excess > 1) {

@@ -203,17 +203,42 @@ fail_no_input (const PlModel *model, const char *name, GError **error)
   return pl_fail (error, PL_ERROR_INVALID, "the model has no input named %s%s", name, suggestion);
 }
 
+/* NumPy has neither bf16 nor the narrow types, so any float stands for one of their floats, and any integer that fits
+ * for one of their integers. Takes `tensor`. */
+static PlTensor *
+adapt (const PlNode *input, PlTensor *tensor)
+{
+  const PlType *declared = input->outputs[0]->declared;
+  if (tensor == NULL || declared == NULL || (declared->elem != PL_BF16 && !pl_elem_is_narrow (declared->elem))
+      || declared->elem == tensor->type.elem)
+    return tensor;
+
+  PlType type = tensor->type;
+  gboolean is_real = pl_elem_is_real (declared->elem);
+  gboolean fits = is_real ? pl_elem_is_float (type.elem) : pl_elem_is_integer (type.elem);
+  type.elem = declared->elem;
+  g_autoptr (PlTensor) adapted = fits ? pl_tensor_new (&type) : NULL;
+  for (gsize i = 0; adapted != NULL && fits && i < tensor->count; i++) {
+    pl_tensor_set (adapted, i, pl_tensor_get (tensor, i));
+    fits = is_real || pl_tensor_get (adapted, i) == pl_tensor_get (tensor, i);
+  }
+  if (adapted == NULL || !fits)
+    return tensor;
+  pl_tensor_unref (tensor);
+  return g_steal_pointer (&adapted);
+}
+
 /* Takes `tensor`, which is NULL if it could not be read. */
 static gboolean
 put (GHashTable *tensors, const PlNode *input, PlTensor *tensor, const char *path, GError **error)
 {
-  g_autoptr (PlTensor) owned = tensor;
+  g_autoptr (PlTensor) owned = adapt (input, tensor);
 
-  if (tensor == NULL)
+  if (owned == NULL)
     return FALSE;
   if (g_hash_table_contains (tensors, input->name))
     return pl_fail (error, PL_ERROR_INVALID, "the input %s is given twice", input->name);
-  if (pl_input_accepts (input, tensor, error))
+  if (pl_input_accepts (input, owned, error))
     return g_hash_table_insert (tensors, g_strdup (input->name), g_steal_pointer (&owned));
   g_prefix_error (error, "%s: ", path);
   return FALSE;

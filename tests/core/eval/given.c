@@ -66,6 +66,14 @@ test_refusals (void)
 }
 
 static void
+test_types_that_numpy_lacks (void)
+{
+  assert_run ("a = Input bf16[2]; Output(a)", "--input", save_tensor ("a.npy", "f32[2]{1.5, 257}"), 0, "[1.5, 256]");
+  assert_run ("a = Input i4[3]; Output(a)", "--input", save_tensor ("a.npy", "i64[3]{-8, 0, 7}"), 0, "[-8, 0, 7]");
+  assert_run ("a = Input i4[1]; Output(a)", "--input", save_tensor ("a.npy", "i64[1]{8}"), 2, "must be i4[1]");
+}
+
+static void
 test_folders (void)
 {
   const char *sum = save_model ("sum.onnx", SUM);
@@ -114,5 +122,6 @@ main (int argc, char **argv)
   g_test_add_func ("/given/refusals", test_refusals);
   g_test_add_func ("/given/folders", test_folders);
   g_test_add_func ("/given/two-archives", test_two_archives);
+  g_test_add_func ("/given/types-that-numpy-lacks", test_types_that_numpy_lacks);
   return g_test_run ();
 }
