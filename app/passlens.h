@@ -17,7 +17,7 @@
 #include "core/graph/copy.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
-#include "core/profile/profile.h"
+#include "core/profile/tints.h"
 #include "core/report/census.h"
 #include "core/report/report.h"
 #include "core/rewrite/explain.h"

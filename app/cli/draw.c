@@ -1,12 +1,17 @@
 /* passlens draw: a picture of a graph, or of what a pipeline does to it. */
-#include "app/cli/cli.h"
+#include "app/cli/layers.h"
+#include "app/cli/verify-options.h"
 
 #include "core/diagram/export.h"
 #include "core/diagram/layout.h"
 
 #include <string.h>
 
-static char *side_name, *scope, *body_name;
+/* Those of PlCost, and then the error. */
+static const char *const colourings[] = { "time", "multiply-adds", "bytes", "error", NULL };
+enum { NO_COLOURING = -1, BY_ERROR = PL_COST_BYTES + 1, TIMED_RUNS = 3 };
+
+static char *side_name, *scope, *body_name, *colouring_name, *against, *runtime_path;
 static char **around, **folds;
 static int radius = 2;
 static gboolean expand, changes_only, dark, hide_shapes;
@@ -22,20 +27,16 @@ static const GOptionEntry entries[] = {
   { "expand", 0, 0, G_OPTION_ARG_NONE, &expand, "Fold no name scope, however large the model" },
   { "fold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folds, "Draw this name scope as one box", "PATH" },
   { "no-shapes", 0, 0, G_OPTION_ARG_NONE, &hide_shapes, "Leave out the shapes on edges" },
+  { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name, "Tint the boxes by time, multiply-adds, bytes or error",
+    "WHAT" },
+  { "color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &colouring_name },
+  { "against", 0, 0, G_OPTION_ARG_FILENAME, &against, "For the error: the model that gives the right numbers",
+    "MODEL" },
+  { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path, "For the time: a profile that ONNX Runtime wrote",
+    "FILE" },
   { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, "Light on dark" },
   { NULL },
 };
-
-static gboolean
-parse_side (PlSide *side, GError **error)
-{
-  static const char *const names[] = { "before", "after", "diff" };
-
-  for (*side = PL_SIDE_BEFORE; *side <= PL_SIDE_BOTH; (*side)++)
-    if (g_ascii_strcasecmp (side_name != NULL ? side_name : "diff", names[*side]) == 0)
-      return TRUE;
-  return pl_fail (error, PL_ERROR_INVALID, "--side takes before, after or diff, not %s", side_name);
-}
 
 /* NODE is the node's first body, and NODE:ATTRIBUTE the one of that name. */
 static const PlGraph *
@@ -123,6 +124,49 @@ make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *mark
   return pl_layout_scene (layout, before, after, view, call->progress, error);
 }
 
+static PlTint *
+tint_by_error (const Call *call, const PlModel *model, PlScene *scene, GError **error)
+{
+  g_autoptr (PlSession) session = cli_prepare (call, against, PL_SESSION_FORWARD, error);
+  g_autoptr (PlLayers) layers =
+      session != NULL ? cli_compare_layers (call, pl_session_model (session), model, error) : NULL;
+  g_autofree char *name = g_path_get_basename (against);
+
+  return layers != NULL ? pl_layers_tint (layers, model, name, scene) : NULL;
+}
+
+static PlTint *
+tint_by_cost (const Call *call, const PlModel *model, PlCost cost, PlScene *scene, GError **error)
+{
+  guint n_runs = cost != PL_COST_TIME ? 1 : runtime_path == NULL ? TIMED_RUNS : 0;
+  g_autoptr (PlProfile) profile = cli_profile (call, model, n_runs, runtime_path, error);
+
+  return profile != NULL ? pl_profile_tint (profile, cost, scene) : NULL;
+}
+
+static gboolean
+choose_colouring (const Call *call, int *colouring, GError **error)
+{
+  *colouring = against != NULL ? BY_ERROR : runtime_path != NULL ? PL_COST_TIME : NO_COLOURING;
+  if (!cli_choose ("colour", colouring_name, colourings, colouring, error))
+    return FALSE;
+  if (*colouring == BY_ERROR && against == NULL)
+    return pl_fail (error, PL_ERROR_INVALID,
+                    "--colour error needs --against MODEL, the model that gives the right numbers");
+  if (*colouring != BY_ERROR && against != NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "--against goes with --colour error");
+  if (*colouring != PL_COST_TIME && runtime_path != NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "--runtime-profile goes with --colour time");
+  if (*colouring == NO_COLOURING && cli_has_inputs ())
+    return pl_fail (error, PL_ERROR_INVALID, "inputs are only used with --colour");
+  if (*colouring != NO_COLOURING && (side_name != NULL || changes_only))
+    return pl_fail (error, PL_ERROR_INVALID,
+                    "--colour cannot go with --side or --changes, whose colours mark the changes");
+  if (pl_path_is_same_file (call->out, runtime_path))
+    return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the profile that it is made with", call->out);
+  return TRUE;
+}
+
 static gboolean
 check_call (const Call *call, GError **error)
 {
@@ -134,10 +178,12 @@ check_call (const Call *call, GError **error)
 static Status
 run (const Call *call, GError **error)
 {
-  PlPaint paint = { .dark = dark, .hide_shapes = hide_shapes };
+  static const char *const sides[] = { "before", "after", "diff", NULL };
+  int side = PL_SIDE_BOTH, colouring;
   g_autoptr (GArray) marked = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  if (!parse_side (&paint.side, error) || !check_call (call, error))
+  if (!cli_choose ("side", side_name, sides, &side, error) || !choose_colouring (call, &colouring, error)
+      || !check_call (call, error))
     return STATUS_BAD_INPUT;
   g_autoptr (PlLayout) layout = pl_layout_new ();
   pl_layout_warm_up (layout);
@@ -146,6 +192,16 @@ run (const Call *call, GError **error)
   if (scene == NULL)
     return STATUS_BAD_INPUT;
 
+  const PlModel *model = pl_session_model (session);
+  g_autoptr (PlTint) tint = NULL;
+  if (colouring != NO_COLOURING) {
+    tint = colouring == BY_ERROR ? tint_by_error (call, model, scene, error)
+                                 : tint_by_cost (call, model, colouring, scene, error);
+    if (tint == NULL)
+      return STATUS_BAD_INPUT;
+  }
+
+  PlPaint paint = { side, dark, .hide_shapes = hide_shapes, .tint = tint };
   g_autofree PlMark *marks = g_new (PlMark, marked->len + 1);
   for (paint.marks = marks; paint.n_marks < marked->len; paint.n_marks++)
     marks[paint.n_marks] =
@@ -170,12 +226,14 @@ const Command command_draw = {
   .summary = "Draw a graph, or what the passes do to it",
   .examples = "  passlens draw model.onnx -o model.svg\n"
               "  passlens draw model.onnx -o layer.pdf --scope encoder/layer.0\n"
-              "  passlens draw model.onnx -o step.png --passes default --stop-after 1 --changes\n",
+              "  passlens draw model.onnx -o step.png --passes default --stop-after 1 --changes\n"
+              "  passlens draw model.onnx -o slow.svg --colour time\n"
+              "  passlens draw int8.onnx -o error.svg --colour error --against model.onnx\n",
   .min_files = 1,
   .max_files = 1,
   .out = "The picture: .svg, .png, .pdf, .dot, or .json for its geometry",
   .default_passes = "none",
-  .entries = { entries },
+  .entries = { entries, cli_input_entries },
   .needs_no_weights = TRUE,
   .run = run,
 };

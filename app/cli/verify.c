@@ -1,9 +1,27 @@
 /* passlens verify */
+#include "app/cli/layers.h"
 #include "app/cli/verify-options.h"
+
+enum { USUAL_ROWS = 10, NOT_SET = G_MININT };
+
+static gboolean by_layer;
+static int top = NOT_SET;
+
+static const GOptionEntry entries[] = {
+  { "layers", 0, 0, G_OPTION_ARG_NONE, &by_layer, "Also rank the layers by how much accuracy B loses in each" },
+  { "top", 0, 0, G_OPTION_ARG_INT, &top, "List the N worst layers, or with 0 all in order (10); implies --layers",
+    "N" },
+  { NULL },
+};
 
 static Status
 run (const Call *call, GError **error)
 {
+  if (top < 0 && top != NOT_SET) {
+    pl_fail (error, PL_ERROR_INVALID, "--top cannot be negative");
+    return STATUS_BAD_INPUT;
+  }
+  by_layer |= top != NOT_SET;
   g_autoptr (PlSession) a = cli_prepare (call, call->files[0], PL_SESSION_FORWARD, error);
   g_autoptr (PlSession) b = a != NULL ? cli_prepare (call, call->files[1], PL_SESSION_FORWARD, error) : NULL;
   g_autoptr (PlComparison) comparison =
@@ -11,11 +29,25 @@ run (const Call *call, GError **error)
 
   if (comparison == NULL)
     return STATUS_BAD_INPUT;
-  if (call->json)
-    cli_print_json (cli_comparison_json (comparison));
-  else
+  if (!call->json)
     cli_print_comparison (comparison);
-  return cli_agreement_status (comparison->status);
+
+  /* The verdict stands even if the layers cannot be compared. */
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (PlLayers) layers =
+      by_layer ? cli_compare_layers (call, pl_session_model (a), pl_session_model (b), &problem) : NULL;
+  if (problem != NULL)
+    cli_warn ("%s", problem->message);
+  if (call->json) {
+    cJSON *json = cli_comparison_json (comparison);
+    if (by_layer)
+      cli_add_layers_json (json, layers);
+    cli_print_json (json);
+  } else if (layers != NULL) {
+    cli_print_layers (layers, top != NOT_SET ? top : USUAL_ROWS);
+  }
+  return problem != NULL && comparison->status == PL_SAME ? STATUS_UNDECIDED
+                                                          : cli_agreement_status (comparison->status);
 }
 
 const Command command_verify = {
@@ -24,11 +56,12 @@ const Command command_verify = {
   .summary = "Tell whether two models compute the same, and where they first part",
   .examples = "  passlens verify model.onnx slim.onnx                      # on seeded inputs of several sizes\n"
               "  passlens verify model.onnx slim.onnx --input audio=a.npy  # on your own\n"
-              "  passlens verify model.onnx half.onnx --tolerance 0.01     # where precision was given up\n",
+              "  passlens verify model.onnx half.onnx --tolerance 0.01     # where precision was given up\n"
+              "  passlens verify model.onnx int8.onnx --layers             # which layer loses the accuracy\n",
   .min_files = 2,
   .max_files = 2,
   .default_passes = "none",
   .has_json = TRUE,
-  .entries = { cli_compare_entries },
+  .entries = { cli_compare_entries, entries },
   .run = run,
 };

@@ -1,4 +1,5 @@
 library_sources += files(
+  'activations.c',
   'baseline.c',
   'compare.c',
   'coverage.c',
@@ -6,10 +7,12 @@ library_sources += files(
   'ends.c',
   'explore.c',
   'extract.c',
+  'layers.c',
   'locate.c',
   'match.c',
   'measure.c',
   'overflow.c',
+  'pairs.c',
   'piece.c',
   'probe.c',
   'samples.c',

@@ -14,6 +14,9 @@
 #define PDF_SCALE 0.75
 #define PDF_LONGEST 14400.0
 
+/* The colours of a tint that a legend in dot or JSON lists. */
+enum { N_SCALE_STEPS = 5 };
+
 static const char *const state_names[] = { "same", "rewired", "changed", "added", "removed" };
 
 static gboolean
@@ -78,7 +81,7 @@ append_dot_node (const PlPainter *painter, const PlBox *box, GString *text)
 {
   static const char *const signs[] = { "", "", "~ ", "+ ", "− " };
   const PlFace *face = pl_box_face (box, painter->paint.side);
-  PlColour colour = pl_painter_box_colour (painter, box);
+  PlColour colour = pl_painter_box_colour (painter, box), heat = pl_painter_heat (painter, box);
 
   g_string_append_printf (text, "  n%u [label=\"%s", (guint) (box - painter->scene->boxes), signs[box->state]);
   append_dot_text (text, face->title);
@@ -88,10 +91,38 @@ append_dot_node (const PlPainter *painter, const PlBox *box, GString *text)
     append_dot_text (g_string_append (g_string_append (text, "\\n"), signs[row->state]), row->label);
     append_dot_text (g_string_append_c (text, ' '), row->text);
   }
+  if (pl_painter_amount (painter, box) > 0)
+    g_string_append_printf (text, "\\n%s",
+                            pl_amount_text (pl_painter_amount (painter, box), painter->paint.tint->unit).text);
   append_dot_text (g_string_append (text, "\", tooltip=\""), face->name);
-  g_string_append_printf (text, "\", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", colour >> 8,
-                          pl_colour_mix (painter->palette->paper, colour, painter->palette->tint) >> 8,
-                          box->state == PL_STATE_REMOVED ? ", style=\"rounded,filled,dashed\"" : "");
+  if (heat != 0)
+    g_string_append_printf (text, "\", fontcolor=\"#%06x", pl_text_colour_on (heat) >> 8);
+  g_string_append_printf (
+      text, "\", color=\"#%06x\", fillcolor=\"#%06x\"%s];\n", (heat != 0 ? painter->palette->faint_edge : colour) >> 8,
+      (heat != 0 ? heat : pl_colour_mix (painter->palette->paper, colour, painter->palette->tint)) >> 8,
+      box->state == PL_STATE_REMOVED ? ", style=\"rounded,filled,dashed\"" : "");
+}
+
+/* The graph's label, as a table of colours. */
+static void
+append_dot_scale (const PlPainter *painter, GString *text)
+{
+  const PlTint *tint = painter->paint.tint;
+  g_autofree char *heading = g_markup_printf_escaped ("<b>%s</b><br/>%s", tint->title, tint->note);
+
+  g_string_append_printf (
+      text,
+      "  graph [labelloc=t, fontsize=11, label=<<table border=\"0\" cellspacing=\"0\" cellpadding=\"4\">"
+      "<tr><td colspan=\"%d\">%s</td></tr><tr>",
+      N_SCALE_STEPS, heading);
+  for (int step = 0; step < N_SCALE_STEPS; step++) {
+    double level = step / (N_SCALE_STEPS - 1.0);
+    PlColour heat = pl_heat_colour (level, painter->paint.dark);
+    g_string_append_printf (text, "<td bgcolor=\"#%06x\"><font color=\"#%06x\">%s</font></td>", heat >> 8,
+                            pl_text_colour_on (heat) >> 8,
+                            pl_amount_text (pl_tint_amount_at (tint, level), tint->unit).text);
+  }
+  g_string_append (text, "</tr></table>>];\n");
 }
 
 static gboolean
@@ -108,6 +139,8 @@ write_dot (PlPainter *painter, GString *text, char **notice, GError **error)
       "  edge [fontname=\"Helvetica\", fontsize=8, fontcolor=\"#%06x\", arrowsize=0.7];\n",
       painter->palette->background >> 8, ink,
       scene->is_diff ? ", labelloc=t, label=\"− removed (dotted)    + added (bold)    ~ changed\"" : "", ink, ink);
+  if (painter->paint.tint != NULL)
+    append_dot_scale (painter, text);
   for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
     if (pl_state_is_on_side (box->state, side))
       append_dot_node (painter, box, text);
@@ -153,6 +186,16 @@ append_json_rect (GString *text, PlRect rect)
   g_string_append_c (text, '}');
 }
 
+static void
+append_json_amount (GString *text, const PlTint *tint, double amount, PlColour colour)
+{
+  char number[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_string_append_printf (text, "\"amount\": %s, \"label\": \"%s\", \"colour\": \"#%06x\"",
+                          g_ascii_formatd (number, sizeof number, "%.15g", fmin (amount, G_MAXFLOAT)),
+                          pl_amount_text (amount, tint->unit).text, colour >> 8);
+}
+
 static GString *
 begin_json_entry (GString *text)
 {
@@ -172,8 +215,29 @@ append_json_boxes (const PlPainter *painter, gboolean stubs, GString *text)
                             kinds[box->kind], state_names[box->state]);
     append_json_text (text, "name", pl_box_face (box, painter->paint.side)->name);
     append_json_text (text, "title", pl_box_face (box, painter->paint.side)->title);
+    if (pl_painter_heat (painter, box) != 0) {
+      append_json_amount (text, painter->paint.tint, pl_painter_amount (painter, box), pl_painter_heat (painter, box));
+      g_string_append (text, ", ");
+    }
     append_json_rect (text, box->rect);
   }
+}
+
+static void
+append_json_legend (const PlPainter *painter, GString *text)
+{
+  const PlTint *tint = painter->paint.tint;
+
+  append_json_text (g_string_append (text, ",\n\"legend\": {"), "title", tint->title);
+  append_json_text (text, "note", tint->note);
+  g_string_append (text, "\"scale\": [");
+  for (int step = 0; step < N_SCALE_STEPS; step++) {
+    double level = step / (N_SCALE_STEPS - 1.0);
+    append_json_amount (begin_json_entry (text), tint, pl_tint_amount_at (tint, level),
+                        pl_heat_colour (level, painter->paint.dark));
+    g_string_append_c (text, '}');
+  }
+  g_string_append (text, "]}");
 }
 
 static gboolean
@@ -183,6 +247,8 @@ write_json (PlPainter *painter, GString *text, char **notice, GError **error)
 
   pl_append_number (g_string_append (text, "{\"width\": "), scene->width);
   pl_append_number (g_string_append (text, ", \"height\": "), scene->height);
+  if (painter->paint.tint != NULL)
+    append_json_legend (painter, text);
   append_json_boxes (painter, FALSE, g_string_append (text, ",\n\"nodes\": ["));
   append_json_boxes (painter, TRUE, g_string_append (text, "],\n\"stubs\": ["));
   g_string_append (text, "],\n\"frames\": [");

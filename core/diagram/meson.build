@@ -22,5 +22,6 @@ library_sources += files(
   'snapshot.c',
   'stubs.c',
   'svg.c',
+  'tint.c',
   'view.c',
 )

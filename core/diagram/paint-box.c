@@ -1,6 +1,8 @@
 /* Boxes, and the signs on them. A change shows as a badge and a line style as well as a colour. */
 #include "core/diagram/painter-private.h"
 
+#include <math.h>
+
 #define RADIUS 5.0
 #define BADGE_RADIUS 7.0
 #define SHEET_OFFSET 3.0
@@ -12,9 +14,26 @@ typedef struct {
   double radius, opacity;
 } Look;
 
+double
+pl_painter_amount (const PlPainter *painter, const PlBox *box)
+{
+  return painter->paint.tint != NULL ? painter->paint.tint->amounts[box - painter->scene->boxes] : NAN;
+}
+
+PlColour
+pl_painter_heat (const PlPainter *painter, const PlBox *box)
+{
+  double amount = pl_painter_amount (painter, box);
+  return isnan (amount) ? 0 : pl_heat_colour (pl_tint_level (painter->paint.tint, amount), painter->paint.dark);
+}
+
 PlColour
 pl_painter_box_colour (const PlPainter *painter, const PlBox *box)
 {
+  if (pl_painter_heat (painter, box) != 0)
+    return pl_painter_heat (painter, box);
+  if (painter->paint.tint != NULL && box->kind != PL_BOX_INPUT && box->kind != PL_BOX_OUTPUT)
+    return painter->palette->faint_edge;
   if (box->state >= PL_STATE_CHANGED)
     return pl_state_colour (box->state, painter->paint.dark);
   switch (box->kind) {
@@ -39,7 +58,12 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
                 terminal || stub ? MIN (box->rect.height / 2, 18) : RADIUS,
                 opacity };
 
-  if (stub) {
+  if (pl_painter_heat (painter, box) != 0) {
+    look.head = colour;
+    look.title = pl_text_colour_on (colour);
+    look.note = pl_colour_mix (look.title, colour, 15);
+    look.outline.stroke = pl_colour_mix (colour, palette->text, 40);
+  } else if (stub) {
     look.head = palette->background;
     look.title = box->state >= PL_STATE_CHANGED ? colour : palette->faint_text;
   } else if (box->state == PL_STATE_REMOVED) {
@@ -52,6 +76,8 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
     look.head = colour;
     look.title = palette->background;
     look.note = pl_colour_mix (palette->background, colour, 12);
+  } else if (painter->paint.tint != NULL) {
+    look.title = palette->faint_text;
   } else if (box->kind == PL_BOX_SCOPE) {
     look.head = pl_colour_mix (palette->paper, palette->scope, palette->tint / 2);
   }
@@ -117,6 +143,16 @@ paint_tag (const PlPainter *painter, PlPoint at, const char *text, PlColour colo
                                   .room = width - 4 });
 }
 
+/* At the top right, clear of an edge that arrives in the middle. */
+static void
+paint_amount (const PlPainter *painter, const PlBox *box, PlRect rect)
+{
+  PlAmountText shown = pl_amount_text (pl_painter_amount (painter, box), painter->paint.tint->unit);
+  double reach = MAX (rect.width + 10, rect.width / 2 + pl_text_width (shown.text, PL_LABEL_SIZE, TRUE) + 14);
+
+  paint_tag (painter, (PlPoint){ rect.x + reach, rect.y - 2 }, shown.text, painter->palette->edge);
+}
+
 static void
 paint_rows (const PlPainter *painter, const PlFace *face, PlRect rect, double opacity)
 {
@@ -144,6 +180,12 @@ paint_rows (const PlPainter *painter, const PlFace *face, PlRect rect, double op
   }
 }
 
+static gboolean
+has_strip (const PlPainter *painter, const PlBox *box)
+{
+  return box->kind == PL_BOX_SCOPE && painter->paint.tint == NULL;
+}
+
 /* What a folded scope is made of. */
 static void
 paint_strip (const PlPainter *painter, const guint *families, PlRect rect, double opacity)
@@ -169,7 +211,7 @@ paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
   const PlFace *face = pl_box_face (box, painter->paint.side);
   PlPen *pen = painter->pen;
   double top =
-      rect.y + (face->n_rows == 0 && box->kind != PL_BOX_SCOPE ? (rect.height - pl_face_head_height (face)) / 2 : 0);
+      rect.y + (face->n_rows == 0 && !has_strip (painter, box) ? (rect.height - pl_face_head_height (face)) / 2 : 0);
   PlLettering words = { face->title,           { rect.x + rect.width / 2, top + (face->note != NULL ? 15.5 : 16.3) },
                         PL_TITLE_SIZE,         look->title,
                         PL_ALIGN_CENTRE,       TRUE,
@@ -226,9 +268,12 @@ paint_shape (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
 
   whole.fill = look->head;
   /* What can be opened is a stack of sheets. */
+  PlInk behind = whole;
+  if (pl_painter_heat (painter, box) != 0)
+    behind.fill = pl_colour_mix (look->head, painter->palette->background, 55);
   if (box->kind == PL_BOX_SCOPE || face->has_body)
     pen->rect (pen, (PlRect){ rect.x + SHEET_OFFSET, rect.y + SHEET_OFFSET, rect.width, rect.height }, look->radius,
-               whole);
+               behind);
   if (face->n_rows == 0 || painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
     pen->rect (pen, rect, look->radius, whole);
     return;
@@ -252,8 +297,10 @@ pl_painter_box (const PlPainter *painter, const PlBox *box)
     pen->group (pen, pl_box_face (box, painter->paint.side)->name);
   paint_shape (painter, box, rect, &look);
   paint_words (painter, box, rect, &look);
-  if (box->families != NULL)
+  if (box->families != NULL && has_strip (painter, box))
     paint_strip (painter, box->families, rect, opacity);
+  if (pl_painter_amount (painter, box) > 0 && painter->paint.zoom >= PL_ZOOM_FOR_DETAILS)
+    paint_amount (painter, box, rect);
   if (box->n_changes > 0) {
     g_autofree char *count = g_strdup_printf ("%u", box->n_changes);
     paint_tag (painter, (PlPoint){ rect.x + pl_text_width (count, PL_LABEL_SIZE, TRUE) + 15, rect.y }, count,

@@ -1,11 +1,13 @@
-/* The key to a diff. */
+/* The key to a diff or a tint. */
 #include "core/diagram/painter-private.h"
 
 #define LINE_HEIGHT 20
 #define SAMPLE_WIDTH 24
+#define SCALE_WIDTH 200
+#define SCALE_HEIGHT 10
 
-PlPoint
-pl_painter_legend (const PlPainter *painter, PlPoint at)
+static PlPoint
+paint_changes (const PlPainter *painter, PlPoint at)
 {
   static const char *const sides[] = { "Before", "After", "Before and after" };
   const PlScene *scene = painter->scene;
@@ -46,4 +48,68 @@ pl_painter_legend (const PlPainter *painter, PlPoint at)
     x += indent + width + 14;
   }
   return (PlPoint){ x - 14 - at.x, 2 * LINE_HEIGHT };
+}
+
+/* The colours from left to right, with the amounts at both ends and in the middle. */
+static void
+paint_scale (const PlPainter *painter, PlPoint at)
+{
+  const PlTint *tint = painter->paint.tint;
+  PlPen *pen = painter->pen;
+
+  /* Each band runs to the end, under the next, so that no seam shows. */
+  for (int x = 0; x < SCALE_WIDTH; x += 4)
+    pen->rect (pen, (PlRect){ at.x + x, at.y, SCALE_WIDTH - x, SCALE_HEIGHT }, 0,
+               (PlInk){ pl_heat_colour (x / (SCALE_WIDTH - 4.0), painter->paint.dark) });
+  pen->rect (pen, (PlRect){ at.x, at.y, SCALE_WIDTH, SCALE_HEIGHT }, 0, (PlInk){ 0, painter->palette->faint_edge, 1 });
+  for (PlAlign align = PL_ALIGN_LEFT; align <= (tint->most > 0 ? PL_ALIGN_RIGHT : PL_ALIGN_LEFT); align++) {
+    double level = align / 2.0;
+    pen->text (pen, &(PlLettering){ pl_amount_text (pl_tint_amount_at (tint, level), tint->unit).text,
+                                    { at.x + level * SCALE_WIDTH, at.y + SCALE_HEIGHT + 12 },
+                                    PL_SMALL_SIZE,
+                                    painter->palette->text,
+                                    align });
+  }
+}
+
+static gboolean
+leaves_some_out (const PlPainter *painter)
+{
+  for (const PlBox *box = painter->scene->boxes; box < painter->scene->boxes + painter->scene->n_boxes; box++)
+    if ((box->kind == PL_BOX_OPERATOR || box->kind == PL_BOX_SCOPE) && pl_painter_heat (painter, box) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static PlPoint
+paint_tint (const PlPainter *painter, PlPoint at)
+{
+  static const char left_out[] = "not measured";
+  const PlTint *tint = painter->paint.tint;
+  const PlPalette *palette = painter->palette;
+  PlPen *pen = painter->pen;
+  PlRect sample = { at.x + SCALE_WIDTH + 16, at.y + 1.7 * LINE_HEIGHT, 16, SCALE_HEIGHT };
+  gboolean has_sample = leaves_some_out (painter);
+  double note_width = pl_text_width (tint->note, PL_SMALL_SIZE, FALSE),
+         scale_width = SCALE_WIDTH + (has_sample ? 38 + pl_text_width (left_out, PL_SMALL_SIZE, FALSE) : 0);
+
+  if (pen != NULL) {
+    pen->text (pen, &(PlLettering){ tint->title, { at.x, at.y + 12 }, PL_TITLE_SIZE, palette->text, .bold = TRUE });
+    pen->text (
+        pen, &(PlLettering){ tint->note, { at.x, at.y + 26 }, PL_SMALL_SIZE, palette->faint_text, .room = note_width });
+    paint_scale (painter, (PlPoint){ at.x, sample.y });
+  }
+  if (pen != NULL && has_sample) {
+    pen->rect (pen, sample, 2,
+               (PlInk){ pl_colour_mix (palette->paper, palette->faint_edge, palette->tint), palette->faint_edge, 1 });
+    pen->text (pen, &(PlLettering){ left_out, { sample.x + 22, sample.y + 8.5 }, PL_SMALL_SIZE, palette->faint_text });
+  }
+  return (PlPoint){ MAX (MAX (note_width, scale_width), pl_text_width (tint->title, PL_TITLE_SIZE, TRUE)),
+                    3 * LINE_HEIGHT };
+}
+
+PlPoint
+pl_painter_legend (const PlPainter *painter, PlPoint at)
+{
+  return painter->paint.tint != NULL ? paint_tint (painter, at) : paint_changes (painter, at);
 }

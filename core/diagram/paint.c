@@ -29,14 +29,15 @@ pl_painter (const PlScene *scene, const PlPaint *paint)
 PlPainter
 pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with_legend)
 {
-  PlPainter painter = pl_painter (scene, &(PlPaint){ paint->side, paint->dark, .hide_shapes = paint->hide_shapes,
-                                                     .marks = paint->marks, .n_marks = paint->n_marks });
+  PlPainter painter =
+      pl_painter (scene, &(PlPaint){ paint->side, paint->dark, .hide_shapes = paint->hide_shapes, .marks = paint->marks,
+                                     .n_marks = paint->n_marks, .tint = paint->tint });
 
   painter.with_signposts = FALSE;
-  painter.with_legend = with_legend && scene->is_diff;
+  painter.with_legend = with_legend && (scene->is_diff || paint->tint != NULL);
   if (painter.with_legend) {
     /* The same size for every side, so that their pictures line up. */
-    PlPainter widest = pl_painter (scene, &(PlPaint){ PL_SIDE_BOTH });
+    PlPainter widest = pl_painter (scene, &(PlPaint){ PL_SIDE_BOTH, .tint = paint->tint });
     PlPoint size = pl_painter_legend (&widest, (PlPoint){ 0 });
     double width = ceil (MAX (scene->width, size.x + 2 * LEGEND_MARGIN)), above = size.y + LEGEND_MARGIN;
     painter.paint.viewport = (PlRect){ floor ((scene->width - width) / 2), -above, width, scene->height + above };

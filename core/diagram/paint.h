@@ -1,7 +1,7 @@
 /* One painter for the canvas, the minimap and exported pictures. */
 #pragma once
 
-#include "core/diagram/scene.h"
+#include "core/diagram/tint.h"
 
 typedef enum {
   PL_MARK_SELECTED, /* its edges stand out too */
@@ -35,6 +35,8 @@ typedef struct {
   const PlScene *previous;
   PlPoint shift;
   double progress;
+
+  const PlTint *tint; /* may be NULL: of the scene being painted; its colours replace those of the families */
 } PlPaint;
 
 /* Paints the viewport, background included, on a cairo_t. libpasslens does not link cairo or Pango: it loads a module

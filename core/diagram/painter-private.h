@@ -18,6 +18,10 @@ typedef struct {
 const PlPalette *pl_palette (gboolean dark);
 PlColour pl_family_colour (PlFamily family, gboolean dark);
 PlColour pl_state_colour (PlState state, gboolean dark);
+/* For a level of a tint, from 0 to 1. */
+PlColour pl_heat_colour (double level, gboolean dark);
+/* Dark or light, whichever can be read on `ground`. */
+PlColour pl_text_colour_on (PlColour ground);
 /* From `from` towards `to`, by so many hundredths. */
 PlColour pl_colour_mix (PlColour from, PlColour to, guint share);
 
@@ -38,7 +42,7 @@ typedef struct {
 
 /* `progress` is below 1 only while there is something to animate. */
 PlPainter pl_painter (const PlScene *scene, const PlPaint *paint);
-/* For a file: all of the scene in full detail, with a legend above it if it is a diff. */
+/* For a file: all of the scene in full detail, with a legend above it if it is a diff or has a tint. */
 PlPainter pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with_legend);
 /* It borrows `painter`. */
 PlDrawing pl_painter_drawing (const PlPainter *painter);
@@ -49,6 +53,9 @@ void pl_painter_box (const PlPainter *painter, const PlBox *box);
 void pl_painter_mark (const PlPainter *painter, const PlMark *mark);
 /* The colour that stands for a box when it is too small for more. */
 PlColour pl_painter_box_colour (const PlPainter *painter, const PlBox *box);
+/* The tint's amount for a box, and its colour; NAN and 0 where there is none. */
+double pl_painter_amount (const PlPainter *painter, const PlBox *box);
+PlColour pl_painter_heat (const PlPainter *painter, const PlBox *box);
 void pl_painter_edges (const PlPainter *painter);
 PlInk pl_painter_edge_ink (const PlPainter *painter, PlState state, gboolean control, gboolean light);
 /* A disc with +, − or ~. */

@@ -58,6 +58,26 @@ pl_family_colour (PlFamily family, gboolean dark)
   return pl_colour_mix (families[family], 0xFFFFFFFF, dark ? 18 : 0);
 }
 
+/* Lightness changes steadily along each ramp, so the order survives in grey and for every kind of colour vision. */
+PlColour
+pl_heat_colour (double level, gboolean dark)
+{
+  static const PlColour ramps[2][5] = {
+    { 0xFFFBEBFF, 0xFDE293FF, 0xF9A857FF, 0xD9482FFF, 0x8C1538FF },
+    { 0x332B3DFF, 0x6E2F63FF, 0xB8434FFF, 0xF29446FF, 0xFCE588FF },
+  };
+  guint hundredths = (guint) (400 * level + 0.5), step = MIN (hundredths / 100, 3);
+
+  return pl_colour_mix (ramps[dark != FALSE][step], ramps[dark != FALSE][step + 1], hundredths - 100 * step);
+}
+
+PlColour
+pl_text_colour_on (PlColour ground)
+{
+  guint lightness = (30 * (ground >> 24) + 59 * (ground >> 16 & 0xFF) + 11 * (ground >> 8 & 0xFF)) / 100;
+  return lightness > 135 ? pl_palette (FALSE)->text : pl_palette (FALSE)->paper;
+}
+
 PlColour
 pl_state_colour (PlState state, gboolean dark)
 {

@@ -160,3 +160,9 @@ pl_masks_cover (const PlMasks *masks, const PlValue *value)
 {
   return (masks->by_value[value->id] & BELOW) != 0;
 }
+
+gboolean
+pl_extremes_look_masked (const PlExtremes *input)
+{
+  return (judge_by_looks (input) & BELOW) != 0;
+}

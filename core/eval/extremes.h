@@ -34,5 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlMasks, pl_masks_free)
 gboolean pl_masks_follow (PlMasks *masks, const PlNodeRun *run, guint port, const PlExtremes *result);
 /* The same for an input of the model. */
 gboolean pl_masks_explain_input (const PlExtremes *input);
+/* Whether an input of the model holds minus infinity or its stand-in, as a mask does. */
+gboolean pl_extremes_look_masked (const PlExtremes *input);
 /* Whether the elements of `value` below PL_MASKED_BELOW were masked ones, when it was last followed. */
 gboolean pl_masks_cover (const PlMasks *masks, const PlValue *value);

@@ -2,4 +2,5 @@ library_sources += files(
   'measure.c',
   'profile.c',
   'runtime.c',
+  'tints.c',
 )
