@@ -11,6 +11,7 @@ pl_init (void)
   if (g_once_init_enter (&done)) {
     pl_kernels_register_tensor ();
     pl_kernels_register_nn ();
+    pl_kernels_register_onnxruntime ();
     pl_kernels_register_control ();
     pl_passes_register_builtin ();
     g_once_init_leave (&done, 1);

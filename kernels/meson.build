@@ -1,3 +1,4 @@
 subdir('tensor')
 subdir('nn')
+subdir('onnxruntime')
 subdir('control')

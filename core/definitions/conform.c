@@ -229,6 +229,9 @@ pl_node_conforms (const PlNode *node, GError **error)
   if (definition->since > opset && opset > 0)
     return pl_fail (error, PL_ERROR_INVALID, "%s came with opset %d, and this is opset %d", node->op, definition->since,
                     opset);
+  if (definition->unofficial)
+    return pl_fail (error, PL_ERROR_INVALID, "ONNX has no operator %s, which only ONNX Runtime puts in its domain",
+                    node->op);
   if (definition->deprecated)
     return pl_fail (error, PL_ERROR_INVALID, "%s has been withdrawn from opset %d", node->op, opset);
   if (!has_form (node, definition, error) || !has_attrs (node, definition, error))

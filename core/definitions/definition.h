@@ -45,6 +45,7 @@ typedef struct {
   const char *domain, *name;
   int since, until; /* it holds from the one opset to just before the other, which is G_MAXINT for the last */
   bool deprecated;  /* the operator has been withdrawn in these opsets */
+  bool unofficial;  /* a runtime has put it into ONNX's domain; its signature starts with this word */
   guint n_operands, n_results, n_attrs;
   const PlParameter *operands, *results;
   const PlAttrDefinition *attrs;

@@ -198,6 +198,8 @@ pl_signature_read (const char *signature, PlDefinition *definition, GError **err
   for (char *word; ok && (word = strsep (&rest, " ")) != NULL;) {
     if (strcmp (word, "deprecated") == 0)
       definition->deprecated = true;
+    else if (strcmp (word, "unofficial") == 0)
+      definition->unofficial = true;
     else if (strcmp (word, "->") == 0 && part == OPERANDS)
       part = RESULTS;
     else if (strcmp (word, "with") == 0 || strcmp (word, "where") == 0)

@@ -22,9 +22,6 @@ void pl_call_space_init (PlCallSpace *space, const PlNode *node, const PlCall *c
 /* Drops the error and the results that are left. */
 void pl_call_space_clear (PlCallSpace *space);
 
-/* For calling one shape rule that infers no body. It is shared, and never changes. */
-PlInference *pl_inference_without_bodies (void);
-
 /* Whether the kernel can be given this input, which has a narrow type. */
 gboolean pl_call_takes_narrow (const PlCall *call, guint index);
 /* Calls the kernel. One that only moves narrow elements gets their codes as u8, through `facts`, which are the call's

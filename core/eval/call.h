@@ -22,7 +22,11 @@ struct PlCall {
   PlFrame *frame;               /* may be NULL */
   PlInference *inference;       /* NULL when the inputs are real tensors */
   GError *error;
+  bool is_trial; /* the shape rule is asked whether the kernel would run; see pl_call_lack () */
 };
+
+/* For calling one shape rule that infers no body. It is shared, and never changes. */
+PlInference *pl_inference_without_bodies (void);
 
 /* Sets the call's error, which need not name the node, and returns FALSE. */
 gboolean pl_call_fail (PlCall *call, PlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);

@@ -217,6 +217,13 @@ name_graph (PlExportPlan *plan, const PlGraph *graph, const Scope *outer, GError
   return ok && name_bodies (plan, &scope, graph, error);
 }
 
+static gboolean
+is_unofficial (const PlNode *node)
+{
+  const PlDefinition *definition = pl_definition_find (node->domain, node->op, 0);
+  return definition != NULL && definition->unofficial;
+}
+
 /* `placed` marks the nodes that come before `node`. */
 static gboolean
 check_for_onnx (const PlNode *node, const guint8 *placed, GError **error)
@@ -224,7 +231,7 @@ check_for_onnx (const PlNode *node, const guint8 *placed, GError **error)
   if (pl_node_is (node, "Variable") || pl_node_is (node, "Switch"))
     return pl_fail (error, PL_ERROR_INVALID, "node %s: ONNX has no %s; write the graph as .json", node->name, node->op);
   /* What an ONNX file held is written back as it was, and the rewriter has vouched for what became of it. */
-  if (node->graph->model->ir_version == 0 && !pl_node_conforms (node, error)) {
+  if (node->graph->model->ir_version == 0 && !is_unofficial (node) && !pl_node_conforms (node, error)) {
     g_prefix_error (error, "node %s: ", node->name);
     return FALSE;
   }

@@ -1,4 +1,6 @@
 /* Attention and RotaryEmbedding. Both take [batch, heads, tokens, size], or packed [batch, tokens, heads * size]. */
+#include "kernels/nn/attention.h"
+
 #include "kernels/nn/families.h"
 #include "kernels/nn/product.h"
 
@@ -8,6 +10,7 @@ enum { Q, K, V, MASK, PAST_K, PAST_V, LENGTHS };
 enum { BATCH, HEADS, TOKENS, SIZE };
 /* The stages at which the scores can be an output. */
 enum { PRODUCT, MASKED, CAPPED, NORMALISED };
+enum { MASKS_FIRST, CAPS_FIRST };
 enum { QUERIES_AT_ONCE = 128 };
 
 /* Reads the four sizes of an input. Those that are already known must agree. */
@@ -157,8 +160,12 @@ weigh_scores (const Attention *a, gsize row, void *scores)
 {
   const PlWork *work = a->work;
   gsize total = a->past + a->keys;
+  static const int orders[][4] = {
+    [MASKS_FIRST] = { PRODUCT, MASKED, CAPPED, NORMALISED }, [CAPS_FIRST] = { PRODUCT, CAPPED, MASKED, NORMALISED }
+  };
 
-  for (int stage = PRODUCT; stage <= NORMALISED; stage++) {
+  for (guint i = 0; i < G_N_ELEMENTS (*orders); i++) {
+    int stage = orders[pl_call_variant (work->call)][i];
     if (stage == MASKED) {
       mask_scores (a, row, scores);
     } else if (stage == CAPPED && a->softcap > 0) {
@@ -313,6 +320,9 @@ rotary (PlWork *work)
   }
   return TRUE;
 }
+
+const PlOp pl_attention_capping_first = { "Attention", .infer = infer_attention, .cost = attention_cost,
+                                          PL_IN_OWN_TYPE (attention, .variant = CAPS_FIRST) };
 
 static const PlOp ops[] = {
   { "Attention", NULL, PL_FAMILY_MATRIX, 0,

@@ -1,5 +1,7 @@
 /* RNN, GRU and LSTM. The inputs of all steps are multiplied at once; only the states' products are left for the loop.
  */
+#include "kernels/nn/recurrent.h"
+
 #include "kernels/nn/families.h"
 #include "kernels/nn/product.h"
 
@@ -49,7 +51,7 @@ static const struct {
 
 typedef struct {
   int gates, direction;
-  gboolean batch_first, couples_gates, resets_last;
+  gboolean batch_first, couples_gates, resets_last, quantizes;
   PlDim steps, batch, inputs, hidden, directions;
   double clip;
   Activation activations[2][3];
@@ -89,6 +91,7 @@ read_layer (PlCall *call, Layer *layer)
 {
   *layer = (Layer){
     .gates = pl_call_variant (call),
+    .quantizes = call->op == &pl_lstm_quantizing_state,
     .direction = pl_call_choice (call, "direction", "forward reverse bidirectional"),
     .batch_first = pl_call_int (call, "layout", 0) != 0,
     .couples_gates = pl_call_int (call, "input_forget", 0) != 0,
@@ -184,6 +187,7 @@ typedef struct {
   void *inputs;    /* [steps * batch, gates * size], in the order of X: the part of each gate that no state affects */
   void *recurrent; /* [batch, gates * size]: the rest, at this step */
   void *hidden, *cell; /* [batch, size]; a GRU keeps its reset state in `cell` */
+  void *rounded;       /* [batch, size], if the layer quantises */
 } Sweep;
 
 static void
@@ -314,6 +318,24 @@ finish_rnn (const Sweep *sweep, const Step *step)
   memcpy (step->hidden, step->gates[0], sweep->size * sweep->work->size);
 }
 
+/* The hidden state at the nearest of 256 levels, which span it and zero. */
+static const void *
+round_state (const Sweep *sweep)
+{
+  const PlWork *work = sweep->work;
+  gsize count = sweep->layer->batch * sweep->size;
+  double least = 0, most = 0;
+
+  for (gsize i = 0; i < count; i++) {
+    least = fmin (least, pl_work_get (work, sweep->hidden, i));
+    most = fmax (most, pl_work_get (work, sweep->hidden, i));
+  }
+  double step = most > least ? (most - least) / G_MAXUINT8 : 1, highest = G_MAXUINT8 - rint (-least / step);
+  for (gsize i = 0; i < count; i++)
+    pl_work_set (work, sweep->rounded, i, step * MIN (highest, rint (pl_work_get (work, sweep->hidden, i) / step)));
+  return sweep->rounded;
+}
+
 static void
 take_step (const Sweep *sweep, gsize count)
 {
@@ -322,7 +344,7 @@ take_step (const Sweep *sweep, gsize count)
   gboolean resets_first = layer->gates == GRU && !layer->resets_last;
   Step step;
 
-  recur (sweep, sweep->hidden, 0, resets_first ? PROPOSAL : layer->gates);
+  recur (sweep, layer->quantizes ? round_state (sweep) : sweep->hidden, 0, resets_first ? PROPOSAL : layer->gates);
   for (PlDim b = 0; layer->gates == GRU && b < layer->batch; b++)
     if (find_step (sweep, count, b, &step))
       start_gru (sweep, &step);
@@ -429,7 +451,8 @@ run_layer (PlWork *work)
                   .inputs = pl_work_scratch (work, layer.steps * layer.batch, width),
                   .recurrent = pl_work_scratch (work, layer.batch, width),
                   .hidden = pl_work_scratch (work, layer.batch, layer.hidden),
-                  .cell = pl_work_scratch (work, layer.batch, layer.hidden) };
+                  .cell = pl_work_scratch (work, layer.batch, layer.hidden),
+                  .rounded = layer.quantizes ? pl_work_scratch (work, layer.batch, layer.hidden) : NULL };
   if (call->error != NULL
       || !pl_work_expect_products (work, layer.steps * layer.batch,
                                    (double) layer.steps * layer.batch * width * (layer.inputs + layer.hidden)))
@@ -446,6 +469,8 @@ run_layer (PlWork *work)
                                      .infer = infer_layer, .cost = layer_cost,                                         \
                                      PL_IN_OWN_TYPE (run_layer, .variant = (gates))                                    \
   }
+
+const PlOp pl_lstm_quantizing_state = RECURRENT ("LSTM", LSTM);
 
 static const PlOp ops[] = {
   RECURRENT ("RNN", RNN),

@@ -3,6 +3,18 @@
 #include <string.h>
 
 gboolean
+pl_call_lack (PlCall *call, const char *format, ...)
+{
+  if (call->error == NULL && (call->inference == NULL || call->is_trial)) {
+    va_list args;
+    va_start (args, format);
+    call->error = g_error_new_valist (PL_ERROR, PL_ERROR_UNSUPPORTED, format, args);
+    va_end (args);
+  }
+  return FALSE;
+}
+
+gboolean
 pl_call_check_kind (PlCall *call, guint index, guint kinds)
 {
   const PlType *type = pl_call_type (call, index);

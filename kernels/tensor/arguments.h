@@ -5,6 +5,10 @@
 
 #define pl_call_invalid(call, ...) pl_call_fail ((call), PL_ERROR_INVALID, __VA_ARGS__)
 
+/* For a shape rule, of a form that the kernel does not support. Shape inference goes on; a run or a trial fails. Gives
+ * FALSE either way. */
+gboolean pl_call_lack (PlCall *call, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
 /* Kinds of element, as a mask. */
 enum { PL_FLOATS = 1, PL_INTEGERS = 2, PL_BOOLS = 4, PL_NUMBERS = PL_FLOATS | PL_INTEGERS, PL_ANY_KIND = 7 };
 

@@ -1,0 +1,9 @@
+library_sources += files(
+  'attention.c',
+  'fused.c',
+  'normalization.c',
+  'qlinear.c',
+  'quantized-products.c',
+  'register.c',
+  'steps.c',
+)
