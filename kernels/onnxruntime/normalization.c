@@ -115,7 +115,8 @@ embed (PlSteps *s)
 
   PlElem elem = pl_call_type (call, WORD_TABLE)->elem;
   pl_steps_give_as (s, 0, normalise (s, sum, pl_steps_input (s, GAMMA), pl_steps_input (s, BETA)), elem);
-  pl_steps_give_as (s, 1, count_tokens (s, batch), PL_I32);
+  if (pl_call_wants (call, 1))
+    pl_steps_give_as (s, 1, count_tokens (s, batch), PL_I32);
   pl_steps_give_as (s, 2, sum, elem);
 }
 

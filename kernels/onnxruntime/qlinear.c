@@ -141,10 +141,10 @@ static const PlOp ops[] = {
     .signature = "x:T1 x_scale:f32 x_zero_point:T1 w:T2 w_scale:f32 w_zero_point:T2 y_scale:f32 y_zero_point:T3 B?:i32 "
                  "-> y:T3 with auto_pad:string=NOTSET channels_last:int=0 dilations:ints=1... group:int=1 "
                  "kernel_shape?:ints pads:ints=0... strides:ints=1... where T1=i8,u8 T2=i8,u8 T3=i8,u8" },
-  { "QuantizeLinear", PL_MICROSOFT, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS, PL_SPELLED (as_in_onnx),
-    .roles = "y_scale:divisor",
+  { "QuantizeLinear", PL_MICROSOFT, PL_FAMILY_QUANTIZATION, PL_OP_JUMPS | PL_OP_QUANTIZES | PL_OP_NARROW,
+    PL_SPELLED (as_in_onnx), .roles = "y_scale:divisor",
     .signature = "x:T1 y_scale:T1 y_zero_point?:T2 -> y:T2 with axis:int=1 where T1=f16,f32 T2=i4,u4,i8,u8,i16,u16" },
-  { "DequantizeLinear", PL_MICROSOFT, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES, PL_SPELLED (as_in_onnx),
+  { "DequantizeLinear", PL_MICROSOFT, PL_FAMILY_QUANTIZATION, PL_OP_DEQUANTIZES | PL_OP_NARROW, PL_SPELLED (as_in_onnx),
     .signature = "x:T1 x_scale:T2 x_zero_point?:T1 -> y:T2 with axis:int=1 "
                  "where T1=i4,u4,i8,u8,i16,u16,i32 T2=f16,f32" },
 };

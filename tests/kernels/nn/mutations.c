@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_INPUTS = 9, MOST_OUTPUTS = 5, MOST_ELEMENTS = 100000 };
+enum { MOST_INPUTS = 12, MOST_OUTPUTS = 5, MOST_ELEMENTS = 100000 };
 
 #define PICK(random, choices) ((choices)[g_rand_int_range ((random), 0, G_N_ELEMENTS (choices))])
 
@@ -216,6 +216,7 @@ try_mutant (GRand *random, const PlNode *seed, const PlNode *other)
     outputs[i] = i > 0 && one_in (random, 4) ? NULL : pl_model_add_value (model, "result");
 
   PlNode draft = { .op = seed->op,
+                   .domain = seed->domain,
                    .n_inputs = seed->n_inputs,
                    .inputs = inputs,
                    .n_outputs = seed->n_outputs,

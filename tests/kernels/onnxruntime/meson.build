@@ -1,0 +1,3 @@
+tests += {
+  'onnxruntime-operators': {'sources': files('operators.c', '../nn/mutations.c', '../harness.c')},
+}
