@@ -24,6 +24,7 @@
 #include "core/rewrite/manual.h"
 #include "core/rewrite/match.h"
 #include "core/rewrite/plugin.h"
+#include "core/rewrite/rule-function.h"
 #include "core/rewrite/rules.h"
 
 /* Registers the built-in operators and passes. Call it first; later calls do nothing. */

@@ -24,7 +24,7 @@ install_headers(
   'profile/profile.h', 'profile/tints.h',
   'report/census.h', 'report/report.h',
   'rewrite/explain.h', 'rewrite/journal.h', 'rewrite/manual.h', 'rewrite/match.h', 'rewrite/options.h',
-  'rewrite/pass.h', 'rewrite/plugin.h', 'rewrite/rewriter.h', 'rewrite/rules.h', 'rewrite/session.h',
+  'rewrite/pass.h', 'rewrite/plugin.h', 'rewrite/rewriter.h', 'rewrite/rule-function.h', 'rewrite/rules.h', 'rewrite/session.h',
   'rewrite/verdict.h',
   preserve_path: true,
   subdir: 'passlens/core',

@@ -1,7 +1,7 @@
 /* The built-in passes, registered by pl_init (). */
 #pragma once
 
-#include "core/rewrite/match.h"
+#include "core/rewrite/rule-function.h"
 
 void pl_passes_register_builtin (void);
 
@@ -22,22 +22,18 @@ extern const PlPass pl_pass_merge_slices;
 extern const PlPass pl_pass_split_slices;
 extern const PlPass pl_pass_split_sequences;
 extern const PlPass pl_pass_merge_concats;
-extern const PlPass pl_pass_merge_casts;
 extern const PlPass pl_pass_merge_reductions;
 extern const PlPass pl_pass_merge_branches;
 extern const PlPass pl_pass_sink_expands;
 extern const PlPass pl_pass_drop_expands;
 extern const PlPass pl_pass_drop_defaults;
 extern const PlPass pl_pass_merge_clips;
-extern const PlPass pl_pass_fuse_not;
-extern const PlPass pl_pass_fuse_reciprocal;
-extern const PlPass pl_pass_recognise_layer_norm;
 extern const PlPass pl_pass_decompose_batch_norm;
 extern const PlPass pl_pass_fuse_linear;
 extern const PlPass pl_pass_fuse_into_weights;
-extern const PlPass pl_pass_fuse_gemm;
-extern const PlPass pl_pass_fuse_transpose;
 extern const PlPass pl_pass_fuse_pad;
 extern const PlPass pl_pass_start_subgraph;
 extern const PlPass pl_pass_attach_to_subgraph;
 extern const PlPass pl_pass_start_chain;
+
+extern const PlRuleFunction pl_function_keeps_every_value;

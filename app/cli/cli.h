@@ -44,6 +44,8 @@ extern const Command command_open, command_info, command_check, command_passes, 
 /* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
  * replace a file that it reads, or another output. */
 PlSession *cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error);
+/* Says which rules among `passes` stand in for built-in ones, if any do. */
+void cli_note_replaced (const GPtrArray *passes);
 /* Runs a session's pipeline; errors name its file. */
 gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */

@@ -68,6 +68,7 @@ run (const Call *call, GError **error)
 
   if (passes == NULL || (call->n_files > 0 && (one = pl_passes_find (passes, call->files[0], error)) == NULL))
     return STATUS_BAD_INPUT;
+  cli_note_replaced (passes);
   if (one != NULL) {
     g_ptr_array_set_size (passes, 0);
     g_ptr_array_add (passes, (gpointer) one);

@@ -41,6 +41,14 @@ check_outputs (const Call *call, const PlModel *model, GError **error)
   return TRUE;
 }
 
+void
+cli_note_replaced (const GPtrArray *passes)
+{
+  g_autofree char *note = pl_passes_describe_replaced (passes);
+  if (note != NULL)
+    cli_warn ("%s", note);
+}
+
 PlSession *
 cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error)
 {
@@ -52,6 +60,8 @@ cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **err
   PlSession *session = pl_session_new (g_steal_pointer (&model), call->options, flags, error);
   if (session == NULL)
     g_prefix_error (error, "%s: ", path);
+  else if (path == call->files[0])
+    cli_note_replaced (pl_session_passes (session));
   return session;
 }
 

@@ -22,6 +22,16 @@ is_defined (const PlNode *node, gboolean in_function, GError **error)
   return pl_fail (error, PL_ERROR_INVALID, "ONNX has no operator %s%s", node->op, suggestion);
 }
 
+/* Exporters write branches that suit only the sizes at which they are taken. */
+static gboolean
+is_in_branch (const PlNode *node)
+{
+  while ((node = node->graph->owner) != NULL)
+    if (pl_node_operand_role (node, 0) == PL_ROLE_CONDITION)
+      return TRUE;
+  return FALSE;
+}
+
 /* What is beyond a shape rule is no fault of the model's. */
 static gboolean
 operands_fit (const PlNode *node, GError **error)
@@ -29,8 +39,7 @@ operands_fit (const PlNode *node, GError **error)
   g_autoptr (GError) cause = NULL;
   PlType result;
 
-  /* Exporters write branches that suit only the sizes at which they are taken, so there ONNX's own view counts. */
-  if (pl_node_try_shape_rule (node, node->graph->owner != NULL, &result, &cause)
+  if (is_in_branch (node) || pl_node_try_shape_rule (node, FALSE, &result, &cause)
       || !g_error_matches (cause, PL_ERROR, PL_ERROR_INVALID))
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&cause));

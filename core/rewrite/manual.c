@@ -45,6 +45,8 @@ pl_pass_manual (const PlPass *pass)
                        pass->ops != NULL ? pass->ops : "any node", pass->rounds ? "right within rounding" : "exact");
   append_wrapped (g_string_append_c (text, '\n'), "", "", about);
 
+  if (pass->source != NULL)
+    append_block (text, pass->source);
   for (const PlReason *reason = pass->reasons; reason != NULL && reason->code != NULL; reason++) {
     g_autofree char *item = g_strdup_printf ("`%s`: %s", reason->code, reason->text);
     append_wrapped (g_string_append (text, reason == pass->reasons ? "\nIt declines:\n\n" : ""), "- ", "  ", item);

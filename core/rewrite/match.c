@@ -61,8 +61,11 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
 static const PlReason shared_reasons[] = {
   { "quantized-group", "It would fuse away an operator that a runtime fuses with its DequantizeLinear.", TRUE },
   { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
+  { "changes-type", "A value would get another type or shape." },
   { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
+  { "failed", "The pass or one of its kernels broke down." },
   { "invalid-node", "The result would hold a node that its operator's definition forbids." },
+  { "out-of-sight", "A node would read itself, or a value of another body." },
   { "misleads-runtime", "The result would meet a known fault of a runtime.", TRUE },
 };
 
@@ -70,6 +73,9 @@ static PlReason
 documented (const PlPass *pass, const char *code)
 {
   for (const PlReason *reason = pass->reasons; reason != NULL && reason->code != NULL; reason++)
+    if (strcmp (reason->code, code) == 0)
+      return *reason;
+  for (const PlReason *reason = pass->common_reasons; reason != NULL && reason->code != NULL; reason++)
     if (strcmp (reason->code, code) == 0)
       return *reason;
   for (guint i = 0; i < G_N_ELEMENTS (shared_reasons); i++)

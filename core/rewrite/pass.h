@@ -37,10 +37,12 @@ typedef struct {
   gconstpointer data; /* for that function, as pl_match_pass (match)->data */
 
   /* The manual, the command line and the window all document a pass from these. Any may be left out. */
-  const char *identity;    /* the algebra that it relies on; may have several lines */
-  const char *description; /* a paragraph */
-  gboolean rounds;         /* results agree within rounding, rather than exactly */
-  const PlReason *reasons; /* its conditions, by the code that it declines with; ends with a NULL code */
+  const char *identity;           /* the algebra that it relies on; may have several lines */
+  const char *description;        /* a paragraph */
+  const char *source;             /* of a rule: its pattern, in the notation */
+  gboolean rounds;                /* results agree within rounding, rather than exactly */
+  const PlReason *reasons;        /* its conditions, by the code that it declines with; ends with a NULL code */
+  const PlReason *common_reasons; /* likewise: those that it shares with its kind, and the manual lists once */
   PlExample fires, declines;
 } PlPass;
 

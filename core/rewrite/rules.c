@@ -1,51 +1,42 @@
-/* Rule files: their header, and each rule's name and documentation. */
+/* A set of rules, and what its two readers share. */
 #include "core/rewrite/pattern-private.h"
 
 #include "core/formats/json-private.h"
 #include "core/formats/json.h"
+#include "core/formats/source-private.h"
 #include "core/graph/text.h"
 
 #include <string.h>
 
-#define FORMAT "passlens-rules"
-
-enum { VERSION = 1 };
-
-struct PlRules {
-  GPtrArray *passes; /* each is the start of a PlRule */
-  PlModel *store;    /* owns their strings and tensors */
-};
-
-static const PlReason reasons[] = {
-  { "other-operator", "Another operator stands where the pattern has one." },
-  { "other-inputs", "A node has other inputs than the pattern lists." },
-  { "other-outputs", "The root has other outputs than the pattern lists." },
-  { "other-value", "A name that stands twice in the pattern meets two values." },
-  { "wrong-attribute", "An attribute has another value." },
-  { "other-attribute", "A node has an attribute that the pattern does not mention." },
-  { "not-constant", "An operand is not a constant." },
-  { "wrong-value", "A constant has other elements." },
-  { "wrong-type", "A value has another element type or size." },
-  { "wrong-rank", "A value has another rank." },
-  { "unknown-shape", "A rank or size that the pattern asks about is unknown." },
-  { "shared", "A node that must have one reader has more." },
-  { "old-opset", "The model's opset lacks the replacement." },
-  { "invalid-replacement", "A new node would not be valid for its inputs." },
-  { "changes-type", "The replacement would give another type or shape." },
-  { NULL },
-};
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static void
-free_rule (gpointer rule)
+clear_pattern (gpointer pattern)
 {
-  g_array_unref (((PlRule *) rule)->patterns);
+  g_array_unref (((PlPattern *) pattern)->variables);
+}
+
+static void
+free_rule (gpointer data)
+{
+  PlRule *rule = data;
+  g_array_unref (rule->patterns);
+  g_array_unref (rule->reasons);
   g_free (rule);
+}
+
+PlRules *
+pl_rules_new (void)
+{
+  PlRules rules = { g_ptr_array_new_with_free_func (free_rule), g_ptr_array_new (), pl_model_new (0) };
+  return g_memdup2 (&rules, sizeof rules);
 }
 
 void
 pl_rules_free (PlRules *rules)
 {
   g_ptr_array_unref (rules->passes);
+  g_ptr_array_unref (rules->rules);
   pl_model_free (rules->store);
   g_free (rules);
 }
@@ -56,133 +47,164 @@ pl_rules_passes (const PlRules *rules)
   return rules->passes;
 }
 
-static gboolean
-read_text (const cJSON *json, const char *key, PlModel *store, const char **text, GError **error)
+PlRule *
+pl_rules_add (PlRules *rules)
 {
-  const char *found = NULL;
-  if (!pl_json_get_string (json, key, &found, error))
-    return FALSE;
-  *text = found != NULL ? pl_model_copy_string (store, found) : *text;
-  return TRUE;
+  PlRule *rule = g_new (PlRule, 1);
+
+  *rule = (PlRule){ { .summary = "a rule of your own",
+                      .reads_opaque = TRUE,
+                      .pipeline = PL_PIPELINE_DEFAULT,
+                      .rewrite = pl_rule_rewrite,
+                      .data = rule,
+                      .rounds = TRUE },
+                    .patterns = g_array_new (FALSE, FALSE, sizeof (PlPattern)),
+                    .reasons = g_array_new (TRUE, FALSE, sizeof (PlReason)) };
+  g_array_set_clear_func (rule->patterns, clear_pattern);
+  g_ptr_array_add (rules->rules, rule);
+  return rule;
 }
 
-static gboolean
-read_example (const cJSON *json, PlModel *store, PlExample *example, GError **error)
+const PlRule *
+pl_pass_rule (const PlPass *pass)
 {
-  return json == NULL
-         || (pl_json_check_keys (json, "graph node code", error) && pl_json_require (json, "graph", error)
-             && pl_json_require (json, "node", error) && read_text (json, "graph", store, &example->graph, error)
-             && read_text (json, "node", store, &example->node, error)
-             && read_text (json, "code", store, &example->code, error));
+  return pass->rewrite == pl_rule_rewrite ? pass->data : NULL;
 }
 
-static gboolean
-check_name (const char *name, GError **error)
+gboolean
+pl_rule_set_name (PlRule *rule, const char *name, GError **error)
 {
+  rule->pass.name = name;
   if (*name == '\0' || strcspn (name, " \t\n,:@()") < strlen (name))
     return pl_fail (error, PL_ERROR_INVALID, "its name must fit in --passes: no spaces, and none of , : @ ( )");
   return !pl_text_has_word ("default kernels none", name)
          || pl_fail (error, PL_ERROR_INVALID, "a pipeline has that name");
 }
 
-static gboolean
-read_pattern (PlRule *rule, const cJSON *match, const cJSON *replace, PlModel *store, GError **error)
+PlPattern *
+pl_rule_add_pattern (PlRule *rule)
 {
-  PlPattern pattern;
-  gboolean ok = pl_pattern_read (&pattern, match, replace, store, error);
-
+  PlPattern pattern = { g_array_new (FALSE, FALSE, sizeof (PlVariable)) };
   g_array_append_val (rule->patterns, pattern);
-  if (!ok)
-    return FALSE;
+  return &g_array_index (rule->patterns, PlPattern, rule->patterns->len - 1);
+}
 
-  const char *op = pl_term (pattern.match, pattern.match->len - 1)->op;
-  if (*op == '\0' || strchr (op, ' ') != NULL)
-    return pl_fail (error, PL_ERROR_INVALID, "the root's operator must be one word");
-  g_autofree char *ops = rule->pass.ops != NULL ? g_strconcat (rule->pass.ops, " ", op, NULL) : g_strdup (op);
-  if (!pl_text_has_word (rule->pass.ops, op))
-    rule->pass.ops = pl_model_copy_string (store, ops);
-  return TRUE;
+int
+pl_pattern_add_variable (PlPattern *pattern, PlVariable variable)
+{
+  return (int) g_array_append_val (pattern->variables, variable)->len - 1;
+}
+
+PlTerm *
+pl_term_new (PlModel *store, PlTerm term)
+{
+  term.weight = 1;
+  for (guint i = 0; i < term.n_operands; i++)
+    term.weight += term.operands[i]->weight;
+  term.operands = pl_model_copy_memory (store, term.operands, term.n_operands * sizeof (PlTerm *));
+  term.attrs = pl_model_copy_memory (store, term.attrs, term.n_attrs * sizeof (PlTermAttr));
+  return pl_model_copy_memory (store, &term, sizeof term);
+}
+
+const PlTerm *
+pl_term_resolve (const PlPattern *pattern, const PlTerm *term)
+{
+  while (term->kind == PL_TERM_NAME && pl_pattern_variable (pattern, term->slot)->definition != NULL)
+    term = pl_pattern_variable (pattern, term->slot)->definition;
+  return term;
+}
+
+gboolean
+pl_term_is_expression (const PlPattern *pattern, const PlTerm *term)
+{
+  PlTermKind kind = pl_term_resolve (pattern, term)->kind;
+  return kind == PL_TERM_LITERAL || kind == PL_TERM_LIST || kind == PL_TERM_CALL;
+}
+
+/* A slip of the keyboard would otherwise be an opaque operator that never matches. */
+static gboolean
+check_unknown_operator (const char *op, GError **error)
+{
+  g_autoptr (GPtrArray) names = pl_ops_list ();
+
+  for (guint i = 0; i < names->len; i++)
+    names->pdata[i] = (gpointer) ((const PlOp *) names->pdata[i])->name;
+  g_ptr_array_add (names, "Input");
+  g_ptr_array_add (names, "Const");
+  g_autofree char *suggestion = pl_text_suggest (op, names);
+  return *suggestion == '\0'
+         || pl_fail (error, PL_ERROR_INVALID, "the operator %s is unknown%s If it is meant, give its domain, ai.onnx",
+                     op, suggestion);
 }
 
 static gboolean
-read_rule (PlRule *rule, const cJSON *json, PlModel *store, GError **error)
+has_argument (const PlTerm *term, const char *name)
 {
-  PlPass *pass = &rule->pass;
-  gboolean exact = FALSE;
-  gint64 opset = 0;
-
-  if (!pl_json_check_keys (json, NULL, error) || !pl_json_require (json, "name", error)
-      || !read_text (json, "name", store, &pass->name, error) || !check_name (pass->name, error)
-      || !pl_json_check_keys (json, "name summary identity description exact opset match replace fires declines", error)
-      || !read_text (json, "summary", store, &pass->summary, error)
-      || !read_text (json, "identity", store, &pass->identity, error)
-      || !read_text (json, "description", store, &pass->description, error)
-      || !pl_json_get_boolean (json, "exact", &exact, error)
-      || !pl_json_get_integer (json, "opset", 1, G_MAXINT, &opset, error)
-      || !read_example (pl_json_get (json, "fires"), store, &pass->fires, error)
-      || !read_example (pl_json_get (json, "declines"), store, &pass->declines, error)
-      || !pl_json_require (json, "match", error) || !pl_json_require (json, "replace", error))
-    return FALSE;
-  pass->rounds = !exact;
-  rule->opset = (int) opset;
-
-  const cJSON *match = pl_json_get (json, "match"), *replace = pl_json_get (json, "replace"), *alternative;
-  if (!cJSON_IsArray (match) || !cJSON_IsArray (match->child))
-    return read_pattern (rule, match, replace, store, error);
-  cJSON_ArrayForEach (alternative, match) {
-    if (!read_pattern (rule, alternative, replace, store, error)) {
-      g_prefix_error (error, "alternative %u: ", rule->patterns->len);
-      return FALSE;
-    }
-  }
-  return TRUE;
+  PL_FOR_EACH_VERSION (definition, term->domain, term->op)
+    if (pl_definition_attr (definition, name) != NULL || pl_definition_find_operand (definition, name) > 0)
+      return TRUE;
+  return FALSE;
 }
 
-static PlRules *
-read_rules (const cJSON *root, GError **error)
+/* Operands at the end may be given by name instead. */
+static gboolean
+takes_operands (const PlTerm *term)
 {
-  g_autoptr (PlRules) rules =
-      g_memdup2 (&(PlRules){ g_ptr_array_new_with_free_func (free_rule), pl_model_new (0) }, sizeof (PlRules));
-  const cJSON *list = NULL, *json;
-
-  if (!pl_json_check_keys (root, "format version rules", error) || !pl_json_require (root, "rules", error)
-      || !pl_json_get_list (root, "rules", &list, error))
-    return NULL;
-  cJSON_ArrayForEach (json, list) {
-    PlRule *rule = g_new (PlRule, 1);
-    *rule = (PlRule){ { .summary = "a rule of your own",
-                        .reads_opaque = TRUE,
-                        .pipeline = PL_PIPELINE_DEFAULT,
-                        .rewrite = pl_rule_rewrite,
-                        .data = rule,
-                        .reasons = reasons },
-                      .patterns = g_array_new (FALSE, FALSE, sizeof (PlPattern)) };
-    g_array_set_clear_func (rule->patterns, pl_pattern_clear);
-    g_ptr_array_add (rules->passes, rule);
-    if (!read_rule (rule, json, rules->store, error)) {
-      g_autofree char *number = g_strdup_printf ("number %u", rules->passes->len);
-      g_prefix_error (error, "rule %s: ", rule->pass.name != NULL ? rule->pass.name : number);
-      return NULL;
-    }
+  for (guint i = 0; i < term->n_operands; i++)
+    if (term->operands[i]->variadic)
+      return TRUE;
+  PL_FOR_EACH_VERSION (definition, term->domain, term->op) {
+    int count = (int) term->n_operands;
+    for (guint i = 0; i < term->n_attrs; i++)
+      count = MAX (count, pl_definition_find_operand (definition, term->attrs[i].name) + 1);
+    if (pl_definition_takes (definition, count))
+      return TRUE;
   }
-  return g_steal_pointer (&rules);
+  return FALSE;
 }
 
-PlRules *
-pl_rules_read (const char *path, GError **error)
+gboolean
+pl_term_check_operator (const PlTerm *term, gboolean is_meant, GError **error)
 {
-  g_autoptr (cJSON) root = pl_json_read (path, FORMAT, VERSION, error);
-  PlRules *rules = root != NULL ? read_rules (root, error) : NULL;
-
-  if (root != NULL && rules == NULL)
-    g_prefix_error (error, "%s: ", path);
-  return rules;
+  if (pl_definition_find (term->domain, term->op, 0) == NULL)
+    return is_meant || check_unknown_operator (term->op, error);
+  for (guint i = 0; i < term->n_attrs; i++)
+    if (!has_argument (term, term->attrs[i].name))
+      return pl_fail (error, PL_ERROR_INVALID, "%s has no attribute %s", term->op, term->attrs[i].name);
+  return takes_operands (term)
+         || pl_fail (error, PL_ERROR_INVALID, "%s does not take %u input%s", term->op, term->n_operands,
+                     term->n_operands == 1 ? "" : "s");
 }
 
 PlRules *
 pl_rules_parse (const char *text, GError **error)
 {
-  g_autoptr (GBytes) bytes = g_bytes_new_static (text, strlen (text));
-  g_autoptr (cJSON) root = pl_json_parse (pl_slice_of_bytes (bytes), error);
-  return root != NULL && pl_json_check_header (root, FORMAT, VERSION, error) ? read_rules (root, error) : NULL;
+  g_autoptr (PlRules) rules = pl_rules_new ();
+  return pl_rules_read_notation (rules, text, error) ? g_steal_pointer (&rules) : NULL;
+}
+
+static PlRules *
+read_source (GBytes *source, GError **error)
+{
+  PlSlice slice = pl_slice_of_bytes (source);
+  g_autofree char *copy = g_strndup (slice.len > 0 ? (const char *) slice.data : "", slice.len);
+  const char *text = g_str_has_prefix (copy, BYTE_ORDER_MARK) ? copy + strlen (BYTE_ORDER_MARK) : copy;
+
+  if (text[strspn (text, " \t\r\n")] != '{' && g_utf8_validate_len (copy, slice.len, NULL))
+    return pl_rules_parse (text, error);
+
+  g_autoptr (cJSON) root = pl_json_parse (slice, error);
+  g_autoptr (PlRules) rules = pl_rules_new ();
+  return root != NULL && pl_rules_read_json (rules, root, error) ? g_steal_pointer (&rules) : NULL;
+}
+
+PlRules *
+pl_rules_read (const char *path, GError **error)
+{
+  g_autoptr (GBytes) source = pl_source_read (path, PL_READ_MAPPED, NULL, error);
+  PlRules *rules = source != NULL ? read_source (source, error) : NULL;
+
+  if (rules == NULL)
+    g_prefix_error (error, "%s: ", path);
+  return rules;
 }

@@ -1,4 +1,4 @@
-/* Users' passes as patterns. docs/extending.md describes the format. */
+/* Passes as patterns: the built-in ones, and users' rule files. docs/rules.md describes the notation. */
 #pragma once
 
 #include "core/rewrite/options.h"
@@ -6,9 +6,9 @@
 
 typedef struct PlRules PlRules;
 
-/* Errors name the file, the rule and the cause. */
+/* A file in the notation, or in the JSON of version 1. Errors name the file, the place and the cause. */
 PlRules *pl_rules_read (const char *path, GError **error);
-/* The same for the text of such a file. */
+/* The same for text in the notation. */
 PlRules *pl_rules_parse (const char *text, GError **error);
 void pl_rules_free (PlRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlRules, pl_rules_free)
@@ -16,9 +16,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlRules, pl_rules_free)
 /* Of PlPass, one per rule. They last as long as `rules`. */
 const GPtrArray *pl_rules_passes (const PlRules *rules);
 
-/* The registered passes, with those of the plug-ins and then the rule files that `options` name. The PlRules that own
- * the latter are added to `rule_sets`. Free the array. */
-GPtrArray *pl_passes_load (const PlOptions *options, GPtrArray *rule_sets, GError **error);
+/* The summary of the `block` of this name if it matches at `node`, else NULL. It records no condition. */
+const char *pl_rules_match_block (const PlRules *rules, const char *name, PlMatch *match, const PlNode *node);
 
-/* The `rewrite` function of each such pass, for one that adds conditions of its own. */
-gboolean pl_rule_rewrite (PlMatch *match, const PlNode *node);
+/* The registered passes, with those of the plug-ins and then the rule files that `options` name. A rule that has the
+ * name of a registered pass takes its place. The PlRules that own the rules are added to `rule_sets`. Free the array.
+ */
+GPtrArray *pl_passes_load (const PlOptions *options, GPtrArray *rule_sets, GError **error);
+/* A clause that names the rules among `passes` that have taken such a place; NULL if there are none. Free it. */
+char *pl_passes_describe_replaced (const GPtrArray *passes);

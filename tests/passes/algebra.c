@@ -114,6 +114,8 @@ const Case algebra_cases[] = {
 
   { "fuse-transpose", X "t = Transpose(x); n = Gemm(t, f32[3,4], f32[4]) transA=1", "=> Gemm" },
   { "fuse-transpose", "x = Input i32[2,3]; t = Transpose(x); n = MatMul(t, x)", "wrong-type" },
+  { "fuse-transpose", "x = Input f32[2,3,3]; t = Transpose(x) perm=[0,2,1]; n = MatMul(x, t)", "wrong-attribute" },
+  { "fuse-transpose", X "t = Transpose(x) perm=[1,0]; n = Gemm(x, t) alpha=2.0", "=> Gemm" },
   { "fuse-transpose", "opset 9; " X "t = Transpose(x); n = MatMul(t, x)", "old-opset" },
 
   { "fuse-pad", "opset 9; " IMAGE "p = Pad(x) pads=[0,0,1,0,0,0,2,1]; n = Conv(p, f32[6,4,3,3]) pads=[0,1,0,0]",
@@ -132,6 +134,7 @@ const Case algebra_cases[] = {
     "unknown-shape" },
 
   { "fuse-reciprocal", X "e = Exp(x); r = Div(1.0, e); n = Mul(r, x)", "=> Exp Div" },
+  { "fuse-reciprocal", X "r = Div(2.0, x); n = Mul(r, x)", "wrong-value" },
   { "fuse-reciprocal", X "r = Reciprocal(x); n = Mul(r, x); Output(r)", "shared" },
 
   { "merge-clips", X "a = Relu(x); n = Relu(a)", "=> Relu" },
@@ -150,7 +153,7 @@ const Case algebra_cases[] = {
   { "recognise-layer-norm",
     X "m = ReduceMean(x) axes=[0]; d = Sub(x, m); s = Mul(d, d); v = ReduceMean(s) axes=[0]; a = Add(v, 0.1); r = "
       "Sqrt(a); n = Div(d, r)",
-    "other-axes" },
+    "wrong-attribute" },
   { "recognise-layer-norm", X "e = Input f32[]; " VARIANCE "a = Add(v, e); r = Sqrt(a); n = Div(d, r)",
     "not-constant" },
   { "recognise-layer-norm", "x = Input f32[2,k]; " VARIANCE "a = Add(v, 0.1); r = Sqrt(a); n = Div(d, r)",
@@ -176,7 +179,8 @@ const Case algebra_cases[] = {
   { "recognise-gelu", "opset 20; x = Input f32[...]; " GATE "h = Mul(f32[1,1]{0.5}, x); n = Mul(g, h)",
     "unknown-shape" },
   { "recognise-gelu",
-    "opset 20; x = Input f64[3]; s = Div(x, f64[]{1.41421}); e = Erf(s); g = Add(e, f64[]{1}); h = Mul(x, f64[]{0.5}); "
+    "opset 20; x = Input f64[3]; s = Div(x, f64[]{1.4142135623730951}); e = Erf(s); g = Add(e, f64[]{1}); h = Mul(x, "
+    "f64[]{0.5}); "
     "n = Mul(g, h)",
     "wrong-type" },
   { NULL },

@@ -24,8 +24,10 @@ test_sample (gconstpointer data)
 
   g_assert_cmpuint (pl_graph_count_operators (pl_session_model (session)->graph), <=, sample->most_operators);
   assert_same_numbers (session);
-  for (guint i = 0; i < verdicts->len; i++)
+  for (guint i = 0; i < verdicts->len; i++) {
     g_assert_false (((const PlVerdict *) verdicts->pdata[i])->fires);
+    assert_documented (verdicts->pdata[i]);
+  }
 }
 
 static void

@@ -46,6 +46,15 @@ test_session (const char *notation, const char *args)
   return test_run (test_model (notation), args);
 }
 
+void
+assert_documented (const PlVerdict *verdict)
+{
+  static const char *const for_every_pass[] = { PL_NOT_A_CANDIDATE, "kept", "removed", NULL };
+
+  if (!verdict->fires && verdict->reason == NULL && !g_strv_contains (for_every_pass, verdict->code))
+    g_error ("%s declines at %s with %s, which it does not document", verdict->pass, verdict->node, verdict->code);
+}
+
 const PlVerdict *
 test_why (PlSession *session, const char *node, const char *pass)
 {
@@ -58,6 +67,7 @@ test_why (PlSession *session, const char *node, const char *pass)
   GPtrArray *verdicts = pl_session_why (session, found, asked);
   g_test_queue_destroy ((GDestroyNotify) g_ptr_array_unref, verdicts);
   g_assert_cmpuint (verdicts->len, ==, 1);
+  assert_documented (verdicts->pdata[0]);
   g_assert_true (pl_session_find_remedies (session, verdicts, NULL, NULL));
   g_assert_true (pl_model_check (pl_session_model (session), NULL));
   return verdicts->pdata[0];

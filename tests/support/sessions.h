@@ -13,6 +13,8 @@ const GError *test_failure (PlModel *model, const char *args);
 /* A session from the notation. */
 PlSession *test_session (const char *notation, const char *args);
 
+/* Asserts that a pass that declines gives one of its own reasons, or one that all passes share. */
+void assert_documented (const PlVerdict *verdict);
 /* The verdict of one pass on one node. It lasts until the test ends. */
 const PlVerdict *test_why (PlSession *session, const char *node, const char *pass);
 

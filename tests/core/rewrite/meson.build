@@ -6,6 +6,7 @@ endforeach
 tests += {
   'explain': {'sources': files('explain.c')},
   'growth': {'sources': files('growth.c')},
+  'notation-rules': {'sources': files('notation-rules.c')},
   'pins': {'sources': files('pins.c')},
   'plugins': {'sources': files('plugins.c'), 'depends': plugins},
   'rules': {'sources': files('rules.c')},

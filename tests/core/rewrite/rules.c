@@ -99,20 +99,6 @@ test_case (gconstpointer data)
 }
 
 static void
-test_every_reason_has_a_case (void)
-{
-  g_autoptr (PlRules) rules = pl_rules_read (rule_file (SUB_NEG), NULL);
-  const PlPass *pass = pl_rules_passes (rules)->pdata[0];
-
-  for (const PlReason *reason = pass->reasons; reason->code != NULL; reason++) {
-    guint count = 0;
-    for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-      count += g_str_equal (cases[i].outcome, reason->code);
-    g_assert_cmpuint (count, >, 0);
-  }
-}
-
-static void
 test_bad_files (void)
 {
   static const char *const bad[][2] = {
@@ -159,7 +145,6 @@ main (int argc, char **argv)
         g_strdup_printf ("/rules/%s-%u", cases[i].outcome[0] == '=' ? "fires" : cases[i].outcome, i + 1);
     g_test_add_data_func (path, &cases[i], test_case);
   }
-  g_test_add_func ("/rules/every-reason-has-a-case", test_every_reason_has_a_case);
   g_test_add_func ("/rules/bad-files", test_bad_files);
   g_test_add_func ("/rules/end-at-the-bound", test_ends_at_the_bound);
   return g_test_run ();

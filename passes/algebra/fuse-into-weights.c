@@ -2,7 +2,7 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 #include "passes/support/arithmetic.h"
-#include "passes/support/composites.h"
+#include "passes/support/blocks.h"
 #include "passes/support/layers.h"
 
 #include <math.h>
@@ -231,7 +231,8 @@ fuse_forwards (PlMatch *match, Fusion *fusion)
 {
   const PlLayer *layer = &fusion->layer;
 
-  if (!pl_require_outside_composite (match, fusion->node)
+  if (!pl_require_outside (match, fusion->node, "normalisation-end")
+      || !pl_require_outside (match, fusion->node, "gelu-half")
       || !pl_require_layer_after (match, fusion->node, fusion->axis, !fusion->is_scale, &fusion->layer)
       || !compute (match, fusion, TRUE))
     return FALSE;

@@ -1,6 +1,6 @@
 /* Unsqueeze(Gather(Shape(x), 1))  =>  Shape(x, start=1, end=2) */
 #include "passes/builtin.h"
-#include "passes/support/composites.h"
+#include "passes/support/blocks.h"
 
 enum { OPSET_WITH_SHAPE_RANGE = 15 };
 

@@ -1,7 +1,7 @@
 /* x[0:4], x[4:8]  =>  Split(x, {4, 4}) */
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
-#include "passes/support/composites.h"
+#include "passes/support/blocks.h"
 #include "passes/support/slices.h"
 
 enum { MOST_READERS = 64 };
@@ -75,7 +75,7 @@ split (PlMatch *match, const PlNode *node)
                    "!the Slices of this value leave a gap or overlap"))
     return FALSE;
   for (guint i = 0; i < count; i++)
-    if (!pl_match_include (match, nodes[i]) || !pl_require_outside_rotary (match, nodes[i]))
+    if (!pl_match_include (match, nodes[i]) || !pl_require_outside (match, nodes[i], "rotary-slice"))
       return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "The %d Slices of %V become one Split.", (int) count, data);

@@ -2,7 +2,7 @@
 #include "passes/builtin.h"
 #include "passes/support/arguments.h"
 #include "passes/support/arithmetic.h"
-#include "passes/support/composites.h"
+#include "passes/support/blocks.h"
 
 #include <math.h>
 
@@ -247,7 +247,7 @@ fuse (PlMatch *match, const PlNode *node)
   find_chain (node, &chain);
   for (guint i = 0; i < chain.length; i++)
     pl_match_include (match, chain.links[i]);
-  if (!require_gain (match, &chain) || (chain.length == 2 && !pl_require_outside_gelu (match, chain.links[1]))
+  if (!require_gain (match, &chain) || (chain.length == 2 && !pl_require_outside (match, chain.links[1], "gelu-half"))
       || !require_links (match, &chain, &freed))
     return FALSE;
 

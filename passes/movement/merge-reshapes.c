@@ -1,7 +1,7 @@
 /* Unsqueeze(Unsqueeze(x))  =>  Unsqueeze(x)        Squeeze(Unsqueeze(x))  =>  x        Reshape(Flatten(x))  =>
  * Reshape(x) */
 #include "passes/builtin.h"
-#include "passes/support/composites.h"
+#include "passes/support/blocks.h"
 #include "passes/support/reshapes.h"
 
 #define RESHAPING "Reshape Flatten Squeeze Unsqueeze Transpose"

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "core/rewrite/rule-function.h"
+
+void pl_register_shared_functions (void);
