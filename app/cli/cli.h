@@ -50,9 +50,9 @@ void cli_note_replaced (const GPtrArray *passes);
 gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */
 PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
-/* Profiles a model on the inputs that the options give, over `n_runs` runs, which may be none. `runtime_profile` may be
- * NULL. */
-PlProfile *cli_profile (const Call *call, const PlModel *model, guint n_runs, const char *runtime_profile,
+/* Profiles a model on the inputs that the options give, with `n_runs` as pl_profile_measure () takes it, or without
+ * running it if that is negative. `runtime_profile` may be NULL. */
+PlProfile *cli_profile (const Call *call, const PlModel *model, int n_runs, const char *runtime_profile,
                         GError **error);
 
 /* Sets `choice` to the place of `typed` among the NULL-terminated `words` that --`option` takes, unless it is NULL. */

@@ -9,7 +9,7 @@
 
 /* Those of PlCost, and then the error. */
 static const char *const colourings[] = { "time", "multiply-adds", "bytes", "error", NULL };
-enum { NO_COLOURING = -1, BY_ERROR = PL_COST_BYTES + 1, TIMED_RUNS = 3 };
+enum { NO_COLOURING = -1, BY_ERROR = PL_COST_BYTES + 1 };
 
 static char *side_name, *scope, *body_name, *colouring_name, *against, *runtime_path;
 static char **around, **folds;
@@ -138,7 +138,7 @@ tint_by_error (const Call *call, const PlModel *model, PlScene *scene, GError **
 static PlTint *
 tint_by_cost (const Call *call, const PlModel *model, PlCost cost, PlScene *scene, GError **error)
 {
-  guint n_runs = cost != PL_COST_TIME ? 1 : runtime_path == NULL ? TIMED_RUNS : 0;
+  int n_runs = cost != PL_COST_TIME ? 1 : runtime_path == NULL ? 0 : -1;
   g_autoptr (PlProfile) profile = cli_profile (call, model, n_runs, runtime_path, error);
 
   return profile != NULL ? pl_profile_tint (profile, cost, scene) : NULL;

@@ -56,8 +56,7 @@ cli_print_layers (const PlLayers *layers, guint most)
   for (guint i = 0; i < shown; i++)
     add_row (table, most > 0 ? layers->ranked->pdata[i] : &g_array_index (layers->layers, PlLayer, i));
   cli_table_print (table);
-  cli_print ("\"Alone\" is the noise that a layer adds itself; \"so far\" includes that of the layers before it. Lower "
-             "is worse.\n");
+  cli_print ("Lower is worse. \"Alone\" is a layer's own noise; \"so far\" includes that of earlier layers.\n");
   if (shown < layers->layers->len)
     cli_print ("--top 0 lists every value in order.\n");
   if (layers->is_seeded)

@@ -12,7 +12,7 @@ static const char *const orders[] = { "time", "multiply-adds", "bytes", "order",
 enum { IN_ORDER = PL_COST_BYTES + 1 };
 
 static char *grouping_name, *order_name, *runtime_path;
-static int top = NOT_SET, depth, repeat = 1;
+static int top = NOT_SET, depth, repeat = NOT_SET;
 
 static const GOptionEntry entries[] = {
   { "by", 0, 0, G_OPTION_ARG_FILENAME, &grouping_name, "A row for each node, scope or op (node)", "WHAT" },
@@ -20,7 +20,8 @@ static const GOptionEntry entries[] = {
   { "sort", 0, 0, G_OPTION_ARG_FILENAME, &order_name, "By time, multiply-adds or bytes, or in the graph's order (time)",
     "KEY" },
   { "top", 0, 0, G_OPTION_ARG_INT, &top, "Only the first N rows; 0 for all (20, and all in JSON)", "N" },
-  { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median times", "N" },
+  { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median times (5, or 1 for a slow model)",
+    "N" },
   { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path, "Show the times in this profile of ONNX Runtime's",
     "FILE" },
   { NULL },
@@ -29,7 +30,7 @@ static const GOptionEntry entries[] = {
 static gboolean
 check_numbers (GError **error)
 {
-  if (repeat < 1 || repeat > MOST_REPEATS)
+  if (repeat != NOT_SET && (repeat < 1 || repeat > MOST_REPEATS))
     return pl_fail (error, PL_ERROR_INVALID, "--repeat must be between 1 and %d", MOST_REPEATS);
   if (depth < 0 || (top < 0 && top != NOT_SET))
     return pl_fail (error, PL_ERROR_INVALID, "--%s cannot be negative", depth < 0 ? "depth" : "top");
@@ -201,7 +202,7 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
   g_autoptr (PlSession) session = cli_prepare (call, call->files[0], PL_SESSION_FORWARD, error);
   g_autoptr (PlProfile) profile =
-      session != NULL ? cli_profile (call, pl_session_model (session), repeat, runtime_path, error) : NULL;
+      session != NULL ? cli_profile (call, pl_session_model (session), MAX (repeat, 0), runtime_path, error) : NULL;
   if (profile == NULL)
     return STATUS_BAD_INPUT;
 
@@ -219,14 +220,14 @@ run (const Call *call, GError **error)
 }
 
 PlProfile *
-cli_profile (const Call *call, const PlModel *model, guint n_runs, const char *runtime_profile, GError **error)
+cli_profile (const Call *call, const PlModel *model, int n_runs, const char *runtime_profile, GError **error)
 {
   g_autoptr (PlProfile) profile = pl_profile_new (model);
   g_autoptr (PlGiven) given = pl_given_new ();
 
   if (!cli_read_inputs (model, given, error))
     return NULL;
-  if (n_runs > 0 && !pl_profile_measure (profile, model, given, cli_seed (), n_runs, call->progress, error)) {
+  if (n_runs >= 0 && !pl_profile_measure (profile, model, given, cli_seed (), n_runs, call->progress, error)) {
     g_prefix_error (error, "%s: ", call->files[0]);
     return NULL;
   }

@@ -219,8 +219,6 @@ pl_run_activations (const PlRun *run, void (*visit) (const PlActivation *activat
   g_autoptr (PlMasks) masks = pl_masks_new (run->model);
   g_autofree guint8 *states = g_new0 (guint8, run->model->values->len + 1);
   Visitor visitor = { run->model, masks, states, visit, data };
-  PlRunSettings settings = { .body_limit = PL_VERIFY_BODY_RUNS, .partial = TRUE, .observe = observe, .data = &visitor };
-  g_autoptr (PlExecutor) executor = pl_executor_new (run->model, &settings, NULL);
 
   for (guint i = 0; i < run->inputs->len; i++) {
     const PlNode *input = run->model->graph->inputs->pdata[i];
@@ -229,7 +227,5 @@ pl_run_activations (const PlRun *run, void (*visit) (const PlActivation *activat
     PlExtremes extremes = pl_tensor_extremes (run->inputs->pdata[i]);
     visit_value (&visitor, input->outputs[0], run->inputs->pdata[i], pl_extremes_look_masked (&extremes));
   }
-  g_autoptr (GPtrArray) outputs =
-      pl_executor_run (executor, (const PlTensor *const *) run->inputs->pdata, run->progress, error);
-  return outputs != NULL;
+  return pl_run_observed (run, observe, &visitor, error);
 }

@@ -63,6 +63,9 @@ typedef struct {
 /* Runs as much of it as can be run. `watch` and `data` are those of PlRunSettings. */
 GPtrArray *pl_run_watched (const PlRun *run, PlTensor *(*watch) (const PlValue *, PlTensor *, gpointer), gpointer data,
                            GError **error);
+/* The same with `observe`, and without the outputs. */
+gboolean pl_run_observed (const PlRun *run, void (*observe) (const PlNodeRun *, gpointer), gpointer data,
+                          GError **error);
 
 /* The last tensor that each of `values` held in a run, or NULL for one that held none. Free the array. */
 GPtrArray *pl_run_capture (const PlRun *run, const GPtrArray *values);

@@ -179,15 +179,28 @@ pl_baseline_sizes (const PlBaseline *baseline, const GPtrArray *trials)
   return text->len > 0 ? g_strdup (text->str) : NULL;
 }
 
+static GPtrArray *
+run_partly (const PlRun *run, PlRunSettings settings, GError **error)
+{
+  settings.body_limit = PL_VERIFY_BODY_RUNS;
+  settings.partial = TRUE;
+  settings.failed = run->failed;
+  g_autoptr (PlExecutor) executor = pl_executor_new (run->model, &settings, NULL);
+  return pl_executor_run (executor, (const PlTensor *const *) run->inputs->pdata, run->progress, error);
+}
+
 GPtrArray *
 pl_run_watched (const PlRun *run, PlTensor *(*watch) (const PlValue *, PlTensor *, gpointer), gpointer data,
                 GError **error)
 {
-  PlRunSettings settings = {
-    .body_limit = PL_VERIFY_BODY_RUNS, .partial = TRUE, .watch = watch, .data = data, .failed = run->failed
-  };
-  g_autoptr (PlExecutor) executor = pl_executor_new (run->model, &settings, NULL);
-  return pl_executor_run (executor, (const PlTensor *const *) run->inputs->pdata, run->progress, error);
+  return run_partly (run, (PlRunSettings){ .watch = watch, .data = data }, error);
+}
+
+gboolean
+pl_run_observed (const PlRun *run, void (*observe) (const PlNodeRun *, gpointer), gpointer data, GError **error)
+{
+  g_autoptr (GPtrArray) outputs = run_partly (run, (PlRunSettings){ .observe = observe, .data = data }, error);
+  return outputs != NULL;
 }
 
 static PlTensor *

@@ -1,68 +1,49 @@
 /* Finds where a model in 16-bit floats first leaves their range. */
 #include "core/compare/baseline-private.h"
 #include "core/compare/diff.h"
+#include "core/eval/extremes.h"
 
 #include <math.h>
 
-/* A mask's stand-in for minus infinity is at least this large, and the largest f16 is 65504. */
+/* The largest f16 is 65504, and the second model's numbers may be well off the first's by then. */
 #define HUGE_NUMBER 3e4
 
-typedef enum { NOT_FINITE = 1 << 0, NOT_A_MASK = 1 << 1, FAR_BELOW = 1 << 2 } Range;
-
 typedef struct {
-  guint8 *ranges; /* of Range, by value id */
+  PlMasks *masks;
   const PlValue *first;
 } Search;
 
-static guint8
-range_of (const PlTensor *tensor)
-{
-  guint8 range = 0;
-  for (gsize i = 0; pl_elem_is_float (tensor->type.elem) && i < tensor->count; i++) {
-    double number = pl_tensor_get (tensor, i);
-    range |= (isfinite (number) ? 0 : NOT_FINITE) | (isnan (number) || number == INFINITY ? NOT_A_MASK : 0)
-             | (number < -HUGE_NUMBER ? FAR_BELOW : 0);
-  }
-  return range;
-}
-
-static PlTensor *
-watch (const PlValue *value, PlTensor *tensor, gpointer data)
+static void
+observe (const PlNodeRun *run, gpointer data)
 {
   Search *search = data;
-  const PlNode *node = value->producer;
-  guint8 range = search->first == NULL ? search->ranges[value->id] = range_of (tensor) : 0, given = 0;
 
-  if (!(range & NOT_FINITE) || pl_elem_bits (tensor->type.elem) > 16)
-    return tensor;
-  for (guint i = 0; i < node->n_inputs; i++) {
-    const PlTensor *constant = pl_value_constant (node->inputs[i]);
-    given |= constant != NULL ? range_of (constant) : node->inputs[i] != NULL ? search->ranges[node->inputs[i]->id] : 0;
+  for (guint i = 0; search->first == NULL && i < run->node->n_outputs; i++) {
+    const PlTensor *result = run->results[i];
+    if (result == NULL || !pl_elem_is_float (result->type.elem))
+      continue;
+    PlExtremes extremes = pl_tensor_extremes (result);
+    if (!pl_masks_follow (search->masks, run, i, &extremes) && pl_elem_bits (result->type.elem) <= 16)
+      search->first = run->node->outputs[i];
   }
-  /* A mask reaches minus infinity on purpose, as when two are added. */
-  gboolean masks = !(range & NOT_A_MASK) && given & FAR_BELOW && pl_node_op (node)->family != PL_FAMILY_MATRIX;
-  if (!masks && !(given & NOT_FINITE))
-    search->first = value;
-  return tensor;
 }
 
 static double
 largest_magnitude (const PlTensor *tensor)
 {
-  double largest = 0;
-  for (gsize i = 0; tensor != NULL && pl_elem_is_float (tensor->type.elem) && i < tensor->count; i++)
-    largest = fmax (largest, fabs (pl_tensor_get (tensor, i)));
-  return largest;
+  if (tensor == NULL)
+    return 0;
+  PlExtremes extremes = pl_tensor_extremes (tensor);
+  return pl_extremes_n_non_finite (&extremes) > 0 ? INFINITY : fmax (-extremes.min, extremes.max);
 }
 
 gboolean
 pl_locate_overflow (const PlRun *a, const PlRun *b, PlComparison *comparison, GString *text)
 {
-  g_autofree guint8 *ranges = g_new0 (guint8, b->model->values->len + 1);
-  Search search = { ranges };
-  GPtrArray *outputs = pl_run_watched (b, watch, &search, NULL);
+  g_autoptr (PlMasks) masks = pl_masks_new (b->model);
+  Search search = { masks };
 
-  g_clear_pointer (&outputs, g_ptr_array_unref);
+  pl_run_observed (b, observe, &search, NULL);
   if (search.first == NULL)
     return FALSE;
 

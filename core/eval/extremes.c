@@ -95,6 +95,7 @@ inherit (PlMasks *masks, const PlNodeRun *run, const PlExtremes *result)
   const PlNode *node = run->node;
   /* A huge scalar masks where it is chosen or scales a flag, not where it scales or bounds the data. */
   gboolean scalars_mask = is_two_valued (result) || (!pl_node_rounds (node) && result->next_min >= PL_MASKED_BELOW);
+  gboolean may_flip = is_two_valued (result) && (result->n_above == 0 || result->n_below == 0);
   gboolean reads_floats = FALSE;
   Mask mask = 0;
 
@@ -105,7 +106,7 @@ inherit (PlMasks *masks, const PlNodeRun *run, const PlExtremes *result)
     Mask given = mask_of_operand (masks, node->inputs[i], run->inputs[i]);
     reads_floats = TRUE;
     if (run->inputs[i]->count > 1 || scalars_mask || given & INFINITE)
-      mask |= given & INFINITE && is_two_valued (result) ? given | BELOW | ABOVE : given;
+      mask |= given & INFINITE && may_flip ? given | BELOW | ABOVE : given;
   }
   if (pl_node_has_trait (node, PL_OP_RUNS_BODIES) || pl_node_has_trait (node, PL_OP_ON_SEQUENCE)
       || (!reads_floats && is_two_valued (result)))

@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* One run of a quick model says little about its times. */
+enum { QUICK_MICROSECONDS = 100000, QUICK_RUNS = 5 };
+
 typedef struct {
   PlProfile *profile;
   const PlModel *model;
@@ -197,7 +200,7 @@ gboolean
 pl_profile_measure (PlProfile *profile, const PlModel *model, const PlGiven *given, guint32 seed, guint repeat,
                     const PlProgress *progress, GError **error)
 {
-  g_return_val_if_fail (profile->n_samples == 0 && profile->n_runtime_runs == 0 && repeat > 0, FALSE);
+  g_return_val_if_fail (profile->n_samples == 0 && profile->n_runtime_runs == 0, FALSE);
 
   g_autoptr (GError) obstacle = NULL;
   gboolean partial = !pl_model_can_run (model, &obstacle);
@@ -211,9 +214,11 @@ pl_profile_measure (PlProfile *profile, const PlModel *model, const PlGiven *giv
   profile->obstacle = partial ? keep_text (profile, obstacle->message) : NULL;
   profile->is_seeded = pl_feeder_seeds (feeder);
   for (guint sample = 0; sample < MAX (pl_given_n_samples (given), 1); sample++) {
+    gint64 start = g_get_monotonic_time ();
     g_autoptr (PlTrial) trial = pl_feeder_run (feeder, sample, plain, progress, error);
+    guint n_runs = repeat > 0 ? repeat : g_get_monotonic_time () - start < QUICK_MICROSECONDS ? QUICK_RUNS : 1;
     meter.sample = pl_given_sample_name (given, sample);
-    if (trial == NULL || !measure_sample (&meter, observed, trial->inputs, repeat, progress, error)) {
+    if (trial == NULL || !measure_sample (&meter, observed, trial->inputs, n_runs, progress, error)) {
       if (meter.sample != NULL)
         g_prefix_error (error, "with sample %s: ", meter.sample);
       return FALSE;

@@ -62,7 +62,8 @@ void pl_profile_free (PlProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlProfile, pl_profile_free)
 
 /* Runs the model, which has its facts, on each sample of `given`, which may be NULL; other inputs are seeded. Each time
- * is the median of `repeat` runs that follow one to warm up. What has no kernel is left out, with an `obstacle`. */
+ * is the median of `repeat` runs that follow one to warm up. A
+ * `repeat` of 0 is 5 for a quick model, and otherwise 1. What has no kernel is left out, with an `obstacle`. */
 gboolean pl_profile_measure (PlProfile *profile, const PlModel *model, const PlGiven *given, guint32 seed, guint repeat,
                              const PlProgress *progress, GError **error);
 

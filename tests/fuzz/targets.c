@@ -2,7 +2,9 @@
 
 #include "core/eval/feed.h"
 #include "core/formats/npz-private.h"
+#include "core/formats/runtime-profile.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* Valid work that merely takes long is no finding. */
@@ -157,7 +159,33 @@ try_npz (const char *path, const char *folder)
   return error == NULL;
 }
 
+/* A profile may be sound and yet be that of another model. */
+static gboolean
+try_profile (const char *path, const char *folder)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlRuntimeProfile) recorded = pl_runtime_profile_read (path, &error);
+  g_autoptr (PlModel) model = pl_notation_parse (rule_subject, NULL);
+  g_autoptr (PlProfile) profile = pl_profile_new (model);
+
+  if (recorded == NULL) {
+    g_assert_true (g_str_has_prefix (error->message, path));
+    return FALSE;
+  }
+  if (pl_profile_read_runtime (profile, model, path, NULL)) {
+    g_autoptr (GArray) ops = pl_profile_group (profile, PL_BY_OP, 0);
+    g_assert_cmpuint (ops->len, >, 0);
+    g_assert_true (isfinite (pl_profile_total (profile).ms));
+  }
+  return TRUE;
+}
+
 const FuzzTarget fuzz_targets[] = {
-  { "onnx", ".onnx", try_model },  { "json", ".json", try_model }, { "rules", ".json", try_rules },
-  { "tensor", ".pb", try_tensor }, { "npz", ".npz", try_npz },     { NULL },
+  { "onnx", ".onnx", try_model },
+  { "json", ".json", try_model },
+  { "rules", ".json", try_rules },
+  { "tensor", ".pb", try_tensor },
+  { "npz", ".npz", try_npz },
+  { "profile", ".json", try_profile },
+  { NULL },
 };

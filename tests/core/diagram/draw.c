@@ -186,6 +186,84 @@ test_bad_calls (void)
   assert_contains (test_cli ("draw", graph, "-o", graph, NULL).err, "would replace");
 }
 
+static const cJSON *
+find_box (const cJSON *picture, const char *title)
+{
+  const cJSON *box;
+  cJSON_ArrayForEach (box, cJSON_GetObjectItem (picture, "nodes"))
+    if (g_str_equal (cJSON_GetObjectItem (box, "title")->valuestring, title))
+      return box;
+  g_error ("no box is titled %s", title);
+}
+
+static const char *
+text_at (const cJSON *object, const char *key)
+{
+  return cJSON_GetStringValue (cJSON_GetObjectItem (object, key));
+}
+
+static void
+test_colours (void)
+{
+  const char *cnn = test_source ("data/samples/precision/cnn.onnx"), *out = test_scratch ("tint.json");
+
+  g_assert_cmpint (test_cli ("draw", cnn, "-o", out, "--colour", "multiply-adds", "--fold", "blocks", NULL).status, ==,
+                   0);
+  g_autofree char *text = read_back (out);
+  cJSON *picture = cJSON_Parse (text);
+  const cJSON *scale = cJSON_GetObjectItem (cJSON_GetObjectItem (picture, "legend"), "scale");
+  g_assert_cmpint (cJSON_GetObjectItem (find_box (picture, "blocks"), "amount")->valueint, ==,
+                   16 * 16 * 16 * 9 * (3 + 4 * 16));
+  g_assert_cmpstr (text_at (find_box (picture, "blocks"), "colour"), ==,
+                   text_at (cJSON_GetArrayItem (scale, 4), "colour"));
+  g_assert_cmpstr (text_at (find_box (picture, "Softmax"), "colour"), ==, text_at (scale->child, "colour"));
+  cJSON_Delete (picture);
+
+  /* A node with a body has the body's cost. */
+  const char *looping = save (
+      test_model ("x = Input f32[1,2]; w = Const f32[2,2]; y = Loop(3, _, x) body=<i = Input i64[]; c = Input bool[]\n"
+                  "s = Input f32[1,2]; t = MatMul(s, w); Output(c); Output(t)>; Output(y)"),
+      "loop.onnx");
+  g_assert_cmpint (test_cli ("draw", looping, "-o", out, "--color", "multiply-adds", NULL).status, ==, 0);
+  g_autofree char *looped = read_back (out);
+  assert_contains (looped, "\"title\": \"Loop\", \"amount\": 12,");
+}
+
+static void
+test_error_colours (void)
+{
+  g_autofree char *bytes = NULL;
+  gsize size;
+  const char *quantised = test_source ("data/samples/precision/cnn_qdq.onnx"),
+             *reference = test_scratch ("<a>&\".onnx");
+  const char *const outs[] = { "tint.svg", "tint.dot", "tint.json", "tint.png", "tint.pdf" };
+
+  g_assert_true (g_file_get_contents (test_source ("data/samples/precision/cnn.onnx"), &bytes, &size, NULL));
+  g_assert_true (pl_file_write (reference, bytes, size, NULL));
+  for (guint i = 0; i < G_N_ELEMENTS (outs); i++)
+    g_assert_cmpint (test_cli ("draw", quantised, "-o", test_scratch (outs[i]), "--colour", "error", "--against",
+                               reference, "--dark", NULL)
+                         .status,
+                     ==, 0);
+  g_autofree char *svg = read_svg (test_scratch ("tint.svg")), *dot = read_back (test_scratch ("tint.dot"));
+  assert_contains (svg, "against <a>&\".onnx");
+  assert_contains (svg, " dB");
+  assert_contains (dot, "against &lt;a&gt;&amp;&quot;.onnx");
+  assert_contains (
+      dot,
+      "tooltip=\"/blocks/blocks.3/blocks.3.0/Conv\", fontcolor=\"#1c2128\", color=\"#626a76\", fillcolor=\"#fce588\"");
+
+  assert_contains (test_cli ("draw", quantised, "-o", test_scratch ("a.svg"), "--colour", "error", NULL).err,
+                   "needs --against");
+  assert_contains (
+      test_cli ("draw", quantised, "-o", test_scratch ("a.svg"), "--colour", "time", "--changes", NULL).err,
+      "cannot go with");
+  assert_contains (test_cli ("draw", quantised, "-o", test_scratch ("tint.json"), "--runtime-profile",
+                             test_scratch ("tint.json"), NULL)
+                       .err,
+                   "would overwrite");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -199,6 +277,8 @@ main (int argc, char **argv)
   g_test_add_func ("/draw/sides", test_sides);
   g_test_add_func ("/draw/subjects", test_subjects);
   g_test_add_func ("/draw/large-pictures", test_large_pictures);
+  g_test_add_func ("/draw/colours", test_colours);
+  g_test_add_func ("/draw/error-colours", test_error_colours);
   g_test_add_func ("/draw/bad-calls", test_bad_calls);
   return g_test_run ();
 }

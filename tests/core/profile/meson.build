@@ -1,0 +1,4 @@
+tests += {
+  'profile': {'sources': files('profile.c')},
+  'runtime-profile': {'sources': files('runtime.c')},
+}
