@@ -335,6 +335,8 @@ pl_painter_mark (const PlPainter *painter, const PlMark *mark)
   /* The ring has run through it. */
   if (mark->box->state >= PL_STATE_CHANGED && mark->box->kind != PL_BOX_STUB)
     pl_painter_badge (painter, (PlPoint){ rect.x, rect.y }, mark->box->state, opacity);
+  if (pl_painter_amount (painter, mark->box) > 0 && painter->paint.zoom >= PL_ZOOM_FOR_DETAILS)
+    paint_amount (painter, mark->box, rect);
   if (mark->kind == PL_MARK_BLAMED)
     paint_tag (painter, (PlPoint){ ring.x + ring.width + 8, ring.y - 1 }, "at fault", ink.stroke);
 }

@@ -183,7 +183,7 @@ test_bad_calls (void)
   g_assert_cmpstr (text, ==, "precious");
 
   const char *graph = save (test_model ("x = Input f32[2]; y = Output(x)"), "graph.json");
-  assert_contains (test_cli ("draw", graph, "-o", graph, NULL).err, "would replace");
+  assert_contains (test_cli ("draw", graph, "-o", graph, NULL).err, "would overwrite");
 }
 
 static const cJSON *
