@@ -1,9 +1,11 @@
 /* Holds a node against its operator's definition. */
-#include "core/definitions/definition.h"
+#include "core/definitions/signature-private.h"
 
 #include "core/graph/error.h"
 
 #include <string.h>
+
+enum { CACHED = 128, LONGEST_LOOK = 8 };
 
 int
 pl_node_opset (const PlNode *node)
@@ -16,6 +18,27 @@ pl_node_opset (const PlNode *node)
     if (strcmp (g_array_index (opsets, PlOpset, i).domain, node->domain) == 0)
       return (int) CLAMP (g_array_index (opsets, PlOpset, i).version, 0, G_MAXINT - 1);
   return 0;
+}
+
+typedef struct {
+  const char *op, *domain;
+  int opset, n_registered;
+  const PlDefinition *definition;
+} Cached;
+
+/* pl_definition_find () at the node's opset. Passes ask all the time, and a node's names are interned. */
+static const PlDefinition *
+own_definition (const PlNode *node, int opset)
+{
+  static _Thread_local Cached cache[CACHED];
+  Cached *entry = &cache[(GPOINTER_TO_SIZE (node->op) * 0x9e3779b97f4a7c15U >> 40) % CACHED];
+  int n_registered = pl_definitions_count_registered ();
+
+  if (entry->op != node->op || entry->domain != node->domain || entry->opset != opset
+      || entry->n_registered != n_registered)
+    *entry =
+        (Cached){ node->op, node->domain, opset, n_registered, pl_definition_find (node->domain, node->op, opset) };
+  return entry->definition;
 }
 
 /* " at opset 13", where that matters. */
@@ -70,7 +93,7 @@ has_form (const PlNode *node, const PlDefinition *definition, GError **error)
 const PlDefinition *
 pl_node_find_definition (const PlNode *node, GError **error)
 {
-  const PlDefinition *own = pl_definition_find (node->domain, node->op, pl_node_opset (node));
+  const PlDefinition *own = own_definition (node, pl_node_opset (node));
 
   if (own == NULL) {
     pl_fail (error, PL_ERROR_INVALID, "the operator %s has no definition", node->op);
@@ -123,12 +146,34 @@ has_attrs (const PlNode *node, const PlDefinition *definition, GError **error)
   return TRUE;
 }
 
+/* Sequences have no facts, so this goes by where the value comes from. */
+static gboolean
+is_sequence (const PlValue *value)
+{
+  for (int steps = 0; steps < LONGEST_LOOK && value != NULL && value->producer != NULL; steps++) {
+    const PlNode *node = value->producer;
+    const PlDefinition *definition =
+        node->kind == PL_NODE_OPERATOR ? own_definition (node, pl_node_opset (node)) : NULL;
+    const PlParameter *result = definition != NULL ? pl_definition_result (definition, value->port) : NULL;
+    const PlGraph *body = pl_node_body (node, 0);
+    if (result != NULL && result->types == PL_TYPES_SEQUENCE)
+      return TRUE;
+    /* A Loop's body gives its condition first. */
+    if (body != NULL && body->outputs->len >= node->n_outputs)
+      value = ((const PlNode *) body->outputs->pdata[body->outputs->len - node->n_outputs + value->port])->inputs[0];
+    else
+      value = pl_node_is (node, "Identity") ? pl_node_input (node, 0) : NULL;
+  }
+  return FALSE;
+}
+
 /* PL_ELEM_UNKNOWN if the value is omitted or its type is not known. */
 static PlElem
 elem_of (const PlValue *value)
 {
   const PlTensor *tensor = pl_value_constant (value);
-  return tensor != NULL ? tensor->type.elem : value != NULL ? value->facts.type.elem : PL_ELEM_UNKNOWN;
+  PlElem elem = tensor != NULL ? tensor->type.elem : value != NULL ? value->facts.type.elem : PL_ELEM_UNKNOWN;
+  return elem == PL_ELEM_UNKNOWN && is_sequence (value) ? PL_SEQUENCE : elem;
 }
 
 static const char *
@@ -219,7 +264,7 @@ pl_node_conforms (const PlNode *node, GError **error)
            || (node->kind == PL_NODE_CONST ? constant_conforms : output_conforms) (node, error);
 
   int opset = pl_node_opset (node);
-  const PlDefinition *definition = pl_definition_find (node->domain, node->op, opset);
+  const PlDefinition *definition = own_definition (node, opset);
   if (definition == NULL || pl_node_function (node) != NULL)
     return TRUE;
   if (opset == 0)

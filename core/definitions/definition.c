@@ -15,7 +15,14 @@ static const Row rows[] = {
 
 static PlDefinition built_in[G_N_ELEMENTS (rows)];
 static GSList *registered; /* of PlDefinition, newest first */
+static int n_registered;
 G_LOCK_DEFINE_STATIC (table);
+
+int
+pl_definitions_count_registered (void)
+{
+  return g_atomic_int_get (&n_registered);
+}
 
 gboolean
 pl_definition_register (const char *domain, const char *name, const char *signature, GError **error)
@@ -28,6 +35,7 @@ pl_definition_register (const char *domain, const char *name, const char *signat
   }
   G_LOCK (table);
   registered = g_slist_prepend (registered, g_memdup2 (&definition, sizeof definition));
+  g_atomic_int_inc (&n_registered);
   G_UNLOCK (table);
   return TRUE;
 }
@@ -36,7 +44,9 @@ pl_definition_register (const char *domain, const char *name, const char *signat
 static int
 compare_row (gsize index, const char *domain, const char *name)
 {
-  int order = index < G_N_ELEMENTS (rows) ? strcmp (rows[index].domain, domain) : 1;
+  if (index == G_N_ELEMENTS (rows))
+    return 1;
+  int order = *rows[index].domain == '\0' && *domain == '\0' ? 0 : strcmp (rows[index].domain, domain);
   return order != 0 ? order : strcmp (rows[index].name, name);
 }
 

@@ -213,6 +213,22 @@ require_producers_unharmed (PlMatch *match, const PlNode *record)
   return TRUE;
 }
 
+/* Whether the edit only moved inputs to values of which the same is known. */
+static gboolean
+sees_the_same (const PlNodeEdit *edit)
+{
+  gboolean same = edit->before.graph != NULL && !edit->substantial;
+
+  for (PlInputEdit input = { 0 }; same && pl_edit_next_input (edit, &input);) {
+    const PlValue *old = input.before, *new = input.after;
+    same = old == new
+           || (old != NULL && new != NULL && old->facts.type.rank >= 0
+               && old->facts.sizes == NULL &&new->facts.sizes == NULL &&pl_value_content (new)
+                      == NULL &&pl_type_identical (&old->facts.type, &new->facts.type));
+  }
+  return same;
+}
+
 static gboolean
 require_edit_harmless (PlMatch *match, const PlNodeEdit *edit)
 {
@@ -225,10 +241,13 @@ require_edit_harmless (PlMatch *match, const PlNodeEdit *edit)
   }
   if (!require_producers_unharmed (match, &edit->before))
     return FALSE;
-  return node->graph == NULL
-         || (require_producers_unharmed (match, node) && require_no_new_runtime_fault (match, node)
-             && require_no_new_contradiction (match, node)
-             && (node->kind != PL_NODE_CONST || require_readers_unharmed (match, node->outputs[0])));
+  if (node->graph == NULL)
+    return TRUE;
+  /* Elements that were known before they were folded tell the readers nothing new. */
+  if (node->kind == PL_NODE_CONST)
+    return node->outputs[0]->facts.tensor != NULL || require_readers_unharmed (match, node->outputs[0]);
+  return require_producers_unharmed (match, node) && require_no_new_runtime_fault (match, node)
+         && (sees_the_same (edit) || require_no_new_contradiction (match, node));
 }
 
 gboolean

@@ -240,7 +240,7 @@ parse_variable (PlRuleParser *parser, const char *name)
 {
   int slot = pl_parser_find (parser, name);
 
-  if (slot == PL_NO_SLOT && pl_elem_from_name (name) != PL_ELEM_UNKNOWN && !g_ascii_isupper (*name))
+  if (slot == PL_NO_SLOT && g_ascii_islower (*name) && strlen (name) > 1 && pl_elem_from_name (name) != PL_ELEM_UNKNOWN)
     return literal (parser, (PlDatum){ PL_DATUM_INTEGER, .integer = pl_elem_from_name (name) });
   if (slot == PL_NO_SLOT && pl_text_has_word ("pi inf", name))
     return literal (parser, (PlDatum){ PL_DATUM_REAL, .real = *name == 'p' ? G_PI : INFINITY });
@@ -329,10 +329,14 @@ parse_binary (PlRuleParser *parser, guint level)
     return call (parser, "not", (const PlTerm *[]){ parse_binary (parser, level + 1) }, 1);
 
   PlTerm *term = parse_binary (parser, level + 1);
+  char next = pl_parser_peek (parser);
   for (const char *const *sign = levels[level]; *sign != NULL;) {
-    if (level < NOT ? pl_parser_accept_word (parser, *sign) : pl_parser_accept (parser, *sign)) {
+    if (**sign != next) {
+      sign++;
+    } else if (level < NOT ? pl_parser_accept_word (parser, *sign) : pl_parser_accept (parser, *sign)) {
       term = call (parser, *sign, (const PlTerm *[]){ term, parse_binary (parser, level + 1) }, 2);
       sign = levels[level];
+      next = pl_parser_peek (parser);
     } else {
       sign++;
     }

@@ -66,9 +66,10 @@ pl_parser_peek (PlRuleParser *parser)
 gboolean
 pl_parser_accept (PlRuleParser *parser, const char *symbol)
 {
-  gboolean found = pl_parser_peek (parser) == *symbol && g_str_has_prefix (parser->at, symbol);
-  parser->at += found ? strlen (symbol) : 0;
-  return found;
+  if (pl_parser_peek (parser) != *symbol || !g_str_has_prefix (parser->at, symbol))
+    return FALSE;
+  parser->at += strlen (symbol);
+  return TRUE;
 }
 
 gboolean

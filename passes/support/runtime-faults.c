@@ -4,7 +4,7 @@
 
 enum { LONGEST_CHAIN = 8 };
 
-/* A Cast that only Casts to narrower types read. */
+/* A Cast that only Casts to its own or to narrower types read. */
 static gboolean
 is_skipped (const PlNode *node)
 {
@@ -14,7 +14,8 @@ is_skipped (const PlNode *node)
   PlElem own = node->outputs[0]->facts.type.elem;
   PL_FOR_EACH_USE (use, node->outputs[0]->uses) {
     PlElem next = (PlElem) pl_node_int (use->node, "to", 0);
-    if (!pl_node_is (use->node, "Cast") || (next != PL_BOOL && pl_elem_bits (next) >= pl_elem_bits (own)))
+    if (!pl_node_is (use->node, "Cast")
+        || (next != PL_BOOL && next != own && pl_elem_bits (next) >= pl_elem_bits (own)))
       return FALSE;
   }
   return TRUE;

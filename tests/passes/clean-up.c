@@ -85,6 +85,8 @@ const Case clean_up_cases[] = {
   { "merge-casts", "x = Input i8[4]; a = Cast(x) to=12; n = Cast(a) to=7", "lossy" },
   { "merge-casts", "x = Input i32[4]; a = Cast(x) to=1; n = Cast(a) to=7", "lossy" },
   { "merge-casts", X "a = Cast(x) to=3; b = Cast(a) to=1; n = Cast(b) to=9", "misleads-runtime" },
+  { "merge-casts", X "a = Cast(x) to=2; w = Cast(a) to=12; m = Cast(w) to=2; n = Cast(m) to=9", "misleads-runtime",
+    .node = "m" },
   { "merge-casts", X "y = example.Mystery(); n = CastLike(x, y)", "wrong-type" },
 
   { "fuse-not",

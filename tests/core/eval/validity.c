@@ -31,6 +31,8 @@ static const struct {
   { X "n = Cast(x) to=17", "as output, and n is f8e4m3fn" },
   { X "n = MatMul(x, x)", "n: " },
   { X "n = Relu(x) f32[2,4]", "n: n is declared as f32[2,4], and is f32[2,3]" },
+  { "opset 13; " X "s = SequenceConstruct(x); n = Identity(s)", "as input, and s is a sequence" },
+  { "opset 14; " X "s = SequenceConstruct(x); n = Identity(s)" },
   { X BRANCHES ("t = Mish(x)"), "t: Mish came with opset 18" },
 };
 
