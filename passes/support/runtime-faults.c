@@ -1,21 +1,29 @@
 #include "passes/support/runtime-faults.h"
 
+#include "core/eval/op.h"
 #include "core/rewrite/exposure.h"
 
 enum { LONGEST_CHAIN = 8 };
+
+/* The type that a Cast gives, or a CastLike, which runtimes turn into one; else PL_ELEM_UNKNOWN. */
+static PlElem
+cast_to (const PlNode *node)
+{
+  gboolean casts = (pl_node_is (node, "Cast") || pl_node_is (node, "CastLike")) && pl_node_op (node) != NULL;
+  return casts ? node->outputs[0]->facts.type.elem : PL_ELEM_UNKNOWN;
+}
 
 /* A Cast that only Casts to its own or to narrower types read. */
 static gboolean
 is_skipped (const PlNode *node)
 {
-  if (!pl_node_is (node, "Cast") || pl_node_input (node, 0) == NULL || pl_node_output (node, 0) == NULL)
-    return FALSE;
+  PlElem own = cast_to (node);
 
-  PlElem own = node->outputs[0]->facts.type.elem;
+  if (own == PL_ELEM_UNKNOWN)
+    return FALSE;
   PL_FOR_EACH_USE (use, node->outputs[0]->uses) {
-    PlElem next = (PlElem) pl_node_int (use->node, "to", 0);
-    if (!pl_node_is (use->node, "Cast")
-        || (next != PL_BOOL && next != own && pl_elem_bits (next) >= pl_elem_bits (own)))
+    PlElem next = use->index == 0 ? cast_to (use->node) : PL_ELEM_UNKNOWN;
+    if (next == PL_ELEM_UNKNOWN || (next != PL_BOOL && next != own && pl_elem_bits (next) >= pl_elem_bits (own)))
       return FALSE;
   }
   return TRUE;
@@ -36,7 +44,7 @@ static gboolean
 leads_to_bool (const PlNode *node, int depth)
 {
   PL_FOR_EACH_USE (use, depth > 0 && is_skipped (node) ? node->outputs[0]->uses : NULL)
-    if (pl_node_int (use->node, "to", 0) == PL_BOOL || leads_to_bool (use->node, depth - 1))
+    if (cast_to (use->node) == PL_BOOL || leads_to_bool (use->node, depth - 1))
       return TRUE;
   return FALSE;
 }

@@ -87,6 +87,8 @@ const Case clean_up_cases[] = {
   { "merge-casts", X "a = Cast(x) to=3; b = Cast(a) to=1; n = Cast(b) to=9", "misleads-runtime" },
   { "merge-casts", X "a = Cast(x) to=2; w = Cast(a) to=12; m = Cast(w) to=2; n = Cast(m) to=9", "misleads-runtime",
     .node = "m" },
+  { "remove-no-ops", X "a = Cast(x) to=2; i = Identity(a); n = CastLike(i, bool[]{1})", "misleads-runtime",
+    .node = "i" },
   { "merge-casts", X "y = example.Mystery(); n = CastLike(x, y)", "wrong-type" },
 
   { "fuse-not",
