@@ -9,17 +9,24 @@ test_claims_hold (void)
 
   g_assert_cmpuint (lessons->len, ==, 8);
   for (guint i = 0; i < lessons->len; i++) {
-    const PlLesson *lesson = lessons->pdata[i];
+    PlLesson *lesson = lessons->pdata[i];
     g_autoptr (GError) error = NULL;
 
-    if (!pl_lesson_check (lesson, NULL, &error))
-      g_test_fail_printf ("%s", error->message), g_printerr ("%s\n", error->message);
-    for (guint page = 0; page < lesson->pages->len; page++)
-      g_assert_cmpint (cJSON_GetArraySize (g_array_index (lesson->pages, PlLessonPage, page).claims), >, 0);
+    pl_lesson_check (lesson, NULL, &error);
+    g_assert_no_error (error);
+    for (guint number = 0; number < lesson->pages->len; number++) {
+      const PlLessonPage *page = &g_array_index (lesson->pages, PlLessonPage, number);
+      g_assert_cmpint (cJSON_GetArraySize (page->claims), >, 0);
+      if (page->false_claim != NULL) {
+        g_printerr ("%s: page %u: %s\n", lesson->path, number + 1, page->false_claim);
+        g_test_fail ();
+      }
+    }
   }
 }
 
-/* Reads and plays a lesson whose first page has these members, written with ' for ". Returns the error, or "". */
+/* Reads and plays a lesson whose first page has these members, written with ' for ". Returns the error, or that page's
+ * false claim after "marked: ", or "". */
 static const char *
 fault_of (const char *members)
 {
@@ -28,8 +35,12 @@ fault_of (const char *members)
   g_autoptr (GError) error = NULL;
   g_autoptr (PlLesson) lesson = pl_lesson_read (test_file ("mine.lesson.json", g_strdelimit (text, "'", '"')), &error);
 
-  if (lesson != NULL && pl_lesson_check (lesson, NULL, &error))
-    return "";
+  if (lesson != NULL && pl_lesson_check (lesson, NULL, &error)) {
+    const char *untrue = g_array_index (lesson->pages, PlLessonPage, 0).false_claim;
+    char *mark = g_strconcat (untrue != NULL ? "marked: " : "", untrue, NULL);
+    g_test_queue_free (mark);
+    return mark;
+  }
   assert_contains (error->message, "mine.lesson.json");
   char *message = g_steal_pointer (&error->message);
   g_test_queue_free (message);
@@ -43,8 +54,10 @@ test_bad_files (void)
 {
   assert_contains (fault_of ("'text': 't'"), "graph");
   assert_contains (fault_of (PAGE "'qestion': 'q'"), "page 1");
+  assert_contains (fault_of (PAGE "'claims': [{'operaters': 1}]"), "page 1: unknown key");
+  assert_contains (fault_of (PAGE "'claims': [{'operators': 'one'}]"), "page 1: \"operators\"");
   assert_contains (fault_of (PAGE "'run': 'some'"), "a number of rewrites or \"all\"");
-  assert_contains (fault_of (PAGE "'run': 2"), "only 1 rewrite");
+  assert_contains (fault_of (PAGE "'run': 2"), "marked: it runs to step 2");
   assert_contains (fault_of (PAGE "'question': 'q', 'choices': ['a'], 'answer': 'b'"), "not among the choices");
   assert_contains (fault_of (PAGE "'options': ['--plugin', 'x.so']"), "may not load a plug-in");
   assert_contains (fault_of (PAGE "'options': ['--passes', 'prun']"), "did you mean prune");
@@ -61,6 +74,7 @@ test_false_claims (void)
     "'weights': 4",
     "'present': ['dead']",
     "'gone': ['live']",
+    "'node': 'dead', 'op': 'Exp'",
     "'numbers': 'differs'",
     "'culprit': 1",
     "'exact': false",
@@ -75,7 +89,7 @@ test_false_claims (void)
   g_assert_cmpstr (fault_of (PAGE "'run': 1, 'claims': [{'operators': 1, 'gone': ['dead'], 'exact': true}]"), ==, "");
   for (guint i = 0; i < G_N_ELEMENTS (false_claims); i++) {
     g_autofree char *members = g_strdup_printf (PAGE "'run': 1, 'claims': [{%s}]", false_claims[i]);
-    assert_contains (fault_of (members), "page 1: a claim fails");
+    assert_contains (fault_of (members), "marked: ");
   }
 }
 

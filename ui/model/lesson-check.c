@@ -52,12 +52,14 @@ check_verdict (const PageRun *run, const cJSON *claim, const PlNode *node, GErro
 {
   const char *name = NULL;
 
-  if (!pl_json_require (claim, "pass", error) || !pl_json_get_string (claim, "pass", &name, error))
+  if (!pl_json_get_string (claim, "pass", &name, error))
     return FALSE;
   const PlPass *pass = pl_passes_find (pl_session_passes (run->session), name, error);
   if (pass == NULL)
     return FALSE;
   g_autoptr (GPtrArray) verdicts = pl_session_why (run->session, node, pass);
+  if (verdicts->len == 0)
+    return pl_fail (error, PL_ERROR_INVALID, "%s cannot be asked about it", name);
   const PlVerdict *verdict = verdicts->pdata[0];
   if (pl_json_get (claim, "remedy") != NULL && !pl_session_find_remedies (run->session, verdicts, run->progress, error))
     return FALSE;
@@ -84,19 +86,16 @@ check_node (const PageRun *run, const cJSON *claim, GError **error)
 {
   const char *name = NULL;
 
-  if (!pl_json_check_keys (claim, "node op constants after pass verdict blame remedy", error)
-      || !pl_json_get_string (claim, "node", &name, error))
+  if (!pl_json_get_string (claim, "node", &name, error))
     return FALSE;
   const PlNode *node = pl_model_find_node (pl_session_model (run->session), name, error);
   if (node == NULL)
     return FALSE;
   g_autofree char *constants = describe_constants (node);
-  gboolean asks_why = pl_json_get (claim, "verdict") != NULL || pl_json_get (claim, "blame") != NULL
-                      || pl_json_get (claim, "remedy") != NULL;
 
   if (has_text (claim, "op", node->op, error) && has_text (claim, "constants", constants, error)
       && has_text (claim, "after", node->n_after > 0 ? node->after[0]->name : NULL, error)
-      && (!asks_why || check_verdict (run, claim, node, error)))
+      && (!pl_claim_asks_why (claim) || check_verdict (run, claim, node, error)))
     return TRUE;
   g_prefix_error (error, "node %s: ", name);
   return FALSE;
@@ -125,8 +124,7 @@ check_claim (const PageRun *run, const cJSON *claim, GError **error)
 
   if (pl_json_get (claim, "node") != NULL)
     return check_node (run, claim, error);
-  return pl_json_check_keys (claim, "operators rewrites weights present gone numbers exact culprit", error)
-         && has_number (claim, "operators", pl_graph_count_operators (model->graph), error)
+  return has_number (claim, "operators", pl_graph_count_operators (model->graph), error)
          && has_number (claim, "rewrites", run->n_rewrites, error)
          && has_number (claim, "weights", model->weight_bytes, error)
          && check_presence (run, claim, "present", TRUE, error) && check_presence (run, claim, "gone", FALSE, error)
@@ -134,22 +132,16 @@ check_claim (const PageRun *run, const cJSON *claim, GError **error)
 }
 
 static gboolean
-check_page (const PlLessonPage *page, const PlProgress *progress, GError **error)
+check_claims (const PlLessonPage *page, PlReplica *replica, const PlProgress *progress, GError **error)
 {
-  g_autoptr (PlSource) source = page->path != NULL
-                                    ? pl_source_open ((const char *[]){ page->path, NULL }, progress, error)
-                                    : pl_source_parse ("", page->notation, error);
-  g_autoptr (PlReplica) replica = source != NULL ? pl_replica_new (source, page->options) : NULL;
   const cJSON *claim;
 
-  if (replica == NULL || !pl_replica_prepare (replica, progress, error))
-    return FALSE;
   if (replica->problem != NULL)
     return pl_fail (error, PL_ERROR_INVALID, "%s", replica->problem->message);
   guint last = pl_replica_last_step (replica);
   if (page->range.to != PL_LAST_STEP && page->range.to > last)
-    return pl_fail (error, PL_ERROR_INVALID, "it runs to step %u, but the passes make only %u rewrites", page->range.to,
-                    last);
+    return pl_fail (error, PL_ERROR_INVALID, "it runs to step %u, but the passes make only %u rewrite%s",
+                    page->range.to, last, last == 1 ? "" : "s");
 
   PageRun run = { pl_replica_seek (replica, page->range.to), MIN (page->range.to, last) - MIN (page->range.from, last),
                   progress };
@@ -157,16 +149,31 @@ check_page (const PlLessonPage *page, const PlProgress *progress, GError **error
       || (page->pass != NULL && pl_passes_find (pl_session_passes (run.session), page->pass, error) == NULL))
     return FALSE;
   cJSON_ArrayForEach (claim, page->claims) {
-    if (!check_claim (&run, claim, error)) {
-      g_prefix_error (error, "a claim fails: ");
+    if (!check_claim (&run, claim, error))
       return FALSE;
-    }
   }
   return TRUE;
 }
 
+static gboolean
+check_page (PlLessonPage *page, const PlProgress *progress, GError **error)
+{
+  g_autoptr (PlSource) source = page->path != NULL
+                                    ? pl_source_open ((const char *[]){ page->path, NULL }, progress, error)
+                                    : pl_source_parse ("", page->notation, error);
+  g_autoptr (PlReplica) replica = source != NULL ? pl_replica_new (source, page->options) : NULL;
+  g_autoptr (GError) untrue = NULL;
+
+  if (replica == NULL || !pl_replica_prepare (replica, progress, error))
+    return FALSE;
+  g_clear_pointer (&page->false_claim, g_free);
+  if (!check_claims (page, replica, progress, &untrue))
+    page->false_claim = g_strdup (untrue->message);
+  return pl_progress_step (progress, "", -1, error);
+}
+
 gboolean
-pl_lesson_check (const PlLesson *lesson, const PlProgress *progress, GError **error)
+pl_lesson_check (PlLesson *lesson, const PlProgress *progress, GError **error)
 {
   for (guint i = 0; i < lesson->pages->len; i++) {
     if (!check_page (&g_array_index (lesson->pages, PlLessonPage, i), progress, error)) {

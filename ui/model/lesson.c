@@ -104,6 +104,53 @@ read_question (const cJSON *object, PlLessonPage *page, GError **error)
              || pl_fail (error, PL_ERROR_INVALID, "the answer \"%s\" is not among the choices", answer));
 }
 
+gboolean
+pl_claim_asks_why (const cJSON *claim)
+{
+  return pl_json_get (claim, "verdict") != NULL || pl_json_get (claim, "blame") != NULL
+         || pl_json_get (claim, "remedy") != NULL;
+}
+
+/* A claim that is false only marks its page, so one that is mistyped is refused here. */
+static gboolean
+read_claim (const cJSON *claim, GError **error)
+{
+  static const char *const texts[] = { "node",    "op",    "constants", "after",  "pass",
+                                       "verdict", "blame", "remedy",    "numbers" };
+  static const char *const counts[] = { "operators", "rewrites", "weights", "culprit" };
+  const char *text;
+  const cJSON *names;
+  gint64 count;
+  gboolean exact;
+  gboolean ok = pl_json_check_keys (claim,
+                                    pl_json_get (claim, "node") != NULL
+                                        ? "node op constants after pass verdict blame remedy"
+                                        : "operators rewrites weights present gone numbers exact culprit",
+                                    error);
+
+  for (guint i = 0; ok && i < G_N_ELEMENTS (texts); i++)
+    ok = pl_json_get_string (claim, texts[i], &text, error);
+  for (guint i = 0; ok && i < G_N_ELEMENTS (counts); i++)
+    ok = pl_json_get_integer (claim, counts[i], 0, G_MAXINT64, &count, error);
+  return ok && pl_json_get_names (claim, "present", &names, error) && pl_json_get_names (claim, "gone", &names, error)
+         && pl_json_get_boolean (claim, "exact", &exact, error)
+         && (!pl_claim_asks_why (claim) || pl_json_require (claim, "pass", error));
+}
+
+static gboolean
+read_claims (const cJSON *object, PlLessonPage *page, GError **error)
+{
+  const cJSON *claim;
+
+  if (!pl_json_get_list (object, "claims", &page->claims, error))
+    return FALSE;
+  cJSON_ArrayForEach (claim, page->claims) {
+    if (!read_claim (claim, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 read_page (const PlLesson *lesson, const cJSON *object, const PlLessonPage *previous, PlLessonPage *page,
            GError **error)
@@ -115,8 +162,7 @@ read_page (const PlLesson *lesson, const cJSON *object, const PlLessonPage *prev
          && pl_json_require (object, "text", error) && pl_json_get_string (object, "text", &page->text, error)
          && pl_json_get_string (object, "see", &page->explanation, error)
          && pl_json_get_string (object, "select", &page->node, error)
-         && pl_json_get_string (object, "pass", &page->pass, error)
-         && pl_json_get_list (object, "claims", &page->claims, error);
+         && pl_json_get_string (object, "pass", &page->pass, error) && read_claims (object, page, error);
 }
 
 static gboolean
@@ -147,6 +193,7 @@ clear_page (gpointer data)
   PlLessonPage *page = data;
   g_free (page->path);
   g_free (page->notation);
+  g_free (page->false_claim);
   g_clear_pointer (&page->options, pl_options_free);
   g_clear_pointer (&page->choices, g_ptr_array_unref);
 }

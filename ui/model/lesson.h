@@ -17,6 +17,7 @@ typedef struct {
   GPtrArray *choices;
   guint answer;        /* an index of those */
   const cJSON *claims; /* may be NULL */
+  char *false_claim;   /* may be NULL: what pl_lesson_check () found to be untrue */
 } PlLessonPage;
 
 typedef struct {
@@ -36,5 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlLesson, pl_lesson_free)
 /* Of PlLesson: those that come with Passlens, in order. Free the array. */
 GPtrArray *pl_lessons_list (void);
 
-/* Plays every page, and fails at the first claim that does not hold. */
-gboolean pl_lesson_check (const PlLesson *lesson, const PlProgress *progress, GError **error);
+/* Whether a claim is about the verdict of a pass. */
+gboolean pl_claim_asks_why (const cJSON *claim);
+
+/* Plays every page, and marks those whose claims do not hold. It fails only where a page cannot be opened at all. */
+gboolean pl_lesson_check (PlLesson *lesson, const PlProgress *progress, GError **error);

@@ -6,10 +6,10 @@
 struct _PlLessonPanel {
   PlPanel parent;
   GtkScrolledWindow *scroller;
-  GtkLabel *title, *text, *question, *judgement, *explanation, *position;
+  GtkLabel *title, *text, *question, *judgement, *explanation, *position, *false_claim;
   GtkBox *choices;
   GtkButton *reveal, *next;
-  GtkWidget *result;
+  GtkWidget *result, *outdated;
 
   PlJobs *jobs;
   PlLesson *lesson; /* may be NULL */
@@ -86,6 +86,9 @@ turn_to (PlLessonPanel *self, guint index)
 
   pl_document_open (pl_panel_document (self), &opening);
   show_text (self->title, self->lesson->title);
+  gtk_widget_set_visible (self->outdated, page->false_claim != NULL);
+  pl_label_printf (self->false_claim, "A claim of this page fails in this version of Passlens: %s",
+                   page->false_claim != NULL ? page->false_claim : "");
   show_text (self->text, page->text);
   show_text (self->question, page->question);
   show_text (self->explanation, page->explanation);
@@ -235,6 +238,8 @@ pl_lesson_panel_class_init (PlLessonPanelClass *class)
   pl_widget_class_set_template (class, "lesson-panel");
   pl_widget_class_bind (class, PlLessonPanel, scroller);
   pl_widget_class_bind (class, PlLessonPanel, title);
+  pl_widget_class_bind (class, PlLessonPanel, outdated);
+  pl_widget_class_bind (class, PlLessonPanel, false_claim);
   pl_widget_class_bind (class, PlLessonPanel, text);
   pl_widget_class_bind (class, PlLessonPanel, question);
   pl_widget_class_bind (class, PlLessonPanel, judgement);
