@@ -146,6 +146,7 @@ pl_model_copy_shell (const PlModel *model)
   PlModel *copy = pl_model_new (model->graph->opset);
   g_autoptr (PlCopier) copier = pl_copier_new (copy, NULL, NULL);
 
+  copy->lease = pl_dims_lease (model->lease);
   copy->ir_version = model->ir_version;
   copy->declares_facts = model->declares_facts;
   copy->extra = pl_model_hold_bytes (copy, model->extra);

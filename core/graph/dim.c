@@ -35,21 +35,29 @@ typedef struct {
   PlDim handle;
   int vagueness, depth;
   double low, high;
+  guint64 last_met; /* the newest lease when it was last made or looked up */
 } Entry;
 
-/* Entries never move or change, so reading needs no lock. */
-static Entry *chunks[MOST_CHUNKS];
+/* An entry that a model may hold does not move, and only its `last_met` changes, so reading it needs no lock. */
+static Entry **chunks[MOST_CHUNKS];
 static GHashTable *entries;
+static guint first_free; /* no slot before it is empty */
+static GArray *leases;   /* of guint64 */
+static guint64 newest_lease;
 G_LOCK_DEFINE_STATIC (entries);
+
+static Entry **
+slot_of (PlDim handle)
+{
+  gsize index = handle - PL_DIM_UNKNOWN - 1;
+  return &chunks[index / CHUNK][index % CHUNK];
+}
 
 static const Entry *
 entry_of (PlDim dim)
 {
   static const Entry anonymous = { .key.kind = SYMBOL, .vagueness = 2, .high = PL_MAX_SYMBOLIC_SIZE };
-  if (dim >= FIRST_ANONYMOUS)
-    return &anonymous;
-  gsize index = dim - PL_DIM_UNKNOWN - 1;
-  return &chunks[index / CHUNK][index % CHUNK];
+  return dim >= FIRST_ANONYMOUS ? &anonymous : *slot_of (dim);
 }
 
 static gboolean
@@ -142,31 +150,103 @@ describe (Entry *entry)
   }
 }
 
+/* PL_DIM_UNKNOWN if the table is full. */
+static PlDim
+find_free_handle (void)
+{
+  for (; first_free < CHUNK * MOST_CHUNKS; first_free++) {
+    if (chunks[first_free / CHUNK] == NULL)
+      chunks[first_free / CHUNK] = g_new0 (Entry *, CHUNK);
+    if (*slot_of (PL_DIM_UNKNOWN + 1 + first_free) == NULL)
+      return PL_DIM_UNKNOWN + 1 + first_free;
+  }
+  return PL_DIM_UNKNOWN;
+}
+
 static PlDim
 intern (const Key *key)
 {
-  PlDim handle = PL_DIM_UNKNOWN;
-
   G_LOCK (entries);
   if (entries == NULL)
-    entries = g_hash_table_new (hash_key, keys_equal);
-  const Entry *found = g_hash_table_lookup (entries, key);
-  guint count = g_hash_table_size (entries);
-  if (found != NULL) {
-    handle = found->handle;
-  } else if (count < CHUNK * MOST_CHUNKS) {
-    Entry entry = { .key = *key, .handle = PL_DIM_UNKNOWN + 1 + count };
-    describe (&entry);
-    if (entry.depth <= DEEPEST) {
-      if (chunks[count / CHUNK] == NULL)
-        chunks[count / CHUNK] = g_new (Entry, CHUNK);
-      chunks[count / CHUNK][count % CHUNK] = entry;
-      g_hash_table_add (entries, &chunks[count / CHUNK][count % CHUNK]);
-      handle = entry.handle;
+    entries = g_hash_table_new_full (hash_key, keys_equal, g_free, NULL);
+  Entry *entry = g_hash_table_lookup (entries, key);
+  if (entry == NULL) {
+    Entry fresh = { .key = *key, .handle = find_free_handle () };
+    describe (&fresh);
+    if (fresh.handle != PL_DIM_UNKNOWN && fresh.depth <= DEEPEST) {
+      entry = *slot_of (fresh.handle) = g_memdup2 (&fresh, sizeof fresh);
+      g_hash_table_add (entries, entry);
     }
   }
+  if (entry != NULL)
+    entry->last_met = newest_lease;
+  PlDim handle = entry != NULL ? entry->handle : PL_DIM_UNKNOWN;
   G_UNLOCK (entries);
   return handle;
+}
+
+guint64
+pl_dims_lease (guint64 as_old_as)
+{
+  G_LOCK (entries);
+  guint64 lease = as_old_as != 0 ? as_old_as : ++newest_lease;
+  if (leases == NULL)
+    leases = g_array_new (FALSE, FALSE, sizeof (guint64));
+  g_array_append_val (leases, lease);
+  G_UNLOCK (entries);
+  return lease;
+}
+
+/* An expression that stays needs its parts. Nesting is limited, and so is this recursion. */
+static void
+keep_parts (const Entry *entry, guint64 oldest)
+{
+  PlDim parts[2 + MOST_TERMS * MOST_FACTORS] = { entry->key.a, entry->key.b };
+
+  for (gsize t = 0; t < (gsize) entry->key.sum.n_terms; t++)
+    memcpy (parts + 2 + t * MOST_FACTORS, entry->key.sum.terms[t].factors, sizeof (PlDim[MOST_FACTORS]));
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++) {
+    Entry *part = pl_dim_is_number (parts[i]) || parts[i] >= FIRST_ANONYMOUS ? NULL : *slot_of (parts[i]);
+    if (part != NULL && part->last_met < oldest) {
+      part->last_met = oldest;
+      keep_parts (part, oldest);
+    }
+  }
+}
+
+static void
+free_unmet_since (guint64 oldest)
+{
+  GHashTableIter iter;
+  Entry *entry;
+
+  for (g_hash_table_iter_init (&iter, entries); g_hash_table_iter_next (&iter, (gpointer *) &entry, NULL);)
+    if (entry->last_met >= oldest)
+      keep_parts (entry, oldest);
+  for (g_hash_table_iter_init (&iter, entries); g_hash_table_iter_next (&iter, (gpointer *) &entry, NULL);) {
+    if (entry->last_met < oldest && entry->key.kind != SYMBOL) {
+      *slot_of (entry->handle) = NULL;
+      first_free = MIN (first_free, (guint) (entry->handle - PL_DIM_UNKNOWN - 1));
+      g_hash_table_iter_remove (&iter);
+    }
+  }
+}
+
+void
+pl_dims_release (guint64 lease)
+{
+  guint64 oldest = G_MAXUINT64;
+
+  G_LOCK (entries);
+  guint place = leases->len - 1;
+  while (g_array_index (leases, guint64, place) != lease)
+    place--;
+  g_array_remove_index_fast (leases, place);
+  for (guint i = 0; i < leases->len; i++)
+    oldest = MIN (oldest, g_array_index (leases, guint64, i));
+  if (oldest > lease && entries != NULL)
+    free_unmet_since (oldest);
+  G_UNLOCK (entries);
 }
 
 static PlDim

@@ -34,6 +34,13 @@ pl_dim_from_integer (gint64 number)
   return pl_dim_is_number (number) ? number : PL_DIM_UNKNOWN;
 }
 
+/* An expression is kept while a model lives that may hold it. Each model takes a lease, which keeps all expressions
+ * that are made or met from then on; a copy takes one that is as old as its original's. Named axes are kept for good.
+ * `as_old_as` is a lease that is held, or 0. */
+guint64 pl_dims_lease (guint64 as_old_as);
+/* Frees the expressions that no remaining lease keeps. */
+void pl_dims_release (guint64 lease);
+
 /* The axis of this name. */
 PlDim pl_dim_symbol (const char *name);
 /* Its name if `dim` is just a named axis, else NULL. */

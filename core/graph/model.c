@@ -53,6 +53,8 @@ pl_model_free (PlModel *model)
   g_ptr_array_unref (model->held_tensors);
   g_ptr_array_unref (model->held_bytes);
   g_ptr_array_unref (model->blocks);
+  if (model->lease != 0)
+    pl_dims_release (model->lease);
   g_free (model);
 }
 
@@ -211,6 +213,9 @@ PlValue *
 pl_model_add_value (PlModel *model, const char *name)
 {
   PlValue *value = allocate (model, VALUES, sizeof (PlValue));
+
+  if (model->lease == 0)
+    model->lease = pl_dims_lease (0);
   *value =
       (PlValue){ .id = model->values->len, .name = pl_model_copy_string (model, name), .facts.type = PL_TYPE_UNKNOWN };
   g_ptr_array_add (model->values, value);

@@ -66,6 +66,7 @@ struct PlModel {
     gsize left;
   } pools[4];
   const char *own_domain;
+  guint64 lease; /* on symbolic sizes; 0 while it has no values to hold any */
 };
 
 /* With an empty main graph at this opset, and no `opsets`. */

@@ -1,3 +1,4 @@
+#include "core/graph/copy.h"
 #include "tests/support/support.h"
 
 static void
@@ -67,6 +68,34 @@ test_agrees_with_numbers (void)
   }
 }
 
+/* As when the window opens another file: the next model is there before the last one goes. */
+static void
+test_unused_are_freed (void)
+{
+  PlModel *model = test_model ("x = Input f32[n]; Output(x)");
+  PlDim n = pl_dim_symbol ("n"), highest = PL_DIM_UNKNOWN;
+
+  for (int round = 1; round <= 200; round++) {
+    PlDim part = pl_dim_div (n, round + 1);
+    PlModel *next = test_model ("x = Input f32[n]; Output(x)");
+    PlDim whole = pl_dim_add (part, 7);
+    g_autoptr (GString) text = g_string_new (NULL), later = g_string_new (NULL);
+
+    pl_dim_print (whole, text);
+    pl_model_free (model);
+    model = pl_model_copy (next);
+    pl_model_free (next);
+    for (int i = 0; i < 50; i++)
+      highest = MAX (highest, pl_dim_add (n, 1000 * round + i));
+    pl_dim_print (whole, later);
+    g_assert_cmpstr (later->str, ==, text->str);
+    g_assert_true (whole == pl_dim_add (pl_dim_div (n, round + 1), 7));
+  }
+  pl_model_free (model);
+  g_assert_true (n == pl_dim_symbol ("n"));
+  g_assert_cmpint (highest - PL_DIM_UNKNOWN, <, 500);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -74,5 +103,6 @@ main (int argc, char **argv)
   g_test_add_func ("/dim/algebra", test_algebra);
   g_test_add_func ("/dim/unknown", test_unknown);
   g_test_add_func ("/dim/agrees-with-numbers", test_agrees_with_numbers);
+  g_test_add_func ("/dim/unused-are-freed", test_unused_are_freed);
   return g_test_run ();
 }
