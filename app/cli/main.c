@@ -3,6 +3,7 @@
 
 #include "app/out-of-memory.h"
 #include "config.h"
+#include "kernels/openblas.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -96,6 +97,7 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
 
   exit_when_out_of_memory ("passlens: out of memory\n");
+  pl_openblas_set_environment ();
   /* Only the character set: numbers are read and written the same everywhere. */
   setlocale (LC_CTYPE, "");
   /* A file-size limit is then an error like a full disk. */

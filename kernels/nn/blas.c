@@ -2,10 +2,11 @@
 
 #include "kernels/nn/config.h"
 #include "kernels/nn/parallel.h"
+#include "kernels/openblas.h"
 
+#include <dlfcn.h>
 #include <gmodule.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* A little more than the address space that OpenBLAS maps for each thread that is inside it. */
 #define BUFFER_BYTES ((gsize) 136 << 20)
@@ -26,45 +27,24 @@ core_for_processor (void)
   return NULL;
 }
 
-/* OpenBLAS takes its settings from the environment as it loads. setenv () may free what another thread is reading, so
- * the whole environment gives way for that moment to a copy, which is never freed. */
-static GModule *
-open_library (GError **error)
+void
+pl_openblas_set_environment (void)
 {
-  static char **copy;
-  char **original = environ;
   const char *core = core_for_processor ();
 
-  copy = g_environ_setenv (g_get_environ (), "OPENBLAS_NUM_THREADS", "1", TRUE);
+  g_setenv ("OPENBLAS_NUM_THREADS", "1", TRUE);
   if (core != NULL)
-    copy = g_environ_setenv (copy, "OPENBLAS_CORETYPE", core, FALSE);
-  g_atomic_pointer_set (&environ, copy);
-  GModule *module = g_module_open_full (PL_OPENBLAS_SONAME, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL, error);
-  g_atomic_pointer_compare_and_exchange (&environ, copy, original);
-  return module;
+    g_setenv ("OPENBLAS_CORETYPE", core, FALSE);
 }
 
-/* OpenBLAS maps a buffer when it first needs one, keeps it, and tries for ever if it cannot. So it is made to map them
- * now, when there is known to be room. */
+/* OpenBLAS maps a buffer whenever more threads are inside it than before, and tries for ever if it cannot. */
 static gboolean
-reserve_buffers (GModule *module, GError **error)
+has_room (guint n_buffers)
 {
-  void *(*take) (int position);
-  void (*give_back) (void *buffer);
-  if (!g_module_symbol (module, "blas_memory_alloc", (gpointer *) &take)
-      || !g_module_symbol (module, "blas_memory_free", (gpointer *) &give_back))
-    return TRUE;
-
-  gsize bytes = pl_parallel_width () * BUFFER_BYTES;
+  gsize bytes = n_buffers * BUFFER_BYTES;
   void *room = mmap (NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED)
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "there is no room for its buffers");
-  munmap (room, bytes);
 
-  g_autoptr (GPtrArray) buffers = g_ptr_array_new_with_free_func (give_back);
-  for (guint i = 0; i < pl_parallel_width (); i++)
-    g_ptr_array_add (buffers, take (0));
-  return TRUE;
+  return room != MAP_FAILED && munmap (room, bytes) == 0;
 }
 
 /* A build for all processors has them for those with AVX-512. */
@@ -84,16 +64,20 @@ static gpointer
 load (gpointer unused)
 {
   GError *error = NULL;
-  GModule *module = open_library (&error);
+  void *of_host = dlopen (PL_OPENBLAS_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+  GModule *module = g_module_open_full (PL_OPENBLAS_SONAME, G_MODULE_BIND_LAZY | G_MODULE_BIND_LOCAL, &error);
+  __typeof__ (openblas_set_num_threads) *set_threads;
 
   if (module == NULL)
     return error;
   blas.has_small_kernels = has_small_kernels (module);
-  if (g_module_symbol (module, "cblas_sgemm", (gpointer *) &blas.sgemm)
-      && g_module_symbol (module, "cblas_dgemm", (gpointer *) &blas.dgemm))
-    reserve_buffers (module, &error);
-  else
+  if (!g_module_symbol (module, "cblas_sgemm", (gpointer *) &blas.sgemm)
+      || !g_module_symbol (module, "cblas_dgemm", (gpointer *) &blas.dgemm)
+      || !g_module_symbol (module, "openblas_set_num_threads", (gpointer *) &set_threads))
     pl_fail (&error, PL_ERROR_UNSUPPORTED, "%s", g_module_error ());
+  /* The kernels share out the work themselves, but a host that uses OpenBLAS too keeps its setting. */
+  else if (of_host == NULL)
+    set_threads (1);
   return error;
 }
 
@@ -101,8 +85,12 @@ const PlBlas *
 pl_blas_load (PlCall *call)
 {
   static GOnce once = G_ONCE_INIT;
-  const GError *error = g_once (&once, load, NULL);
 
+  if (!has_room (pl_parallel_width ())) {
+    pl_call_fail (call, PL_ERROR_UNSUPPORTED, "there is no room in memory for the buffers of OpenBLAS");
+    return NULL;
+  }
+  const GError *error = g_once (&once, load, NULL);
   if (error == NULL)
     return &blas;
   pl_call_fail (call, PL_ERROR_UNSUPPORTED, "OpenBLAS (" PL_OPENBLAS_SONAME ") cannot be loaded: %s", error->message);

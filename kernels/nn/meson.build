@@ -42,7 +42,6 @@ library_sources += files(
   'rules.c',
   'sample.c',
   'softmax.c',
-  'tiles.c',
   'transposed.c',
   'window.c',
   'work.c',

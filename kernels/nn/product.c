@@ -1,7 +1,6 @@
 #include "kernels/nn/product.h"
 
 #include "kernels/nn/blas.h"
-#include "kernels/nn/tiles.h"
 #include "kernels/tensor/simd.h"
 
 enum {
@@ -89,10 +88,6 @@ multiply_panel (const PlBlas *blas, const PlProduct *p)
 {
   gsize rows = PL_BLAS_SMALL / (p->k * p->n * PANEL_ROWS) * PANEL_ROWS;
 
-  if (!blas->has_small_kernels) {
-    pl_tiles_multiply (p);
-    return;
-  }
   for (gsize i = 0; i < p->m; i += rows)
     blas->sgemm (CblasRowMajor, CblasNoTrans, CblasNoTrans, MIN (rows, p->m - i), p->n, p->k, p->alpha,
                  (const float *) p->a.elements + i * p->a.stride, p->a.stride, p->b.elements, p->b.stride, p->beta,
@@ -156,7 +151,7 @@ pl_work_multiply (const PlWork *work, const PlProduct *p)
     (work->elem == PL_F32 ? multiply_f32 : work->elem == PL_F64 ? multiply_f64 : multiply_integers) (p);
   else if (plain && p->b.transposed && work->blas->has_small_kernels && suits_strips (p))
     multiply_by_strips (work->blas, p);
-  else if (plain && !p->b.transposed && (work->blas->has_small_kernels || pl_tiles_available ()))
+  else if (plain && !p->b.transposed && work->blas->has_small_kernels)
     for (gsize top = 0; top < p->m; top += ROWS_IN_CACHE)
       multiply_by_panels (work->blas, p, top, MIN (top + ROWS_IN_CACHE, p->m));
   else if (work->elem == PL_F32)

@@ -3,6 +3,7 @@
 #include "core/eval/infer.h"
 #include "core/formats/notation.h"
 #include "core/graph/walk.h"
+#include "kernels/openblas.h"
 
 enum { REPEATS = 25, MOST_PORTS = 3 };
 
@@ -56,6 +57,7 @@ main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
 
+  pl_openblas_set_environment ();
   pl_init ();
   g_print ("%8s %8s\n", "ms", "GFLOP/s");
   for (gsize i = 0; i < G_N_ELEMENTS (layers) && error == NULL; i++) {

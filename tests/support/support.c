@@ -1,5 +1,7 @@
 #include "tests/support/support.h"
 
+#include "kernels/openblas.h"
+
 #include <glib/gstdio.h>
 #include <locale.h>
 #include <string.h>
@@ -8,6 +10,7 @@
 void
 test_init (int *argc, char ***argv)
 {
+  pl_openblas_set_environment ();
   g_test_init (argc, argv, NULL);
   pl_init ();
 }

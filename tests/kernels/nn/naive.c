@@ -1,5 +1,4 @@
 /* The tiled, parallel and BLAS paths against the definitions, on seeded shapes that are large enough to take them. */
-#include "kernels/nn/tiles.h"
 #include "tests/kernels/harness.h"
 
 #include <math.h>
@@ -50,41 +49,6 @@ static G_GNUC_PRINTF (2, 3) Trial run (GRand *random, const char *format, ...)
   pl_node_evaluate (node, (const PlTensor *[]){ trial.x, trial.w }, &trial.y, NULL, NULL, &error);
   g_assert_no_error (error);
   return trial;
-}
-
-/* Called directly, since most machines multiply without them. What lies beside the result must stay as it is. */
-static void
-test_tiles (void)
-{
-  enum { SIDE = 96 };
-  static float a[SIDE][SIDE], b[SIDE][SIDE], before[SIDE][SIDE], c[SIDE][SIDE];
-  g_autoptr (GRand) random = g_rand_new_with_seed (1);
-
-  if (!pl_tiles_available ()) {
-    g_test_skip ("the processor lacks AVX-512");
-    return;
-  }
-  for (int i = 0; i < SIDE; i++) {
-    for (int j = 0; j < SIDE; j++) {
-      a[i][j] = BETWEEN (-4, 4);
-      b[i][j] = BETWEEN (-4, 4);
-      before[i][j] = BETWEEN (-4, 4);
-    }
-  }
-  for (gsize n = 1; n < SIDE; n++) {
-    PlProduct p = { BETWEEN (1, 20), n, BETWEEN (1, SIDE), { a, SIDE }, { b, SIDE }, c, SIDE, BETWEEN (1, 2),
-                    BETWEEN (0, 2) };
-    memcpy (c, before, sizeof c);
-    pl_tiles_multiply (&p);
-    for (gsize i = 0; i < SIDE; i++) {
-      for (gsize j = 0; j < SIDE; j++) {
-        double sum = 0;
-        for (gsize k = 0; i < p.m && k < p.k; k++)
-          sum += a[i][k] * b[k][j];
-        g_assert_cmpfloat (c[i][j], ==, i < p.m && j < n ? p.alpha * sum + p.beta * before[i][j] : before[i][j]);
-      }
-    }
-  }
 }
 
 static void
@@ -322,7 +286,6 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  g_test_add_func ("/naive/tiles", test_tiles);
   g_test_add_func ("/naive/products", test_products);
   g_test_add_func ("/naive/convolutions", test_convolutions);
   g_test_add_func ("/naive/pools", test_pools);
