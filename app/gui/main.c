@@ -2,7 +2,8 @@
 #include "app/out-of-memory.h"
 #include "app/passlens.h"
 #include "config.h"
-#include "ui/application.h"
+#include "kernels/openblas.h"
+#include "ui/window/application.h"
 
 #include <locale.h>
 
@@ -31,6 +32,7 @@ main (int argc, char **argv)
   };
 
   exit_when_out_of_memory ("passlens-gui: out of memory\n");
+  pl_openblas_set_environment ();
   setlocale (LC_ALL, "");
   g_option_context_set_summary (
       context, "Open a model or a lesson in the workbench. Several models are the steps of one timeline.");

@@ -88,3 +88,15 @@ pl_page_new_view (void)
   view->hide_values = TRUE;
   return view;
 }
+
+void
+pl_page_add_verdict (PlPage *page)
+{
+  static const char *const words[] = {
+    [PL_UNKNOWN] = "? Unknown", [PL_SAME] = "✓ The same", [PL_DIFFERS] = "✗ They differ"
+  };
+  PlAgreement status = page->verification != NULL ? page->verification->status : PL_UNKNOWN;
+
+  pl_page_add (page, "<span class=\"verdict %s\">%s</span>", pl_agreement_name (status),
+               page->verification != NULL ? words[status] : "Not checked");
+}

@@ -58,18 +58,6 @@ add_contents (PlPage *page)
             "<p class=\"quiet\"><kbd>←</kbd> <kbd>→</kbd> step through</p></nav>\n");
 }
 
-void
-pl_page_add_verdict (PlPage *page)
-{
-  static const char *const words[] = {
-    [PL_UNKNOWN] = "? Unknown", [PL_SAME] = "✓ The same", [PL_DIFFERS] = "✗ They differ"
-  };
-  PlAgreement status = page->verification != NULL ? page->verification->status : PL_UNKNOWN;
-
-  pl_page_add (page, "<span class=\"verdict %s\">%s</span>", pl_agreement_name (status),
-               page->verification != NULL ? words[status] : "Not checked");
-}
-
 static void
 add_numbers (PlPage *page)
 {

@@ -1,7 +1,5 @@
 #include "kernels/control/control.h"
 
-#include "kernels/builtin.h"
-
 const PlGraph *
 pl_control_body (PlCall *call, const char *name, guint n_inputs, guint n_outputs)
 {
@@ -41,12 +39,4 @@ pl_control_widen (PlType *type, const PlType *other)
     if (type->dims[i] != other->dims[i])
       type->dims[i] = PL_DIM_UNKNOWN;
   return !pl_type_identical (type, &narrow);
-}
-
-void
-pl_kernels_register_control (void)
-{
-  pl_register_branches ();
-  pl_register_loops ();
-  pl_register_calls ();
 }

@@ -3,4 +3,5 @@ library_sources += files(
   'control.c',
   'function.c',
   'loop.c',
+  'register.c',
 )

@@ -1,6 +1,6 @@
 #include "tests/ui/driver.h"
 
-#include "ui/application.h"
+#include "ui/window/application.h"
 
 #include <string.h>
 

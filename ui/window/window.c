@@ -87,7 +87,7 @@ show_page (PlWindow *self, gboolean is_open)
 
   if (!is_open && !is_loading && self->shows_welcome && adw_bin_get_child (self->welcome) == NULL)
     adw_bin_set_child (self->welcome, g_object_new (PL_TYPE_WELCOME, NULL));
-  gtk_stack_set_visible_child_name (self->pages, is_open ? "bench" : is_loading ? "loading" : "welcome");
+  gtk_stack_set_visible_child_name (self->pages, is_open ? "workbench" : is_loading ? "loading" : "welcome");
   gtk_spinner_set_spinning (self->spinner, is_loading);
   gtk_widget_set_visible (self->sidebar_button, is_open);
   if (is_open && !was_open)

@@ -1,4 +1,4 @@
-#include "ui/application.h"
+#include "ui/window/application.h"
 
 #include "config.h"
 #include "ui/window/window.h"
