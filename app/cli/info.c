@@ -15,8 +15,6 @@ typedef struct {
 typedef struct {
   const PlModel *model;
   PlCensus *census;
-  GPtrArray *types; /* of operators, the most frequent first */
-  guint64 parameters, parameter_bytes;
   GPtrArray *obstacles;
 } Info;
 
@@ -31,18 +29,9 @@ static void
 clear_info (Info *info)
 {
   pl_census_free (info->census);
-  g_ptr_array_unref (info->types);
   g_ptr_array_unref (info->obstacles);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Info, clear_info)
-
-static gint
-by_frequency (gconstpointer a, gconstpointer b, gpointer census)
-{
-  const char *left = *(const char *const *) a, *right = *(const char *const *) b;
-  int difference = (int) pl_census_count (census, right) - (int) pl_census_count (census, left);
-  return difference != 0 ? difference : strcmp (left, right);
-}
 
 static void
 survey_graph (Info *info, const PlGraph *graph, GHashTable *obstacles)
@@ -51,8 +40,6 @@ survey_graph (Info *info, const PlGraph *graph, GHashTable *obstacles)
   for (guint i = 0; i < nodes->len; i++) {
     const PlNode *node = nodes->pdata[i];
     g_autoptr (GError) reason = NULL;
-    info->parameters += node->tensor != NULL ? node->tensor->count : 0;
-    info->parameter_bytes += node->tensor != NULL ? node->tensor->size : 0;
     if (node->kind != PL_NODE_OPERATOR || pl_node_can_run (node, &reason))
       continue;
 
@@ -69,15 +56,9 @@ survey_graph (Info *info, const PlGraph *graph, GHashTable *obstacles)
 static Info
 survey (const PlModel *model)
 {
-  Info info = {
-    model, pl_census_take (model), g_ptr_array_new (), 0, 0, g_ptr_array_new_with_free_func (free_obstacle)
-  };
-  g_autofree gpointer *types = g_hash_table_get_keys_as_array (info.census->by_type, NULL);
+  Info info = { model, pl_census_take (model), g_ptr_array_new_with_free_func (free_obstacle) };
   g_autoptr (GHashTable) obstacles = g_hash_table_new (NULL, NULL);
 
-  for (guint i = 0; types[i] != NULL; i++)
-    g_ptr_array_add (info.types, types[i]);
-  g_ptr_array_sort_with_data (info.types, by_frequency, info.census);
   survey_graph (&info, model->graph, obstacles);
   for (guint i = 0; i < model->functions->len; i++)
     if (g_array_index (model->functions, PlFunction, i).body != NULL)
@@ -161,17 +142,17 @@ print_ports (const char *title, const GPtrArray *ports)
 static void
 print_text (const Info *info)
 {
-  g_autofree char *size = g_format_size_full (info->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
+  g_autofree char *size = g_format_size_full (info->census->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
 
   print_header (info->model);
-  cli_print ("%-14s %" G_GUINT64_FORMAT " in %s\n%-14s %s\n", "Parameters", info->parameters, size, "Multiply-adds",
-             info->census->multiply_adds);
+  cli_print ("%-14s %" G_GINT64_FORMAT " in %s\n%-14s %s\n", "Parameters", info->census->parameters, size,
+             "Multiply-adds", info->census->multiply_adds);
   print_ports ("Inputs", info->model->graph->inputs);
   print_ports ("Outputs", info->model->graph->outputs);
   cli_print ("\n%-26s %7u\n", "Operators", info->census->operators);
-  for (guint i = 0; i < info->types->len; i++)
-    cli_print ("  %-24s %7u\n", (const char *) info->types->pdata[i],
-               pl_census_count (info->census, info->types->pdata[i]));
+  for (guint i = 0; i < info->census->types->len; i++)
+    cli_print ("  %-24s %7u\n", (const char *) info->census->types->pdata[i],
+               pl_census_count (info->census, info->census->types->pdata[i]));
   cli_print (info->obstacles->len > 0 ? "\nCannot run\n" : "\nEvery operator has a kernel.\n");
   for (guint i = 0; i < info->obstacles->len; i++) {
     const Obstacle *obstacle = info->obstacles->pdata[i];
@@ -234,14 +215,14 @@ print_json (const Info *info)
   cJSON *json = cJSON_CreateObject ();
 
   add_header (json, info->model);
-  cJSON_AddNumberToObject (json, "parameters", (double) info->parameters);
-  cJSON_AddNumberToObject (json, "parameter_bytes", (double) info->parameter_bytes);
+  cJSON_AddNumberToObject (json, "parameters", (double) info->census->parameters);
+  cJSON_AddNumberToObject (json, "parameter_bytes", (double) info->census->parameter_bytes);
   cli_json_add (json, "multiply_adds", info->census->multiply_adds);
   cJSON_AddNumberToObject (json, "operators", info->census->operators);
   cJSON *by_type = cJSON_AddObjectToObject (json, "by_type");
-  for (guint i = 0; i < info->types->len; i++) {
-    g_autofree char *op = pl_text_display (info->types->pdata[i]);
-    cJSON_AddNumberToObject (by_type, op, pl_census_count (info->census, info->types->pdata[i]));
+  for (guint i = 0; i < info->census->types->len; i++) {
+    g_autofree char *op = pl_text_display (info->census->types->pdata[i]);
+    cJSON_AddNumberToObject (by_type, op, pl_census_count (info->census, info->census->types->pdata[i]));
   }
   add_ports (cJSON_AddArrayToObject (json, "inputs"), info->model->graph->inputs);
   add_ports (cJSON_AddArrayToObject (json, "outputs"), info->model->graph->outputs);

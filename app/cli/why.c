@@ -89,32 +89,21 @@ print_history (const PlSession *session, const PlNode *node)
     cli_print ("  and %u more\n", history->origins->len - MOST_ORIGINS);
 }
 
-/* What fires or nearly fires comes first, and in full. */
-typedef enum { IN_FULL, IN_A_LINE, BY_NAME } Detail;
-
-static Detail
-detail_of (const PlVerdict *verdict, guint count)
-{
-  if (verdict->fires || verdict->near_miss || verdict->remedies->len > 0 || count == 1)
-    return IN_FULL;
-  return pl_text_has_word (PL_NOT_A_CANDIDATE " other-operator", verdict->code) ? BY_NAME : IN_A_LINE;
-}
-
 static void
 print_node (const PlSession *session, const PlNode *node, const GPtrArray *verdicts)
 {
   g_autoptr (GString) names = g_string_new (NULL);
 
   cli_print ("%s (%s)\n", node->name, node->op);
-  for (Detail detail = IN_FULL; detail <= BY_NAME; detail++) {
+  for (PlVerdictRank rank = 0; rank < PL_N_VERDICT_RANKS; rank++) {
     for (guint i = 0; i < verdicts->len; i++) {
       const PlVerdict *verdict = verdicts->pdata[i];
-      if (detail_of (verdict, verdicts->len) != detail)
+      if (pl_verdict_rank (verdict) != rank)
         continue;
-      if (detail == BY_NAME)
+      if (rank == PL_VERDICT_NO_CANDIDATE && verdicts->len > 1)
         g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", verdict->pass);
       else
-        print_verdict (verdict, detail == IN_FULL);
+        print_verdict (verdict, rank <= PL_VERDICT_NEAR_MISS || verdicts->len == 1);
     }
   }
   if (names->len > 0)
@@ -152,10 +141,7 @@ print_near_misses (const GPtrArray *verdicts)
     cli_print ("No near misses.\n");
   for (guint i = 0; i < groups->len; i++) {
     const PlNearMissGroup *group = groups->pdata[i];
-    const PlVerdict *example = group->verdicts->pdata[0];
-    for (guint v = 1; v < group->verdicts->len && example->remedies->len == 0; v++)
-      if (((const PlVerdict *) group->verdicts->pdata[v])->remedies->len > 0)
-        example = group->verdicts->pdata[v];
+    const PlVerdict *example = group->example;
     cli_print ("%s%s  [%s, %s]\n    such as %s: %s\n", i > 0 ? "\n" : "", group->message, example->pass, example->code,
                example->node, example->message);
     print_remedies (example);

@@ -199,16 +199,28 @@ pl_model_find_node (const PlModel *model, const char *name, GError **error)
 }
 
 guint
-pl_graph_count_operators (const PlGraph *graph)
+pl_graph_count_by_type (const PlGraph *graph, GHashTable *counts)
 {
   guint count = 0;
   PL_FOR_EACH_NODE (node, graph) {
-    count += node->kind == PL_NODE_OPERATOR
-             || (node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (node, node->inputs[0]));
+    gboolean is_identity = node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (node, node->inputs[0]);
+    if (node->kind != PL_NODE_OPERATOR && !is_identity)
+      continue;
+    count++;
+    if (counts != NULL) {
+      gpointer op = (gpointer) (is_identity ? g_intern_static_string ("Identity") : node->op);
+      g_hash_table_insert (counts, op, GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, op)) + 1));
+    }
     if (!pl_node_is (node, "Subgraph")) {
       PL_FOR_EACH_BODY (body, node)
-        count += pl_graph_count_operators (body);
+        count += pl_graph_count_by_type (body, counts);
     }
   }
   return count;
+}
+
+guint
+pl_graph_count_operators (const PlGraph *graph)
+{
+  return pl_graph_count_by_type (graph, NULL);
 }

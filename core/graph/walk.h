@@ -24,3 +24,5 @@ PlNode *pl_model_find_node (const PlModel *model, const char *name, GError **err
 /* Operators as ONNX export writes them: all but inputs, constants and outputs, bodies included. A Subgraph counts as
  * one, and an Output that needs an Identity as that. */
 guint pl_graph_count_operators (const PlGraph *graph);
+/* The same, and adds each to `counts`, a table from an interned operator to a number. */
+guint pl_graph_count_by_type (const PlGraph *graph, GHashTable *counts);

@@ -9,19 +9,12 @@ pl_census_count (const PlCensus *census, const char *op)
   return GPOINTER_TO_UINT (g_hash_table_lookup (census->by_type, op));
 }
 
-static void
-count_graph (PlCensus *census, const PlGraph *graph)
+static gint
+commonest_first (gconstpointer a, gconstpointer b, gpointer census)
 {
-  PL_FOR_EACH_NODE (node, graph) {
-    gboolean is_identity = node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (node, node->inputs[0]);
-    const char *op = is_identity ? g_intern_static_string ("Identity") : node->op;
-    if (node->kind == PL_NODE_OPERATOR || is_identity)
-      g_hash_table_insert (census->by_type, (gpointer) op, GUINT_TO_POINTER (pl_census_count (census, op) + 1));
-    if (!pl_node_is (node, "Subgraph")) {
-      PL_FOR_EACH_BODY (body, node)
-        count_graph (census, body);
-    }
-  }
+  const char *left = *(const char *const *) a, *right = *(const char *const *) b;
+  int difference = (int) pl_census_count (census, right) - (int) pl_census_count (census, left);
+  return difference != 0 ? difference : g_strcmp0 (left, right);
 }
 
 PlCensus *
@@ -33,9 +26,22 @@ pl_census_take (const PlModel *model)
   GString *work = g_string_new (complete ? "" : "at least ");
 
   pl_dim_print (cost, work);
-  *census = (PlCensus){ pl_graph_count_operators (model->graph), model->weight_bytes, g_string_free (work, FALSE),
-                        g_hash_table_new (NULL, NULL) };
-  count_graph (census, model->graph);
+  *census = (PlCensus){ .multiply_adds = g_string_free (work, FALSE),
+                        .by_type = g_hash_table_new (NULL, NULL),
+                        .types = g_ptr_array_new () };
+  census->operators = pl_graph_count_by_type (model->graph, census->by_type);
+  for (guint i = 0; i < model->nodes->len; i++) {
+    const PlNode *node = model->nodes->pdata[i];
+    if (node->graph != NULL && node->tensor != NULL) {
+      census->parameters += (gint64) node->tensor->count;
+      census->parameter_bytes += (gint64) node->tensor->size;
+    }
+  }
+
+  g_autofree gpointer *types = g_hash_table_get_keys_as_array (census->by_type, NULL);
+  for (guint i = 0; types[i] != NULL; i++)
+    g_ptr_array_add (census->types, types[i]);
+  g_ptr_array_sort_with_data (census->types, commonest_first, census);
   return census;
 }
 
@@ -43,6 +49,7 @@ void
 pl_census_free (PlCensus *census)
 {
   g_hash_table_unref (census->by_type);
+  g_ptr_array_unref (census->types);
   g_free (census->multiply_adds);
   g_free (census);
 }
@@ -56,15 +63,11 @@ compare_names (gconstpointer a, gconstpointer b)
 GPtrArray *
 pl_census_list_types (const PlCensus *before, const PlCensus *after)
 {
-  GPtrArray *ops = g_ptr_array_new ();
-  g_autofree gpointer *old = g_hash_table_get_keys_as_array (before->by_type, NULL);
-  g_autofree gpointer *now = g_hash_table_get_keys_as_array (after->by_type, NULL);
+  GPtrArray *ops = g_ptr_array_copy (before->types, NULL, NULL);
 
-  for (guint i = 0; old[i] != NULL; i++)
-    g_ptr_array_add (ops, old[i]);
-  for (guint i = 0; now[i] != NULL; i++)
-    if (pl_census_count (before, now[i]) == 0)
-      g_ptr_array_add (ops, now[i]);
+  for (guint i = 0; i < after->types->len; i++)
+    if (pl_census_count (before, after->types->pdata[i]) == 0)
+      g_ptr_array_add (ops, after->types->pdata[i]);
   g_ptr_array_sort (ops, compare_names);
   return ops;
 }

@@ -4,10 +4,11 @@
 #include "core/graph/model.h"
 
 typedef struct {
-  guint operators; /* as pl_graph_count_operators () counts them */
-  gint64 parameter_bytes;
-  char *multiply_adds; /* "12*batch", or "at least 12" */
-  GHashTable *by_type; /* from an interned operator to its count */
+  guint operators;                    /* as pl_graph_count_operators () counts them */
+  gint64 parameters, parameter_bytes; /* in constants, and in the default values of inputs */
+  char *multiply_adds;                /* "12*batch", or "at least 12" */
+  GHashTable *by_type;                /* from an interned operator to its count */
+  GPtrArray *types;                   /* those operators, the commonest first */
 } PlCensus;
 
 PlCensus *pl_census_take (const PlModel *model);

@@ -35,7 +35,7 @@ add_picture (PlPage *page, const PlVerdict *verdict, GError **error)
 static gboolean
 add_group (PlPage *page, const PlNearMissGroup *group, guint number, GError **error)
 {
-  const PlVerdict *verdict = group->verdicts->pdata[0];
+  const PlVerdict *verdict = group->example;
 
   pl_page_add (
       page, "<article class=\"stop\" id=\"near-miss-%u\"><header><h3>%S</h3><span class=\"count\">%s</span></header>",

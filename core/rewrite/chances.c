@@ -54,11 +54,14 @@ pl_verdicts_group (const GPtrArray *verdicts)
     g_autofree char *key = g_strjoin (" ", verdict->pass, verdict->code, verdict->cause, NULL);
     PlNearMissGroup *group = g_hash_table_lookup (by_key, key);
     if (group == NULL) {
-      group = g_memdup2 (&(PlNearMissGroup){ .verdicts = g_ptr_array_new () }, sizeof (PlNearMissGroup));
+      group = g_memdup2 (&(PlNearMissGroup){ .verdicts = g_ptr_array_new (), .example = verdict },
+                         sizeof (PlNearMissGroup));
       g_ptr_array_add (groups, group);
       g_hash_table_insert (by_key, g_steal_pointer (&key), group);
     }
     g_ptr_array_add (group->verdicts, (gpointer) verdict);
+    if (group->example->remedies->len == 0 && verdict->remedies->len > 0)
+      group->example = verdict;
   }
   for (guint i = 0; i < groups->len; i++) {
     PlNearMissGroup *group = groups->pdata[i];

@@ -18,11 +18,13 @@ PlNode *pl_session_find_node (const PlSession *session, const char *name, GError
 
 /* Near misses with one pass, reason and root cause. */
 typedef struct {
-  char *message;       /* "61 Shape nodes stay because of axis batch" */
-  GPtrArray *verdicts; /* borrowed; the first serves as the example */
+  char *message;            /* "61 Shape nodes stay because of axis batch" */
+  GPtrArray *verdicts;      /* borrowed */
+  const PlVerdict *example; /* the first that has a remedy, or else the first */
 } PlNearMissGroup;
 
-/* Of PlNearMissGroup, largest first. Verdicts that fire, and plain non-candidates, are left out. Free the array. */
+/* Of PlNearMissGroup, largest first. Verdicts that fire, and plain non-candidates, are left out. Find the remedies
+ * first, since they decide each example. Free the array. */
 GPtrArray *pl_verdicts_group (const GPtrArray *verdicts);
 
 typedef struct {

@@ -1,3 +1,4 @@
+#include "core/graph/text.h"
 #include "core/rewrite/match-private.h"
 
 static void
@@ -40,6 +41,17 @@ pl_verdict_blame (PlVerdict *verdict, const PlNode *node)
   g_free (verdict->blame);
   verdict->blame = g_strdup (node->name);
   verdict->blame_id = node->id;
+}
+
+PlVerdictRank
+pl_verdict_rank (const PlVerdict *verdict)
+{
+  if (verdict->fires)
+    return PL_VERDICT_FIRES;
+  if (verdict->near_miss || verdict->remedies->len > 0)
+    return PL_VERDICT_NEAR_MISS;
+  return pl_text_has_word (PL_NOT_A_CANDIDATE " other-operator", verdict->code) ? PL_VERDICT_NO_CANDIDATE
+                                                                                : PL_VERDICT_PLAIN;
 }
 
 void

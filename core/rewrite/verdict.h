@@ -34,5 +34,16 @@ typedef struct {
   GPtrArray *remedies; /* of PlRemedy */
 } PlVerdict;
 
+/* How much a verdict has to say. Clients list verdicts in this order, and abridge the later ranks. */
+typedef enum {
+  PL_VERDICT_FIRES,
+  PL_VERDICT_NEAR_MISS, /* or any other verdict that has a remedy */
+  PL_VERDICT_PLAIN,
+  PL_VERDICT_NO_CANDIDATE,
+  PL_N_VERDICT_RANKS,
+} PlVerdictRank;
+
+PlVerdictRank pl_verdict_rank (const PlVerdict *verdict);
+
 void pl_verdict_free (PlVerdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerdict, pl_verdict_free)

@@ -75,8 +75,8 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
       && document->selection.id != PL_NO_NODE)
     self->cursor = pl_picture_find (document->picture, document->selection);
   if ((what & PL_CHANGED_DETAILS) && document->details != NULL) {
-    g_autofree char *spoken =
-        g_strjoin (": ", document->details->title, document->details->subtitle, document->details->fate, NULL);
+    g_autofree char *spoken = g_strjoin (": ", document->details->title, document->details->subtitle,
+                                         pl_fate_name (document->details->fate), NULL);
     gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, spoken, -1);
   }
   if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND | PL_CHANGED_CHECKS)) {

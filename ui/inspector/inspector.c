@@ -123,9 +123,9 @@ add_verdicts (PlInspector *self, const PlDocument *document, PlVerdictRank rank)
 
     if (pl_verdict_rank (verdict) != rank)
       continue;
-    if (rank == PL_VERDICT_PLAIN && !is_marked)
+    if (rank >= PL_VERDICT_PLAIN && !is_marked)
       self->n_others++;
-    if (rank != PL_VERDICT_PLAIN || is_marked || gtk_toggle_button_get_active (self->others))
+    if (rank < PL_VERDICT_PLAIN || is_marked || gtk_toggle_button_get_active (self->others))
       gtk_list_box_append (self->verdicts, pl_verdict_row_new (document, verdict));
   }
 }
@@ -148,7 +148,7 @@ show_verdicts (PlInspector *self)
 
   pl_widget_clear (self->verdicts);
   self->n_others = 0;
-  for (PlVerdictRank rank = 0; has_any && rank <= PL_VERDICT_PLAIN; rank++)
+  for (PlVerdictRank rank = 0; has_any && rank < PL_N_VERDICT_RANKS; rank++)
     add_verdicts (self, document, rank);
   gboolean has_rows = gtk_widget_get_first_child (GTK_WIDGET (self->verdicts)) != NULL;
   gtk_widget_set_visible (self->verdict_group, has_any);
@@ -170,10 +170,10 @@ show_details (PlInspector *self, const PlDetails *details)
   details = details != NULL ? details : &nothing;
   gtk_label_set_label (self->title, details->title != NULL ? details->title : "");
   pl_label_show (self->subtitle, details->subtitle);
-  pl_label_show (self->fate, details->fate);
-  pl_widget_set_tone (self->fate, g_strcmp0 (details->fate, "Added") == 0 ? "success"
-                                  : details->is_present                   ? "warning"
-                                                                          : "error");
+  pl_label_show (self->fate, pl_fate_name (details->fate));
+  pl_widget_set_tone (self->fate, details->fate == PL_FATE_ADDED ? "success"
+                                  : details->is_present          ? "warning"
+                                                                 : "error");
   gtk_widget_set_visible (self->tools, details->name != NULL);
   pl_widget_clear (self->sections);
   for (guint i = 0; details != &nothing && i < details->sections->len; i++)

@@ -17,14 +17,6 @@ struct _PlVerdictRow {
 
 G_DEFINE_FINAL_TYPE (PlVerdictRow, pl_verdict_row, GTK_TYPE_LIST_BOX_ROW)
 
-PlVerdictRank
-pl_verdict_rank (const PlVerdict *verdict)
-{
-  return verdict->fires                                     ? PL_VERDICT_FIRES
-         : verdict->near_miss || verdict->remedies->len > 0 ? PL_VERDICT_NEAR_MISS
-                                                            : PL_VERDICT_PLAIN;
-}
-
 static GtkWidget *
 brief_label (const char *sentence, const char *classes)
 {
@@ -78,7 +70,7 @@ pl_verdict_row_new (const PlDocument *document, const PlVerdict *verdict)
   PlVerdictRow *self = g_object_new (PL_TYPE_VERDICT_ROW, NULL);
   gboolean has_blame = !verdict->fires && verdict->blame_id != PL_NO_NODE && verdict->blame_id != verdict->node_id;
 
-  self->rank = pl_verdict_rank (verdict);
+  self->rank = MIN (pl_verdict_rank (verdict), PL_VERDICT_PLAIN);
   gtk_image_set_from_icon_name (self->icon, looks[self->rank].icon);
   pl_widget_set_tone (self->icon, looks[self->rank].tone);
   pl_widget_set_tone (self->code, looks[self->rank].tone);

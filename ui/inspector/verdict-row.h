@@ -9,7 +9,3 @@ G_DECLARE_FINAL_TYPE (PlVerdictRow, pl_verdict_row, PL, VERDICT_ROW, GtkListBoxR
 GtkWidget *pl_verdict_row_new (const PlDocument *document, const PlVerdict *verdict);
 const char *pl_verdict_row_pass (PlVerdictRow *self);
 void pl_verdict_row_set_open (PlVerdictRow *self, gboolean open);
-
-typedef enum { PL_VERDICT_FIRES, PL_VERDICT_NEAR_MISS, PL_VERDICT_PLAIN } PlVerdictRank;
-
-PlVerdictRank pl_verdict_rank (const PlVerdict *verdict);

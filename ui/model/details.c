@@ -201,19 +201,11 @@ describe_node (Sheet *sheet, const PlNode *node)
   describe_readers (sheet, node);
 }
 
-static int
-commonest_first (gconstpointer a, gconstpointer b, gpointer census)
-{
-  return (int) pl_census_count (census, *(const char *const *) b)
-         - (int) pl_census_count (census, *(const char *const *) a);
-}
-
 static void
 describe_operators (Sheet *sheet, PlCensus *census)
 {
-  g_autoptr (GPtrArray) ops = pl_census_list_types (census, census);
+  const GPtrArray *ops = census->types;
 
-  g_ptr_array_sort_with_data (ops, commonest_first, census);
   for (guint i = 0; i < ops->len; i++)
     add_owned (sheet, OPERATORS, ops->pdata[i], g_strdup_printf ("%'u", pl_census_count (census, ops->pdata[i])));
 }
@@ -359,6 +351,13 @@ inspect_model (PlDetails *details, PlReplica *replica, PlRange range, Sheet *lat
   details->subtitle = g_strdup ("Select a node to ask the passes about it");
 }
 
+const char *
+pl_fate_name (PlFate fate)
+{
+  static const char *const names[] = { NULL, "Added", "Changed", "Removed", "Absent" };
+  return names[fate];
+}
+
 static void
 name_node (PlDetails *details, const PlNode *node)
 {
@@ -391,9 +390,11 @@ inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *late
     describe_node (later, node);
     details->verdicts = pl_session_why (session, node, NULL);
     if (range.from < range.to)
-      details->fate = !was_present ? "Added" : compare_sheets (later, earlier) ? "Changed" : NULL;
+      details->fate = !was_present                      ? PL_FATE_ADDED
+                      : compare_sheets (later, earlier) ? PL_FATE_CHANGED
+                                                        : PL_FATE_UNCHANGED;
   } else {
-    details->fate = was_present ? "Removed" : "Absent";
+    details->fate = was_present ? PL_FATE_REMOVED : PL_FATE_ABSENT;
   }
 
   Sheet *shown = details->is_present ? later : earlier;

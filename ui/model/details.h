@@ -28,11 +28,17 @@ typedef struct {
   gboolean is_tally; /* its texts are amounts, and one that is missing is none */
 } PlSection;
 
+/* What became of a node within the range. An absent one is there at neither end. */
+typedef enum { PL_FATE_UNCHANGED, PL_FATE_ADDED, PL_FATE_CHANGED, PL_FATE_REMOVED, PL_FATE_ABSENT } PlFate;
+
+/* The word to show; NULL for PL_FATE_UNCHANGED. */
+const char *pl_fate_name (PlFate fate);
+
 typedef struct {
   PlNodeRef node;
   char *title, *subtitle;
-  char *name;       /* of the node, as the model spells it; NULL for the whole model */
-  const char *fate; /* may be NULL: "Added", "Removed" or "Changed" within the range, or "Absent" */
+  char *name; /* of the node, as the model spells it; NULL for the whole model */
+  PlFate fate;
   gboolean is_present, is_kept;
   GArray *sections;    /* of PlSection, none empty */
   GPtrArray *verdicts; /* of PlVerdict, at the later step */

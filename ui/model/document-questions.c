@@ -80,10 +80,13 @@ pl_near_misses_free (PlNearMisses *near_misses)
 static gboolean
 find_near_misses (PlJob *job, GError **error)
 {
-  GPtrArray *verdicts = pl_session_why (pl_replica_seek (job->replica, job->range.to), NULL, NULL);
+  PlSession *session = pl_replica_seek (job->replica, job->range.to);
+  GPtrArray *verdicts = pl_session_why (session, NULL, NULL);
+  gboolean ok = pl_session_find_remedies (session, verdicts, &job->progress, error);
+
   job->output =
       g_memdup2 (&(PlNearMisses){ job->range.to, verdicts, pl_verdicts_group (verdicts) }, sizeof (PlNearMisses));
-  return TRUE;
+  return ok;
 }
 
 static void

@@ -19,11 +19,11 @@ group_at (gpointer self, guint group)
   return pl_panel_document (self)->near_misses->groups->pdata[group];
 }
 
-/* A group stands for its first. */
+/* A group stands for its example. */
 static const PlVerdict *
 verdict_at (gpointer self, guint group, guint child)
 {
-  return group_at (self, group)->verdicts->pdata[child != PL_LIST_NONE ? child : 0];
+  return child != PL_LIST_NONE ? group_at (self, group)->verdicts->pdata[child] : group_at (self, group)->example;
 }
 
 static guint
@@ -36,7 +36,8 @@ static void
 describe (gpointer self, guint group, guint child, PlListRow *row)
 {
   const PlVerdict *verdict = verdict_at (self, group, child);
-  g_autofree char *reason = g_strdup_printf ("%s · %s", verdict->pass, verdict->code);
+  g_autofree char *reason =
+      g_strdup_printf ("%s · %s%s", verdict->pass, verdict->code, verdict->remedies->len > 0 ? " · has a remedy" : "");
 
   row->is_sentence = child == PL_LIST_NONE;
   if (row->is_sentence) {

@@ -85,6 +85,22 @@ test_near_misses (void)
 }
 
 static void
+test_example_has_remedy (void)
+{
+  g_autoptr (PlSession) session = test_session (SHAPES, "");
+  g_autoptr (GPtrArray) verdicts = pl_session_why (session, NULL, NULL), plain = pl_verdicts_group (verdicts);
+  const GPtrArray *members = ((const PlNearMissGroup *) plain->pdata[0])->verdicts;
+  g_autoptr (GPtrArray) second = g_ptr_array_new ();
+
+  g_assert_true (((const PlNearMissGroup *) plain->pdata[0])->example == members->pdata[0]);
+  g_ptr_array_add (second, members->pdata[1]);
+  g_assert_true (pl_session_find_remedies (session, second, NULL, NULL));
+  g_autoptr (GPtrArray) groups = pl_verdicts_group (verdicts);
+  g_assert_true (((const PlNearMissGroup *) groups->pdata[0])->example == members->pdata[1]);
+  g_assert_cmpint (pl_verdict_rank (members->pdata[1]), ==, PL_VERDICT_NEAR_MISS);
+}
+
+static void
 test_gone (void)
 {
   g_autoptr (PlSession) session = test_session (BLOCKED, "--passes default");
@@ -133,6 +149,7 @@ main (int argc, char **argv)
     g_test_add_data_func (path, &cures[i], test_remedies_work);
   }
   g_test_add_func ("/explain/near-misses", test_near_misses);
+  g_test_add_func ("/explain/example-has-remedy", test_example_has_remedy);
   g_test_add_func ("/explain/gone", test_gone);
   g_test_add_func ("/explain/history", test_history);
   return g_test_run ();
