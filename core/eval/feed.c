@@ -6,11 +6,12 @@
 #include <string.h>
 
 enum {
-  MOST_GROWTH = 16,          /* of an axis by its relations, beyond which its size is only a guess */
-  MOST_LISTED = 8,           /* axes in a description; beyond them, one stands for all of its size */
-  MOST_BODIES = 8,           /* whose relations are tried */
-  MOST_SEARCHED = 4 << 20,   /* elements in an input whose sizes are only a guess */
-  MOST_OVERRIDDEN = 16 << 20 /* bytes of defaults that one trial replaces */
+  MOST_GROWTH = 16,            /* of an axis by its relations, beyond which its size is only a guess */
+  MOST_LISTED = 8,             /* axes in a description; beyond them, one stands for all of its size */
+  MOST_BODIES = 8,             /* whose relations are tried */
+  MOST_SEARCHED = 4 << 20,     /* elements in an input whose sizes are only a guess */
+  MOST_OPEN_PRODUCT = 1 << 17, /* of the open axes of one input, at a trial's own sizes */
+  MOST_OVERRIDDEN = 16 << 20   /* bytes of defaults that one trial replaces */
 };
 
 static const PlTrialSettings trials[PL_N_TRIALS] = {
@@ -198,6 +199,30 @@ take_fixed_sizes (Attempt *attempt, gboolean *fixed)
   }
 }
 
+/* With many open axes, an input at a trial's length on each would be vast. One, in turn, keeps its size. */
+static void
+shrink_axes (Attempt *attempt, const PlType *type, const gboolean *fixed)
+{
+  int open[PL_MAX_RANK], n_open = 0;
+
+  for (int axis = 0; axis < type->rank; axis++) {
+    int index = pl_relations_find_axis (attempt->feeder->relations, type->dims[axis]);
+    if (index >= 0 && !fixed[index])
+      open[n_open++] = index;
+  }
+  for (PlDim *largest = NULL; n_open > 2; *largest = *largest / 2 + 1, largest = NULL) {
+    double product = 1;
+    for (int i = 0; i < n_open; i++) {
+      PlDim *size = &attempt->sizes[open[i]];
+      product *= (double) *size;
+      if (open[i] != open[attempt->trial % n_open] && *size > (largest != NULL ? *largest : 2))
+        largest = size;
+    }
+    if (largest == NULL || product <= MOST_OPEN_PRODUCT)
+      return;
+  }
+}
+
 /* Axes of different names start from different sizes, so that mixing two up shows. */
 static void
 choose_sizes (Attempt *attempt)
@@ -221,6 +246,8 @@ choose_sizes (Attempt *attempt)
     if (!fixed[i])
       attempt->sizes[i] = is_batch (axis) ? attempt->batch : attempt->length + (differ && is_named ? n_named++ : 0);
   }
+  for (guint i = 0; rung == 0 && i < feeder->inputs->len; i++)
+    shrink_axes (attempt, &g_array_index (feeder->inputs, Input, i).node->outputs[0]->facts.type, fixed);
   for (guint i = 0; i < n_axes; i++) {
     const char *name = axis_at (feeder, i)->name;
     PlDim sum = !fixed[i] && strchr (name, '+') != NULL ? add_up (attempt, name) : PL_DIM_UNKNOWN;

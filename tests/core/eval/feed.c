@@ -249,6 +249,21 @@ test_given (void)
   g_assert_cmpint (all->len, ==, 1);
 }
 
+static void
+test_many_open_axes (void)
+{
+  g_autoptr (PlModel) model = test_model ("x = Input f32[a,b,c,d,e,f]; y = Neg(x); Output(y)");
+  g_autoptr (PlFeeder) feeder = pl_feeder_new (model, NULL, 0);
+
+  for (guint i = 0; i < 6; i++) {
+    g_autoptr (PlTrial) trial =
+        pl_feeder_make (feeder, pl_feeder_add_trial (feeder, &(PlTrialSettings){ 67, 67, 1, .alike = TRUE }), NULL);
+    const PlTensor *x = trial->inputs->pdata[0];
+    g_assert_cmpuint (x->count, <=, 1 << 17);
+    g_assert_cmpint (x->type.dims[(PL_N_TRIALS + i) % 6], ==, 67);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -266,5 +281,6 @@ main (int argc, char **argv)
   g_test_add_func ("/feed/masks", test_masks);
   g_test_add_func ("/feed/favourites", test_favourites);
   g_test_add_func ("/feed/given", test_given);
+  g_test_add_func ("/feed/many-open-axes", test_many_open_axes);
   return g_test_run ();
 }
