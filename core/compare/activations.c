@@ -25,8 +25,8 @@ is_converter (const PlNode *node)
     return TRUE;
 
   PlElem from = node->inputs[0]->facts.type.elem, to = node->outputs[0]->facts.type.elem;
-  gboolean casts = node->n_inputs == 1 && op->traits & PL_OP_ELEMENTWISE && pl_elem_is_float (to);
-  return pl_elem_is_float (from) && from != to && (casts || (op->family == PL_FAMILY_QUANTIZATION && op->cost == NULL));
+  gboolean casts = node->n_inputs == 1 && op->traits & PL_OP_ELEMENTWISE && pl_elem_is_real (to);
+  return pl_elem_is_real (from) && from != to && (casts || (op->family == PL_FAMILY_QUANTIZATION && op->cost == NULL));
 }
 
 /* The first of its readers, if all of them are converters. */
@@ -151,14 +151,14 @@ pl_activation_write (const PlValue *value, const PlTensor *tensor, const PlActiv
   if (tensor->count != wanted->numbers->count || (!is_float && !find_quantization (value, elem, &quantization)))
     return pl_tensor_ref (tensor);
 
-  double steps = ldexp (1, (int) pl_elem_bits (elem)), least = pl_elem_is_signed (elem) ? -steps / 2 : 0;
   PlTensor *written = pl_tensor_new (&tensor->type);
   for (gsize i = 0; written != NULL && i < written->count; i++) {
     double number = pl_tensor_get (wanted->numbers, i);
     if (!pl_activation_counts (wanted, number))
       number = pl_tensor_get (tensor, i);
     else if (!is_float)
-      number = fmin (fmax (rint (number / quantization.scale) + quantization.zero, least), least + steps - 1);
+      number = fmin (fmax (rint (number / quantization.scale) + quantization.zero, (double) pl_elem_least (elem)),
+                     (double) pl_elem_most (elem));
     pl_tensor_set (written, i, number);
   }
   return written != NULL ? written : pl_tensor_ref (tensor);

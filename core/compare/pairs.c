@@ -187,13 +187,14 @@ add_candidates (Pairer *pairer, Excerpt *second)
 
   for (guint i = 0; same_size != NULL && !second->is_barred && i < same_size->len; i++) {
     Excerpt *first = same_size->pdata[i];
+    const PlNode *maker = first->value->producer;
     double likeness = measure_likeness (first, second);
     int kinship = (first == by_value || first == by_end) + (first == by_node || first == by_place);
     if (kinship == 0 && likeness < (first->count < FEWEST_TELLING ? 10 * ALIKE : ALIKE))
       continue;
     /* QLinearConv and MatMulNBits do the work of Conv and MatMul. */
-    gboolean same_work = strstr (value->producer->op, first->value->producer->op) != NULL
-                         || strstr (first->value->producer->op, value->producer->op) != NULL;
+    gboolean same_work =
+        strstr (value->producer->op, maker->op) != NULL || strstr (maker->op, value->producer->op) != NULL;
     gboolean same_shape = pl_type_same_shape (&first->type, &second->type);
     if (likeness < ALIKE && !(same_work && same_shape))
       continue;

@@ -91,7 +91,7 @@ append_dot_node (const PlPainter *painter, const PlBox *box, GString *text)
     append_dot_text (g_string_append (g_string_append (text, "\\n"), signs[row->state]), row->label);
     append_dot_text (g_string_append_c (text, ' '), row->text);
   }
-  if (pl_painter_amount (painter, box) > 0)
+  if (painter->paint.tint != NULL && pl_painter_amount (painter, box) > 0)
     g_string_append_printf (text, "\\n%s",
                             pl_amount_text (pl_painter_amount (painter, box), painter->paint.tint->unit).text);
   append_dot_text (g_string_append (text, "\", tooltip=\""), face->name);
@@ -215,7 +215,7 @@ append_json_boxes (const PlPainter *painter, gboolean stubs, GString *text)
                             kinds[box->kind], state_names[box->state]);
     append_json_text (text, "name", pl_box_face (box, painter->paint.side)->name);
     append_json_text (text, "title", pl_box_face (box, painter->paint.side)->title);
-    if (pl_painter_heat (painter, box) != 0) {
+    if (painter->paint.tint != NULL && pl_painter_heat (painter, box) != 0) {
       append_json_amount (text, painter->paint.tint, pl_painter_amount (painter, box), pl_painter_heat (painter, box));
       g_string_append (text, ", ");
     }

@@ -14,7 +14,7 @@ pl_tensor_extremes (const PlTensor *tensor)
 {
   PlExtremes found = { INFINITY, -INFINITY, INFINITY };
   const float *floats = tensor->type.elem == PL_F32 ? pl_tensor_data (tensor) : NULL;
-  gsize count = pl_elem_is_plain (tensor->type.elem) ? tensor->count : 0;
+  gsize count = pl_elem_is_numeric (tensor->type.elem) ? tensor->count : 0;
 
   for (gsize i = 0; i < count; i++) {
     double number = floats != NULL ? floats[i] : pl_tensor_get (tensor, i);
@@ -100,7 +100,7 @@ inherit (PlMasks *masks, const PlNodeRun *run, const PlExtremes *result)
   Mask mask = 0;
 
   for (guint i = 0; i < node->n_inputs; i++) {
-    if (run->inputs[i] == NULL || !pl_elem_is_float (run->inputs[i]->type.elem)
+    if (run->inputs[i] == NULL || !pl_elem_is_real (run->inputs[i]->type.elem)
         || pl_node_operand_role (node, i) == PL_ROLE_TYPE)
       continue;
     Mask given = mask_of_operand (masks, node->inputs[i], run->inputs[i]);

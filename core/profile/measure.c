@@ -52,7 +52,7 @@ static void
 describe_operands (PlProfile *profile, const PlNodeRun *run)
 {
   for (guint i = 0; i < run->node->n_inputs; i++) {
-    if (run->inputs[i] == NULL || !pl_elem_is_float (run->inputs[i]->type.elem))
+    if (run->inputs[i] == NULL || !pl_elem_is_real (run->inputs[i]->type.elem))
       continue;
     PlExtremes read = pl_tensor_extremes (run->inputs[i]);
     profile->first_non_finite.largest_operand =
@@ -73,7 +73,7 @@ look_at_results (Meter *meter, const PlNodeRun *run, PlProfileRow *row)
     if (result == NULL)
       continue;
     PlExtremes extremes = pl_tensor_extremes (result);
-    if (pl_elem_is_float (result->type.elem) && profile->first_non_finite.value == NULL
+    if (pl_elem_is_real (result->type.elem) && profile->first_non_finite.value == NULL
         && !pl_masks_follow (meter->masks, run, i, &extremes)) {
       blame_value (meter, run->node->outputs[i], result, &extremes);
       describe_operands (profile, run);

@@ -121,6 +121,19 @@ test_quantised (void)
 }
 
 static void
+test_narrow_floats (void)
+{
+  g_autoptr (PlLayers) layers =
+      compare ("opset 21; x = Input f32[256]; a = Sin(x); y = Neg(a); Output(y)",
+               "opset 21; x = Input f32[256]; p = Sin(x); q = Cast(p) to=17; r = Cast(q) to=1; s = Neg(r); Output(s)");
+
+  assert_pairs (layers, "a=p y=s");
+  g_assert_cmpstr (worst_of (layers), ==, "a");
+  /* Four significant bits. */
+  g_assert_cmpfloat_with_epsilon (pl_noise_to_decibels (layer_at (layers, 0)->noise), 32, 3);
+}
+
+static void
 test_masks (void)
 {
   g_autoptr (PlLayers) layers =
@@ -207,6 +220,7 @@ main (int argc, char **argv)
   g_test_add_func ("/layers/fused", test_fused);
   g_test_add_func ("/layers/moved-scale", test_moved_scale);
   g_test_add_func ("/layers/quantised", test_quantised);
+  g_test_add_func ("/layers/narrow-floats", test_narrow_floats);
   g_test_add_func ("/layers/masks", test_masks);
   g_test_add_func ("/layers/samples", test_samples);
   g_test_add_func ("/layers/many-samples", test_many_samples);

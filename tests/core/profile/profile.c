@@ -106,6 +106,7 @@ test_first_non_finite (void)
     { "x = Input f16[3]; y = Add(x, x)", "f16[3]{1, 2, -40000}", "y" },
     { "x = Input f16[4]; y = Mul(x, f16[]{-30000})", "f16[4]{0.1, 0.2, 0.3, 5}", "y" },
     { "x = Input f32[3]; y = Cast(x) to=10", "f32[3]{1, 2, -1e6}", "y" },
+    { "opset 21; x = Input f32[3]; y = Cast(x) to=17 saturate=0", "f32[3]{1, 2, 500}", "y" },
     { "x = Input f16[1,2]; y = MatMul(x, f16[2,2]{1, 2, 3, -inf})", "f16[1,2]{1, 2}", "y" },
     { "x = Input f16[4]; c = Max(x, f16[]{-65504}); y = Add(c, c)", "f16[4]{1, 2, -30000, -40000}", "y" },
 
