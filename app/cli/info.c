@@ -34,19 +34,17 @@ clear_info (Info *info)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Info, clear_info)
 
 static void
-survey_graph (Info *info, const PlGraph *graph, GHashTable *obstacles)
+group_obstacles (Info *info)
 {
-  g_autoptr (GPtrArray) nodes = pl_graph_sort_deep (graph);
-  for (guint i = 0; i < nodes->len; i++) {
-    const PlNode *node = nodes->pdata[i];
-    g_autoptr (GError) reason = NULL;
-    if (node->kind != PL_NODE_OPERATOR || pl_node_can_run (node, &reason))
-      continue;
+  g_autoptr (GArray) problems = pl_model_obstacles (info->model);
+  g_autoptr (GHashTable) by_type = g_hash_table_new (NULL, NULL);
 
-    Obstacle *obstacle = g_hash_table_lookup (obstacles, node->op);
+  for (guint i = 0; i < problems->len; i++) {
+    const PlProblem *problem = &g_array_index (problems, PlProblem, i);
+    Obstacle *obstacle = g_hash_table_lookup (by_type, problem->node->op);
     if (obstacle == NULL) {
-      obstacle = g_memdup2 (&(Obstacle){ node, g_strdup (reason->message), 0 }, sizeof (Obstacle));
-      g_hash_table_insert (obstacles, (gpointer) node->op, obstacle);
+      obstacle = g_memdup2 (&(Obstacle){ problem->node, g_strdup (problem->message), 0 }, sizeof (Obstacle));
+      g_hash_table_insert (by_type, (gpointer) problem->node->op, obstacle);
       g_ptr_array_add (info->obstacles, obstacle);
     }
     obstacle->count++;
@@ -57,12 +55,8 @@ static Info
 survey (const PlModel *model)
 {
   Info info = { model, pl_census_take (model), g_ptr_array_new_with_free_func (free_obstacle) };
-  g_autoptr (GHashTable) obstacles = g_hash_table_new (NULL, NULL);
 
-  survey_graph (&info, model->graph, obstacles);
-  for (guint i = 0; i < model->functions->len; i++)
-    if (g_array_index (model->functions, PlFunction, i).body != NULL)
-      survey_graph (&info, g_array_index (model->functions, PlFunction, i).body, obstacles);
+  group_obstacles (&info);
   return info;
 }
 
@@ -153,7 +147,7 @@ print_text (const Info *info)
   for (guint i = 0; i < info->census->types->len; i++)
     cli_print ("  %-24s %7u\n", (const char *) info->census->types->pdata[i],
                pl_census_count (info->census, info->census->types->pdata[i]));
-  cli_print (info->obstacles->len > 0 ? "\nCannot run\n" : "\nEvery operator has a kernel.\n");
+  cli_print (info->obstacles->len > 0 ? "\nCannot run\n" : "\nEvery operator can run.\n");
   for (guint i = 0; i < info->obstacles->len; i++) {
     const Obstacle *obstacle = info->obstacles->pdata[i];
     cli_print ("  %-24s %7u  %s\n", obstacle->first->op, obstacle->count, obstacle->reason);

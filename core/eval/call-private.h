@@ -19,9 +19,13 @@ typedef struct {
 
 /* All inputs start omitted, all outputs unknown. */
 void pl_call_space_init (PlCallSpace *space, const PlNode *node, const PlCall *caller);
+/* The same, with the inputs as shape inference knows them. */
+void pl_call_space_open (PlCallSpace *space, const PlNode *node, const PlCall *caller);
 /* Drops the error and the results that are left. */
 void pl_call_space_clear (PlCallSpace *space);
 
+/* Fails the call if the kernel cannot be given an input whose element type is known. */
+gboolean pl_call_check_input_types (PlCall *call);
 /* Whether the kernel can be given this input, which has a narrow type. */
 gboolean pl_call_takes_narrow (const PlCall *call, guint index);
 /* Calls the kernel. One that only moves narrow elements gets their codes as u8, through `facts`, which are the call's

@@ -195,20 +195,34 @@ is_optional (const PlNode *node, guint index)
   return operand == NULL || (operand->optional && (!operand->variadic || pl_node_has_trait (node, PL_OP_RUNS_BODIES)));
 }
 
+gboolean
+pl_call_check_input_types (PlCall *call)
+{
+  for (guint i = 0; i < call->n_inputs; i++) {
+    const PlType *type = pl_call_type (call, i);
+    if (type == NULL || type->elem == PL_ELEM_UNKNOWN)
+      continue;
+
+    guint takes_sequence = call->op->traits & (i == 0 ? PL_OP_ON_SEQUENCE : i >= 2 ? PL_OP_CARRIES : 0);
+    if (type->elem == PL_SEQUENCE && takes_sequence == 0)
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a sequence as input %u is not supported", i);
+    if (type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem)
+        && !(pl_elem_is_narrow (type->elem) && pl_call_takes_narrow (call, i)))
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
+                           pl_elem_name (type->elem));
+  }
+  return TRUE;
+}
+
 static gboolean
 run (PlCall *call, PlFacts *facts)
 {
   gboolean runs_bodies = (call->op->traits & PL_OP_RUNS_BODIES) != 0, infers = call->op->infer != NULL && !runs_bodies;
 
+  if (!pl_call_check_input_types (call))
+    return FALSE;
   for (guint i = 0; i < call->n_inputs; i++) {
     const PlType *type = pl_call_type (call, i);
-    guint takes_sequence = call->op->traits & (i == 0 ? PL_OP_ON_SEQUENCE : i >= 2 ? PL_OP_CARRIES : 0);
-    if (type != NULL && type->elem == PL_SEQUENCE && takes_sequence == 0)
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a sequence as input %u is not supported", i);
-    if (type != NULL && type->elem != PL_SEQUENCE && !pl_elem_is_plain (type->elem)
-        && !(pl_elem_is_narrow (type->elem) && pl_call_takes_narrow (call, i)))
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
-                           pl_elem_name (type->elem));
     if (type == NULL && call->node->inputs[i] != NULL && call->node->inputs[i]->producer->kind != PL_NODE_INPUT)
       return pl_call_fail (call, PL_ERROR_INVALID, "its input %s has no value", call->node->inputs[i]->name);
     if (type == NULL && call->node->inputs[i] != NULL && !is_optional (call->node, i))

@@ -64,8 +64,8 @@ facts_of (const PlValue *value)
   return facts;
 }
 
-static void
-open_call (PlCallSpace *space, const PlNode *node, const PlCall *caller)
+void
+pl_call_space_open (PlCallSpace *space, const PlNode *node, const PlCall *caller)
 {
   pl_call_space_init (space, node, caller);
   for (guint i = 0; i < node->n_inputs; i++) {
@@ -270,7 +270,7 @@ infer_node (PlInference *inference, const PlNode *node, const PlCall *caller)
   }
 
   PlCallSpace space;
-  open_call (&space, node, caller);
+  pl_call_space_open (&space, node, caller);
   space.call.inference = inference;
   inference->nodes_in_calls = caller != NULL ? inference->nodes_in_calls + 1 : 0;
   guint64 nonzero = inference->nonzero != NULL ? nonzero_before (inference->nonzero, node) : 0;
@@ -384,43 +384,4 @@ pl_value_sizes (const PlValue *value, PlDim *sizes, int most)
     return -1;
   PlFacts facts = facts_of (value);
   return pl_call_sizes (&(PlCall){ .n_inputs = 1, .inputs = (const PlFacts *[]){ &facts } }, 0, sizes, most);
-}
-
-static PlDim
-node_cost (const PlNode *node)
-{
-  const PlOp *op = pl_node_op (node);
-  if (op == NULL || op->cost == NULL)
-    return 0;
-
-  PlCallSpace space;
-  open_call (&space, node, NULL);
-  for (guint i = 0; i < node->n_outputs; i++)
-    if (node->outputs[i] != NULL)
-      space.call.outputs[i] = node->outputs[i]->facts;
-  PlDim cost = op->cost (&space.call);
-  pl_call_space_clear (&space);
-  return cost;
-}
-
-static PlDim
-add_cost (PlDim total, PlDim cost, gboolean *complete)
-{
-  PlDim sum = pl_dim_add (total, cost);
-  if (pl_dim_vagueness (sum) <= 1)
-    return sum;
-  *complete = FALSE;
-  return total;
-}
-
-PlDim
-pl_graph_cost (const PlGraph *graph, gboolean *complete)
-{
-  PlDim total = 0;
-  PL_FOR_EACH_NODE (node, graph) {
-    total = add_cost (total, node_cost (node), complete);
-    PL_FOR_EACH_BODY (body, node)
-      total = add_cost (total, pl_graph_cost (body, complete), complete);
-  }
-  return total;
 }

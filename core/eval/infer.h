@@ -31,6 +31,3 @@ gboolean pl_call_is_nonzero (const PlCall *call, PlDim size);
 
 /* The elements of a small integer or bool value as sizes; see pl_call_sizes (). Accepts NULL. */
 int pl_value_sizes (const PlValue *value, PlDim *sizes, int most);
-
-/* The multiply-adds of one run of `graph`, with each body counted once; `complete` is cleared if some are not known. */
-PlDim pl_graph_cost (const PlGraph *graph, gboolean *complete);

@@ -1,5 +1,6 @@
 library_sources += files(
   'call.c',
+  'cost.c',
   'executor.c',
   'extremes.c',
   'feed.c',
@@ -8,6 +9,7 @@ library_sources += files(
   'given.c',
   'infer.c',
   'narrow.c',
+  'obstacles.c',
   'op.c',
   'plan.c',
   'relations.c',

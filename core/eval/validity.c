@@ -58,8 +58,10 @@ is_as_declared (const PlValue *value, const PlType *declared, GError **error)
 
 /* The facts in a function's body are those of whichever call was inferred last, so only its form is judged. */
 static gboolean
-is_valid (const PlNode *node, gboolean in_function, GError **error)
+is_valid (const PlNode *node, GError **error)
 {
+  gboolean in_function = !pl_graph_encloses (node->graph->model->graph, node->graph);
+
   if (node->kind == PL_NODE_OPERATOR && !is_defined (node, in_function, error))
     return FALSE;
   if ((node->kind == PL_NODE_OPERATOR && in_function && node->domain[0] != '\0') || node->kind == PL_NODE_INPUT)
@@ -77,13 +79,13 @@ is_valid (const PlNode *node, gboolean in_function, GError **error)
 }
 
 static void
-add_problems (GArray *problems, const PlGraph *graph)
+add_problems (GArray *problems, const PlGraph *graph, PlNodeTest passes)
 {
   g_autoptr (GPtrArray) nodes = pl_graph_sort_deep (graph);
 
   for (guint i = 0; i < nodes->len; i++) {
     g_autoptr (GError) error = NULL;
-    if (!is_valid (nodes->pdata[i], graph != graph->model->graph, &error))
+    if (!passes (nodes->pdata[i], &error))
       g_array_append_val (problems, ((PlProblem){ nodes->pdata[i], g_strdup (error->message) }));
   }
 }
@@ -95,6 +97,18 @@ clear_problem (gpointer problem)
 }
 
 GArray *
+pl_model_find_problems (const PlModel *model, PlNodeTest passes)
+{
+  GArray *problems = g_array_new (FALSE, FALSE, sizeof (PlProblem));
+  g_array_set_clear_func (problems, clear_problem);
+  add_problems (problems, model->graph, passes);
+  for (guint i = 0; i < model->functions->len; i++)
+    if (g_array_index (model->functions, PlFunction, i).body != NULL)
+      add_problems (problems, g_array_index (model->functions, PlFunction, i).body, passes);
+  return problems;
+}
+
+GArray *
 pl_model_problems (const PlModel *model, GError **error)
 {
   if (model->graph->opset > PL_NEWEST_OPSET) {
@@ -103,11 +117,5 @@ pl_model_problems (const PlModel *model, GError **error)
     return NULL;
   }
 
-  GArray *problems = g_array_new (FALSE, FALSE, sizeof (PlProblem));
-  g_array_set_clear_func (problems, clear_problem);
-  add_problems (problems, model->graph);
-  for (guint i = 0; i < model->functions->len; i++)
-    if (g_array_index (model->functions, PlFunction, i).body != NULL)
-      add_problems (problems, g_array_index (model->functions, PlFunction, i).body);
-  return problems;
+  return pl_model_find_problems (model, is_valid);
 }

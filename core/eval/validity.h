@@ -8,6 +8,10 @@ typedef struct {
   char *message; /* a clause that does not name the node */
 } PlProblem;
 
+/* Of PlProblem: each node of the graph, of its bodies and of the local functions that fails a test. Free the array. */
+typedef gboolean (*PlNodeTest) (const PlNode *node, GError **error);
+GArray *pl_model_find_problems (const PlModel *model, PlNodeTest passes);
+
 /* Of PlProblem, in the order of the graph and then of the local functions: each node that its definition forbids, whose
  * operator is unknown to ONNX or not imported, whose operands cannot fit each other, or whose result is declared with
  * another type than it has. The model's facts must be set. Free the array.

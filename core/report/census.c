@@ -1,6 +1,6 @@
 #include "core/report/census.h"
 
-#include "core/eval/infer.h"
+#include "core/eval/cost.h"
 #include "core/graph/walk.h"
 
 guint

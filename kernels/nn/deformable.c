@@ -28,6 +28,8 @@ infer_deformable (PlCall *call)
   PlWindow window;
 
   pl_call_divide (call, pl_call_size (call, X, 1), groups, "channels");
+  if (MAX (pl_call_rank (call, X), pl_call_rank (call, W)) - 2 > PL_SAMPLE_AXES)
+    pl_call_lack (call, "more than %d spatial axes are not supported", PL_SAMPLE_AXES);
   return pl_call_same_elems (call, X, MASK + 1, PL_FLOATS) && pl_conv_infer (call, W, BIAS, &window)
          && check_field (call, OFFSETS, window.rank, groups) && check_field (call, MASK, 1, groups);
 }
@@ -114,8 +116,6 @@ deformable (PlWork *work)
 
   if (!pl_conv_infer (call, W, BIAS, &conv.window) || !pl_window_measure (call, &conv.window))
     return FALSE;
-  if (conv.window.rank > PL_SAMPLE_AXES)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "more than %d spatial axes are not supported", PL_SAMPLE_AXES);
   conv.tiles = (conv.window.places + TILE - 1) / TILE;
 
   gsize column = conv.channels * conv.window.taps, tile = column * MIN (TILE, conv.window.places);

@@ -35,6 +35,10 @@ infer_grid_sample (PlCall *call)
   for (guint i = 0; i < 2; i++)
     if (!pl_call_check_rank (call, i, MAX (rank, 3), PL_MAX_RANK))
       return FALSE;
+  if (rank - 2 > PL_SAMPLE_AXES)
+    pl_call_lack (call, "more than %d spatial axes are not supported", PL_SAMPLE_AXES);
+  if (y.elem != PL_ELEM_UNKNOWN && !pl_elem_is_float (y.elem))
+    pl_call_lack (call, "the element type %s is not supported", pl_elem_name (y.elem));
   return read_sampler (call, &sampler) && pl_call_check_kind (call, 1, PL_FLOATS)
          && pl_call_share_size (call, pl_call_size (call, 1, 0), &y.dims[0], "the batch sizes")
          && pl_call_share_size (call, pl_call_size (call, 1, -1), PL_SIZE (rank - 2),
@@ -75,10 +79,6 @@ grid_sample (PlWork *work)
   const PlType *x = pl_call_type (call, 0);
   Sampler sampler = { work };
 
-  if (x->rank - 2 > PL_SAMPLE_AXES)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "more than %d spatial axes are not supported", PL_SAMPLE_AXES);
-  if (!pl_elem_is_float (x->elem))
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported", pl_elem_name (x->elem));
   read_sampler (call, &sampler);
   pl_parallel_for (call->results[0]->count / x->dims[1], pl_parallel_grain (8 * x->dims[1] + 64), sample_range,
                    &sampler);

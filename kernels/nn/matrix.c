@@ -81,6 +81,12 @@ pl_matmul_cost (PlCall *call)
 }
 
 static gboolean
+is_whole (double number)
+{
+  return fabs (number) < 0x1p63 && number == trunc (number);
+}
+
+static gboolean
 infer_gemm (PlCall *call)
 {
   PlDim m = PL_DIM_UNKNOWN, n = PL_DIM_UNKNOWN, k = PL_DIM_UNKNOWN;
@@ -91,13 +97,10 @@ infer_gemm (PlCall *call)
     return FALSE;
 
   PlType y = { call->outputs[0].type.elem, 2, { m, n } };
+  float beta = pl_call_type (call, 2) != NULL ? pl_call_float (call, "beta", 1) : 0;
+  if (pl_elem_is_integer (y.elem) && !(is_whole (pl_call_float (call, "alpha", 1)) && is_whole (beta)))
+    pl_call_lack (call, "a fractional alpha or beta is not supported for integers");
   return pl_call_check_broadcast (call, 2, &y) && pl_call_give (call, 0, y);
-}
-
-static gboolean
-is_whole (double number)
-{
-  return fabs (number) < 0x1p63 && number == trunc (number);
 }
 
 static gboolean
@@ -118,8 +121,6 @@ gemm (PlWork *work)
     .beta = work->in[2] != NULL ? pl_call_float (call, "beta", 1) : 0,
   };
 
-  if (!pl_elem_is_float (work->elem) && !(is_whole (product.alpha) && is_whole (product.beta)))
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a fractional alpha or beta is not supported for integers");
   if (!pl_work_expect_products (work, product.m, (double) product.m * product.n * product.k))
     return FALSE;
   if (product.beta != 0) {

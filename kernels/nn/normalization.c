@@ -57,6 +57,8 @@ infer_batch_norm (PlCall *call)
 
   if (!check_floats (call) || !pl_call_check_rank (call, 0, 1, PL_MAX_RANK))
     return FALSE;
+  if (call->opset < 14 && is_training (call))
+    pl_call_lack (call, "training mode is supported from opset 14 on");
   for (int i = 0; i < rank; i++) {
     sizes[i] = y.rank == 1 ? 1 : pl_call_size (call, 0, 1 + i);
     shape[i] = &sizes[i];
@@ -96,8 +98,6 @@ measure_batch (PlWork *work, Norm *norm, gsize batch)
   double momentum = pl_call_float (work->call, "momentum", 0.9F), count = (double) batch * norm->length;
   void *means = pl_work_scratch (work, 1, norm->channels), *variances = pl_work_scratch (work, 1, norm->channels);
 
-  if (work->call->opset < 14)
-    return pl_call_fail (work->call, PL_ERROR_UNSUPPORTED, "training mode is supported from opset 14 on");
   if (means == NULL || variances == NULL)
     return FALSE;
   for (gsize c = 0; c < norm->channels; c++) {

@@ -22,6 +22,13 @@ grain_of (PlCall *call)
   return pl_call_int (call, "block_size", 0) > 0 ? PER_BLOCK : PER_AXIS;
 }
 
+static PlElem
+precision_of (PlCall *call)
+{
+  PlElem precision = pl_call_count (call, "precision", 0, 0), scale = pl_call_type (call, 1)->elem;
+  return precision != PL_ELEM_UNKNOWN ? precision : call->opset >= 23 && pl_elem_is_float (scale) ? scale : PL_F32;
+}
+
 static gboolean
 check_scale (PlCall *call)
 {
@@ -31,6 +38,9 @@ check_scale (PlCall *call)
 
   if (!pl_call_check_kind (call, 1, PL_FLOATS) || !pl_call_check_kind (call, 2, PL_INTEGERS))
     return FALSE;
+  if (!pl_elem_is_float (precision_of (call)) || precision_of (call) == PL_F64
+      || pl_call_type (call, 1)->elem == PL_F64)
+    pl_call_lack (call, "only the precisions f16, bf16 and f32 are supported");
   if (grain == PER_TENSOR || grain == NOT_KNOWN)
     return grain == NOT_KNOWN || pl_call_check_single (call, 2);
 
@@ -182,19 +192,13 @@ run_linear (PlCall *call)
   const PlTensor *x = pl_call_tensor (call, 0), *zero = pl_call_tensor (call, 2);
   g_autoptr (PlTensor) scales = pl_call_convert (call, pl_call_tensor (call, 1), PL_F32);
   g_autoptr (PlTensor) zeros = zero != NULL ? pl_call_convert (call, zero, PL_F32) : NULL;
-  PlElem precision = pl_call_count (call, "precision", 0, 0);
 
-  if (precision == PL_ELEM_UNKNOWN)
-    precision =
-        call->opset >= 23 && pl_elem_is_float (pl_call_type (call, 1)->elem) ? pl_call_type (call, 1)->elem : PL_F32;
-  if (!pl_elem_is_float (precision) || precision == PL_F64 || pl_call_type (call, 1)->elem == PL_F64)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "only the precisions f16, bf16 and f32 are supported");
   if (call->error != NULL || pl_call_output (call, 0) == NULL)
     return FALSE;
 
   Linear linear = {
-    x,          call->results[0], pl_tensor_data (scales), zeros != NULL ? pl_tensor_data (zeros) : NULL,
-    1,          x->count,         .precision = precision,  pl_call_int (call, "saturate", 1) != 0,
+    x,          call->results[0], pl_tensor_data (scales),          zeros != NULL ? pl_tensor_data (zeros) : NULL,
+    1,          x->count,         .precision = precision_of (call), pl_call_int (call, "saturate", 1) != 0,
     call->opset
   };
   if (grain_of (call) != PER_TENSOR) {

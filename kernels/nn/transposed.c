@@ -175,7 +175,11 @@ read_col2im (PlCall *call, PlWindow *window)
 static gboolean
 infer_col2im (PlCall *call)
 {
+  PlElem elem = pl_call_type (call, 0)->elem;
   PlWindow window;
+
+  if (pl_elem_is_integer (elem))
+    pl_call_lack (call, "the element type %s is not supported", pl_elem_name (elem));
   if (!pl_call_check_kind (call, 0, PL_NUMBERS) || !read_col2im (call, &window)
       || (call->inference == NULL && !pl_window_measure (call, &window)))
     return FALSE;
@@ -187,8 +191,7 @@ infer_col2im (PlCall *call)
   }
   return pl_call_shaped (call, 0, &batch, &rows, &places)
          && pl_call_give (call, 0,
-                          pl_window_image_type (&window, pl_call_type (call, 0)->elem, batch,
-                                                pl_call_divide (call, rows, taps, "rows")));
+                          pl_window_image_type (&window, elem, batch, pl_call_divide (call, rows, taps, "rows")));
 }
 
 static gboolean
@@ -197,9 +200,6 @@ col2im (PlWork *work)
   PlWindow window;
   const PlTensor *y = work->call->results[0];
 
-  if (work->rows == NULL)
-    return pl_call_fail (work->call, PL_ERROR_UNSUPPORTED, "the element type %s is not supported",
-                         pl_elem_name (pl_call_type (work->call, 0)->elem));
   if (!read_col2im (work->call, &window) || !pl_window_measure (work->call, &window))
     return FALSE;
   work->rows->fill (work->out[0], y->count, 0);

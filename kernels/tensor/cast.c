@@ -125,6 +125,10 @@ infer_bit_cast (PlCall *call)
 static gboolean
 infer_dropout (PlCall *call)
 {
+  const PlTensor *ratio = pl_call_tensor (call, 1), *training = pl_call_tensor (call, 2);
+
+  if (training != NULL && !pl_tensor_is_all (training, 0) && (ratio == NULL || !pl_tensor_is_all (ratio, 0)))
+    pl_call_lack (call, "training mode is not supported");
   for (guint i = 0; i < call->n_outputs; i++)
     call->outputs[i].type = *pl_call_type (call, 0);
   if (call->n_outputs > 1 && call->opset >= 10)
@@ -135,10 +139,6 @@ infer_dropout (PlCall *call)
 static gboolean
 run_dropout (PlCall *call)
 {
-  const PlTensor *ratio = pl_call_tensor (call, 1), *training = pl_call_tensor (call, 2);
-
-  if (training != NULL && !pl_tensor_is_all (training, 0) && (ratio == NULL || !pl_tensor_is_all (ratio, 0)))
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "training mode is not supported");
   call->results[0] = pl_tensor_ref (pl_call_tensor (call, 0));
   if (pl_node_output (call->node, 1) == NULL)
     return TRUE;
@@ -154,14 +154,14 @@ run_dropout (PlCall *call)
 static gboolean
 infer_optional (PlCall *call)
 {
+  if (pl_call_type (call, 0) == NULL)
+    pl_call_lack (call, "an empty optional is not supported");
   return TRUE;
 }
 
 static gboolean
 run_optional (PlCall *call)
 {
-  if (pl_call_tensor (call, 0) == NULL)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "an empty optional is not supported");
   call->results[0] = pl_tensor_ref (pl_call_tensor (call, 0));
   return TRUE;
 }

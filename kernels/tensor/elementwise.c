@@ -90,6 +90,18 @@ pl_elementwise_follow (PlCall *call, PlDim (*size) (PlDim x, PlDim y))
   pl_call_set_fitting_sizes (call, sizes);
 }
 
+/* Some attributes are read only when the steps are emitted. */
+static void
+try_emitting (PlCall *call, PlElem elem)
+{
+  g_autoptr (PlProgram) program = pl_program_new (0);
+  g_autofree int *operands = g_new (int, call->n_inputs);
+
+  for (guint i = 0; i < call->n_inputs; i++)
+    operands[i] = pl_call_type (call, i) != NULL ? pl_program_constant (program, elem, 0) : -1;
+  pl_elementwise_emit (call, program, operands);
+}
+
 gboolean
 pl_elementwise_infer (PlCall *call)
 {
@@ -104,6 +116,8 @@ pl_elementwise_infer (PlCall *call)
     return FALSE;
   if (self->size != NULL)
     pl_elementwise_follow (call, self->size);
+  if (call->is_trial && self->emit != NULL && pl_elem_is_plain (pl_call_type (call, 0)->elem))
+    try_emitting (call, elem);
   return TRUE;
 }
 

@@ -1,5 +1,6 @@
 /* The time of single layers at the sizes that real networks have. An argument picks those whose line holds it. */
 #include "app/passlens.h"
+#include "core/eval/cost.h"
 #include "core/eval/infer.h"
 #include "core/formats/notation.h"
 #include "core/graph/walk.h"

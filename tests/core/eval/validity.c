@@ -24,6 +24,8 @@ static const struct {
   { X "n = Gelu(x)", "n: Gelu came with opset 20, and this is opset 17" },
   { X "n = Upsample(x, f32[2]{1, 2})", "n: Upsample has been withdrawn from opset 17" },
   { X "n = Rellu(x)", "n: ONNX has no operator Rellu; did you mean Relu" },
+  { X "n = SimplifiedLayerNormalization(x, f32[3])", "n: ONNX has no operator SimplifiedLayerNormalization" },
+  { X "n = com.microsoft.BiasGelu(x)", "n: BiasGelu needs its input 1, B" },
   { X "n = vendor.Op(x) f32[2]" },
   { "opset 13; x = Input i32[2]; n = Relu(x)", "n: Relu at opset 13 takes f32, f16, f64 or bf16 as X, and x is i32" },
   { "opset 14; x = Input i32[2]; n = Relu(x)" },

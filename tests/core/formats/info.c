@@ -33,7 +33,7 @@ test_json (void)
   g_autoptr (cJSON) json = cJSON_Parse (run.out);
   g_assert_cmpint (pl_json_get (json, "operators")->valueint, ==, 3);
   g_assert_cmpint (pl_json_get (pl_json_get (json, "by_type"), "Odd")->valueint, ==, 2);
-  g_assert_cmpstr (pl_json_get (json, "multiply_adds")->valuestring, ==, "60");
+  g_assert_cmpstr (pl_json_get (json, "multiply_adds")->valuestring, ==, "at least 60");
   g_assert_cmpstr (pl_json_get (pl_json_get (json, "inputs")->child, "type")->valuestring, ==, "f32[3,4]");
   g_assert_cmpstr (pl_json_get (pl_json_get (json, "cannot_run")->child, "node")->valuestring, ==, "a");
 }

@@ -1,5 +1,6 @@
 /* A case with other shapes, types, elements or attributes is run or refused, and what shape inference says of it, with
  * some sizes and elements hidden, is true. `-m thorough` tries many more. */
+#include "core/eval/cost.h"
 #include "core/eval/infer.h"
 #include "tests/kernels/nn/cases.h"
 

@@ -1,5 +1,5 @@
 /* Threads, the loading of OpenBLAS, costs, and what differs between running and folding. */
-#include "core/eval/infer.h"
+#include "core/eval/cost.h"
 #include "kernels/nn/parallel.h"
 #include "tests/kernels/harness.h"
 
