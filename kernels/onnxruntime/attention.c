@@ -350,6 +350,8 @@ read_cache (PlSteps *s, const PlFacts *q, Cache *cache)
     pl_call_invalid (call, "past_key and past_value come together");
   if (pl_dim_is_number (cache->queries) && pl_size_is_below (cache->total, cache->queries))
     pl_call_invalid (call, "the total_sequence_length is less than the number of queries");
+  if (pl_dim_is_number (cache->total) && pl_size_is_below (pl_dim_add (past, cache->queries), cache->total))
+    pl_call_lack (call, "a total_sequence_length beyond the past and the queries is not supported");
   pl_call_share_size (call, pl_type_count (pl_call_type (call, LAST_KEYS)), PL_SIZE (cache->batch),
                       "the sizes of the batch and of seqlens_k");
   pl_step_new (s, (PlType){ PL_I64, 1, { cache->batch } }, &starts);

@@ -50,6 +50,28 @@ skip (PlSteps *s)
 }
 
 enum { WORDS, SEGMENTS, WORD_TABLE, POSITION_TABLE, SEGMENT_TABLE, GAMMA, BETA, MASK, POSITIONS };
+/* The quantised form has no positions. After its mask come five scales, and then five zero points. */
+enum { FIRST_SCALE = MASK + 1, N_WEIGHTS = BETA - WORD_TABLE + 1 };
+
+static gboolean
+is_quantized (const PlSteps *s)
+{
+  return s->call->n_inputs > FIRST_SCALE + N_WEIGHTS;
+}
+
+/* In f32, the elements `x` that come from the input `weight`. */
+static const PlFacts *
+widen (PlSteps *s, const PlFacts *x, guint weight)
+{
+  guint scale = FIRST_SCALE + weight - WORD_TABLE;
+
+  if (!is_quantized (s))
+    return pl_step_cast (s, x, PL_F32);
+  if (pl_call_type (s->call, scale) == NULL)
+    pl_call_invalid (s->call, "segment_embedding needs a scale");
+  pl_call_check_single (s->call, scale);
+  return pl_step (s, "DequantizeLinear", NULL, x, pl_steps_input (s, scale), pl_steps_input (s, scale + N_WEIGHTS));
+}
 
 static const PlFacts *
 count_up (PlSteps *s, PlDim count)
@@ -81,7 +103,7 @@ static const PlFacts *
 look_up (PlSteps *s, guint table, const PlFacts *ids)
 {
   /* Only the rows that are read are widened. */
-  return ids != NULL ? pl_step_cast (s, pl_step (s, "Gather", NULL, s->call->inputs[table], ids), PL_F32) : NULL;
+  return ids != NULL ? widen (s, pl_step (s, "Gather", NULL, s->call->inputs[table], ids), table) : NULL;
 }
 
 static void
@@ -89,7 +111,7 @@ embed (PlSteps *s)
 {
   PlCall *call = s->call;
   PlDim batch = PL_DIM_UNKNOWN, tokens = PL_DIM_UNKNOWN, hidden = PL_DIM_UNKNOWN;
-  const PlFacts *positions = pl_steps_input (s, POSITIONS);
+  const PlFacts *positions = is_quantized (s) ? NULL : pl_steps_input (s, POSITIONS);
 
   if ((pl_call_type (call, SEGMENTS) == NULL) != (pl_call_type (call, SEGMENT_TABLE) == NULL)) {
     pl_call_invalid (call, "segment_ids and segment_embedding come together");
@@ -98,8 +120,8 @@ embed (PlSteps *s)
   pl_call_shaped (call, WORDS, &batch, &tokens);
   pl_call_shaped (call, SEGMENTS, &batch, &tokens);
   pl_call_shaped (call, MASK, &batch, &tokens);
-  pl_call_shaped (call, POSITIONS, PL_ANY_SIZE, PL_SIZE (tokens));
-  pl_call_check_broadcast (call, POSITIONS, &PL_SHAPE (batch, tokens));
+  if (positions != NULL && pl_call_shaped (call, POSITIONS, PL_ANY_SIZE, PL_SIZE (tokens)))
+    pl_call_check_broadcast (call, POSITIONS, &PL_SHAPE (batch, tokens));
   for (guint i = WORD_TABLE; i <= SEGMENT_TABLE; i++)
     pl_call_shaped (call, i, PL_ANY_SIZE, &hidden);
   for (guint i = GAMMA; i <= BETA; i++)
@@ -113,8 +135,9 @@ embed (PlSteps *s)
   sum = pl_step_add (s, sum, look_up (s, SEGMENT_TABLE, call->inputs[SEGMENTS]));
   sum = pl_step_reshape (s, sum, PL_SHAPE (batch, tokens, hidden));
 
-  PlElem elem = pl_call_type (call, WORD_TABLE)->elem;
-  pl_steps_give_as (s, 0, normalise (s, sum, pl_steps_input (s, GAMMA), pl_steps_input (s, BETA)), elem);
+  PlElem elem = is_quantized (s) ? PL_F32 : pl_call_type (call, WORD_TABLE)->elem;
+  const PlFacts *gamma = widen (s, call->inputs[GAMMA], GAMMA), *beta = widen (s, call->inputs[BETA], BETA);
+  pl_steps_give_as (s, 0, normalise (s, sum, gamma, beta), elem);
   if (pl_call_wants (call, 1))
     pl_steps_give_as (s, 1, count_tokens (s, batch), PL_I32);
   pl_steps_give_as (s, 2, sum, elem);
@@ -139,6 +162,14 @@ static const PlOp ops[] = {
     .signature = "input_ids:i32 segment_ids?:i32 word_embedding:T position_embedding:T segment_embedding?:T gamma:T "
                  "beta:T mask?:i32 position_ids?:i32 -> output:T mask_index?:i32 embedding_sum?:T "
                  "with epsilon:float=1e-12 mask_index_type?:int where T=f16,f32" },
+  { "QEmbedLayerNormalization", PL_MICROSOFT, PL_FAMILY_NORMALIZATION, PL_SPELLED (embed, "LayerNormalization"),
+    .roles = "input_ids:index(word_embedding_quant.0) segment_ids:index(segment_embedding.0) mask:condition",
+    .signature =
+        "input_ids:i32 segment_ids?:i32 word_embedding_quant:T position_embedding_quant:T segment_embedding?:T "
+        "gamma_quant:T beta_quant:T mask?:i32 word_embedding_scale:f32 position_embedding_scale:f32 "
+        "segment_embedding_scale?:f32 gamma_scale:f32 beta_scale:f32 word_embedding_zero_point:T "
+        "position_embedding_zero_point:T segment_embedding_zero_point?:T gamma_zero_point:T beta_zero_point:T "
+        "-> layernorm_out:f32 mask_index_out:i32 with epsilon:float=1e-12 where T=i8,u8" },
 };
 
 void

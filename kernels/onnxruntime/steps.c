@@ -40,10 +40,26 @@ pl_steps_infer (PlCall *call)
   return call->error == NULL;
 }
 
+static gboolean
+gives_nothing (const PlCall *call)
+{
+  for (guint i = 0; i < call->n_outputs; i++)
+    if ((i == 0 || pl_call_wants (call, i)) && pl_type_bytes (&call->outputs[i].type) != 0)
+      return FALSE;
+  return TRUE;
+}
+
+/* An empty result may have other axes so long that the steps towards it would not fit. */
 gboolean
 pl_steps_run (PlCall *call)
 {
-  spell (call, TRUE);
+  gboolean is_empty = gives_nothing (call);
+
+  for (guint i = 0; is_empty && i < call->n_outputs; i++)
+    if (i == 0 || pl_call_wants (call, i))
+      pl_call_output (call, i);
+  if (!is_empty)
+    spell (call, TRUE);
   return call->error == NULL;
 }
 

@@ -9,6 +9,9 @@
 
 const Case shared_cases[] = {
   { "sink-expands", "opset 19; " X "s = Shape(x); e = Expand(1.5, s); n = Cast(e) to=17", "invalid-node", .node = "e" },
+  { "inline-functions",
+    "local.F = <p = Input; q = SimplifiedLayerNormalization(p, f32[3]); Output(q)>; " X "n = local.F(x)",
+    "invalid-node" },
   { "fuse-gemm", X "w = DequantizeLinear(i8[3,2]{3}, 0.5); m = MatMul(x, w); n = Add(m, f32[2])", "quantized-group" },
   { "fuse-gemm", X "c = DequantizeLinear(i8[2]{3}, 0.5); e = Exp(c); m = MatMul(x, f32[3,2]); n = Add(m, e)",
     "=> DequantizeLinear Exp Gemm" },

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MOST_INPUTS = 12, MOST_OUTPUTS = 5, MOST_ELEMENTS = 100000 };
+enum { MOST_INPUTS = 18, MOST_OUTPUTS = 5, MOST_ELEMENTS = 100000 };
 
 #define PICK(random, choices) ((choices)[g_rand_int_range ((random), 0, G_N_ELEMENTS (choices))])
 
