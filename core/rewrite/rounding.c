@@ -49,8 +49,9 @@ passes_rounding_on (const PlNode *node, guint index)
     return FALSE;
   if (op->family == PL_FAMILY_MATRIX || op->family == PL_FAMILY_CONVOLUTION)
     return has_round_weights (node);
+  /* Only ONNX's own, such as Softmax, are known to mix their elements. */
   if (op->family == PL_FAMILY_ACTIVATION)
-    return (op->traits & PL_OP_ELEMENTWISE) != 0;
+    return (op->traits & PL_OP_ELEMENTWISE) != 0 || op->domain != NULL;
   return op->family != PL_FAMILY_NORMALIZATION && op->family != PL_FAMILY_RECURRENT;
 }
 

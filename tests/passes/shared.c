@@ -15,6 +15,7 @@ const Case shared_cases[] = {
   { "fuse-gemm", X "w = DequantizeLinear(i8[3,2]{3}, 0.5); m = MatMul(x, w); n = Add(m, f32[2])", "quantized-group" },
   { "fuse-gemm", X "c = DequantizeLinear(i8[2]{3}, 0.5); e = Exp(c); m = MatMul(x, f32[3,2]); n = Add(m, e)",
     "=> DequantizeLinear Exp Gemm" },
+  { "fuse-linear", CHAIN "g = com.microsoft.Gelu(b); n = Floor(g)", AMPLIFIED, .node = "a" },
   { "fuse-linear", "opset 21; " CHAIN "n = Cast(b) to=17", AMPLIFIED, .node = "a" },
   { "fuse-linear", "x = Input bf16[2]; a = Add(x, bf16[]{16}); n = Add(a, bf16[]{-16})", "loses-precision",
     .node = "a" },
