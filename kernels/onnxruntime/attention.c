@@ -284,7 +284,7 @@ count_positions (PlSteps *s, const gint64 *starts, PlDim rows, PlDim tokens)
   void *elements;
   const PlFacts *positions = pl_step_new (s, (PlType){ PL_I64, 2, { rows, tokens } }, &elements);
 
-  for (gsize i = 0; elements != NULL && i < positions->tensor->count; i++)
+  for (gsize i = 0; elements != NULL && starts != NULL && i < positions->tensor->count; i++)
     ((gint64 *) elements)[i] = MIN (starts[i / tokens], G_MAXINT32) + (gint64) (i % tokens);
   return positions;
 }
@@ -381,7 +381,7 @@ append (PlSteps *s, const Cache *cache, guint past_index, const PlFacts *recent)
 
   pl_call_shaped (s->call, past_index, &batch, &heads, PL_SIZE (pl_call_size (s->call, PAST_K, TOKENS)), &size);
   const PlFacts *present = pl_step_new (s, (PlType){ PL_F32, 4, { batch, heads, cache->room, size } }, &elements);
-  if (elements == NULL || present->tensor->count == 0)
+  if (elements == NULL || cache->starts == NULL || present->tensor->count == 0)
     return present;
 
   gsize token = size * sizeof (float), added = cache->queries * token;
@@ -406,7 +406,7 @@ causal_bias (PlSteps *s, const Cache *cache)
   const PlFacts *bias =
       pl_step_new (s, (PlType){ PL_F32, 4, { cache->batch, 1, cache->queries, cache->total } }, &elements);
 
-  for (gint64 i = 0; elements != NULL && i < (gint64) bias->tensor->count; i++) {
+  for (gint64 i = 0; elements != NULL && cache->starts != NULL && i < (gint64) bias->tensor->count; i++) {
     gint64 row = i / cache->total, key = i % cache->total, b = row / cache->queries;
     gint64 last = MIN (cache->starts[b] + row % cache->queries, cache->last_keys[b]);
     ((float *) elements)[i] = key <= last && (window < 0 || last - key < window) ? 0 : -INFINITY;
