@@ -94,14 +94,15 @@ pl_family_name (PlFamily family)
 static gboolean
 fits (const PlOp *op, const PlNode *node, GError **error)
 {
-  const PlDefinition *first = pl_definition_find (node->domain, node->op, 0);
-  int since = op->since > 0 || first == NULL ? op->since : first->since, opset = pl_node_opset (node);
+  const PlDefinition *definition = pl_node_find_definition (node, error);
+  int since = op->since, opset = MAX (pl_node_opset (node), 1);
 
-  if (MAX (opset, 1) < since)
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "%s is known from opset %d on, and this is opset %d", node->op, since,
-                    opset);
-  if (pl_node_find_definition (node, error) != NULL)
-    return TRUE;
+  if (since == 0 && definition != NULL && definition->since > opset)
+    since = pl_definition_find (node->domain, node->op, 0)->since;
+  if (definition != NULL)
+    return opset >= since
+           || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s is known from opset %d on, and this is opset %d", node->op,
+                       since, opset);
   if (error != NULL)
     (*error)->code = PL_ERROR_UNSUPPORTED;
   return FALSE;

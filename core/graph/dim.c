@@ -6,7 +6,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FACTORS = 4, MOST_TERMS = 6, DEEPEST = 6, CHUNK = 256, MOST_CHUNKS = 4096, AXIS_BITS = 8 };
+enum {
+  MOST_FACTORS = 4,
+  MOST_TERMS = 6,
+  DEEPEST = 6,
+  CHUNK = 256,
+  MOST_CHUNKS = 4096,
+  AXIS_BITS = 8,
+  REMEMBERED = 256
+};
 
 #define FIRST_ANONYMOUS (PL_DIM_UNKNOWN + (PlDim) (PL_DIM_HANDLES / 2))
 
@@ -38,12 +46,19 @@ typedef struct {
   guint64 last_met; /* the newest lease when it was last made or looked up */
 } Entry;
 
+typedef struct {
+  PlDim (*work_out) (PlDim a, PlDim b);
+  PlDim a, b, value;
+  int era;
+} Result;
+
 /* An entry that a model may hold does not move, and only its `last_met` changes, so reading it needs no lock. */
 static Entry **chunks[MOST_CHUNKS];
 static GHashTable *entries;
 static guint first_free; /* no slot before it is empty */
 static GArray *leases;   /* of guint64 */
 static guint64 newest_lease;
+static int era = 1; /* it moves on with each lease that is taken or given back */
 G_LOCK_DEFINE_STATIC (entries);
 
 static Entry **
@@ -193,6 +208,7 @@ pl_dims_lease (guint64 as_old_as)
   if (leases == NULL)
     leases = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_array_append_val (leases, lease);
+  g_atomic_int_inc (&era);
   G_UNLOCK (entries);
   return lease;
 }
@@ -238,6 +254,7 @@ pl_dims_release (guint64 lease)
   guint64 oldest = G_MAXUINT64;
 
   G_LOCK (entries);
+  g_atomic_int_inc (&era);
   guint place = leases->len - 1;
   while (g_array_index (leases, guint64, place) != lease)
     place--;
@@ -382,6 +399,30 @@ pl_dim_is_anonymous (PlDim dim, guint *value_id, guint *axis)
   return TRUE;
 }
 
+/* Every layer of a model computes the same few sizes, so each thread remembers its latest results. One that is from an
+ * earlier era is worked out again, which tells the table that it is still in use. */
+static PlDim
+remembered (PlDim (*work_out) (PlDim, PlDim), PlDim a, PlDim b)
+{
+  static _Thread_local Result results[REMEMBERED];
+  guint64 hash = ((guint64) a * 31 + (guint64) b + (gsize) work_out) * 0x9e3779b97f4a7c15U;
+  Result *result = &results[(hash >> 40) % REMEMBERED];
+  int now = g_atomic_int_get (&era);
+
+  if (result->era != now || result->work_out != work_out || result->a != a || result->b != b)
+    *result = (Result){ work_out, a, b, work_out (a, b), now };
+  return result->value;
+}
+
+static PlDim
+add_sums (PlDim a, PlDim b)
+{
+  Sum sum = to_sum (a), other = to_sum (b);
+  for (int t = 0; t < other.n_terms; t++)
+    add_term (&sum, other.terms[t]);
+  return from_sum (&sum);
+}
+
 PlDim
 pl_dim_add (PlDim a, PlDim b)
 {
@@ -390,17 +431,28 @@ pl_dim_add (PlDim a, PlDim b)
     return PL_DIM_UNKNOWN;
   if (pl_dim_is_number (a) && pl_dim_is_number (b))
     return __builtin_add_overflow (a, b, &number) ? PL_DIM_UNKNOWN : pl_dim_from_integer (number);
-
-  Sum sum = to_sum (a), other = to_sum (b);
-  for (int t = 0; t < other.n_terms; t++)
-    add_term (&sum, other.terms[t]);
-  return from_sum (&sum);
+  return remembered (add_sums, a, b);
 }
 
 PlDim
 pl_dim_sub (PlDim a, PlDim b)
 {
   return pl_dim_add (a, pl_dim_mul (b, -1));
+}
+
+static PlDim
+multiply_sums (PlDim a, PlDim b)
+{
+  Sum left = to_sum (a), right = to_sum (b), product = { 0 };
+  for (int i = 0; i < left.n_terms; i++) {
+    for (int j = 0; j < right.n_terms; j++) {
+      Term term = left.terms[i];
+      if (!multiply_term (&term, &right.terms[j]))
+        return PL_DIM_UNKNOWN;
+      add_term (&product, term);
+    }
+  }
+  return from_sum (&product);
 }
 
 PlDim
@@ -413,17 +465,7 @@ pl_dim_mul (PlDim a, PlDim b)
     return a == 1 ? b : a;
   if (pl_dim_is_number (a) && pl_dim_is_number (b))
     return __builtin_mul_overflow (a, b, &number) ? PL_DIM_UNKNOWN : pl_dim_from_integer (number);
-
-  Sum left = to_sum (a), right = to_sum (b), product = { 0 };
-  for (int i = 0; i < left.n_terms; i++) {
-    for (int j = 0; j < right.n_terms; j++) {
-      Term term = left.terms[i];
-      if (!multiply_term (&term, &right.terms[j]))
-        return PL_DIM_UNKNOWN;
-      add_term (&product, term);
-    }
-  }
-  return from_sum (&product);
+  return remembered (multiply_sums, a, b);
 }
 
 /* a / b where b has several terms: tries each quotient of a term of a by b's first. */

@@ -278,9 +278,9 @@ gboolean
 pl_match_argument (PlBindings *bindings, const PlTerm *term, const PlNode *node, const char *name, guint *named_inputs)
 {
   PlMatch *match = bindings->match;
-  const PlAttr *attr = pl_node_attr_or_default (node, name);
   const PlValue *result = pl_node_output (node, 0);
-  int index = attr == NULL ? pl_node_find_operand (node, name) : -1;
+  int index = pl_node_attr (node, name) == NULL ? pl_node_find_operand (node, name) : -1;
+  const PlAttr *attr = index < 0 ? pl_node_attr_or_default (node, name) : NULL;
   PlValue *operand = index > 0 ? pl_node_input (node, index) : NULL;
   Unifier unifier = unifier_for (bindings, operand != NULL ? operand->facts.type.elem : PL_F32,
                                  result != NULL ? result->facts.type.elem : PL_F32);
@@ -292,7 +292,8 @@ pl_match_argument (PlBindings *bindings, const PlTerm *term, const PlNode *node,
   if (operand != NULL) {
     *named_inputs |= 1U << MIN (index, 31);
     pl_datum_set_value (&found, operand);
-    if (!pl_datum_read_content (&found) && pl_value_constant (operand) == NULL && asks && term->kind != PL_TERM_NAME)
+    if (term->kind != PL_TERM_BLANK && !pl_datum_read_content (&found) && pl_value_constant (operand) == NULL && asks
+        && term->kind != PL_TERM_NAME)
       return pl_require_constant (match, operand, "the arguments are constants") != NULL;
   }
 

@@ -8,7 +8,7 @@ gboolean
 pl_require_ints (PlMatch *match, const PlNode *node, const char *name, PlInts *ints)
 {
   int index = pl_node_find_operand (node, name);
-  const PlAttr *attr = pl_node_attr_or_default (node, name);
+  const PlAttr *attr = index < 0 ? pl_node_attr_or_default (node, name) : NULL;
   const PlValue *value = index >= 0 ? pl_node_input (node, index) : NULL;
   const PlTensor *tensor = pl_value_content (value);
 
