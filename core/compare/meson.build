@@ -9,6 +9,7 @@ library_sources += files(
   'extract.c',
   'layers.c',
   'locate.c',
+  'masked.c',
   'match.c',
   'measure.c',
   'overflow.c',
@@ -18,6 +19,7 @@ library_sources += files(
   'samples.c',
   'signature.c',
   'step.c',
+  'trial.c',
   'untested.c',
   'verification.c',
 )

@@ -276,9 +276,7 @@ const PlPass pl_pass_fuse_linear = {
   .description =
       "The chain is one map x*m + a. The Mul is left out where all of m is 1, and the Add where all of a is 0, both "
       "compared exactly. New constants are fresh, so shared weights are safe. An offset may reach 8 in bf16, 64 in "
-      "f16, 4096 in "
-      "f32 "
-      "and 2^26 in f64 before a Mul is no longer carried across it.",
+      "f16, 4096 in f32 and 2^26 in f64 before a Mul is no longer carried across it.",
   .rounds = TRUE,
   .reasons = (const PlReason[]){ { "not-constant", "Neither operand is a constant." },
                                  { "already-minimal", "The chain is a single node, or just Mul then Add.", TRUE },

@@ -6,8 +6,6 @@
 
 #define RESHAPING "Reshape Flatten Squeeze Unsqueeze Transpose"
 
-enum { OPSET_WITH_AXES_INPUT = 13 };
-
 /* A Transpose is a reshape if only axes of size 1 change places. */
 static gboolean
 require_reshaping (PlMatch *match, const PlNode *node)
@@ -50,14 +48,8 @@ find_extra_ones (const PlType *shorter, const PlType *longer, PlInts *axes)
 static void
 change_to_axes_op (PlRewriter *rewriter, const PlNode *node, const char *op, PlValue *data, const PlInts *axes)
 {
-  if (node->graph->opset >= OPSET_WITH_AXES_INPUT)
-    pl_rewrite_change (
-        rewriter, node,
-        &(PlNode){ .op = op, PL_INPUTS (data, pl_rewrite_ints (rewriter, "axes", axes->at, axes->count)) });
-  else
-    pl_rewrite_change (
-        rewriter, node,
-        &(PlNode){ .op = op, PL_INPUTS (data), PL_ATTRS (pl_attr_ints ("axes", axes->at, axes->count)) });
+  pl_rewrite_change (rewriter, node,
+                     &(PlNode){ .op = op, PL_INPUTS (data), PL_ATTRS (pl_attr_ints ("axes", axes->at, axes->count)) });
 }
 
 static gboolean

@@ -99,6 +99,6 @@ assert_same_numbers (PlSession *session)
   g_autoptr (PlComparison) comparison = pl_models_compare (pl_session_model (session), after, NULL, NULL, NULL);
   pl_session_seek (session, step);
   /* Many cases hold an operand that can never matter, which no comparison covers. */
-  if (comparison->status != PL_SAME && comparison->untested == NULL)
+  if (comparison->status == PL_DIFFERS || (comparison->status != PL_SAME && comparison->untested == NULL))
     g_error ("the results are %s: %s", pl_agreement_name (comparison->status), comparison->message);
 }
