@@ -1,3 +1,5 @@
+library_sources += files('parallel.c')
+
 subdir('tensor')
 subdir('nn')
 subdir('onnxruntime')

@@ -19,7 +19,7 @@ cli_compare_layers (const Call *call, const PlModel *first, const PlModel *secon
 }
 
 static void
-add_row (Table *table, const PlLayer *layer)
+add_row (Table *table, const PlLayerComparison *layer)
 {
   const PlLayerEnd *end = &layer->first;
 
@@ -54,7 +54,7 @@ cli_print_layers (const PlLayers *layers, guint most)
   cli_table_add (table, "SNR so far");
   cli_table_add (table, most > 0 ? "layer, the worst first" : "layer");
   for (guint i = 0; i < shown; i++)
-    add_row (table, most > 0 ? layers->ranked->pdata[i] : &g_array_index (layers->layers, PlLayer, i));
+    add_row (table, most > 0 ? layers->ranked->pdata[i] : &g_array_index (layers->layers, PlLayerComparison, i));
   cli_table_print (table);
   cli_print ("Lower is worse. \"Alone\" is a layer's own noise; \"so far\" includes that of earlier layers.\n");
   if (shown < layers->layers->len)
@@ -64,7 +64,7 @@ cli_print_layers (const PlLayers *layers, guint most)
 }
 
 static cJSON *
-layer_json (const PlLayer *layer)
+layer_json (const PlLayerComparison *layer)
 {
   cJSON *json = cJSON_CreateObject ();
 
@@ -84,7 +84,7 @@ cli_add_layers_json (cJSON *json, const PlLayers *layers)
   cJSON *list = cJSON_AddArrayToObject (json, "layers");
 
   for (guint i = 0; layers != NULL && i < layers->layers->len; i++)
-    cJSON_AddItemToArray (list, layer_json (&g_array_index (layers->layers, PlLayer, i)));
+    cJSON_AddItemToArray (list, layer_json (&g_array_index (layers->layers, PlLayerComparison, i)));
   cJSON_AddItemToObject (json, "worst",
                          layers != NULL && layers->ranked->len > 0 ? layer_json (layers->ranked->pdata[0])
                                                                    : cJSON_CreateNull ());

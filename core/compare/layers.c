@@ -205,7 +205,7 @@ describe_end (GStringChunk *texts, const PlValue *value, const Approach *approac
 static gint
 compare_own_noise (gconstpointer a, gconstpointer b)
 {
-  double x = (*(const PlLayer *const *) a)->own_noise, y = (*(const PlLayer *const *) b)->own_noise;
+  double x = (*(const PlLayerComparison *const *) a)->own_noise, y = (*(const PlLayerComparison *const *) b)->own_noise;
   return (x < y) - (x > y);
 }
 
@@ -219,17 +219,17 @@ list_layers (PlLayers *layers, const Measurer *measurer)
     const Pair *pair = &g_array_index (measurer->pairs, Pair, i);
     double inherited = second[pair->values.second->id].stored_noise, added = noise_of (pair->alone) - inherited;
     /* A layer that only moves its operand has that noise again, but summed in another order. */
-    PlLayer layer = { describe_end (layers->texts, pair->values.first, first),
-                      describe_end (layers->texts, pair->values.second, second), noise_of (pair->as_run),
-                      isinf (inherited)          ? NAN
-                      : added > 1e-6 * inherited ? added
-                                                 : 0 };
+    PlLayerComparison layer = { describe_end (layers->texts, pair->values.first, first),
+                                describe_end (layers->texts, pair->values.second, second), noise_of (pair->as_run),
+                                isinf (inherited)          ? NAN
+                                : added > 1e-6 * inherited ? added
+                                                           : 0 };
     if (layer.noise > 0 || pair->values.first->producer->kind != PL_NODE_INPUT)
       g_array_append_val (layers->layers, layer);
   }
   for (guint i = 0; i < layers->layers->len; i++)
-    if (g_array_index (layers->layers, PlLayer, i).own_noise > 0)
-      g_ptr_array_add (layers->ranked, &g_array_index (layers->layers, PlLayer, i));
+    if (g_array_index (layers->layers, PlLayerComparison, i).own_noise > 0)
+      g_ptr_array_add (layers->ranked, &g_array_index (layers->layers, PlLayerComparison, i));
   g_ptr_array_sort (layers->ranked, compare_own_noise);
 }
 
@@ -239,7 +239,7 @@ new_layers (const PlModel *first, const PlModel *second)
   PlLayers *layers = g_new (PlLayers, 1);
   g_autoptr (GError) obstacle = NULL;
 
-  *layers = (PlLayers){ g_array_new (FALSE, FALSE, sizeof (PlLayer)), g_ptr_array_new (),
+  *layers = (PlLayers){ g_array_new (FALSE, FALSE, sizeof (PlLayerComparison)), g_ptr_array_new (),
                         .texts = g_string_chunk_new (1 << 12) };
   if (!pl_model_can_run (first, &obstacle) || !pl_model_can_run (second, &obstacle))
     layers->obstacle = g_string_chunk_insert (layers->texts, obstacle->message);

@@ -22,10 +22,10 @@ typedef struct {
   /* What this layer adds when the second model is given the first one's numbers at every paired value before it. NAN
    * if it cannot hold those numbers. */
   double own_noise;
-} PlLayer;
+} PlLayerComparison;
 
 typedef struct {
-  GArray *layers;    /* of PlLayer, in the order of the first model */
+  GArray *layers;    /* of PlLayerComparison, in the order of the first model */
   GPtrArray *ranked; /* those of them that add noise, the worst first */
   guint n_samples;
   gboolean is_seeded;   /* some input was made up */

@@ -133,7 +133,7 @@ observe_type (Piece *piece, const PlValue *value, PlType *type)
     piece->baseline = pl_baseline_new (piece->model, piece->model, NULL, NULL, NULL);
     piece->samples = pl_samples_new (piece->model, piece->baseline, NULL);
   }
-  PlSample sample =
+  PlValueSample sample =
       pl_samples_get (piece->samples, MIN (piece->has_branches, pl_samples_n_trials (piece->samples) - 1), value, NULL);
   g_autoptr (PlTensor) tensor = sample.tensor;
   if (tensor != NULL && sample.state == PL_SAMPLE_KNOWN)

@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
   PlTensor *tensor; /* NULL unless it is guessed or known */
   PlSampleState state;
-} PlSample;
+} PlValueSample;
 
 /* Singles out the nodes that are under test. Nothing stands in for them. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
   gconstpointer data;
   guint32 jitter;  /* if not 0, seeds a jitter of their results */
   GError *problem; /* set to why the first of them could not run */
-} PlScrutiny;
+} PlUnderTest;
 
 typedef struct PlSamples PlSamples;
 
@@ -38,8 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSamples, pl_samples_free)
 /* At least one: without inputs, seeded values stand in for them too. */
 guint pl_samples_n_trials (const PlSamples *samples);
 
-/* The caller gets a reference to the tensor. `scrutiny` may be NULL. */
-PlSample pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlScrutiny *scrutiny);
+/* The caller gets a reference to the tensor. `under_test` may be NULL. */
+PlValueSample pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlUnderTest *under_test);
 
 /* Forgets a value in all trials, or with `only_missing` in those where it could not be had. Accepts NULL. */
 void pl_samples_forget (PlSamples *samples, const PlValue *value, gboolean only_missing);

@@ -27,7 +27,7 @@ struct PlSamples {
   gsize kept_bytes;
   GHashTable **sizes; /* by trial: of the inputs' named axes, by name */
 
-  GArray *waits, *gathered; /* of Wait and of PlSample */
+  GArray *waits, *gathered; /* of Wait and of PlValueSample */
   GPtrArray *needs, *ports, *captured;
 };
 
@@ -74,7 +74,7 @@ pl_samples_new (const PlModel *model, const PlBaseline *baseline, const PlProgre
                           MAX (baseline->trials->len, 1),
                           model->values->len,
                           .waits = g_array_new (FALSE, FALSE, sizeof (Wait)),
-                          .gathered = g_array_sized_new (FALSE, FALSE, sizeof (PlSample), 16),
+                          .gathered = g_array_sized_new (FALSE, FALSE, sizeof (PlValueSample), 16),
                           .needs = g_ptr_array_new (),
                           .ports = g_ptr_array_new (),
                           .captured = g_ptr_array_new () };
@@ -160,7 +160,7 @@ make_room (PlSamples *samples)
 
 /* Takes the tensor. */
 static void
-store (PlSamples *samples, guint trial, const PlValue *value, PlSample sample)
+store (PlSamples *samples, guint trial, const PlValue *value, PlValueSample sample)
 {
   Entry *entry = entry_of (samples, trial, value->id);
 
@@ -199,7 +199,7 @@ resolve_size (PlDim symbol, gpointer data)
 }
 
 /* A tensor that fits all that is known of `value`. Where that is too little, `like` may give the type. */
-static PlSample
+static PlValueSample
 stand_in (const PlSamples *samples, guint trial, const PlValue *value, gboolean is_free, const PlTensor *like)
 {
   const PlFacts *facts = &value->facts;
@@ -208,7 +208,7 @@ stand_in (const PlSamples *samples, guint trial, const PlValue *value, gboolean 
   gboolean guessed = like != NULL && (type.elem == PL_ELEM_UNKNOWN || type.rank < 0);
 
   if (facts->tensor != NULL)
-    return (PlSample){ pl_tensor_ref (facts->tensor), PL_SAMPLE_KNOWN };
+    return (PlValueSample){ pl_tensor_ref (facts->tensor), PL_SAMPLE_KNOWN };
   if (like != NULL && type.rank < 0)
     type = like->type;
   type.elem = facts->type.elem == PL_ELEM_UNKNOWN && like != NULL ? like->type.elem : facts->type.elem;
@@ -221,11 +221,11 @@ stand_in (const PlSamples *samples, guint trial, const PlValue *value, gboolean 
   for (gsize i = 0; tensor != NULL && facts->sizes != NULL && i < tensor->count; i++) {
     PlDim size = pl_dim_substitute (pl_tensor_get_int (facts->sizes, i), resolve_size, &resolver);
     if (!pl_dim_is_number (size))
-      return (PlSample){ NULL, PL_SAMPLE_MISSING };
+      return (PlValueSample){ NULL, PL_SAMPLE_MISSING };
     pl_tensor_set_int (tensor, i, size);
   }
   PlSampleState state = tensor == NULL ? PL_SAMPLE_MISSING : guessed ? PL_SAMPLE_GUESSED : PL_SAMPLE_KNOWN;
-  return (PlSample){ g_steal_pointer (&tensor), state };
+  return (PlValueSample){ g_steal_pointer (&tensor), state };
 }
 
 /* What the owner of a body hands to this Input whole, at least the first time; else NULL. */
@@ -242,8 +242,8 @@ first_argument (const PlNode *input)
   return pl_node_input (owner, index);
 }
 
-static PlSample
-sample_input (const PlSamples *samples, guint trial, const PlNode *input, PlSample argument)
+static PlValueSample
+sample_input (const PlSamples *samples, guint trial, const PlNode *input, PlValueSample argument)
 {
   if (argument.state == PL_SAMPLE_DEAD)
     return argument;
@@ -254,13 +254,13 @@ sample_input (const PlSamples *samples, guint trial, const PlNode *input, PlSamp
     argument.tensor = pl_tensor_new_seeded (&argument.tensor->type, trial, samples->baseline->options.seed + input->id);
   else
     pl_tensor_ref (argument.tensor);
-  return argument.tensor != NULL ? argument : (PlSample){ NULL, PL_SAMPLE_MISSING };
+  return argument.tensor != NULL ? argument : (PlValueSample){ NULL, PL_SAMPLE_MISSING };
 }
 
 /* The state that the needs of a node leave it in. After its inputs and captures come values that only tell whether
  * its control edges are dead. */
 static PlSampleState
-worst_state (const PlSample *needs, guint n_read, guint n_needs)
+worst_state (const PlValueSample *needs, guint n_read, guint n_needs)
 {
   PlSampleState worst = PL_SAMPLE_KNOWN;
   for (guint i = 0; i < n_needs; i++) {
@@ -272,7 +272,7 @@ worst_state (const PlSample *needs, guint n_read, guint n_needs)
 }
 
 static gboolean
-run_node (PlSamples *samples, const Wait *wait, const PlSample *needs, GError **error)
+run_node (PlSamples *samples, const Wait *wait, const PlValueSample *needs, GError **error)
 {
   const PlNode *node = wait->value->producer;
 
@@ -293,13 +293,13 @@ sums (const PlNode *node)
 }
 
 static void
-evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutiny)
+evaluate (PlSamples *samples, guint trial, const Wait *wait, PlUnderTest *under_test)
 {
   const PlNode *node = wait->value->producer;
-  PlSample *needs = (PlSample *) samples->gathered->data + wait->first_sample;
+  PlValueSample *needs = (PlValueSample *) samples->gathered->data + wait->first_sample;
   PlSampleState state =
       worst_state (needs, node->n_inputs + wait->n_captures, samples->gathered->len - wait->first_sample);
-  gboolean tested = scrutiny != NULL && scrutiny->holds (node, scrutiny->data);
+  gboolean tested = under_test != NULL && under_test->holds (node, under_test->data);
 
   if (node->kind == PL_NODE_INPUT) {
     store (samples, trial, node->outputs[0], sample_input (samples, trial, node, needs[0]));
@@ -307,25 +307,26 @@ evaluate (PlSamples *samples, guint trial, const Wait *wait, PlScrutiny *scrutin
   }
   if (node->kind == PL_NODE_CONST) {
     store (samples, trial, node->outputs[0],
-           (PlSample){ state != PL_SAMPLE_DEAD ? pl_tensor_ref (node->tensor) : NULL, state });
+           (PlValueSample){ state != PL_SAMPLE_DEAD ? pl_tensor_ref (node->tensor) : NULL, state });
     return;
   }
 
-  if (tested && scrutiny->jitter != 0 && sums (node) && needs[0].tensor != NULL)
-    needs[0].tensor = pl_tensor_jitter (needs[0].tensor, scrutiny->jitter++);
+  if (tested && under_test->jitter != 0 && sums (node) && needs[0].tensor != NULL)
+    needs[0].tensor = pl_tensor_jitter (needs[0].tensor, under_test->jitter++);
   g_ptr_array_set_size (samples->ports, 0);
   g_ptr_array_set_size (samples->ports, node->n_outputs);
-  gboolean ran = state >= PL_SAMPLE_GUESSED
-                 && run_node (samples, wait, needs, tested && scrutiny->problem == NULL ? &scrutiny->problem : NULL);
+  gboolean ran =
+      state >= PL_SAMPLE_GUESSED
+      && run_node (samples, wait, needs, tested && under_test->problem == NULL ? &under_test->problem : NULL);
   gboolean opaque = !ran && !pl_node_has_shape_rule (node);
   for (guint i = 0; i < node->n_outputs; i++) {
-    PlSample sample = { samples->ports->pdata[i], state };
+    PlValueSample sample = { samples->ports->pdata[i], state };
     if (node->outputs[i] == NULL) {
       pl_tensor_unref (sample.tensor);
       continue;
     }
-    if (sample.tensor != NULL && tested && scrutiny->jitter != 0 && pl_node_rounds (node))
-      sample.tensor = pl_tensor_jitter (sample.tensor, scrutiny->jitter++);
+    if (sample.tensor != NULL && tested && under_test->jitter != 0 && pl_node_rounds (node))
+      sample.tensor = pl_tensor_jitter (sample.tensor, under_test->jitter++);
     else if (sample.tensor == NULL && (state == PL_SAMPLE_DEAD || (ran && pl_node_has_trait (node, PL_OP_BRANCHES))))
       sample.state = PL_SAMPLE_DEAD;
     else if (sample.tensor == NULL && (tested || ran))
@@ -346,7 +347,7 @@ start_waiting (PlSamples *samples, guint trial, const PlValue *value)
 
   for (guint i = 0; i < node->n_outputs; i++)
     if (node->outputs[i] != NULL)
-      store (samples, trial, node->outputs[i], (PlSample){ NULL, PL_SAMPLE_PENDING });
+      store (samples, trial, node->outputs[i], (PlValueSample){ NULL, PL_SAMPLE_PENDING });
   for (guint i = 0; i < node->n_inputs; i++)
     g_ptr_array_add (needs, node->inputs[i]);
   pl_node_captures (node, needs);
@@ -364,8 +365,8 @@ static void
 deliver (PlSamples *samples, guint trial, const PlValue *value)
 {
   Entry *entry = entry_of (samples, trial, value->id);
-  PlSample sample = { entry->tensor != NULL ? pl_tensor_ref (entry->tensor) : NULL,
-                      MAX (entry->state, PL_SAMPLE_MISSING) };
+  PlValueSample sample = { entry->tensor != NULL ? pl_tensor_ref (entry->tensor) : NULL,
+                           MAX (entry->state, PL_SAMPLE_MISSING) };
   g_array_append_val (samples->gathered, sample);
 }
 
@@ -375,10 +376,10 @@ request (PlSamples *samples, guint trial, const PlValue *value)
   const PlTensor *constant = pl_value_constant (value);
 
   if (value == NULL || value->producer == NULL) {
-    g_array_append_vals (samples->gathered, &(PlSample){ NULL, value == NULL ? PL_SAMPLE_KNOWN : PL_SAMPLE_MISSING },
-                         1);
+    g_array_append_vals (samples->gathered,
+                         &(PlValueSample){ NULL, value == NULL ? PL_SAMPLE_KNOWN : PL_SAMPLE_MISSING }, 1);
   } else if (constant != NULL && value->producer->n_after == 0) {
-    g_array_append_vals (samples->gathered, &(PlSample){ pl_tensor_ref (constant), PL_SAMPLE_KNOWN }, 1);
+    g_array_append_vals (samples->gathered, &(PlValueSample){ pl_tensor_ref (constant), PL_SAMPLE_KNOWN }, 1);
   } else if (entry_of (samples, trial, value->id)->state == PL_SAMPLE_ABSENT) {
     start_waiting (samples, trial, value);
   } else {
@@ -387,8 +388,8 @@ request (PlSamples *samples, guint trial, const PlValue *value)
   }
 }
 
-PlSample
-pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlScrutiny *scrutiny)
+PlValueSample
+pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlUnderTest *under_test)
 {
   GArray *waits = samples->waits, *gathered = samples->gathered;
 
@@ -403,13 +404,13 @@ pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlScrutin
 
     /* After a cancel nothing more is computed, and the caller finds out for itself. */
     if (samples->progress == NULL || !g_cancellable_is_cancelled (samples->progress->cancellable))
-      evaluate (samples, trial, &wait, scrutiny);
+      evaluate (samples, trial, &wait, under_test);
     while (gathered->len > wait.first_sample)
-      pl_tensor_unref (g_array_index (gathered, PlSample, --gathered->len).tensor);
+      pl_tensor_unref (g_array_index (gathered, PlValueSample, --gathered->len).tensor);
     samples->needs->len = wait.first_need;
     waits->len--;
     deliver (samples, trial, wait.value);
     make_room (samples);
   }
-  return g_array_index (gathered, PlSample, --gathered->len);
+  return g_array_index (gathered, PlValueSample, --gathered->len);
 }

@@ -24,13 +24,13 @@ struct PlStepChecker {
   guint *in_region, *repointed; /* by node id: the index of the last rewrite for which that held */
   GPtrArray *region;
   GArray *pairs;
-  GArray *expected; /* of PlSample: the pairs before, trial by trial */
+  GArray *expected; /* of PlValueSample: the pairs before, trial by trial */
 };
 
 static void
 clear_sample (gpointer sample)
 {
-  pl_tensor_unref (((PlSample *) sample)->tensor);
+  pl_tensor_unref (((PlValueSample *) sample)->tensor);
 }
 
 PlStepChecker *
@@ -46,7 +46,7 @@ pl_step_checker_new (PlSession *session, const PlBaseline *baseline, const PlPro
                               .repointed = g_new0 (guint, model->nodes->len + 1),
                               .region = g_ptr_array_new (),
                               .pairs = g_array_new (FALSE, FALSE, sizeof (Pair)),
-                              .expected = g_array_new (FALSE, FALSE, sizeof (PlSample)) };
+                              .expected = g_array_new (FALSE, FALSE, sizeof (PlValueSample)) };
   g_array_set_clear_func (checker->expected, clear_sample);
   return checker;
 }
@@ -190,16 +190,16 @@ turn_to (const PlStepChecker *checker, gboolean after)
 static PlGap
 measure_noise (const PlStepChecker *checker, guint trial, const PlValue *value, const PlTensor *expected)
 {
-  PlScrutiny scrutiny = { is_in_region, checker, .jitter = 1 };
+  PlUnderTest under_test = { is_in_region, checker, .jitter = 1 };
   PlGap noise = { 0 };
 
   for (int i = 0; i < PL_N_JITTERS; i++) {
     turn_to (checker, FALSE);
-    g_autoptr (PlTensor) jittered = pl_samples_get (checker->samples, trial, value, &scrutiny).tensor;
+    g_autoptr (PlTensor) jittered = pl_samples_get (checker->samples, trial, value, &under_test).tensor;
     if (jittered != NULL)
       pl_gap_widen (&noise, pl_measure (expected, jittered));
   }
-  g_clear_error (&scrutiny.problem);
+  g_clear_error (&under_test.problem);
   turn_to (checker, TRUE);
   return noise;
 }
@@ -280,12 +280,12 @@ compare_tensors (Round *round, guint trial, Pair *pair, const PlTensor *expected
 }
 
 static void
-compare_pair (Round *round, guint trial, Pair *pair, PlSample expected)
+compare_pair (Round *round, guint trial, Pair *pair, PlValueSample expected)
 {
-  PlScrutiny scrutiny = { is_in_region, round->checker };
-  PlSample found = pl_samples_get (round->checker->samples, trial, pair->after, &scrutiny);
+  PlUnderTest under_test = { is_in_region, round->checker };
+  PlValueSample found = pl_samples_get (round->checker->samples, trial, pair->after, &under_test);
   g_autoptr (PlTensor) tensor = found.tensor;
-  g_autoptr (GError) problem = scrutiny.problem;
+  g_autoptr (GError) problem = under_test.problem;
   gboolean broken = problem != NULL && problem->domain == PL_ERROR && problem->code != PL_ERROR_UNSUPPORTED;
 
   if (expected.state == PL_SAMPLE_DEAD) {
@@ -305,7 +305,7 @@ compare_pair (Round *round, guint trial, Pair *pair, PlSample expected)
 static PlStepCheck
 compare_sides (PlStepChecker *checker, guint n_trials)
 {
-  PlScrutiny scrutiny = { is_in_region, checker };
+  PlUnderTest under_test = { is_in_region, checker };
   GArray *pairs = checker->pairs, *expected = checker->expected;
 
   turn_to (checker, FALSE);
@@ -313,19 +313,19 @@ compare_sides (PlStepChecker *checker, guint n_trials)
   Round round = { checker, { checker->rewrite->index, PL_SAME }, coarsest_in_region (checker), is_constant (checker) };
   guint n_comparisons = pairs->len * (round.constant ? 1 : n_trials);
   for (guint i = 0; i < n_comparisons; i++) {
-    PlSample sample = pl_samples_get (checker->samples, i / pairs->len,
-                                      g_array_index (pairs, Pair, i % pairs->len).before, &scrutiny);
+    PlValueSample sample = pl_samples_get (checker->samples, i / pairs->len,
+                                           g_array_index (pairs, Pair, i % pairs->len).before, &under_test);
     g_array_append_val (expected, sample);
   }
-  if (scrutiny.problem != NULL)
-    explain (&round, scrutiny.problem->message);
-  g_clear_error (&scrutiny.problem);
+  if (under_test.problem != NULL)
+    explain (&round, under_test.problem->message);
+  g_clear_error (&under_test.problem);
 
   turn_to (checker, TRUE);
   for (guint i = 0; i < n_comparisons && round.result.status != PL_DIFFERS; i++) {
-    if (g_array_index (expected, PlSample, i).state != PL_SAMPLE_MISSING)
+    if (g_array_index (expected, PlValueSample, i).state != PL_SAMPLE_MISSING)
       compare_pair (&round, i / pairs->len, &g_array_index (pairs, Pair, i % pairs->len),
-                    g_array_index (expected, PlSample, i));
+                    g_array_index (expected, PlValueSample, i));
   }
   g_array_set_size (expected, 0);
 
@@ -386,7 +386,7 @@ refresh_samples (PlStepChecker *checker)
 PlStepCheck
 pl_step_checker_next (PlStepChecker *checker)
 {
-  gboolean (*const second_chances[]) (PlStepChecker *) = { widen_region, refresh_samples };
+  gboolean (*const retries[]) (PlStepChecker *) = { widen_region, refresh_samples };
 
   checker->rewrite = pl_session_rewrite (checker->session, pl_session_step (checker->session) + 1);
   find_region (checker);
@@ -398,8 +398,8 @@ pl_step_checker_next (PlStepChecker *checker)
     n_trials = pl_samples_n_trials (checker->samples);
     result = compare_sides (checker, n_trials);
   }
-  for (guint i = 0; i < G_N_ELEMENTS (second_chances) && result.status == PL_DIFFERS; i++) {
-    if (second_chances[i](checker)) {
+  for (guint i = 0; i < G_N_ELEMENTS (retries) && result.status == PL_DIFFERS; i++) {
+    if (retries[i](checker)) {
       g_free (result.message);
       result = compare_sides (checker, n_trials);
     }

@@ -14,6 +14,21 @@ typedef struct {
   double radius, opacity;
 } Look;
 
+PlRect
+pl_painter_place (const PlPainter *painter, const PlBox *box, double *opacity)
+{
+  const PlPaint *paint = &painter->paint;
+  const PlBox *old = paint->progress < 1 ? pl_scene_find_key (paint->previous, box->key) : NULL;
+  PlRect rect = box->rect;
+
+  *opacity = old == NULL ? CLAMP (paint->progress, 0, 1) : 1;
+  if (old != NULL) {
+    rect.x += (old->rect.x + (old->rect.width - rect.width) / 2 + paint->shift.x - rect.x) * (1 - paint->progress);
+    rect.y += (old->rect.y + paint->shift.y - rect.y) * (1 - paint->progress);
+  }
+  return rect;
+}
+
 double
 pl_painter_amount (const PlPainter *painter, const PlBox *box)
 {

@@ -13,6 +13,7 @@ library_sources += files(
   'export-plan.c',
   'file.c',
   'foreign.c',
+  'given-files.c',
   'json-attr.c',
   'json-parse.c',
   'json-printer.c',

@@ -36,7 +36,7 @@ pl_layers_tint (const PlLayers *layers, const PlModel *second, const char *first
   PlTint *tint = pl_tint_new (scene, PL_UNIT_NOISE, "Error that each layer adds", note);
 
   for (guint i = 0; i < layers->layers->len; i++) {
-    const PlLayer *layer = &g_array_index (layers->layers, PlLayer, i);
+    const PlLayerComparison *layer = &g_array_index (layers->layers, PlLayerComparison, i);
     const PlNode *node = second->nodes->pdata[layer->second.main_node_id];
     while (node != NULL && !pl_tint_add (tint, node->id, layer->own_noise))
       node = node->graph->owner;

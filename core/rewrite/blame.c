@@ -8,27 +8,27 @@ longest_path (const PlValue *value)
   return value->producer->graph->model->nodes->len;
 }
 
-static PlSource
-source_at (const PlNode *node, char *because, char *cause)
+static PlRootCause
+root_cause_at (const PlNode *node, char *because, char *cause)
 {
-  return (PlSource){ node, because, cause };
+  return (PlRootCause){ node, because, cause };
 }
 
-static PlSource
+static PlRootCause
 unknown_type (const PlNode *node)
 {
   if (node->kind == PL_NODE_INPUT)
-    return source_at (node, pl_sentence ("input %N leaves its shape open", node),
-                      pl_sentence ("the open shape of input %N", node));
+    return root_cause_at (node, pl_sentence ("input %N leaves its shape open", node),
+                          pl_sentence ("the open shape of input %N", node));
   if (pl_node_op (node) == NULL)
-    return source_at (
+    return root_cause_at (
         node, pl_sentence ("%N is the unknown operator %s, and the file does not give its shape", node, node->op),
         pl_sentence ("the unknown operator %s", node->op));
-  return source_at (node, pl_sentence ("the shape that %N (%s) gives is known only when it runs", node, node->op),
-                    pl_sentence ("shapes that %s finds at run time", node->op));
+  return root_cause_at (node, pl_sentence ("the shape that %N (%s) gives is known only when it runs", node, node->op),
+                        pl_sentence ("shapes that %s finds at run time", node->op));
 }
 
-static PlSource
+static PlRootCause
 trace_rank (const PlValue *value)
 {
   for (guint steps = longest_path (value); steps > 0; steps--) {
@@ -62,7 +62,7 @@ declares (const PlValue *value, PlDim axis)
   return FALSE;
 }
 
-static PlSource
+static PlRootCause
 trace_axis (const PlValue *value, PlDim axis)
 {
   const PlModel *model = value->producer->graph->model;
@@ -75,12 +75,12 @@ trace_axis (const PlValue *value, PlDim axis)
     origin = declares (candidate, axis) ? candidate : NULL;
   }
   const PlNode *node = (origin != NULL ? origin : value)->producer;
-  return source_at (
+  return root_cause_at (
       node, pl_sentence ("%s%N has the symbolic axis %D", node->kind == PL_NODE_INPUT ? "input " : "", node, axis),
       pl_sentence ("axis %D", axis));
 }
 
-PlSource
+PlRootCause
 pl_trace_size (const PlValue *value, PlDim size)
 {
   PlDim symbol = PL_DIM_UNKNOWN;
@@ -160,7 +160,7 @@ find_source (PlMatch *match, const PlValue *start)
   return g_hash_table_lookup (match->sources, start);
 }
 
-PlSource
+PlRootCause
 pl_trace_constant (PlMatch *match, const PlValue *value)
 {
   const PlValue *source = find_source (match, value);
@@ -169,15 +169,16 @@ pl_trace_constant (PlMatch *match, const PlValue *value)
   if (obstacle_at (source) == SYMBOLIC)
     return pl_trace_size (pl_node_measures (node) ? node->inputs[0] : source, first_symbolic (source));
   if (node->kind == PL_NODE_INPUT && node->tensor != NULL)
-    return source_at (node, pl_sentence ("the weight %N is listed as an input too, so a caller may override it", node),
-                      g_strdup ("weights that are also inputs"));
+    return root_cause_at (node,
+                          pl_sentence ("the weight %N is listed as an input too, so a caller may override it", node),
+                          g_strdup ("weights that are also inputs"));
   if (node->kind == PL_NODE_INPUT)
-    return source_at (node, pl_sentence ("it depends on input %N", node), NULL);
+    return root_cause_at (node, pl_sentence ("it depends on input %N", node), NULL);
   if (!pl_node_is_pure (node))
-    return source_at (node, pl_sentence ("it depends on %N (%s), which cannot be computed ahead", node, node->op),
-                      NULL);
+    return root_cause_at (node, pl_sentence ("it depends on %N (%s), which cannot be computed ahead", node, node->op),
+                          NULL);
   if (pl_node_body (node, 0) != NULL)
-    return source_at (node, pl_sentence ("it depends on what the bodies of %N compute", node), NULL);
-  return source_at (node, pl_sentence ("%N (%s) has not been folded", node, node->op),
-                    pl_sentence ("an unfolded %s", node->op));
+    return root_cause_at (node, pl_sentence ("it depends on what the bodies of %N compute", node), NULL);
+  return root_cause_at (node, pl_sentence ("%N (%s) has not been folded", node, node->op),
+                        pl_sentence ("an unfolded %s", node->op));
 }

@@ -8,14 +8,14 @@ is_explaining (const PlMatch *match)
   return match->verdict != NULL && match->verdict->code == NULL;
 }
 
-/* Declines with "`what` because ...", and frees `what` and the texts of `source`. */
+/* Declines with "`what` because ...", and frees `what` and the texts of `root`. */
 static gboolean
-decline_because (PlMatch *match, const char *code, const char *need, char *what, PlSource source)
+decline_because (PlMatch *match, const char *code, const char *need, char *what, PlRootCause root)
 {
-  pl_require (match, FALSE, code, source.node, need, "%s because %s", what, source.because);
-  match->verdict->cause = source.cause;
-  match->verdict->near_miss = source.cause != NULL;
-  g_free (source.because);
+  pl_require (match, FALSE, code, root.node, need, "%s because %s", what, root.because);
+  match->verdict->cause = root.cause;
+  match->verdict->near_miss = root.cause != NULL;
+  g_free (root.because);
   g_free (what);
   return FALSE;
 }
@@ -201,18 +201,18 @@ pl_require_opset (PlMatch *match, int opset, const char *op)
 gboolean
 pl_require_room (PlMatch *match, gint64 bytes)
 {
-  const PlWorkshop *workshop = match->workshop;
-  gint64 grown = workshop->rewriter->model->weight_bytes - workshop->loaded_bytes;
+  const PlPassContext *context = match->context;
+  gint64 grown = context->rewriter->model->weight_bytes - context->loaded_bytes;
 
   if (bytes <= 0)
     return TRUE;
-  gboolean fits = bytes <= PL_MAX_TENSOR_BYTES && grown + bytes <= workshop->fold_limit;
+  gboolean fits = bytes <= PL_MAX_TENSOR_BYTES && grown + bytes <= context->fold_limit;
   if (!fits && bytes <= PL_MAX_TENSOR_BYTES)
     match->bytes_wanted = MAX (match->bytes_wanted, grown + bytes);
   if (!fits && is_explaining (match))
     match->verdict->cause = g_strdup ("the fold limit");
   return pl_require (match, fits, "too-large", NULL, "the new constants fit within the fold limit",
-                     "they add %B to the %B added so far, and the limit is %B", bytes, grown, workshop->fold_limit);
+                     "they add %B to the %B added so far, and the limit is %B", bytes, grown, context->fold_limit);
 }
 
 gint64

@@ -5,7 +5,7 @@
 #include "core/rewrite/stages-private.h"
 
 typedef struct {
-  const PlWorkshop *workshop;
+  const PlPassContext *context;
   const PlProgress *progress;
   gboolean wants_messages;
   /* Ends the open transaction of each rewrite, one way or another. FALSE stops the driver. */

@@ -123,7 +123,7 @@ static gboolean
 run_lane (Group *group, Lane *lane, GError **error)
 {
   PlDriver *driver = group->driver;
-  PlMatch match = { driver->workshop, lane->pass, driver->wants_messages };
+  PlMatch match = { driver->context, lane->pass, driver->wants_messages };
   gint64 first = group->n_rewrites;
   gboolean ok = TRUE;
   const PlNode *node;
@@ -133,7 +133,7 @@ run_lane (Group *group, Lane *lane, GError **error)
       ok = FALSE;
     } else if ((lane->pass->ops == NULL || g_ptr_array_find ((GPtrArray *) lanes_for (group, node), lane, NULL))
                && pl_match_apply (&match, node)) {
-      PlRewrite edits = pl_rewriter_peek (driver->workshop->rewriter);
+      PlRewrite edits = pl_rewriter_peek (driver->context->rewriter);
       enqueue_near (group, &edits);
       driver->n_runs += group->n_rewrites++ == first;
       lane->fired_at = group->n_rewrites;
@@ -165,7 +165,7 @@ run_rounds (Group *group, GError **error)
 static gboolean
 run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, GError **error)
 {
-  PlModel *model = driver->workshop->rewriter->model;
+  PlModel *model = driver->context->rewriter->model;
   g_autofree Lane *lanes = g_new0 (Lane, passes->len);
   g_autoptr (GHashTable) lanes_by_op = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
   Group group = { driver, model, lanes, passes->len, lanes_by_op, .budget = budget, .bound = SPARE_REWRITES };
@@ -188,8 +188,8 @@ run_group (PlDriver *driver, const GPtrArray *passes, gint64 *budget, GError **e
 static gboolean
 run_at_node (PlDriver *driver, const PlPass *pass, const char *name, GError **error)
 {
-  const PlNode *node = pl_model_find_node (driver->workshop->rewriter->model, name, error);
-  PlMatch match = { driver->workshop, pass, driver->wants_messages };
+  const PlNode *node = pl_model_find_node (driver->context->rewriter->model, name, error);
+  PlMatch match = { driver->context, pass, driver->wants_messages };
   gboolean ok = FALSE;
 
   if (node != NULL && pl_pass_concerns (pass, node) && pl_match_apply (&match, node)) {

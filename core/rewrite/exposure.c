@@ -161,7 +161,7 @@ find_hiders (GHashTable *contradictory)
 void
 pl_match_find_hidden_faults (PlMatch *match)
 {
-  PlRewriter *rewriter = match->workshop->rewriter;
+  PlRewriter *rewriter = match->context->rewriter;
 
   if (!rewriter->is_surveyed)
     survey (rewriter);
@@ -180,7 +180,7 @@ decline_exposing (PlMatch *match, const PlNode *fault, const char *what)
 static gboolean
 require_no_new_contradiction (PlMatch *match, const PlNode *node)
 {
-  if (node->n_inputs > MOST_RETESTED_INPUTS || g_hash_table_contains (match->workshop->rewriter->contradictory, node))
+  if (node->n_inputs > MOST_RETESTED_INPUTS || g_hash_table_contains (match->context->rewriter->contradictory, node))
     return TRUE;
   g_autofree char *what = pl_node_static_fault (node);
   return what == NULL || decline_exposing (match, node, what);
@@ -199,7 +199,7 @@ static gboolean
 require_no_new_runtime_fault (PlMatch *match, const PlNode *node)
 {
   const char *fault = node != NULL && node->graph != NULL ? runtime_fault (node) : NULL;
-  return fault == NULL || g_hash_table_contains (match->workshop->rewriter->misleading, node)
+  return fault == NULL || g_hash_table_contains (match->context->rewriter->misleading, node)
          || pl_require (match, FALSE, "misleads-runtime", node, "no node comes to stand where a runtime gets it wrong",
                         "%s, and %N would stand there", fault, node);
 }
@@ -253,13 +253,13 @@ require_edit_harmless (PlMatch *match, const PlNodeEdit *edit)
 gboolean
 pl_require_nothing_exposed (PlMatch *match)
 {
-  PlRewrite edits = pl_rewriter_peek (match->workshop->rewriter);
+  PlRewrite edits = pl_rewriter_peek (match->context->rewriter);
   gboolean holds = TRUE, removes_fault = FALSE;
 
   for (guint i = 0; holds && i < edits.n_nodes; i++) {
     const PlNode *node = edits.nodes[i].node;
     holds = require_edit_harmless (match, &edits.nodes[i]);
-    removes_fault |= node->graph == NULL && g_hash_table_contains (match->workshop->rewriter->contradictory, node);
+    removes_fault |= node->graph == NULL && g_hash_table_contains (match->context->rewriter->contradictory, node);
   }
   for (guint i = 0; holds && i < edits.n_values; i++)
     holds = require_readers_unharmed (match, edits.values[i].value);

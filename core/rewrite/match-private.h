@@ -10,11 +10,11 @@ typedef struct {
   PlRewriter *rewriter;
   gint64 loaded_bytes; /* of constants */
   gint64 fold_limit;
-} PlWorkshop;
+} PlPassContext;
 
 /* One lasts for a run of a pass. It starts with its first three members set, and the rest zero. */
 struct PlMatch {
-  const PlWorkshop *workshop;
+  const PlPassContext *context;
   const PlPass *pass;
   gboolean wants_message;
 
@@ -42,6 +42,9 @@ gboolean pl_match_apply (PlMatch *match, const PlNode *node);
 gboolean pl_match_would_fire (PlMatch *match, const PlNode *node);
 PlVerdict *pl_match_explain (PlMatch *match, const PlNode *node);
 
+/* Declines `kept`. */
+gboolean pl_require_not_kept (PlMatch *match, const PlNode *node);
+
 /* Call the first before the edits. The second judges the finished transaction, and declines `exposes-fault` or
  * `misleads-runtime`. */
 void pl_match_find_hidden_faults (PlMatch *match);
@@ -65,9 +68,9 @@ typedef struct {
   const PlNode *node;
   char *because; /* a clause */
   char *cause;   /* a few words; NULL if it is just the model's data */
-} PlSource;
+} PlRootCause;
 
 /* Why `size`, derived from `value`, is no number; or, given PL_DIM_UNKNOWN, why the rank of `value` is not known. */
-PlSource pl_trace_size (const PlValue *value, PlDim size);
+PlRootCause pl_trace_size (const PlValue *value, PlDim size);
 /* Why `value` is no constant. */
-PlSource pl_trace_constant (PlMatch *match, const PlValue *value);
+PlRootCause pl_trace_constant (PlMatch *match, const PlValue *value);

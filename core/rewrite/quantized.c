@@ -42,7 +42,7 @@ group_of (const PlNode *node)
 gboolean
 pl_require_groups_kept (PlMatch *match)
 {
-  PlRewrite edits = pl_rewriter_peek (match->workshop->rewriter);
+  PlRewrite edits = pl_rewriter_peek (match->context->rewriter);
   const PlNode *fused = NULL, *source = NULL;
   int growth = 0;
 

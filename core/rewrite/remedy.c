@@ -42,7 +42,7 @@ static gboolean
 record (PlMatch *match, guint run, gpointer data, GError **error)
 {
   const RemedySearch *search = data;
-  PlRewrite *rewrite = pl_rewriter_commit (match->workshop->rewriter);
+  PlRewrite *rewrite = pl_rewriter_commit (match->context->rewriter);
   rewrite->pass = match->pass;
   g_ptr_array_add (search->rewrites, rewrite);
   return TRUE;
@@ -52,16 +52,16 @@ record (PlMatch *match, guint run, gpointer data, GError **error)
 static gboolean
 apply (RemedySearch *search, const PlOptions *extra)
 {
-  PlWorkshop *workshop = &search->session->workshop;
-  PlDriver driver = { workshop, search->progress, FALSE, record, search };
+  PlPassContext *context = &search->session->context;
+  PlDriver driver = { context, search->progress, FALSE, record, search };
   g_autoptr (GPtrArray) stages = pl_stages_parse (extra->then, search->session->setup.passes, NULL, NULL);
   gint64 budget = -1;
 
-  pl_rewriter_begin (workshop->rewriter, NULL);
-  gboolean ok = pl_prepare_pins (workshop->rewriter, extra->dims, NULL)
-                && pl_prepare_kept (workshop->rewriter, NULL, extra->release, NULL);
-  g_ptr_array_add (search->rewrites, pl_rewriter_commit (workshop->rewriter));
-  workshop->fold_limit = MAX (workshop->fold_limit, extra->fold_limit);
+  pl_rewriter_begin (context->rewriter, NULL);
+  gboolean ok = pl_prepare_pins (context->rewriter, extra->dims, NULL)
+                && pl_prepare_kept (context->rewriter, NULL, extra->release, NULL);
+  g_ptr_array_add (search->rewrites, pl_rewriter_commit (context->rewriter));
+  context->fold_limit = MAX (context->fold_limit, extra->fold_limit);
   for (guint i = 0; ok && i < stages->len; i++)
     ok = pl_driver_run_stage (&driver, stages->pdata[i], &budget, NULL);
   return ok && (extra->then == NULL || search->rewrites->len > 1);
@@ -87,9 +87,9 @@ name_working_passes (const RemedySearch *search, PlOptions *extra)
 static GPtrArray *
 cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
 {
-  PlWorkshop *workshop = &search->session->workshop;
-  gint64 fold_limit = workshop->fold_limit;
-  guint mark = pl_names_mark (workshop->rewriter->names);
+  PlPassContext *context = &search->session->context;
+  gint64 fold_limit = context->fold_limit;
+  guint mark = pl_names_mark (context->rewriter->names);
   GPtrArray *cured = g_ptr_array_new ();
 
   if (apply (search, extra)) {
@@ -104,8 +104,8 @@ cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
   for (guint i = search->rewrites->len; i > 0; i--)
     pl_rewrite_undo (search->rewrites->pdata[i - 1]);
   g_ptr_array_set_size (search->rewrites, 0);
-  pl_names_release (workshop->rewriter->names, mark);
-  workshop->fold_limit = fold_limit;
+  pl_names_release (context->rewriter->names, mark);
+  context->fold_limit = fold_limit;
   return cured;
 }
 

@@ -11,70 +11,6 @@ refuse_if_kept (PlRewriter *rewriter, const PlNode *node)
     pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_KEPT, .node = node });
 }
 
-static void
-refuse_if_out_of_sight (PlRewriter *rewriter, const PlNode *reader, const PlValue *value)
-{
-  if (value != NULL && (value->producer == NULL || !pl_graph_encloses (value->producer->graph, reader->graph)))
-    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_OUT_OF_SIGHT, .node = reader });
-}
-
-const char *
-pl_rewrite_name (PlRewriter *rewriter, const char *stem, const char *role)
-{
-  return pl_names_claim (rewriter->names, stem, role);
-}
-
-PlNode *
-pl_rewrite_place (PlRewriter *rewriter, const PlNode *draft)
-{
-  PlNode *node = pl_rewriter_insert (rewriter, draft->graph, draft);
-  pl_queue_push (&rewriter->stale, node);
-  return node;
-}
-
-PlValue *
-pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
-{
-  const PlNode *root = rewriter->root;
-  PlGraph *graph = draft->graph != NULL ? draft->graph : root->graph;
-  PlNode full = *draft;
-
-  pl_rewriter_spell (rewriter, graph, &full);
-  full.name = pl_rewrite_name (rewriter, draft->name != NULL ? draft->name : root->name, role);
-  full.scope = root->scope;
-  full.n_outputs = MAX (draft->n_outputs, 1);
-  g_autofree PlValue **outputs = g_new (PlValue *, full.n_outputs);
-  for (guint i = 0; i < full.n_outputs; i++)
-    outputs[i] = pl_model_add_value (rewriter->model, i == 0 ? full.name : pl_rewrite_name (rewriter, full.name, NULL));
-  full.outputs = outputs;
-
-  PlNode *node = pl_rewriter_insert (rewriter, graph, &full);
-  for (guint i = 0; i < node->n_inputs; i++)
-    refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
-  pl_rewriter_infer (rewriter, node);
-  return node->outputs[0];
-}
-
-PlValue *
-pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor)
-{
-  return pl_rewrite_const_for (rewriter, rewriter->root, role, tensor);
-}
-
-PlValue *
-pl_rewrite_const_for (PlRewriter *rewriter, const PlNode *reader, const char *role, const PlTensor *tensor)
-{
-  return pl_rewrite_add (rewriter, role,
-                         &(PlNode){ .kind = PL_NODE_CONST, .name = reader->name, .tensor = (PlTensor *) tensor });
-}
-
-PlValue *
-pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, int count)
-{
-  g_autoptr (PlTensor) tensor = pl_tensor_new_ints (numbers, count);
-  return pl_rewrite_const (rewriter, role, tensor);
-}
-
 /* An edit that the pass asked for, as against those that follow from it. */
 static void
 alter (PlRewriter *rewriter, const PlNode *node, const PlNode *draft)
@@ -85,7 +21,7 @@ alter (PlRewriter *rewriter, const PlNode *node, const PlNode *draft)
   pl_rewriter_spell (rewriter, node->graph, &spelled);
   pl_rewriter_edit (rewriter, node, &spelled)->substantial = TRUE;
   for (guint i = 0; i < node->n_inputs; i++)
-    refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
+    pl_rewriter_refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
   g_ptr_array_add (rewriter->heirs, (gpointer) node);
   pl_queue_push (&rewriter->stale, node);
 }
@@ -199,7 +135,7 @@ move_readers (PlRewriter *rewriter, PlValue *from, PlValue *to)
       repoint_in_place (rewriter, reader, from->uses->index, to);
     else
       repoint_all (rewriter, reader, from, to);
-    refuse_if_out_of_sight (rewriter, reader, to);
+    pl_rewriter_refuse_if_out_of_sight (rewriter, reader, to);
     g_ptr_array_add (rewriter->heirs, reader);
   }
 }
@@ -359,4 +295,54 @@ gboolean
 pl_rewrite_name_is_ambiguous (PlRewriter *rewriter, const char *name)
 {
   return pl_names_is_ambiguous (rewriter->names, name);
+}
+
+static void
+drop_control_edge (PlRewriter *rewriter, const PlNode *node, guint index)
+{
+  g_autofree PlNode **after = g_memdup2 (node->after, node->n_after * sizeof (PlNode *));
+  PlNode draft = *node;
+
+  for (guint i = index + 1; i < node->n_after; i++)
+    after[i - 1] = after[i];
+  draft.after = after;
+  draft.n_after--;
+  pl_rewriter_edit (rewriter, node, &draft);
+}
+
+/* Each of `nodes`, or the node that holds it in the graph of `first`, follows `first`. */
+static void
+all_follow (PlRewriter *rewriter, const GPtrArray *nodes, const PlNode *first)
+{
+  for (guint i = 0; i < nodes->len && first->graph != NULL; i++) {
+    const PlNode *node = pl_graph_representative (first->graph, nodes->pdata[i]);
+    if (node != NULL)
+      pl_rewrite_follow (rewriter, node, first);
+  }
+}
+
+static void
+hand_on_control_edges (PlRewriter *rewriter, const PlNode *node, PlNode *const *stand_ins, guint count)
+{
+  g_autoptr (GPtrArray) followers = g_ptr_array_new ();
+
+  while (node->followers != NULL) {
+    g_ptr_array_add (followers, node->followers->node);
+    drop_control_edge (rewriter, node->followers->node, node->followers->index);
+  }
+  for (guint i = 0; i < count; i++)
+    if (stand_ins[i]->graph == node->graph)
+      all_follow (rewriter, followers, stand_ins[i]);
+  for (guint i = 0; i < node->n_after; i++) {
+    all_follow (rewriter, followers, node->after[i]);
+    all_follow (rewriter, rewriter->heirs, node->after[i]);
+  }
+}
+
+void
+pl_rewriter_retire (PlRewriter *rewriter, const PlNode *node, PlNode *const *stand_ins, guint count)
+{
+  if (node->followers != NULL || node->n_after > 0)
+    hand_on_control_edges (rewriter, node, stand_ins, count);
+  pl_rewrite_remove (rewriter, node);
 }

@@ -157,7 +157,7 @@ pl_require_smooth_readers (PlMatch *match, const PlValue *value)
 gboolean
 pl_require_rounding_unamplified (PlMatch *match)
 {
-  PlRewriter *rewriter = match->workshop->rewriter;
+  PlRewriter *rewriter = match->context->rewriter;
   PlRewrite edits = pl_rewriter_peek (rewriter);
 
   for (guint e = 0; e < edits.n_nodes; e++) {

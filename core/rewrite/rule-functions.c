@@ -17,7 +17,7 @@ pl_match_root (const PlMatch *match)
 PlRewriter *
 pl_match_rewriter (const PlMatch *match)
 {
-  return match->fired ? match->workshop->rewriter : NULL;
+  return match->fired ? match->context->rewriter : NULL;
 }
 
 static gboolean

@@ -15,7 +15,7 @@ typedef struct {
 struct PlSession {
   PlModel *model;
   PlSessionFlags flags;
-  PlWorkshop workshop;
+  PlPassContext context;
   PlSetup setup;
   GPtrArray *rule_sets; /* every one that was ever loaded */
   PlRewriteFunc observer;

@@ -22,7 +22,7 @@ clear_setup (PlSetup *setup)
 static gboolean
 set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
 {
-  PlRewriter *rewriter = session->workshop.rewriter;
+  PlRewriter *rewriter = session->context.rewriter;
 
   setup->options = options != NULL ? pl_options_copy (options) : pl_options_new ();
   options = setup->options;
@@ -38,9 +38,9 @@ set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **e
     return FALSE;
   }
   setup->preparation = pl_rewriter_commit (rewriter);
-  session->workshop.fold_limit = options->fold_limit >= 0
-                                     ? options->fold_limit
-                                     : MAX (LEAST_FOLD_LIMIT, session->workshop.loaded_bytes / WEIGHTS_PER_FOLD_LIMIT);
+  session->context.fold_limit = options->fold_limit >= 0
+                                    ? options->fold_limit
+                                    : MAX (LEAST_FOLD_LIMIT, session->context.loaded_bytes / WEIGHTS_PER_FOLD_LIMIT);
   return TRUE;
 }
 
@@ -54,7 +54,7 @@ pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, 
     .model = model,
     .flags = flags,
     .came_rewritten = model->declares_facts,
-    .workshop = { pl_rewriter_new (model), model->weight_bytes },
+    .context = { pl_rewriter_new (model), model->weight_bytes },
     .rule_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rules_free),
     .journal = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free),
     .counts = g_hash_table_new (NULL, NULL),
@@ -76,7 +76,7 @@ pl_session_free (PlSession *session)
   g_ptr_array_unref (session->journal);
   g_ptr_array_unref (session->rule_sets);
   g_hash_table_unref (session->counts);
-  pl_rewriter_free (session->workshop.rewriter);
+  pl_rewriter_free (session->context.rewriter);
   pl_model_free (session->model);
   g_free (session);
 }
@@ -114,7 +114,7 @@ pl_session_configure (PlSession *session, const PlOptions *options, GError **err
   session->n_rewrites = 0;
   g_ptr_array_set_size (session->journal, 0);
   g_hash_table_remove_all (session->counts);
-  pl_names_release (session->workshop.rewriter->names, 0);
+  pl_names_release (session->context.rewriter->names, 0);
   note_whether_passes_ran (session);
   return TRUE;
 }
@@ -171,7 +171,7 @@ static gboolean
 settle (PlMatch *match, guint run, gpointer data, GError **error)
 {
   PlSession *session = data;
-  PlRewriter *rewriter = session->workshop.rewriter;
+  PlRewriter *rewriter = session->context.rewriter;
   gboolean ok = TRUE;
 
   session->step = ++session->n_rewrites;
@@ -214,7 +214,7 @@ run_stages (PlDriver *driver, const GPtrArray *stages, gint64 budget, GError **e
 gboolean
 pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
 {
-  PlDriver driver = { &session->workshop, progress, (session->flags & PL_SESSION_JOURNAL) || session->observer != NULL,
+  PlDriver driver = { &session->context, progress, (session->flags & PL_SESSION_JOURNAL) || session->observer != NULL,
                       settle, session };
 
   pl_session_seek (session, session->n_rewrites);

@@ -63,6 +63,7 @@ PlNode *pl_rewriter_insert (PlRewriter *rewriter, PlGraph *graph, const PlNode *
 void pl_rewriter_touch (PlRewriter *rewriter, PlValue *value);
 gboolean pl_rewriter_has_edited (const PlRewriter *rewriter, const PlNode *node);
 void pl_rewriter_refuse (PlRewriter *rewriter, PlRefusal refusal);
+void pl_rewriter_refuse_if_out_of_sight (PlRewriter *rewriter, const PlNode *reader, const PlValue *value);
 
 /* Turns those attributes of `draft` that are inputs at the opset of `graph` into new constants. */
 void pl_rewriter_spell (PlRewriter *rewriter, PlGraph *graph, PlNode *draft);

@@ -48,8 +48,7 @@ PlMatch *
 pl_matches_get (GHashTable *matches, const PlSession *session, const PlPass *pass)
 {
   if (!g_hash_table_contains (matches, pass))
-    g_hash_table_insert (matches, (gpointer) pass,
-                         g_memdup2 (&(PlMatch){ &session->workshop, pass }, sizeof (PlMatch)));
+    g_hash_table_insert (matches, (gpointer) pass, g_memdup2 (&(PlMatch){ &session->context, pass }, sizeof (PlMatch)));
   return g_hash_table_lookup (matches, pass);
 }
 

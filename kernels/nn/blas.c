@@ -1,8 +1,8 @@
 #include "kernels/nn/blas.h"
 
 #include "kernels/nn/config.h"
-#include "kernels/nn/parallel.h"
 #include "kernels/openblas.h"
+#include "kernels/parallel.h"
 
 #include <dlfcn.h>
 #include <gmodule.h>

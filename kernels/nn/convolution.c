@@ -13,7 +13,7 @@ enum {
 };
 
 gboolean
-pl_conv_infer (PlCall *call, guint weights, guint bias, PlWindow *window)
+pl_conv_infer (PlCall *call, guint weights, guint bias, PlSlidingWindow *window)
 {
   const PlType *x = pl_call_type (call, 0);
   gint64 groups = pl_call_count (call, "group", 1, 1);
@@ -32,7 +32,7 @@ pl_conv_infer (PlCall *call, guint weights, guint bias, PlWindow *window)
 static gboolean
 infer_conv (PlCall *call)
 {
-  PlWindow window;
+  PlSlidingWindow window;
   return pl_call_same_elems (call, 0, 3, PL_FLOATS) && pl_conv_infer (call, 1, 2, &window);
 }
 
@@ -62,7 +62,7 @@ pl_conv_start (const PlWork *work, PlRuns channels, gsize count, gsize length, c
  * depthwise convolution count as one group. */
 typedef struct {
   const PlWork *work;
-  PlWindow window;
+  PlSlidingWindow window;
   const void *x, *w, *bias;
   gsize images, groups, channels, filters; /* the last two in a group */
   gboolean depthwise, pointwise;
@@ -74,7 +74,7 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
 {
   const Conv *conv = data;
   const PlWork *work = conv->work;
-  const PlWindow *window = &conv->window;
+  const PlSlidingWindow *window = &conv->window;
   gsize taps = window->taps, depth = conv->channels * taps, tabled = G_MAXSIZE;
   PlTap *table = scratch;
   void *columns = table + (taps + 7) / 8 * 8;
@@ -122,7 +122,7 @@ convolve_range (gsize begin, gsize end, void *scratch, gpointer data)
 }
 
 static gboolean
-is_pointwise (const PlWindow *window)
+is_pointwise (const PlSlidingWindow *window)
 {
   for (int i = 0; i < window->rank; i++)
     if (window->axes[i].stride != 1 || window->axes[i].before != 0 || window->axes[i].after != 0)

@@ -25,7 +25,7 @@ static gboolean
 infer_deformable (PlCall *call)
 {
   gint64 groups = pl_call_count (call, "offset_group", 1, 1);
-  PlWindow window;
+  PlSlidingWindow window;
 
   pl_call_divide (call, pl_call_size (call, X, 1), groups, "channels");
   if (MAX (pl_call_rank (call, X), pl_call_rank (call, W)) - 2 > PL_SAMPLE_AXES)
@@ -42,7 +42,7 @@ deformable_cost (PlCall *call)
 
 typedef struct {
   const PlWork *work;
-  PlWindow window;
+  PlSlidingWindow window;
   gsize channels, filters, groups, offset_groups, tiles;
 } Deformable;
 
@@ -50,7 +50,7 @@ typedef struct {
 static void
 unfold_place (const Deformable *conv, gsize image, gsize place, double *column, gsize stride)
 {
-  const PlWindow *window = &conv->window;
+  const PlSlidingWindow *window = &conv->window;
   const double *x = conv->work->in[X], *offsets = conv->work->in[OFFSETS], *mask = conv->work->in[MASK];
   gsize members = conv->channels / conv->offset_groups;
   double point[PL_SAMPLE_AXES];

@@ -89,7 +89,7 @@ static gboolean
 infer_affine_grid (PlCall *call)
 {
   PlType y = { pl_call_type (call, 0)->elem, PL_RANK_UNKNOWN };
-  PlList size;
+  PlSizeList size;
 
   if (!pl_call_check_kind (call, 0, PL_FLOATS) || !pl_call_list (call, NULL, 1, &size))
     return FALSE;

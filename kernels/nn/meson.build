@@ -30,7 +30,6 @@ library_sources += files(
   'loss.c',
   'matrix.c',
   'normalization.c',
-  'parallel.c',
   'pooling.c',
   'product.c',
   'quantization.c',

@@ -274,14 +274,14 @@ group_norm (PlWork *work)
 static gboolean
 type_of_moments (PlCall *call, PlType *type)
 {
-  PlList axes;
+  PlSizeList axes;
   guint mask = 0;
 
   *type = *pl_call_type (call, 0);
   if (!pl_call_list (call, "axes", G_MAXUINT, &axes))
     return FALSE;
   if (!axes.given)
-    axes = (PlList){ TRUE, 3, { 0, 2, 3 } };
+    axes = (PlSizeList){ TRUE, 3, { 0, 2, 3 } };
   if (type->rank >= 0 && !pl_call_axes (call, &axes, type->rank, &mask))
     return FALSE;
   for (int i = 0; i < type->rank; i++)

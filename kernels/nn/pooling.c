@@ -8,13 +8,13 @@
 enum { LARGEST, AVERAGE, NORM, KIND = 3, GLOBAL = 4 };
 
 static gboolean
-read_pool (PlCall *call, PlWindow *window)
+read_pool (PlCall *call, PlSlidingWindow *window)
 {
   const PlType *x = pl_call_type (call, 0);
 
   if (!(pl_call_variant (call) & GLOBAL))
     return pl_window_read (call, window, x, NULL) && pl_window_slide (call, window, x);
-  *window = (PlWindow){ .rank = 1 };
+  *window = (PlSlidingWindow){ .rank = 1 };
   PlDim all = pl_type_span (x, 2, x->rank);
   window->axes[0] = (PlWindowAxis){ .image = all, .places = 1, .kernel = all, .stride = 1, .dilation = 1 };
   return pl_call_check_rank (call, 0, 2, PL_MAX_RANK);
@@ -25,7 +25,7 @@ infer_pool (PlCall *call)
 {
   PlType y = *pl_call_type (call, 0);
   gboolean bytes = pl_call_variant (call) == LARGEST && (y.elem == PL_I8 || y.elem == PL_U8);
-  PlWindow window;
+  PlSlidingWindow window;
 
   pl_call_count (call, "p", 2, 1);
   if (!(bytes || pl_call_check_kind (call, 0, PL_FLOATS)) || !read_pool (call, &window))
@@ -103,7 +103,7 @@ take_power (const PlWork *work, void *y, const void *x, gsize count, double powe
 
 /* Takes `pass->y`, of this shape, through one more axis. */
 static gboolean
-pool_axis (PlWork *work, const PlWindow *window, int axis, PlType *shape, Pass *pass, gboolean last)
+pool_axis (PlWork *work, const PlSlidingWindow *window, int axis, PlType *shape, Pass *pass, gboolean last)
 {
   gsize outer = pl_type_span (shape, 0, 1 + axis);
 
@@ -118,7 +118,7 @@ pool_axis (PlWork *work, const PlWindow *window, int axis, PlType *shape, Pass *
 }
 
 static gboolean
-dispute_windows (PlCall *call, const PlWindow *window)
+dispute_windows (PlCall *call, const PlSlidingWindow *window)
 {
   gboolean counts_padding = pl_call_int (call, "count_include_pad", 0) != 0;
 
@@ -144,7 +144,7 @@ pool (PlWork *work)
   Pass pass = { work, .y = (void *) work->in[0], .kind = pl_call_variant (call) & KIND,
                 .counts_padding = pl_call_int (call, "count_include_pad", 0) != 0 };
   double power = pl_call_int (call, "p", 2);
-  PlWindow window;
+  PlSlidingWindow window;
 
   if (!read_pool (call, &window) || !dispute_windows (call, &window))
     return FALSE;
@@ -170,7 +170,7 @@ pool (PlWork *work)
 
 /* The row-major index of the first largest element in the window at `place`, or -1 if it lies wholly in the padding. */
 static gint64
-find_largest (const PlWindow *window, const double *image, gint64 place)
+find_largest (const PlSlidingWindow *window, const double *image, gint64 place)
 {
   Span spans[PL_MAX_RANK];
   gint64 count = 1, best = -1;
@@ -194,7 +194,7 @@ find_largest (const PlWindow *window, const double *image, gint64 place)
 }
 
 static gint64
-to_column_major (const PlWindow *window, gint64 index)
+to_column_major (const PlSlidingWindow *window, gint64 index)
 {
   gint64 flipped = 0;
   for (int i = window->rank - 1; i >= 0; i--) {
@@ -212,7 +212,7 @@ pool_with_indices (PlWork *work)
   gsize image = pl_type_span (x, 2, x->rank), places = pl_type_span (y, 2, y->rank);
   gboolean flips = pl_call_int (call, "storage_order", 0) != 0;
   double *values = work->out[0], *indices = work->out[1];
-  PlWindow window;
+  PlSlidingWindow window;
 
   if (!read_pool (call, &window) || !dispute_windows (call, &window))
     return FALSE;
@@ -240,11 +240,11 @@ static gboolean
 unpooled_type (PlCall *call, PlType *type)
 {
   const PlType *x = pl_call_type (call, 0);
-  PlWindow window;
+  PlSlidingWindow window;
 
   if (!pl_window_read (call, &window, x, NULL))
     return FALSE;
-  pl_window_spread (&window, x, &(PlList){ .count = 0 });
+  pl_window_spread (&window, x, &(PlSizeList){ .count = 0 });
   *type = pl_window_image_type (&window, x->elem, pl_call_size (call, 0, 0), pl_call_size (call, 0, 1));
   return TRUE;
 }
@@ -253,7 +253,7 @@ static gboolean
 infer_unpool (PlCall *call)
 {
   PlType y, indices = *pl_call_type (call, 1);
-  PlList shape;
+  PlSizeList shape;
 
   indices.elem = PL_ELEM_UNKNOWN;
   if (!pl_call_check_kind (call, 0, PL_FLOATS) || !pl_call_check_kind (call, 1, PL_INTEGERS)
@@ -308,7 +308,7 @@ unpool (PlWork *work)
   }
 
 static const PlOp ops[] = {
-  POOL ("MaxPool", .traits = PL_OP_EXACT, .run = run_max_pool, .data = &(const PlLayer){ .variant = LARGEST }),
+  POOL ("MaxPool", .traits = PL_OP_EXACT, .run = run_max_pool, .data = &(const PlLayerKernel){ .variant = LARGEST }),
   POOL ("AveragePool", PL_IN_OWN_TYPE (pool, .variant = AVERAGE)),
   POOL ("LpPool", .since = 2, PL_IN_DOUBLES (pool, .variant = NORM)),
   POOL ("GlobalMaxPool", .traits = PL_OP_EXACT, PL_IN_OWN_TYPE (pool, .variant = GLOBAL | LARGEST)),

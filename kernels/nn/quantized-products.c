@@ -72,7 +72,7 @@ infer_quantized (PlCall *call)
 {
   gboolean linear = pl_call_variant (call) & LINEAR;
   guint second = ports_of (call, 1).elements;
-  PlWindow window;
+  PlSlidingWindow window;
 
   call->outputs[0].type.elem = linear ? pl_call_type (call, Y_ZERO)->elem : PL_I32;
   if (!(pl_call_variant (call) & CONV ? pl_conv_infer (call, second, BIAS, &window) : pl_matmul_infer (call, second)))

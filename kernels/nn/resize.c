@@ -29,7 +29,7 @@ typedef struct {
   gboolean old, antialias, excludes_outside;
   double cubic;
   int rank;
-  PlList chosen;
+  PlSizeList chosen;
   Axis axes[PL_MAX_RANK];
 } Resize;
 
@@ -80,7 +80,7 @@ read_sizes (PlCall *call, Resize *resize)
 {
   float common = resize->policy == NOT_LARGER ? INFINITY : 0;
   gboolean known = TRUE;
-  PlList sizes;
+  PlSizeList sizes;
 
   if (!pl_call_list (call, NULL, 3, &sizes) || !pl_call_shaped (call, 3, PL_SIZE (resize->chosen.count)))
     return FALSE;

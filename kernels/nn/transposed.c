@@ -6,7 +6,7 @@
 enum { TILE = 256, TILE_ROWS = 512 };
 
 static gboolean
-apply_output_shape (PlCall *call, PlWindow *window)
+apply_output_shape (PlCall *call, PlSlidingWindow *window)
 {
   const PlAttr *attr = pl_call_attr (call, "output_shape", PL_ATTR_INTS);
   if (attr == NULL || attr->count == 0)
@@ -25,9 +25,9 @@ apply_output_shape (PlCall *call, PlWindow *window)
 }
 
 static gboolean
-read_transposed (PlCall *call, PlWindow *window)
+read_transposed (PlCall *call, PlSlidingWindow *window)
 {
-  PlList extra;
+  PlSizeList extra;
 
   if (!pl_window_read (call, window, pl_call_type (call, 0), pl_call_type (call, 1)) || window->rank == 0
       || !pl_window_list (call, window, "output_padding", 1, 0, &extra))
@@ -57,7 +57,7 @@ read_transposed (PlCall *call, PlWindow *window)
 static gboolean
 infer_conv_transpose (PlCall *call)
 {
-  PlWindow window;
+  PlSlidingWindow window;
   gint64 groups = pl_call_count (call, "group", 1, 1);
   PlDim channels = pl_call_size (call, 0, 1), filters = pl_dim_mul (pl_call_size (call, 1, 1), groups);
 
@@ -80,7 +80,8 @@ conv_transpose_cost (PlCall *call)
 
 /* Adds rows [channels * taps] of `count` places from `first` on, at most TILE, into `channels` images. */
 static void
-fold (const PlWork *work, const PlWindow *window, PlRuns rows, void *images, gsize channels, gsize first, gsize count)
+fold (const PlWork *work, const PlSlidingWindow *window, PlRuns rows, void *images, gsize channels, gsize first,
+      gsize count)
 {
   PlStretch room[2 * TILE + 3];
 
@@ -95,7 +96,7 @@ fold (const PlWork *work, const PlWindow *window, PlRuns rows, void *images, gsi
  */
 typedef struct {
   const PlWork *work;
-  PlWindow window;
+  PlSlidingWindow window;
   gsize groups, channels, filters; /* the last two in a group */
   gsize block, blocks;
 } Transposed;
@@ -105,7 +106,7 @@ transposed_range (gsize begin, gsize end, void *columns, gpointer data)
 {
   const Transposed *conv = data;
   const PlWork *work = conv->work;
-  const PlWindow *window = &conv->window;
+  const PlSlidingWindow *window = &conv->window;
 
   for (gsize item = begin; item < end; item++) {
     gsize start = item % conv->blocks * conv->block, filters = MIN (conv->block, conv->filters - start);
@@ -151,7 +152,7 @@ conv_transpose (PlWork *work)
 static gboolean
 read_sizes (PlCall *call, guint index, PlType *type)
 {
-  PlList sizes;
+  PlSizeList sizes;
 
   if (!pl_call_list (call, NULL, index, &sizes)
       || !pl_call_set_rank (call, type, sizes.count < 0 ? -1 : sizes.count + 2))
@@ -165,7 +166,7 @@ read_sizes (PlCall *call, guint index, PlType *type)
 }
 
 static gboolean
-read_col2im (PlCall *call, PlWindow *window)
+read_col2im (PlCall *call, PlSlidingWindow *window)
 {
   PlType image, block;
   return read_sizes (call, 1, &image) && read_sizes (call, 2, &block) && pl_window_read (call, window, &image, &block)
@@ -176,7 +177,7 @@ static gboolean
 infer_col2im (PlCall *call)
 {
   PlElem elem = pl_call_type (call, 0)->elem;
-  PlWindow window;
+  PlSlidingWindow window;
 
   if (pl_elem_is_integer (elem))
     pl_call_lack (call, "the element type %s is not supported", pl_elem_name (elem));
@@ -197,7 +198,7 @@ infer_col2im (PlCall *call)
 static gboolean
 col2im (PlWork *work)
 {
-  PlWindow window;
+  PlSlidingWindow window;
   const PlTensor *y = work->call->results[0];
 
   if (!read_col2im (work->call, &window) || !pl_window_measure (work->call, &window))

@@ -4,7 +4,8 @@
 enum { OPSET_WITHOUT_IDLE_WINDOWS = 22 };
 
 gboolean
-pl_window_list (PlCall *call, const PlWindow *window, const char *name, int per_axis, gint64 least, PlList *list)
+pl_window_list (PlCall *call, const PlSlidingWindow *window, const char *name, int per_axis, gint64 least,
+                PlSizeList *list)
 {
   if (!pl_call_list (call, name, G_MAXUINT, list))
     return FALSE;
@@ -24,7 +25,7 @@ extent (const PlWindowAxis *axis)
 }
 
 static gboolean
-find_rank (PlCall *call, PlWindow *window, const PlType *image, const PlType *weights)
+find_rank (PlCall *call, PlSlidingWindow *window, const PlType *image, const PlType *weights)
 {
   const PlAttr *kernel = pl_call_attr (call, "kernel_shape", PL_ATTR_INTS);
   int rank = image->rank >= 0 || weights == NULL ? image->rank : weights->rank;
@@ -40,14 +41,14 @@ find_rank (PlCall *call, PlWindow *window, const PlType *image, const PlType *we
 }
 
 gboolean
-pl_window_read (PlCall *call, PlWindow *window, const PlType *image, const PlType *weights)
+pl_window_read (PlCall *call, PlSlidingWindow *window, const PlType *image, const PlType *weights)
 {
-  PlList kernel, strides, dilations, pads;
+  PlSizeList kernel, strides, dilations, pads;
   int padding = pl_call_string (call, "auto_pad", "")[0] == '\0'
                     ? PL_PAD_GIVEN
                     : pl_call_choice (call, "auto_pad", "NOTSET VALID SAME_UPPER SAME_LOWER");
 
-  *window = (PlWindow){ .padding = padding, .rounds_up = pl_call_int (call, "ceil_mode", 0) != 0 };
+  *window = (PlSlidingWindow){ .padding = padding, .rounds_up = pl_call_int (call, "ceil_mode", 0) != 0 };
   if (padding < 0 || !find_rank (call, window, image, weights) || window->rank == 0)
     return call->error == NULL;
   if (!pl_window_list (call, window, "kernel_shape", 1, 1, &kernel)
@@ -86,7 +87,7 @@ covered (const PlWindowAxis *axis)
 }
 
 static void
-split_padding (const PlWindow *window, PlWindowAxis *axis, PlDim total)
+split_padding (const PlSlidingWindow *window, PlWindowAxis *axis, PlDim total)
 {
   total = pl_dim_max (total, 0);
   axis->before = window->padding == PL_PAD_SAME_UPPER ? pl_dim_div (total, 2) : pl_dim_div_up (total, 2);
@@ -96,7 +97,7 @@ split_padding (const PlWindow *window, PlWindowAxis *axis, PlDim total)
 /* Why the number of a pool's places is in dispute at some size of the image, or NULL. No runtime pools an empty image.
  */
 static const char *
-disputed_places (const PlCall *call, const PlWindow *window, const PlWindowAxis *axis)
+disputed_places (const PlCall *call, const PlSlidingWindow *window, const PlWindowAxis *axis)
 {
   if (window->padding >= PL_PAD_SAME_UPPER)
     return axis->dilation > 1 && axis->kernel > 1             ? "auto_pad with dilations"
@@ -115,7 +116,7 @@ disputed_places (const PlCall *call, const PlWindow *window, const PlWindowAxis 
 }
 
 static gboolean
-dispute_places (PlCall *call, PlWindow *window)
+dispute_places (PlCall *call, PlSlidingWindow *window)
 {
   for (int i = 0; call->op->family == PL_FAMILY_POOLING && i < window->rank; i++) {
     const char *what = disputed_places (call, window, &window->axes[i]);
@@ -126,7 +127,7 @@ dispute_places (PlCall *call, PlWindow *window)
 }
 
 gboolean
-pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
+pl_window_slide (PlCall *call, PlSlidingWindow *window, const PlType *image)
 {
   for (int i = 0; i < window->rank; i++) {
     PlWindowAxis *axis = &window->axes[i];
@@ -156,7 +157,7 @@ pl_window_slide (PlCall *call, PlWindow *window, const PlType *image)
 }
 
 void
-pl_window_spread (PlWindow *window, const PlType *places, const PlList *extra)
+pl_window_spread (PlSlidingWindow *window, const PlType *places, const PlSizeList *extra)
 {
   for (int i = 0; i < window->rank; i++) {
     PlWindowAxis *axis = &window->axes[i];
@@ -169,7 +170,7 @@ pl_window_spread (PlWindow *window, const PlType *places, const PlList *extra)
 }
 
 void
-pl_window_crop (PlWindow *window, int axis, PlDim size)
+pl_window_crop (PlSlidingWindow *window, int axis, PlDim size)
 {
   PlWindowAxis *cropped = &window->axes[axis];
   PlDim whole = pl_dim_add (cropped->image, pl_dim_add (cropped->before, cropped->after));
@@ -180,7 +181,7 @@ pl_window_crop (PlWindow *window, int axis, PlDim size)
 }
 
 PlType
-pl_window_places_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels)
+pl_window_places_type (const PlSlidingWindow *window, PlElem elem, PlDim batch, PlDim channels)
 {
   PlType type = { elem, window->rank > 0 ? window->rank + 2 : PL_RANK_UNKNOWN, { batch, channels } };
   for (int i = 0; i < window->rank; i++)
@@ -189,7 +190,7 @@ pl_window_places_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim c
 }
 
 PlType
-pl_window_image_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels)
+pl_window_image_type (const PlSlidingWindow *window, PlElem elem, PlDim batch, PlDim channels)
 {
   PlType type = pl_window_places_type (window, elem, batch, channels);
   for (int i = 0; i < window->rank; i++)
@@ -198,7 +199,7 @@ pl_window_image_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim ch
 }
 
 gboolean
-pl_window_measure (PlCall *call, PlWindow *window)
+pl_window_measure (PlCall *call, PlSlidingWindow *window)
 {
   window->image = window->places = window->taps = 1;
   for (int i = 0; i < window->rank; i++) {
@@ -216,7 +217,7 @@ pl_window_measure (PlCall *call, PlWindow *window)
 
 /* Where a line of places, which runs along the last axis, reads the image; negative if it lies in the padding. */
 static gint64
-locate_line (const PlWindow *window, gsize line, gsize tap)
+locate_line (const PlSlidingWindow *window, gsize line, gsize tap)
 {
   gint64 start = 0, step = window->axes[window->rank - 1].image;
 
@@ -237,7 +238,7 @@ locate_line (const PlWindow *window, gsize line, gsize tap)
 
 /* Whether the places and what they read advance together, also from one line to the next. */
 static gboolean
-moves_in_step (const PlWindow *window)
+moves_in_step (const PlSlidingWindow *window)
 {
   for (int i = 0; i < window->rank; i++)
     if (window->axes[i].stride != 1 || (i > 0 && window->axes[i].places != window->axes[i].image))
@@ -247,19 +248,19 @@ moves_in_step (const PlWindow *window)
 
 /* The most lines that `count` places in a row can touch. */
 static gsize
-count_lines (const PlWindow *window, gsize count)
+count_lines (const PlSlidingWindow *window, gsize count)
 {
   return count / MAX (window->axes[window->rank - 1].places, 1) + 2;
 }
 
 gsize
-pl_window_tap_room (const PlWindow *window, gsize count)
+pl_window_tap_room (const PlSlidingWindow *window, gsize count)
 {
   return count_lines (window, count) + count * sizeof (gint32) / sizeof (PlStretch) + 1;
 }
 
 PlTap
-pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, PlStretch *room)
+pl_window_tap (const PlSlidingWindow *window, gsize tap, gsize first, gsize count, PlStretch *room)
 {
   const PlWindowAxis *last = &window->axes[window->rank - 1];
   gint64 offset = (gint64) (tap % last->kernel) * last->dilation - last->before, length = last->places;

@@ -20,28 +20,28 @@ typedef struct {
 
   /* Set by pl_window_measure (): the products over all axes. */
   gsize image, places, taps;
-} PlWindow;
+} PlSlidingWindow;
 
 /* Reads the attributes. `image` and `weights` have two axes before the spatial ones; `weights` is NULL for a pool. */
-gboolean pl_window_read (PlCall *call, PlWindow *window, const PlType *image, const PlType *weights);
+gboolean pl_window_read (PlCall *call, PlSlidingWindow *window, const PlType *image, const PlType *weights);
 /* Works out the places and the padding on an image of this type. */
-gboolean pl_window_slide (PlCall *call, PlWindow *window, const PlType *image);
+gboolean pl_window_slide (PlCall *call, PlSlidingWindow *window, const PlType *image);
 /* The reverse: the image that has the places of this type, and is then longer by `extra`, which may be empty. */
-void pl_window_spread (PlWindow *window, const PlType *places, const PlList *extra);
+void pl_window_spread (PlSlidingWindow *window, const PlType *places, const PlSizeList *extra);
 /* Gives the image this size on one axis, by changing the padding. */
-void pl_window_crop (PlWindow *window, int axis, PlDim size);
+void pl_window_crop (PlSlidingWindow *window, int axis, PlDim size);
 
 /* Reads `per_axis` integers of at least `least` for each axis, or none, from an attribute. */
-gboolean pl_window_list (PlCall *call, const PlWindow *window, const char *name, int per_axis, gint64 least,
-                         PlList *list);
+gboolean pl_window_list (PlCall *call, const PlSlidingWindow *window, const char *name, int per_axis, gint64 least,
+                         PlSizeList *list);
 
 /* [batch, channels, places...] and [batch, channels, image...] */
-PlType pl_window_places_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels);
-PlType pl_window_image_type (const PlWindow *window, PlElem elem, PlDim batch, PlDim channels);
+PlType pl_window_places_type (const PlSlidingWindow *window, PlElem elem, PlDim batch, PlDim channels);
+PlType pl_window_image_type (const PlSlidingWindow *window, PlElem elem, PlDim batch, PlDim channels);
 
 /* For kernels. Fails unless the image, the places and the taps can each be counted in 31 bits. */
-gboolean pl_window_measure (PlCall *call, PlWindow *window);
+gboolean pl_window_measure (PlCall *call, PlSlidingWindow *window);
 /* What element `tap` of the window reads at `count` places from `first` on. It is kept in `room`. */
-PlTap pl_window_tap (const PlWindow *window, gsize tap, gsize first, gsize count, PlStretch *room);
+PlTap pl_window_tap (const PlSlidingWindow *window, gsize tap, gsize first, gsize count, PlStretch *room);
 /* The length that `room` needs, which is at most 2 * count + 3. */
-gsize pl_window_tap_room (const PlWindow *window, gsize count);
+gsize pl_window_tap_room (const PlSlidingWindow *window, gsize count);

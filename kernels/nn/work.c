@@ -72,7 +72,7 @@ pl_work_run (PlCall *call, PlElem elem, PlCompute compute)
 gboolean
 pl_layer_run (PlCall *call)
 {
-  const PlLayer *layer = call->op->data;
+  const PlLayerKernel *layer = call->op->data;
   return pl_work_run (call,
                       layer->elem != PL_ELEM_UNKNOWN ? layer->elem : pl_elem_working (pl_call_type (call, 0)->elem),
                       layer->compute);

@@ -3,9 +3,9 @@
  * work in f64. */
 #pragma once
 
-#include "kernels/nn/parallel.h"
 #include "kernels/nn/rows.h"
 #include "kernels/nn/rules.h"
+#include "kernels/parallel.h"
 
 enum { PL_WORK_INPUTS = 9, PL_WORK_OUTPUTS = 5 };
 
@@ -35,12 +35,12 @@ typedef struct {
   PlCompute compute;
   PlElem elem; /* PL_ELEM_UNKNOWN for the working type of the first input */
   int variant; /* tells apart operators that share their functions */
-} PlLayer;
+} PlLayerKernel;
 
 gboolean pl_layer_run (PlCall *call);
 
 #define PL_IN_OWN_TYPE(function, ...)                                                                                  \
-  .run = pl_layer_run, .data = &(const PlLayer)                                                                        \
+  .run = pl_layer_run, .data = &(const PlLayerKernel)                                                                  \
   {                                                                                                                    \
     .compute = (function), __VA_ARGS__                                                                                 \
   }
@@ -49,7 +49,7 @@ gboolean pl_layer_run (PlCall *call);
 static inline int
 pl_call_variant (const PlCall *call)
 {
-  return ((const PlLayer *) call->op->data)->variant;
+  return ((const PlLayerKernel *) call->op->data)->variant;
 }
 
 /* The address of an element. Like strchr (), it leaves constness to the caller. */

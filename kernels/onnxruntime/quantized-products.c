@@ -1,9 +1,9 @@
 /* Products with quantised weights. */
 #include "kernels/onnxruntime/quantized-products.h"
 
-#include "kernels/nn/parallel.h"
 #include "kernels/nn/recurrent.h"
 #include "kernels/onnxruntime/families.h"
+#include "kernels/parallel.h"
 
 PlQuantized
 pl_steps_quantized (PlSteps *s, guint levels, guint scale, guint zero)

@@ -91,7 +91,7 @@ read_input (const PlCall *call, guint index, PlDim *items, int most)
 }
 
 gboolean
-pl_call_list (PlCall *call, const char *name, guint index, PlList *list)
+pl_call_list (PlCall *call, const char *name, guint index, PlSizeList *list)
 {
   const PlAttr *attr = name != NULL ? pl_call_attr (call, name, PL_ATTR_INTS) : NULL;
 
@@ -110,7 +110,7 @@ pl_call_list (PlCall *call, const char *name, guint index, PlList *list)
 }
 
 gboolean
-pl_list_is_known (const PlList *list)
+pl_list_is_known (const PlSizeList *list)
 {
   for (int i = 0; i < list->count; i++)
     if (!pl_dim_is_number (list->items[i]))
@@ -119,7 +119,7 @@ pl_list_is_known (const PlList *list)
 }
 
 gboolean
-pl_call_axes (PlCall *call, PlList *axes, int rank, guint *mask)
+pl_call_axes (PlCall *call, PlSizeList *axes, int rank, guint *mask)
 {
   *mask = 0;
   for (int i = 0; i < axes->count; i++) {
@@ -202,7 +202,7 @@ pl_call_elem (PlCall *call, const char *name, PlElem fallback)
 gboolean
 pl_call_shape (PlCall *call, const char *name, guint index, PlType *type)
 {
-  PlList sizes;
+  PlSizeList sizes;
 
   if (!pl_call_list (call, name, index, &sizes) || !pl_call_set_rank (call, type, sizes.count))
     return FALSE;

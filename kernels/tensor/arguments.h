@@ -28,15 +28,15 @@ typedef struct {
   gboolean given; /* false where there is no such attribute or input */
   int count;      /* 0 if not given; -1 if not known, or more than there is room for */
   PlDim items[PL_MAX_TRACKED];
-} PlList;
+} PlSizeList;
 
 /* Reads the integers of the attribute `name`, which may be NULL, or else of input `index`, which may be past the last.
  * A number too far below zero to be a size, such as the end of a reversing Slice, stays far below zero. */
-gboolean pl_call_list (PlCall *call, const char *name, guint index, PlList *list);
+gboolean pl_call_list (PlCall *call, const char *name, guint index, PlSizeList *list);
 /* Whether the length and all items are numbers. */
-gboolean pl_list_is_known (const PlList *list);
+gboolean pl_list_is_known (const PlSizeList *list);
 /* Brings the items of a known list into [0, rank), and sets a bit of `*mask` for each. Fails on a repeated one. */
-gboolean pl_call_axes (PlCall *call, PlList *axes, int rank, guint *mask);
+gboolean pl_call_axes (PlCall *call, PlSizeList *axes, int rank, guint *mask);
 
 /* The one element of an integer input; PL_DIM_UNKNOWN if it is not known, `fallback` if the input is omitted. Any other
  * kind or number of elements fails the call. */

@@ -4,7 +4,7 @@
 #include "kernels/tensor/strided.h"
 
 static gboolean
-read_order (PlCall *call, PlList *order)
+read_order (PlCall *call, PlSizeList *order)
 {
   int rank = pl_call_type (call, 0)->rank;
   guint mask;
@@ -26,7 +26,7 @@ infer_transpose (PlCall *call)
 {
   const PlType *input = pl_call_type (call, 0);
   PlType *type = &call->outputs[0].type;
-  PlList order;
+  PlSizeList order;
 
   type->elem = input->elem;
   if (!read_order (call, &order) || !pl_call_set_rank (call, type, order.count))
@@ -39,7 +39,7 @@ infer_transpose (PlCall *call)
 static gboolean
 run_transpose (PlCall *call)
 {
-  PlList order;
+  PlSizeList order;
   PlStrided view;
 
   read_order (call, &order);

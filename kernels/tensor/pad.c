@@ -86,7 +86,7 @@ apply_padding (PlCall *call, const Padding *padding, const void *value)
 
 /* The axes that an operator names, or else all. Where they are not known the count is -1. */
 static gboolean
-read_axes (PlCall *call, const char *name, guint index, PlList *axes)
+read_axes (PlCall *call, const char *name, guint index, PlSizeList *axes)
 {
   int rank = pl_call_type (call, 0)->rank;
   guint mask;
@@ -103,7 +103,7 @@ read_axes (PlCall *call, const char *name, guint index, PlList *axes)
 static gboolean
 read_padding (PlCall *call, Padding *padding)
 {
-  PlList pads, axes;
+  PlSizeList pads, axes;
 
   *padding = (Padding){ (Mode) pl_call_choice (call, "mode", MODES) };
   if (!pl_call_list (call, "pads", 1, &pads) || !read_axes (call, NULL, 3, &axes))
@@ -157,7 +157,7 @@ static gboolean
 infer_center (PlCall *call)
 {
   PlType *type = &call->outputs[0].type, shape;
-  PlList axes;
+  PlSizeList axes;
 
   *type = *pl_call_type (call, 0);
   if (!pl_call_shape (call, NULL, 1, &shape) || !read_axes (call, "axes", 2, &axes))

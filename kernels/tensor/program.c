@@ -1,6 +1,6 @@
 #include "kernels/tensor/program.h"
 
-#include "kernels/nn/parallel.h"
+#include "kernels/parallel.h"
 #include "kernels/tensor/convert.h"
 #include "kernels/tensor/strided.h"
 

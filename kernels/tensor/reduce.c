@@ -1,5 +1,5 @@
 /* Reductions. Each maps the elements, combines them and finishes the result; floats are combined in f64. */
-#include "kernels/nn/parallel.h"
+#include "kernels/parallel.h"
 #include "kernels/tensor/disputes.h"
 #include "kernels/tensor/elementwise.h"
 #include "kernels/tensor/families.h"
@@ -87,7 +87,7 @@ typedef struct {
 
 /* Sets a bit of `mask` for each axis that is reduced, if `axes` is known. */
 static gboolean
-read_axes (PlCall *call, PlList *axes, guint *mask)
+read_axes (PlCall *call, PlSizeList *axes, guint *mask)
 {
   int rank = pl_call_type (call, 0)->rank;
 
@@ -125,7 +125,7 @@ infer_reduce (PlCall *call)
   const PlType *input = pl_call_type (call, 0);
   PlType *type = &call->outputs[0].type;
   gboolean keeps = pl_call_int (call, "keepdims", 1) != 0;
-  PlList axes;
+  PlSizeList axes;
   guint mask;
 
   type->elem = input->elem;
@@ -221,7 +221,7 @@ run_reduce (PlCall *call)
   PlElem working = self->loops[pl_elem_working (elem)] != NULL ? pl_elem_working (elem) : PL_F64;
   PlElem total = working == PL_F32 ? PL_F64 : working;
   Job job = { .target = pl_call_output_as (call, 0, total), .start.f64 = self->start };
-  PlList axes;
+  PlSizeList axes;
   guint mask;
 
   if (job.target == NULL || !read_axes (call, &axes, &mask))

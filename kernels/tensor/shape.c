@@ -68,7 +68,7 @@ is_a_size (PlDim entry, const PlType *input)
 /* Whether Reshape fails where the entry at `place` is 0 and copies a size that is not: the input is then empty, and the
  * result would not be. */
 static gboolean
-fails_if_copied (const PlType *input, const PlList *target, int place)
+fails_if_copied (const PlType *input, const PlSizeList *target, int place)
 {
   for (int i = 0; i < target->count; i++) {
     PlDim entry = target->items[i];
@@ -82,7 +82,7 @@ fails_if_copied (const PlType *input, const PlList *target, int place)
 
 /* Whether the symbolic entry at `place` is the size that results even where it is 0, and so copies the input's. */
 static gboolean
-survives_copying (const PlCall *call, const PlList *target, int place)
+survives_copying (const PlCall *call, const PlSizeList *target, int place)
 {
   const PlType *input = pl_call_type (call, 0);
   PlDim entry = target->items[place];
@@ -119,7 +119,7 @@ infer_reshape (PlCall *call)
   gboolean copies = pl_call_int (call, "allowzero", 0) == 0, has_minus_one = FALSE;
   PlDim count = pl_type_count (input), product = 1;
   int asked = -1, vaguest = 0;
-  PlList target;
+  PlSizeList target;
 
   type->elem = input->elem;
   if (!pl_call_list (call, NULL, 1, &target) || !pl_call_set_rank (call, type, target.count))
@@ -172,7 +172,7 @@ infer_flatten (PlCall *call)
 /* ONNX's shape inference ignores an axis that counts from the end below opset 11, and takes an empty list of axes to
  * mean none, where ONNX Runtime takes it to mean all. */
 static gboolean
-dispute_axes (PlCall *call, const PlList *axes)
+dispute_axes (PlCall *call, const PlSizeList *axes)
 {
   for (int i = 0; call->opset < 11 && i < axes->count; i++)
     if (axes->items[i] < 0)
@@ -186,7 +186,7 @@ infer_squeeze (PlCall *call)
 {
   const PlType *input = pl_call_type (call, 0);
   PlType *type = &call->outputs[0].type;
-  PlList axes;
+  PlSizeList axes;
   guint mask;
 
   type->elem = input->elem;
@@ -216,7 +216,7 @@ infer_unsqueeze (PlCall *call)
 {
   const PlType *input = pl_call_type (call, 0);
   PlType *type = &call->outputs[0].type;
-  PlList axes;
+  PlSizeList axes;
   guint mask;
 
   type->elem = input->elem;

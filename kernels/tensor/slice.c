@@ -1,5 +1,5 @@
 /* Cutting tensors along an axis, and joining them. */
-#include "kernels/nn/parallel.h"
+#include "kernels/parallel.h"
 #include "kernels/tensor/arguments.h"
 #include "kernels/tensor/families.h"
 #include "kernels/tensor/strided.h"
@@ -80,7 +80,7 @@ static gboolean
 read_cuts (PlCall *call, Cut cuts[PL_MAX_RANK])
 {
   const PlType *input = pl_call_type (call, 0);
-  PlList starts, ends, axes, steps;
+  PlSizeList starts, ends, axes, steps;
   guint mask;
 
   if (!pl_call_list (call, "starts", 1, &starts) || !pl_call_list (call, "ends", 2, &ends)

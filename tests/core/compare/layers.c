@@ -15,11 +15,11 @@ compare (const char *first, const char *second)
   return layers;
 }
 
-static const PlLayer *
+static const PlLayerComparison *
 layer_at (const PlLayers *layers, guint index)
 {
   g_assert_cmpuint (index, <, layers->layers->len);
-  return &g_array_index (layers->layers, PlLayer, index);
+  return &g_array_index (layers->layers, PlLayerComparison, index);
 }
 
 /* "a=p b=q" */
@@ -37,7 +37,7 @@ assert_pairs (const PlLayers *layers, const char *expected)
 static const char *
 worst_of (const PlLayers *layers)
 {
-  return layers->ranked->len > 0 ? ((const PlLayer *) layers->ranked->pdata[0])->first.node : NULL;
+  return layers->ranked->len > 0 ? ((const PlLayerComparison *) layers->ranked->pdata[0])->first.node : NULL;
 }
 
 static void

@@ -1,6 +1,6 @@
 /* Threads, the loading of OpenBLAS, costs, and what differs between running and folding. */
 #include "core/eval/cost.h"
-#include "kernels/nn/parallel.h"
+#include "kernels/parallel.h"
 #include "tests/kernels/harness.h"
 
 #include <gmodule.h>

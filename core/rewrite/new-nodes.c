@@ -1,4 +1,6 @@
-/* Later opsets take as inputs what earlier ones took as attributes. A pass gives all such arguments as attributes, and
+/* The nodes that a pass adds.
+ *
+ * Later opsets take as inputs what earlier ones took as attributes. A pass gives all such arguments as attributes, and
  * this turns them into constants where the node's opset wants that. */
 #include "core/definitions/definition.h"
 #include "core/rewrite/transaction-private.h"
@@ -72,4 +74,61 @@ pl_rewriter_spell (PlRewriter *rewriter, PlGraph *graph, PlNode *draft)
   draft->inputs = pl_model_copy_memory (rewriter->model, inputs, n_inputs * sizeof (PlValue *));
   draft->n_attrs = n_attrs;
   draft->attrs = pl_model_copy_attrs (rewriter->model, attrs, n_attrs);
+}
+
+const char *
+pl_rewrite_name (PlRewriter *rewriter, const char *stem, const char *role)
+{
+  return pl_names_claim (rewriter->names, stem, role);
+}
+
+PlNode *
+pl_rewrite_place (PlRewriter *rewriter, const PlNode *draft)
+{
+  PlNode *node = pl_rewriter_insert (rewriter, draft->graph, draft);
+  pl_queue_push (&rewriter->stale, node);
+  return node;
+}
+
+PlValue *
+pl_rewrite_add (PlRewriter *rewriter, const char *role, const PlNode *draft)
+{
+  const PlNode *root = rewriter->root;
+  PlGraph *graph = draft->graph != NULL ? draft->graph : root->graph;
+  PlNode full = *draft;
+
+  pl_rewriter_spell (rewriter, graph, &full);
+  full.name = pl_rewrite_name (rewriter, draft->name != NULL ? draft->name : root->name, role);
+  full.scope = root->scope;
+  full.n_outputs = MAX (draft->n_outputs, 1);
+  g_autofree PlValue **outputs = g_new (PlValue *, full.n_outputs);
+  for (guint i = 0; i < full.n_outputs; i++)
+    outputs[i] = pl_model_add_value (rewriter->model, i == 0 ? full.name : pl_rewrite_name (rewriter, full.name, NULL));
+  full.outputs = outputs;
+
+  PlNode *node = pl_rewriter_insert (rewriter, graph, &full);
+  for (guint i = 0; i < node->n_inputs; i++)
+    pl_rewriter_refuse_if_out_of_sight (rewriter, node, node->inputs[i]);
+  pl_rewriter_infer (rewriter, node);
+  return node->outputs[0];
+}
+
+PlValue *
+pl_rewrite_const (PlRewriter *rewriter, const char *role, const PlTensor *tensor)
+{
+  return pl_rewrite_const_for (rewriter, rewriter->root, role, tensor);
+}
+
+PlValue *
+pl_rewrite_const_for (PlRewriter *rewriter, const PlNode *reader, const char *role, const PlTensor *tensor)
+{
+  return pl_rewrite_add (rewriter, role,
+                         &(PlNode){ .kind = PL_NODE_CONST, .name = reader->name, .tensor = (PlTensor *) tensor });
+}
+
+PlValue *
+pl_rewrite_ints (PlRewriter *rewriter, const char *role, const gint64 *numbers, int count)
+{
+  g_autoptr (PlTensor) tensor = pl_tensor_new_ints (numbers, count);
+  return pl_rewrite_const (rewriter, role, tensor);
 }

@@ -1,4 +1,4 @@
-#include "kernels/nn/parallel.h"
+#include "kernels/parallel.h"
 
 #include <sched.h>
 #include <stdatomic.h>
