@@ -27,7 +27,7 @@ cli = executable(
     'cli/check.c',
     'cli/diff.c', 'cli/draw.c', 'cli/extract.c', 'cli/info.c', 'cli/main.c', 'cli/open.c', 'cli/optimize.c',
     'cli/output.c', 'cli/passes.c', 'cli/prepare.c', 'cli/report.c', 'cli/run.c', 'cli/summary.c',
-    'cli/layers.c', 'cli/profile.c', 'cli/table.c',
+    'cli/layers.c', 'cli/profile.c', 'cli/table.c', 'cli/test-rules.c',
     'cli/verify-options.c', 'cli/verify.c', 'cli/why.c',
   ),
   'out-of-memory.c',

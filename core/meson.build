@@ -8,6 +8,7 @@ subdir('formats')
 subdir('compare')
 subdir('diagram')
 subdir('profile')
+subdir('refute')
 subdir('report')
 
 # What app/passlens.h includes.

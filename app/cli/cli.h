@@ -39,7 +39,8 @@ struct Command {
 };
 
 extern const Command command_open, command_info, command_check, command_passes, command_optimize, command_why,
-    command_draw, command_run, command_profile, command_verify, command_diff, command_extract, command_report;
+    command_draw, command_run, command_profile, command_verify, command_diff, command_extract, command_report,
+    command_test_rules;
 
 /* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
  * replace a file that it reads, or another output. */

@@ -12,8 +12,9 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-  &command_open, &command_info,    &command_check,  &command_passes, &command_optimize, &command_why,    &command_draw,
-  &command_run,  &command_profile, &command_verify, &command_diff,   &command_extract,  &command_report,
+  &command_open, &command_info,    &command_check,  &command_passes,     &command_optimize,
+  &command_why,  &command_draw,    &command_run,    &command_profile,    &command_verify,
+  &command_diff, &command_extract, &command_report, &command_test_rules,
 };
 
 static void
@@ -22,7 +23,7 @@ print_overview (FILE *stream)
   fputs ("Usage: passlens COMMAND [ARGUMENT…]\n\nA debugger for neural-network graph optimisers.\n\nCommands:\n",
          stream);
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf (stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
   fputs ("\nExamples:\n"
          "  passlens open model.onnx                           # step through the passes in a window\n"
          "  passlens optimize model.onnx -o out.onnx --verify  # optimise, and check the numbers\n"
