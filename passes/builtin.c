@@ -1,5 +1,6 @@
 #include "passes/builtin.h"
 
+#include "passes/lowering/lowering.h"
 #include "passes/support/functions.h"
 #include "passes/support/rule-text.h"
 #include "passes/support/runtime-faults.h"
@@ -55,6 +56,7 @@ void
 pl_passes_register_builtin (void)
 {
   pl_runtime_faults_register_builtin ();
+  pl_converter_register (&pl_builtin_converter);
   pl_register_shared_functions ();
   pl_rule_functions_register (&pl_function_keeps_every_value, 1);
 

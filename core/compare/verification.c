@@ -164,6 +164,8 @@ goes_wrong_again (const PlSession *session, const PlPass *pass, const PlModel *p
   options->rules = g_strdupv (given->rules);
   options->plugins = g_strdupv (given->plugins);
   options->fold_limit = given->fold_limit;
+  options->target = given->target;
+  options->without = g_strdupv (given->without);
   g_autoptr (PlSession) again = pl_session_new (pl_model_copy (piece), options, PL_SESSION_JOURNAL, NULL);
   if (again == NULL || !pl_session_run (again, NULL, NULL))
     return FALSE;

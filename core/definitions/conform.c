@@ -13,7 +13,7 @@ pl_node_opset (const PlNode *node)
   const GArray *opsets = node->graph->model->opsets;
 
   if (node->domain[0] == '\0')
-    return node->graph->opset;
+    return node->opset != 0 ? node->opset : node->graph->opset;
   for (guint i = 0; i < opsets->len; i++)
     if (strcmp (g_array_index (opsets, PlOpset, i).domain, node->domain) == 0)
       return (int) CLAMP (g_array_index (opsets, PlOpset, i).version, 0, G_MAXINT - 1);

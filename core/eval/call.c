@@ -18,7 +18,7 @@ pl_call_space_init (PlCallSpace *space, const PlNode *node, const PlCall *caller
   }
   space->call = (PlCall){ .node = node,
                           .op = pl_node_op (node),
-                          .opset = node->graph->opset,
+                          .opset = node->opset != 0 ? node->opset : node->graph->opset,
                           .n_inputs = node->n_inputs,
                           .n_outputs = node->n_outputs,
                           .inputs = space->inputs,

@@ -274,6 +274,9 @@ order_graphs (PlExportPlan *plan, GError **error)
   start_order (plan, model->graph);
   for (guint n = 0; n < sorted->len; n++) {
     PlNode *node = sorted->pdata[n];
+    if (node->opset != 0)
+      return pl_fail (error, PL_ERROR_UNSUPPORTED, "node %s has yet to be converted to opset %d", node->name,
+                      node->graph->opset);
     if (plan->style != PL_EXPORT_JSON && !check_for_onnx (node, placed, error))
       return FALSE;
     placed[node->id] = TRUE;

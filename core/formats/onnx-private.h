@@ -141,6 +141,10 @@ void pl_onnx_settle_constant (PlNode *draft);
 
 /* onnx-write.c: the encoded Model, which borrows from `model`. `external` may be NULL. */
 PlEncoder *pl_onnx_encode (const PlModel *model, const PlExternal *external, GError **error);
+/* The oldest that has the opset, free initializers and, if need be, functions. */
+gint64 pl_onnx_least_ir_version (const PlModel *model);
+/* An encoded Function that imports this opset of ONNX's own domain instead. Free it. */
+GBytes *pl_onnx_function_at_opset (GBytes *function, int opset);
 /* The encoded Function for one that no file gave. Free it. */
 GBytes *pl_onnx_encode_function (const PlFunction *function, GError **error);
 

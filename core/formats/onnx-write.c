@@ -453,9 +453,8 @@ put_function (Writer *writer, Function function)
   pl_encoder_close (writer->out, opened);
 }
 
-/* The oldest that has the opset, free initializers and, if need be, functions. */
-static gint64
-choose_ir_version (const PlModel *model)
+gint64
+pl_onnx_least_ir_version (const PlModel *model)
 {
   static const int newest_opset[] = { [4] = 9, 10, 11, 14, 18, 20, 22, 23, 24 };
   gboolean has_functions = model->functions->len > 0;
@@ -496,7 +495,7 @@ put_model (Writer *writer)
 static PlEncoder *
 encode (const PlModel *model, const Function *function, const PlExternal *external, GError **error)
 {
-  gint64 ir_version = model->ir_version != 0 ? model->ir_version : choose_ir_version (model);
+  gint64 ir_version = model->ir_version != 0 ? model->ir_version : pl_onnx_least_ir_version (model);
   g_autoptr (PlExportPlan) plan =
       pl_export_plan_new (model, ir_version >= IR_FUNCTIONS ? PL_EXPORT_ONNX : PL_EXPORT_ONNX_INLINED, error);
   if (plan == NULL)
@@ -539,4 +538,23 @@ pl_onnx_encode_function (const PlFunction *function, GError **error)
   pl_encoder_append (encoder, field);
   PlSlice message = pl_wire_find ((PlSlice){ field->len, field->data }, MODEL_FUNCTION);
   return g_bytes_new (message.data, message.len);
+}
+
+GBytes *
+pl_onnx_function_at_opset (GBytes *function, int opset)
+{
+  enum { OPSET_DOMAIN = 1, OPSET_VERSION = 2 };
+  GByteArray *fields = g_byte_array_new ();
+  guint8 import[16] = { OPSET_VERSION << 3 };
+  PlField field;
+
+  for (PlSlice rest = pl_slice_of_bytes (function); pl_wire_next (&rest, &field);) {
+    gboolean is_import = field.number == FUNCTION_OPSET;
+    PlSlice domain = is_import ? pl_wire_find (field.content, OPSET_DOMAIN) : (PlSlice){ 0 };
+    if (is_import && (domain.len == 0 || pl_slice_is (domain, "ai.onnx")))
+      pl_wire_append (&fields, FUNCTION_OPSET, (PlSlice){ 1 + pl_wire_varint (opset, import + 1), import });
+    else
+      g_byte_array_append (fields, field.whole.data, field.whole.len);
+  }
+  return g_byte_array_free_to_bytes (fields);
 }

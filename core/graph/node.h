@@ -77,6 +77,7 @@ struct PlNode {
   GBytes *extra;          /* may be NULL: what the file said of it that Passlens does not interpret */
   bool keep;              /* no pass may fold, fuse or remove it */
   bool unnamed;           /* the file gave it no name, so it is called after its first output */
+  int opset; /* 0, unless its graph has gone on to another opset and it has yet to be converted from this */
 
   /* Kept by the model; not part of a draft or a record. */
   PlUse *followers; /* the control edges that name it */

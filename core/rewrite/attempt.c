@@ -1,6 +1,8 @@
 /* Runs a pass at a node, and holds its rewrite to the conditions that all passes share. */
 #include "core/rewrite/match-private.h"
 
+#include "core/rewrite/target.h"
+
 enum { OLDEST_OPSET = 7 };
 
 PlRewriter *
@@ -14,7 +16,8 @@ pl_match_fire (PlMatch *match, const char *sentence, ...)
     va_end (args);
   }
   if (!match->fired) {
-    pl_match_find_hidden_faults (match);
+    if (match->context->rewriter->converting == NULL)
+      pl_match_find_hidden_faults (match);
     pl_rewriter_begin (match->context->rewriter, match->root);
   }
   match->fired = TRUE;
@@ -59,6 +62,7 @@ decline_as_refused (PlMatch *match, const PlRefusal *refusal)
 {
   switch (refusal->kind) {
   case PL_REFUSED_INVALID: return decline_as_invalid (match, refusal->node);
+  case PL_REFUSED_EXCLUDED: return pl_require_not_excluded (match, refusal->node->domain, refusal->node->op);
   case PL_REFUSED_KEPT: return pl_require_not_kept (match, refusal->node);
   case PL_REFUSED_TYPE:
     return pl_require (match, FALSE, "changes-type", refusal->node, "every value keeps its type and shape",
@@ -86,8 +90,9 @@ attempt (PlMatch *match, const PlNode *node, gboolean for_real)
       fires
       && (rewriter->nodes->len > 0
           || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something", "it made no edit"));
-  fires = fires && pl_require_groups_kept (match) && (!match->pass->rounds || pl_require_rounding_unamplified (match))
-          && pl_require_nothing_exposed (match);
+  if (rewriter->converting == NULL)
+    fires = fires && pl_require_groups_kept (match) && (!match->pass->rounds || pl_require_rounding_unamplified (match))
+            && pl_require_nothing_exposed (match);
   if (!fires || !for_real)
     pl_rewriter_roll_back (rewriter);
   return fires;

@@ -193,6 +193,8 @@ pl_require_opset (PlMatch *match, int opset, const char *op)
   g_autofree char *need =
       is_explaining (match) ? pl_sentence ("the opset has %s, which came with %d", op, opset) : NULL;
 
+  if (own < opset && opset < 64)
+    match->opsets_wanted |= G_GUINT64_CONSTANT (1) << opset;
   if (own < opset && is_explaining (match))
     match->verdict->cause = pl_sentence ("opset %d", own);
   return pl_require (match, own >= opset, "old-opset", NULL, need, "the model has opset %d", own);

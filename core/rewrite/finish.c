@@ -1,5 +1,6 @@
 /* The end of a rewrite: what its edits left unread goes, facts follow, and invalid nodes are refused. */
 #include "core/eval/op.h"
+#include "core/rewrite/target-private.h"
 #include "core/rewrite/transaction-private.h"
 
 static gboolean
@@ -47,8 +48,8 @@ refuse_if_invalid (PlRewriter *rewriter, const PlNodeEdit *edit)
   gboolean is_new = edit->before.graph == NULL;
 
   if (node->graph != NULL && (is_new || edit->substantial || node->kind == PL_NODE_OUTPUT)
-      && !pl_node_conforms (node, NULL)
-      && (is_new || node->kind != PL_NODE_OPERATOR || edit->before.op != node->op
+      && !pl_node_conforms (node, NULL) && !pl_target_adds (rewriter, node)
+      && (is_new || node->kind != PL_NODE_OPERATOR || edit->before.op != node->op || edit->before.opset != node->opset
           || pl_node_conforms (&edit->before, NULL)))
     pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_INVALID, .node = node });
 }
@@ -68,7 +69,9 @@ pl_rewriter_finish (PlRewriter *rewriter, gboolean downstream)
     again = present_after < present;
   }
   pl_rewriter_update_facts (rewriter, downstream);
-  for (guint i = 0; i < rewriter->nodes->len; i++)
+  for (guint i = 0; i < rewriter->nodes->len; i++) {
     refuse_if_invalid (rewriter, &g_array_index (rewriter->nodes, PlNodeEdit, i));
+    pl_target_admit (rewriter, &g_array_index (rewriter->nodes, PlNodeEdit, i));
+  }
   return rewriter->refusal.kind == PL_REFUSED_NOTHING;
 }

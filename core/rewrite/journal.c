@@ -1,5 +1,7 @@
 #include "core/rewrite/journal.h"
 
+#include "core/rewrite/header-private.h"
+
 gboolean
 pl_edit_is_substantial (const PlNodeEdit *edit)
 {
@@ -37,6 +39,8 @@ restore_value (PlValue *value, const PlValue *record)
 void
 pl_rewrite_undo (const PlRewrite *rewrite)
 {
+  if (rewrite->header != NULL)
+    pl_header_edit_undo (rewrite->header);
   for (guint i = 0; i < rewrite->n_nodes; i++) {
     const PlNodeEdit *edit = &rewrite->nodes[i];
     pl_node_restore (edit->node, &edit->before);
@@ -50,6 +54,8 @@ pl_rewrite_undo (const PlRewrite *rewrite)
 void
 pl_rewrite_redo (const PlRewrite *rewrite)
 {
+  if (rewrite->header != NULL)
+    pl_header_edit_redo (rewrite->header);
   for (guint i = 0; i < rewrite->n_nodes; i++) {
     const PlNodeEdit *edit = &rewrite->nodes[i];
     for (const PlInputEdit *move = edit->first_move; move != NULL; move = move->later)
@@ -67,6 +73,7 @@ pl_rewrite_free (PlRewrite *rewrite)
     pl_tensor_unref (rewrite->nodes[i].before.tensor);
     pl_tensor_unref (rewrite->nodes[i].after.tensor);
   }
+  g_clear_pointer (&rewrite->header, pl_header_edit_free);
   g_free (rewrite->nodes);
   g_free (rewrite->values);
   g_free (rewrite->message);

@@ -34,6 +34,9 @@ typedef struct {
   PlValue before, after;
 } PlValueEdit;
 
+/* A change to the opsets, the IR version or the local functions. */
+typedef struct PlHeaderEdit PlHeaderEdit;
+
 typedef struct {
   guint index; /* from 1: the step that it leads to */
   guint run;   /* shared by the rewrites of one run of a pass, and rising */
@@ -44,6 +47,7 @@ typedef struct {
   guint n_nodes, n_values;
   PlNodeEdit *nodes; /* each node at most once */
   PlValueEdit *values;
+  PlHeaderEdit *header; /* may be NULL */
 } PlRewrite;
 
 /* Whether the edit did more than point the node at values that stand for its old inputs. */

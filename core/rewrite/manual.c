@@ -29,6 +29,14 @@ append_block (GString *text, const char *block)
     g_string_append_printf (text, "    %s\n", lines[i]);
 }
 
+static void
+append_example (GString *text, const PlExample *example)
+{
+  if (example->options != NULL)
+    g_string_append_printf (text, ", with `%s`", example->options);
+  append_block (g_string_append (text, ":\n"), example->graph);
+}
+
 char *
 pl_pass_manual (const PlPass *pass)
 {
@@ -52,13 +60,13 @@ pl_pass_manual (const PlPass *pass)
     append_wrapped (g_string_append (text, reason == pass->reasons ? "\nIt declines:\n\n" : ""), "- ", "  ", item);
   }
   if (pass->fires.graph != NULL) {
-    g_string_append_printf (text, "\nIt fires at `%s`:\n", pass->fires.node);
-    append_block (text, pass->fires.graph);
+    g_string_append_printf (text, "\nIt fires at `%s`", pass->fires.node);
+    append_example (text, &pass->fires);
   }
   if (pass->declines.graph != NULL) {
-    g_string_append_printf (text, "\nIt declines at `%s` (`%s`):\n", pass->declines.node,
+    g_string_append_printf (text, "\nIt declines at `%s` (`%s`)", pass->declines.node,
                             pass->declines.code != NULL ? pass->declines.code : "");
-    append_block (text, pass->declines.graph);
+    append_example (text, &pass->declines);
   }
   return g_string_free (text, FALSE);
 }

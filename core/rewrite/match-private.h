@@ -24,7 +24,8 @@ struct PlMatch {
   gboolean fired;
   char *message;
   GError *error;
-  gint64 bytes_wanted; /* the fold limit that the last `too-large` would have needed */
+  gint64 bytes_wanted;   /* the fold limit that the last `too-large` would have needed */
+  guint64 opsets_wanted; /* a bit for each opset that an `old-opset` has asked for */
 
   GArray *analyses;
   GHashTable *sources; /* value to the one upstream that keeps it from being constant */

@@ -60,6 +60,8 @@ static const PlReason shared_reasons[] = {
   { "quantized-group", "It would fuse away an operator that a runtime fuses with its DequantizeLinear.", TRUE },
   { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
   { "changes-type", "A value would get another type or shape." },
+  { "excluded-operator", "The result would hold an operator that --without excludes.", TRUE },
+  { "needs-target", "The replacement is one of ONNX Runtime's own operators." },
   { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
   { "failed", "The pass or one of its kernels broke down." },
   { "invalid-node", "The result would hold a node that its operator's definition forbids." },
@@ -134,7 +136,7 @@ pl_match_set_aloud (PlMatch *match, gboolean aloud)
 gboolean
 pl_require_not_kept (PlMatch *match, const PlNode *node)
 {
-  if (!node->keep)
+  if (!node->keep || match->context->rewriter->converting != NULL)
     return TRUE;
   if (match->verdict != NULL && match->verdict->code == NULL)
     match->verdict->cause = g_strdup ("being kept");

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-typedef enum { LIST, NAMES, COUNT, BYTES } Kind;
+typedef enum { LIST, NAMES, COUNT, BYTES, RUNTIME } Kind;
+
+static const char *const runtimes[] = { [PL_RUNTIME_NONE] = "none", [PL_RUNTIME_ONNXRUNTIME] = "onnxruntime" };
 
 static const struct {
   const char *name;
@@ -23,6 +25,11 @@ static const struct {
   { "release", LIST, G_STRUCT_OFFSET (PlOptions, release), "GLOB", "Do not keep these nodes after all" },
   { "dim", NAMES, G_STRUCT_OFFSET (PlOptions, dims), "AXIS=N",
     "Pin a symbolic axis, by its name or as INPUT:PLACE, in the result too" },
+  { "opset", COUNT, G_STRUCT_OFFSET (PlOptions, opset), "N", "Convert the model to this opset first, up or down" },
+  { "without", NAMES, G_STRUCT_OFFSET (PlOptions, without), "OP,OP",
+    "Spell out these operators, and let no pass write them" },
+  { "target", RUNTIME, G_STRUCT_OFFSET (PlOptions, target), "RUNTIME",
+    "Let passes write the operators of this runtime too: onnxruntime or none" },
   { "fold-limit", BYTES, G_STRUCT_OFFSET (PlOptions, fold_limit), "BYTES",
     "How much folding may add to the model, as 4096, 64K, 8M or 1G" },
 };
@@ -48,7 +55,7 @@ number_of (const PlOptions *options, guint field)
 PlOptions *
 pl_options_new (void)
 {
-  return g_memdup2 (&(PlOptions){ .stop_after = -1, .fold_limit = -1 }, sizeof (PlOptions));
+  return g_memdup2 (&(PlOptions){ .stop_after = -1, .opset = -1, .target = -1, .fold_limit = -1 }, sizeof (PlOptions));
 }
 
 PlOptions *
@@ -109,12 +116,26 @@ parse_number (guint field, const char *text, gint64 *number, GError **error)
 }
 
 static gboolean
+parse_runtime (const char *text, gint64 *runtime, GError **error)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (runtimes); i++) {
+    if (g_ascii_strcasecmp (text, runtimes[i]) == 0) {
+      *runtime = i;
+      return TRUE;
+    }
+  }
+  return pl_fail (error, PL_ERROR_INVALID, "--target takes onnxruntime or none, not \"%s\"", text);
+}
+
+static gboolean
 take_option (const char *option, const char *text, gpointer options, GError **error)
 {
   guint field = 0;
   while (strcmp (fields[field].name, option + strlen ("--")) != 0)
     field++;
 
+  if (fields[field].kind == RUNTIME)
+    return parse_runtime (text, number_of (options, field), error);
   if (!is_list (field))
     return parse_number (field, text, number_of (options, field), error);
   if (fields[field].kind == LIST) {
@@ -168,7 +189,8 @@ pl_options_to_args (const PlOptions *options)
         g_strv_builder_add_many (args, option, *item, NULL);
     } else if (*number_of (options, i) >= 0) {
       g_autofree char *number = g_strdup_printf ("%" G_GINT64_FORMAT, *number_of (options, i));
-      g_strv_builder_add_many (args, option, number, NULL);
+      g_strv_builder_add_many (args, option, fields[i].kind == RUNTIME ? runtimes[*number_of (options, i)] : number,
+                               NULL);
     }
   }
   return g_strv_builder_end (args);

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* A runtime whose own operators passes may write. */
+typedef enum { PL_RUNTIME_NONE, PL_RUNTIME_ONNXRUNTIME } PlRuntime;
+
 /* `passes` and `then` are lists of stages, with commas between. A stage is
  *
  *   NAME        a pass, or the pipeline default, kernels or none, until it no longer fires
@@ -19,6 +22,9 @@ typedef struct {
   GStrv keep;        /* globs for the names of nodes to leave alone */
   GStrv release;     /* globs for nodes that are not kept after all, whatever `keep` or the file says */
   GStrv dims;        /* "batch=1" */
+  gint64 opset;      /* to convert to; negative to keep the model's */
+  GStrv without;     /* operators that the result must not have */
+  gint64 target;     /* a PlRuntime; negative for none */
   gint64 fold_limit; /* bytes; negative for the default */
   GStrv rules;       /* paths of rule files */
   GStrv plugins;     /* paths of shared libraries */

@@ -21,7 +21,8 @@ typedef struct {
 typedef struct {
   const char *graph;
   const char *node;
-  const char *code; /* why the pass declines there; NULL where it fires */
+  const char *code;    /* why the pass declines there; NULL where it fires */
+  const char *options; /* may be NULL: those that it needs, such as "--target onnxruntime" */
 } PlExample;
 
 typedef struct {

@@ -95,6 +95,7 @@ typedef struct {
 typedef struct {
   PlPass pass; /* its `data` is the rule */
   int opset;
+  bool is_builtin;      /* it writes a runtime's own operators only for that target */
   bool axes_as_written; /* a variable keeps an axis's sign */
   GArray *patterns;     /* of PlPattern, tried in order */
   GArray *reasons;      /* of PlReason: its own */
@@ -195,7 +196,7 @@ gboolean pl_match_constraints (PlBindings *bindings, const PlTerm *term, const P
 
 /* The `rewrite` function of every rule. */
 gboolean pl_rule_rewrite (PlMatch *match, const PlNode *node);
-/* Declines `old-opset` unless the model's has the operators of the replacement. */
+/* Declines `old-opset`, `needs-target` or `excluded-operator` unless the replacement's operators may be written. */
 gboolean pl_require_replacement_opset (PlBindings *bindings);
 /* Fires, with the replacement. `nodes` are those matched. */
 gboolean pl_pattern_replace (PlBindings *bindings, const PlNode *const *nodes, guint count);

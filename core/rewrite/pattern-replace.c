@@ -3,6 +3,7 @@
 
 #include "core/eval/static-faults.h"
 #include "core/rewrite/match-private.h"
+#include "core/rewrite/target.h"
 
 typedef struct {
   PlBindings *bindings;
@@ -246,6 +247,15 @@ add_attr (const Builder *builder, Draft *draft, const PlTermAttr *given)
 }
 
 static gboolean
+require_allowed (const PlBindings *bindings, const PlTerm *term)
+{
+  return term->constant
+         || (pl_require_not_excluded (bindings->match, term->domain, term->op)
+             && (!bindings->rule->is_builtin || !pl_is_runtime_op (term->domain, term->op)
+                 || pl_require_target (bindings->match, term->op)));
+}
+
+static gboolean
 fill_draft (Builder *builder, const PlTerm *term, Draft *draft, PlNode *node)
 {
   const PlNode *root = builder->bindings->root;
@@ -253,7 +263,7 @@ fill_draft (Builder *builder, const PlTerm *term, Draft *draft, PlNode *node)
   *node = (PlNode){ .graph = root->graph, .name = root->name, .op = term->op, .domain = term->domain };
   *draft = (Draft){ term, pl_definition_find (term->domain, term->op, MAX (pl_node_opset (node), 1)),
                     g_ptr_array_new (), g_array_new (FALSE, FALSE, sizeof (PlAttr)) };
-  if (!add_operands (builder, draft))
+  if (!require_allowed (builder->bindings, term) || !add_operands (builder, draft))
     return FALSE;
   for (guint i = 0; i < term->n_attrs; i++)
     if (!add_attr (builder, draft, &term->attrs[i]))
@@ -494,21 +504,24 @@ fits (const PlBindings *bindings, const PlTerm *term, const PlDefinition *defini
   return !definition->deprecated && pl_definition_takes (definition, count);
 }
 
-/* Raises `*opset` to the first, from the model's on, that has the operators of `term`. What an `if` chooses is left to
- * the rewriter. */
-static void
+/* Raises `*opset` to the first, from the model's on, that has the operators of `term`, and declines if the target
+ * forbids one. What an `if` chooses is left for later. */
+static gboolean
 find_opset (const PlBindings *bindings, const PlTerm *term, guint8 *seen, int *opset, const PlTerm **cause)
 {
   const PlVariable *variable = term->kind == PL_TERM_NAME ? pl_pattern_variable (bindings->pattern, term->slot) : NULL;
 
   if (variable != NULL && variable->is_new && variable->definition != NULL && !seen[term->slot]) {
     seen[term->slot] = TRUE;
-    find_opset (bindings, variable->definition, seen, opset, cause);
+    return find_opset (bindings, variable->definition, seen, opset, cause);
   }
   if (term->kind != PL_TERM_OPERATOR || term->constant)
-    return;
+    return TRUE;
+  if (!require_allowed (bindings, term))
+    return FALSE;
   for (guint i = 0; i < term->n_operands; i++)
-    find_opset (bindings, term->operands[i], seen, opset, cause);
+    if (!find_opset (bindings, term->operands[i], seen, opset, cause))
+      return FALSE;
 
   const PlDefinition *definition =
       *term->domain == '\0' ? pl_definition_find ("", term->op, bindings->root->graph->opset) : NULL;
@@ -518,6 +531,7 @@ find_opset (const PlBindings *bindings, const PlTerm *term, guint8 *seen, int *o
     *opset = definition->since;
     *cause = term;
   }
+  return TRUE;
 }
 
 gboolean
@@ -528,7 +542,8 @@ pl_require_replacement_opset (PlBindings *bindings)
   const PlTerm *cause = NULL;
   int opset = 0;
 
-  find_opset (bindings, pattern->result, seen, &opset, &cause);
+  if (!find_opset (bindings, pattern->result, seen, &opset, &cause))
+    return FALSE;
   if (bindings->rule->opset > opset) {
     const PlTerm *last = pl_term_resolve (pattern, pattern->result);
     return pl_require_opset (bindings->match, bindings->rule->opset,

@@ -62,6 +62,11 @@ apply (RemedySearch *search, const PlOptions *extra)
                 && pl_prepare_kept (context->rewriter, NULL, extra->release, NULL);
   g_ptr_array_add (search->rewrites, pl_rewriter_commit (context->rewriter));
   context->fold_limit = MAX (context->fold_limit, extra->fold_limit);
+  context->rewriter->writes_runtime_ops |= extra->target == PL_RUNTIME_ONNXRUNTIME;
+  if (ok && extra->opset >= 0) {
+    g_autoptr (PlConversion) conversion = pl_conversion_new (search->session->model, extra, NULL);
+    ok = conversion != NULL && pl_conversion_run (conversion, &driver, NULL);
+  }
   for (guint i = 0; ok && i < stages->len; i++)
     ok = pl_driver_run_stage (&driver, stages->pdata[i], &budget, NULL);
   return ok && (extra->then == NULL || search->rewrites->len > 1);
@@ -89,6 +94,7 @@ cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
 {
   PlPassContext *context = &search->session->context;
   gint64 fold_limit = context->fold_limit;
+  gboolean writes_runtime_ops = context->rewriter->writes_runtime_ops;
   guint mark = pl_names_mark (context->rewriter->names);
   GPtrArray *cured = g_ptr_array_new ();
 
@@ -106,6 +112,7 @@ cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
   g_ptr_array_set_size (search->rewrites, 0);
   pl_names_release (context->rewriter->names, mark);
   context->fold_limit = fold_limit;
+  context->rewriter->writes_runtime_ops = writes_runtime_ops;
   return cured;
 }
 
@@ -161,9 +168,11 @@ static char *
 describe (const PlOptions *extra)
 {
   GString *text = g_string_new (NULL);
-  g_autofree char *limit = pl_sentence ("%B", extra->fold_limit);
+  g_autofree char *limit = pl_sentence ("%B", extra->fold_limit), *opset = pl_sentence ("%d", (int) extra->opset);
 
   append_list (text, "pin ", extra->dims, "");
+  append_list (text, "convert to opset ", extra->opset >= 0 ? (char *[]){ opset, NULL } : NULL, "");
+  append_list (text, "target ", extra->target >= 0 ? (char *[]){ "ONNX Runtime", NULL } : NULL, "");
   append_list (text, "do not keep ", extra->release, "");
   append_list (text, "raise the fold limit to ", extra->fold_limit >= 0 ? (char *[]){ limit, NULL } : NULL, "");
   append_list (text, "run ", extra->then, " first");
@@ -245,6 +254,58 @@ try_higher_limit (RemedySearch *search, const GPtrArray *verdicts)
   if (extra->fold_limit <= 0)
     g_ptr_array_set_size (large, 0);
   try_options (search, extra, large);
+}
+
+/* Those that lack an opset or a target. A rule with a replacement for each tells of only one. */
+static GPtrArray *
+lacking_operators (const GPtrArray *verdicts)
+{
+  GPtrArray *selected = select_verdicts (verdicts, "old-opset", TRUE);
+  g_ptr_array_extend_and_steal (selected, select_verdicts (verdicts, "needs-target", TRUE));
+  return selected;
+}
+
+/* Each verdict gets the oldest opset that serves it. With `target`, that goes with it. */
+static void
+try_opsets (RemedySearch *search, const GPtrArray *verdicts, gint64 target)
+{
+  g_autoptr (GPtrArray) lacking = lacking_operators (verdicts);
+  g_autoptr (GHashTable) matches = pl_matches_new ();
+  g_autofree guint64 *wanted = g_new (guint64, lacking->len + 1);
+  PlRewriter *rewriter = search->session->context.rewriter;
+  gboolean writes_runtime_ops = rewriter->writes_runtime_ops;
+
+  rewriter->writes_runtime_ops |= target >= 0;
+  for (guint i = 0; i < lacking->len; i++) {
+    PlMatch *match = pl_matches_get (matches, search->session, pass_of (search, lacking->pdata[i]));
+    match->opsets_wanted = 0;
+    pl_match_would_fire (match, node_of (search, lacking->pdata[i]));
+    wanted[i] = match->opsets_wanted;
+  }
+  rewriter->writes_runtime_ops = writes_runtime_ops;
+
+  for (int opset = 1; opset <= PL_NEWEST_OPSET; opset++) {
+    g_autoptr (GPtrArray) asking = g_ptr_array_new ();
+    PlOptions *extra = pl_options_new ();
+    for (guint i = 0; i < lacking->len; i++)
+      if ((wanted[i] >> opset & 1) != 0 && ((const PlVerdict *) lacking->pdata[i])->remedies->len == 0)
+        g_ptr_array_add (asking, lacking->pdata[i]);
+    extra->opset = opset;
+    extra->target = target;
+    try_options (search, extra, asking);
+  }
+}
+
+static void
+try_more_operators (RemedySearch *search, const GPtrArray *verdicts)
+{
+  g_autoptr (GPtrArray) lacking = lacking_operators (verdicts);
+
+  try_opsets (search, lacking, -1);
+  if (!search->session->context.rewriter->writes_runtime_ops) {
+    try_options (search, options_with ("--target", "onnxruntime"), lacking);
+    try_opsets (search, lacking, PL_RUNTIME_ONNXRUNTIME);
+  }
 }
 
 /* The least inputs on which the model runs, or NULL. Where it cannot be run here, those that its relations allow. */
@@ -387,6 +448,11 @@ pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgr
         && (verdict->near_miss || one_node))
       g_ptr_array_add (open, (gpointer) verdict);
   }
+
+  /* No other pass can stand in for an opset or a target, so what these cure needs no more trials. */
+  try_more_operators (&search, open);
+  g_autoptr (GPtrArray) all = g_steal_pointer (&open);
+  open = select_verdicts (all, NULL, TRUE);
 
   try_releasing (&search, open);
   try_higher_limit (&search, open);

@@ -7,7 +7,7 @@
 static void
 refuse_if_kept (PlRewriter *rewriter, const PlNode *node)
 {
-  if (node->keep)
+  if (node->keep && rewriter->converting == NULL)
     pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_KEPT, .node = node });
 }
 
@@ -31,6 +31,7 @@ pl_rewrite_change (PlRewriter *rewriter, const PlNode *node, const PlNode *draft
 {
   PlNode changed = *node;
 
+  changed.opset = 0;
   changed.op = draft->op;
   changed.domain = draft->domain != NULL ? draft->domain : "";
   changed.n_inputs = draft->n_inputs;

@@ -4,6 +4,7 @@
 
 #include "core/graph/text.h"
 #include "core/rewrite/match-private.h"
+#include "core/rewrite/target.h"
 
 #include <math.h>
 #include <string.h>
@@ -242,6 +243,20 @@ opset (PlMatch *match, const PlDatum *arguments, PlDatum *result)
   return pl_datum_set_integer (result, pl_match_root (match)->graph->opset);
 }
 
+static gboolean
+target (PlMatch *match, const PlDatum *arguments, PlDatum *result)
+{
+  return pl_datum_set_integer (result, pl_match_has_target (match));
+}
+
+/* allowed("Attention"): the opset and the target have the operator. */
+static gboolean
+allowed (PlMatch *match, const PlDatum *arguments, PlDatum *result)
+{
+  gboolean is_text = arguments->kind == PL_DATUM_ATTR && arguments->attr->kind == PL_ATTR_STRING;
+  return pl_datum_set_integer (result, is_text && pl_match_may_write (match, arguments->attr->s));
+}
+
 /* A new constant of these sizes, each element this number, in the element type of a value. */
 static gboolean
 full (PlMatch *match, const PlDatum *arguments, PlDatum *result)
@@ -291,6 +306,8 @@ static const PlRuleFunction own[] = {
   { "known", "c", known },
   { "broadcasts", "vv", broadcasts },
   { "opset", "", opset },
+  { "target", "", target },
+  { "allowed", "a", allowed },
   { "full", "lnv", full },
 };
 

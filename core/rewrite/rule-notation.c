@@ -193,6 +193,7 @@ parse_example (PlRuleParser *parser, PlExample *example, gboolean declines)
 {
   example->node = pl_parser_word (parser);
   example->code = declines ? pl_parser_word (parser) : NULL;
+  example->options = pl_parser_peek (parser) == '"' ? pl_parser_string (parser, ' ') : NULL;
   example->graph = pl_parser_graph (parser);
 }
 

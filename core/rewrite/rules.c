@@ -41,6 +41,13 @@ pl_rules_free (PlRules *rules)
   g_free (rules);
 }
 
+void
+pl_rules_mark_builtin (PlRules *rules)
+{
+  for (guint i = 0; i < rules->rules->len; i++)
+    ((PlRule *) rules->rules->pdata[i])->is_builtin = true;
+}
+
 const GPtrArray *
 pl_rules_passes (const PlRules *rules)
 {

@@ -10,6 +10,8 @@ typedef struct PlRules PlRules;
 PlRules *pl_rules_read (const char *path, GError **error);
 /* The same for text in the notation. */
 PlRules *pl_rules_parse (const char *text, GError **error);
+/* From now on they write ONNX Runtime's own operators only for that target, as no user has asked for them. */
+void pl_rules_mark_builtin (PlRules *rules);
 void pl_rules_free (PlRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlRules, pl_rules_free)
 

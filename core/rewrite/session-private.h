@@ -1,15 +1,16 @@
 #pragma once
 
-#include "core/rewrite/driver-private.h"
+#include "core/rewrite/conversion-private.h"
 #include "core/rewrite/session.h"
 
 /* What one set of options comes to. */
 typedef struct {
   PlOptions *options;
-  GPtrArray *passes;      /* the catalogue */
-  GPtrArray *stages;      /* of `passes` */
-  GPtrArray *then;        /* of `then` */
-  PlRewrite *preparation; /* pins and keeps */
+  GPtrArray *passes;        /* the catalogue */
+  PlConversion *conversion; /* NULL unless the options ask for one */
+  GPtrArray *stages;        /* of `passes` */
+  GPtrArray *then;          /* of `then` */
+  PlRewrite *preparation;   /* pins and keeps */
 } PlSetup;
 
 struct PlSession {

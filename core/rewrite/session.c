@@ -13,6 +13,7 @@ clear_setup (PlSetup *setup)
 {
   g_clear_pointer (&setup->options, pl_options_free);
   g_clear_pointer (&setup->passes, g_ptr_array_unref);
+  g_clear_pointer (&setup->conversion, pl_conversion_free);
   g_clear_pointer (&setup->stages, g_ptr_array_unref);
   g_clear_pointer (&setup->then, g_ptr_array_unref);
   g_clear_pointer (&setup->preparation, pl_rewrite_free);
@@ -30,6 +31,9 @@ set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **e
       || (setup->stages = pl_stages_parse (options->passes, setup->passes, options->skip, error)) == NULL
       || (setup->then = pl_stages_parse (options->then, setup->passes, NULL, error)) == NULL)
     return FALSE;
+  if ((options->opset >= 0 || options->without != NULL)
+      && (setup->conversion = pl_conversion_new (session->model, options, error)) == NULL)
+    return FALSE;
 
   pl_rewriter_begin (rewriter, NULL);
   if (!pl_prepare_pins (rewriter, options->dims, error)
@@ -38,6 +42,8 @@ set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **e
     return FALSE;
   }
   setup->preparation = pl_rewriter_commit (rewriter);
+  rewriter->writes_runtime_ops = options->target == PL_RUNTIME_ONNXRUNTIME;
+  rewriter->without = options->without;
   session->context.fold_limit = options->fold_limit >= 0
                                     ? options->fold_limit
                                     : MAX (LEAST_FOLD_LIMIT, session->context.loaded_bytes / WEIGHTS_PER_FOLD_LIMIT);
@@ -155,6 +161,8 @@ GPtrArray *
 pl_session_pipeline (const PlSession *session)
 {
   GPtrArray *passes = g_ptr_array_new ();
+  if (session->setup.conversion != NULL)
+    pl_conversion_list_passes (session->setup.conversion, passes);
   list_passes (session->setup.stages, passes);
   list_passes (session->setup.then, passes);
   return passes;
@@ -224,10 +232,24 @@ pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
   if (passes->len > 0 && !pl_model_has_weights (session->model, error))
     return FALSE;
   session->has_run = TRUE;
-  session->has_finished = run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
-                          && run_stages (&driver, session->setup.then, -1, error);
+  session->has_finished =
+      (session->setup.conversion == NULL || pl_conversion_run (session->setup.conversion, &driver, error))
+      && run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
+      && run_stages (&driver, session->setup.then, -1, error);
   note_whether_passes_ran (session);
   return session->has_finished;
+}
+
+const GArray *
+pl_session_unconverted (const PlSession *session)
+{
+  return session->setup.conversion != NULL ? session->setup.conversion->unconverted : NULL;
+}
+
+guint
+pl_session_n_conversions (const PlSession *session)
+{
+  return session->setup.conversion != NULL ? session->setup.conversion->n_rewrites : 0;
 }
 
 guint
@@ -294,12 +316,12 @@ PlOptions *
 pl_session_options_so_far (const PlSession *session)
 {
   PlOptions *options = pl_options_copy (session->setup.options);
-  guint reached = 0;
+  guint converted = pl_session_n_conversions (session), reached = converted;
 
   for (guint i = 0; i < session->setup.stages->len; i++)
     reached += ((const PlPipelineStage *) session->setup.stages->pdata[i])->n_rewrites;
   if (session->step < reached || !session->has_finished)
-    options->stop_after = MIN (session->step, reached);
+    options->stop_after = CLAMP (session->step, converted, reached) - converted;
 
   g_clear_pointer (&options->then, g_strfreev);
   for (guint i = 0; i < session->setup.then->len && reached < session->step; i++) {

@@ -43,6 +43,12 @@ void pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer da
  * far stand. */
 gboolean pl_session_run (PlSession *session, const PlProgress *progress, GError **error);
 
+/* Of PlProblem: the nodes that stopped the last run because they can be neither converted nor spelled out. NULL if
+ * there are none. */
+const GArray *pl_session_unconverted (const PlSession *session);
+/* The first rewrites are those that convert the model, and `stop_after` does not count them. */
+guint pl_session_n_conversions (const PlSession *session);
+
 guint pl_session_n_rewrites (const PlSession *session);
 /* How many of them `pass` made. */
 guint pl_session_count (const PlSession *session, const PlPass *pass);

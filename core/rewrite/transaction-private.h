@@ -11,7 +11,8 @@ typedef enum {
   PL_REFUSED_KEPT,
   PL_REFUSED_TYPE,
   PL_REFUSED_OUT_OF_SIGHT,
-  PL_REFUSED_INVALID
+  PL_REFUSED_INVALID,
+  PL_REFUSED_EXCLUDED
 } PlRefusalKind;
 
 /* The first reason why the rewrite cannot stand. */
@@ -25,6 +26,13 @@ struct PlRewriter {
   PlModel *model;
   PlNames *names;
 
+  /* The target: what passes may write. */
+  gboolean writes_runtime_ops;
+  char *const *without; /* may be NULL; borrowed from the options */
+  /* Set while the model is being converted, which no guard against a needless rewrite may hinder: the bodies of the
+   * functions that have to be inlined. */
+  GHashTable *converting;
+
   /* The nodes that had a fault before any pass ran; see exposure.c. */
   GHashTable *contradictory, *misleading;
   gboolean is_surveyed;
@@ -37,6 +45,7 @@ struct PlRewriter {
   GPtrArray *heirs;                   /* they take the control edges of the nodes that go */
   GPtrArray *left;                    /* values whose producers stay though unread */
   PlQueue stale;                      /* nodes whose facts need another look */
+  PlHeaderEdit *header;               /* may be NULL */
   PlRefusal refusal;
 };
 
@@ -61,6 +70,8 @@ PlNodeEdit *pl_rewriter_edit (PlRewriter *rewriter, const PlNode *node, const Pl
 PlNode *pl_rewriter_insert (PlRewriter *rewriter, PlGraph *graph, const PlNode *draft);
 /* Call it before changing the name, declared type or facts of `value`. */
 void pl_rewriter_touch (PlRewriter *rewriter, PlValue *value);
+/* Call it before changing the opsets, the IR version or the list of functions. */
+void pl_rewriter_touch_header (PlRewriter *rewriter);
 gboolean pl_rewriter_has_edited (const PlRewriter *rewriter, const PlNode *node);
 void pl_rewriter_refuse (PlRewriter *rewriter, PlRefusal refusal);
 void pl_rewriter_refuse_if_out_of_sight (PlRewriter *rewriter, const PlNode *reader, const PlValue *value);

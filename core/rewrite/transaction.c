@@ -1,5 +1,7 @@
 #include "core/rewrite/transaction-private.h"
 
+#include "core/rewrite/header-private.h"
+
 PlRewriter *
 pl_rewriter_new (PlModel *model)
 {
@@ -98,6 +100,13 @@ pl_rewriter_touch (PlRewriter *rewriter, PlValue *value)
   }
 }
 
+void
+pl_rewriter_touch_header (PlRewriter *rewriter)
+{
+  if (rewriter->header == NULL)
+    rewriter->header = pl_header_edit_open (rewriter->model);
+}
+
 gboolean
 pl_rewriter_has_edited (const PlRewriter *rewriter, const PlNode *node)
 {
@@ -124,7 +133,8 @@ pl_rewriter_peek (PlRewriter *rewriter)
   return (PlRewrite){ .n_nodes = rewriter->nodes->len,
                       .nodes = (PlNodeEdit *) rewriter->nodes->data,
                       .n_values = rewriter->values->len,
-                      .values = (PlValueEdit *) rewriter->values->data };
+                      .values = (PlValueEdit *) rewriter->values->data,
+                      .header = rewriter->header };
 }
 
 static void
@@ -139,6 +149,7 @@ close_transaction (PlRewriter *rewriter, gboolean release_records)
   }
   for (guint i = 0; i < edits.n_values; i++)
     *place_of (rewriter->value_places, edits.values[i].value->id) = 0;
+  g_clear_pointer (&rewriter->header, pl_header_edit_free);
   while (pl_queue_pop (&rewriter->stale, rewriter->model->nodes) != NULL)
     continue;
   rewriter->nodes->len = rewriter->values->len = rewriter->heirs->len = rewriter->left->len = 0;
@@ -178,6 +189,9 @@ pl_rewriter_commit (PlRewriter *rewriter)
   rewrite->values = g_memdup2 (edits.values, edits.n_values * sizeof (PlValueEdit));
   for (guint i = 0; i < edits.n_values; i++)
     rewrite->values[i].after = *edits.values[i].value;
+  rewrite->header = g_steal_pointer (&rewriter->header);
+  if (rewrite->header != NULL)
+    pl_header_edit_close (rewrite->header);
   close_transaction (rewriter, FALSE);
   return rewrite;
 }

@@ -12,6 +12,7 @@ pl_builtin_rules (void)
     PlRules *read = pl_rules_parse (PL_ALL_RULES, &error);
     if (read == NULL)
       g_error ("the built-in rules, as joined in the order of passes/meson.build: %s", error->message);
+    pl_rules_mark_builtin (read);
     g_once_init_leave (&rules, read);
   }
   return rules;

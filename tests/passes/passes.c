@@ -73,11 +73,13 @@ static void
 test_examples (gconstpointer data)
 {
   const PlPass *pass = data;
-  g_autofree char *keep = g_strconcat ("--keep ", pass->fires.node, NULL);
+  const char *options = pass->fires.options != NULL ? pass->fires.options : "";
+  g_autofree char *keep = g_strconcat (options, *options != '\0' ? " " : "", "--keep ", pass->fires.node, NULL);
 
-  assert_fires (pass->fires.graph, pass->fires.node, pass->name, "");
+  assert_fires (pass->fires.graph, pass->fires.node, pass->name, options);
   assert_declines (pass->fires.graph, pass->fires.node, pass->name, "kept", keep);
-  assert_declines (pass->declines.graph, pass->declines.node, pass->name, pass->declines.code, "");
+  assert_declines (pass->declines.graph, pass->declines.node, pass->name, pass->declines.code,
+                   pass->declines.options != NULL ? pass->declines.options : "");
 }
 
 /* Two reasons need a graph that the notation cannot give, or not briefly. */

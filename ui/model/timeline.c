@@ -125,7 +125,7 @@ static PlExample
 hold_example (PlTimeline *timeline, const PlExample *example)
 {
   return (PlExample){ hold_text (timeline, example->graph), hold_text (timeline, example->node),
-                      hold_text (timeline, example->code) };
+                      hold_text (timeline, example->code), hold_text (timeline, example->options) };
 }
 
 static PlPass

@@ -24,10 +24,16 @@ open_example (PlWindow *self, GVariant *parameter)
 
   PlWindow *window = pl_window_new (gtk_window_get_application (GTK_WINDOW (self)));
   g_autofree char *title = g_strdup_printf ("Where %s %s", name, fires ? "fires" : "declines");
-  PlOptions options = { (char *[]){ (char *) name, NULL }, .stop_after = -1, .fold_limit = -1,
-                        .rules = self->document->replica->options->rules };
+  g_autoptr (PlOptions) options = pl_options_new ();
+  g_auto (GStrv) args = g_strsplit (example->options != NULL ? example->options : "", " ", -1);
+  pl_options_parse (options, (const char *const *) args, NULL);
+  /* An example in someone's rule file may choose an opset or a target, but no code to load. */
+  g_clear_pointer (&options->plugins, g_strfreev);
+  g_strfreev (options->rules);
+  options->rules = g_strdupv (self->document->replica->options->rules);
+  pl_options_append (&options->passes, name);
   pl_document_open (window->document,
-                    &(PlOpening){ NULL, title, example->graph, &options, .node = example->node, .pass = name });
+                    &(PlOpening){ NULL, title, example->graph, options, .node = example->node, .pass = name });
   gtk_window_present (GTK_WINDOW (window));
 }
 

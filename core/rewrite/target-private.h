@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/rewrite/target.h"
+#include "core/rewrite/transaction-private.h"
+
+/* Whether --without names the operator, alone or after its domain. */
+gboolean pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op);
+/* Whether the node is well-formed, and of an operator that the target adds to ONNX's own domain. */
+gboolean pl_target_adds (const PlRewriter *rewriter, const PlNode *node);
+/* Refuses an edit that writes an excluded operator, and imports the runtime's domain for one that needs it. */
+void pl_target_admit (PlRewriter *rewriter, const PlNodeEdit *edit);

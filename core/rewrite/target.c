@@ -1,0 +1,96 @@
+#include "core/rewrite/target-private.h"
+
+#include "core/eval/op.h"
+#include "core/rewrite/match-private.h"
+
+#include <string.h>
+
+#define RUNTIME_DOMAIN "com.microsoft"
+
+gboolean
+pl_is_runtime_op (const char *domain, const char *op)
+{
+  const PlDefinition *definition = *domain == '\0' ? pl_definition_find ("", op, 0) : NULL;
+  return definition != NULL ? definition->unofficial : strcmp (domain, RUNTIME_DOMAIN) == 0;
+}
+
+gboolean
+pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op)
+{
+  for (char *const *name = rewriter->without; name != NULL && *name != NULL; name++) {
+    const char *dot = strrchr (*name, '.'), *own = *domain != '\0' ? domain : "ai.onnx";
+    if (dot == NULL ? strcmp (*name, op) == 0
+                    : strcmp (dot + 1, op) == 0 && *name + strlen (own) == dot && g_str_has_prefix (*name, own))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+pl_target_adds (const PlRewriter *rewriter, const PlNode *node)
+{
+  return rewriter->writes_runtime_ops && node->kind == PL_NODE_OPERATOR && node->domain[0] == '\0'
+         && pl_is_runtime_op ("", node->op) && pl_node_op (node) != NULL;
+}
+
+void
+pl_target_admit (PlRewriter *rewriter, const PlNodeEdit *edit)
+{
+  const PlNode *node = edit->node;
+
+  if (node->graph == NULL || node->kind != PL_NODE_OPERATOR
+      || (edit->before.graph != NULL && edit->before.op == node->op && edit->before.domain == node->domain))
+    return;
+  if (rewriter->converting == NULL && pl_target_excludes (rewriter, node->domain, node->op))
+    pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_EXCLUDED, .node = node });
+  if (rewriter->writes_runtime_ops && strcmp (node->domain, RUNTIME_DOMAIN) == 0 && pl_node_opset (node) == 0) {
+    pl_rewriter_touch_header (rewriter);
+    if (rewriter->model->opsets->len == 0)
+      pl_model_import_opset (rewriter->model, "", rewriter->model->graph->opset);
+    pl_model_import_opset (rewriter->model, RUNTIME_DOMAIN, 1);
+  }
+}
+
+gboolean
+pl_match_has_target (const PlMatch *match)
+{
+  return match->context->rewriter->writes_runtime_ops;
+}
+
+gboolean
+pl_match_may_write (const PlMatch *match, const char *name)
+{
+  const char *dot = strrchr (name, '.'), *op = dot != NULL ? dot + 1 : name;
+  g_autofree char *domain = g_strndup (name, dot != NULL ? dot - name : 0);
+  int opset = match->root->graph->opset;
+  const PlDefinition *definition = pl_definition_find (domain, op, opset);
+
+  if (definition == NULL || pl_target_excludes (match->context->rewriter, domain, op))
+    return FALSE;
+  return pl_is_runtime_op (domain, op) ? pl_match_has_target (match)
+                                       : definition->since <= opset && !definition->deprecated;
+}
+
+gboolean
+pl_require_target (PlMatch *match, const char *op)
+{
+  gboolean holds = pl_match_has_target (match);
+
+  if (!holds && match->verdict != NULL && match->verdict->code == NULL) {
+    g_free (match->verdict->cause);
+    match->verdict->cause = g_strdup ("no target");
+  }
+  return pl_require (match, holds, "needs-target", NULL, "the target is onnxruntime",
+                     "%s is one of ONNX Runtime's own operators", op);
+}
+
+/* A conversion may go by way of an excluded operator, which is then spelled out in its turn. */
+gboolean
+pl_require_not_excluded (PlMatch *match, const char *domain, const char *op)
+{
+  const PlRewriter *rewriter = match->context->rewriter;
+
+  return rewriter->converting != NULL || !pl_target_excludes (rewriter, domain, op)
+         || pl_require (match, FALSE, "excluded-operator", NULL, "the target has the new operators",
+                        "--without excludes %s", op);
+}
