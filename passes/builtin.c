@@ -1,6 +1,8 @@
 #include "passes/builtin.h"
 
 #include "passes/lowering/lowering.h"
+#include "passes/onnxruntime/functions.h"
+#include "passes/recognisers/functions.h"
 #include "passes/support/functions.h"
 #include "passes/support/rule-text.h"
 #include "passes/support/runtime-faults.h"
@@ -38,15 +40,24 @@ static const struct {
   { .rule = "fuse-not" },
   { .rule = "fuse-reciprocal" },
   { .rule = "recognise-layer-norm" },
+  { .rule = "recognise-rms-norm" },
+  { .rule = "recognise-group-norm" },
+  { .rule = "fuse-norm-casts" },
+  { .rule = "recognise-rotary" },
   { .rule = "recognise-gelu" },
   { .rule = "recognise-tanh-gelu" },
   { .rule = "recognise-hard-swish" },
+  { .rule = "recognise-swish" },
+  { .rule = "recognise-mish" },
   { &pl_pass_decompose_batch_norm },
   { &pl_pass_fuse_linear },
   { &pl_pass_fuse_into_weights },
   { .rule = "fuse-gemm" },
   { .rule = "fuse-transpose" },
   { &pl_pass_fuse_pad },
+  { .rule = "fuse-embed-norm" },
+  { .rule = "fuse-skip-norm" },
+  { .rule = "fuse-bias-gelu" },
   { &pl_pass_start_subgraph },
   { &pl_pass_attach_to_subgraph },
   { &pl_pass_start_chain },
@@ -58,6 +69,10 @@ pl_passes_register_builtin (void)
   pl_runtime_faults_register_builtin ();
   pl_converter_register (&pl_builtin_converter);
   pl_register_shared_functions ();
+  pl_register_norm_functions ();
+  pl_register_part_functions ();
+  pl_register_rotary_functions ();
+  pl_register_onnxruntime_functions ();
   pl_rule_functions_register (&pl_function_keeps_every_value, 1);
 
   const GPtrArray *rules = pl_rules_passes (pl_builtin_rules ());

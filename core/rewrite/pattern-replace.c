@@ -3,7 +3,7 @@
 
 #include "core/eval/static-faults.h"
 #include "core/rewrite/match-private.h"
-#include "core/rewrite/target.h"
+#include "core/rewrite/target-private.h"
 
 typedef struct {
   PlBindings *bindings;
@@ -291,7 +291,8 @@ require_valid (const Builder *builder, const PlNode *node, PlType *type)
   g_autoptr (GError) error = NULL;
 
   if (pl_node_try_shape_rule (node, FALSE, type, &error)
-      && (pl_node_op (node) != NULL || pl_op_find (node->domain, node->op) == NULL || pl_node_conforms (node, &error)))
+      && (pl_node_op (node) != NULL || pl_op_find (node->domain, node->op) == NULL
+          || pl_target_adds (builder->rewriter, node) || pl_node_conforms (node, &error)))
     return TRUE;
   g_autofree char *cause = pl_sentence ("the new %s would not be: %s", node->op, error != NULL ? error->message : NULL);
   return decline_as_invalid (builder, cause);
@@ -435,8 +436,9 @@ tell (const Builder *builder, const PlNode *nodes, guint count, const PlValue *b
                                           : pl_sentence ("The %d nodes from %N to %N", (int) count, first, root);
   if (bypass != NULL && builder->n_operators == 0)
     pl_match_fire (builder->match, count == 1 ? "%s gives way to %V." : "%s give way to %V.", subject, bypass);
-  else if (bypass == NULL && builder->n_operators == 1)
-    pl_match_fire (builder->match, count == 1 ? "%s becomes %s." : "%s become one %s.", subject, root->op);
+  else if (builder->n_operators == 1)
+    pl_match_fire (builder->match, count == 1 ? "%s becomes %s." : "%s become one %s.", subject,
+                   (bypass != NULL ? bypass->producer : root)->op);
   else
     pl_match_fire (builder->match, "%s become%s %d operators, ending in %s.", subject, count == 1 ? "s" : "",
                    (int) builder->n_operators, (bypass != NULL ? bypass->producer : root)->op);
@@ -527,7 +529,8 @@ find_opset (const PlBindings *bindings, const PlTerm *term, guint8 *seen, int *o
       *term->domain == '\0' ? pl_definition_find ("", term->op, bindings->root->graph->opset) : NULL;
   while (definition != NULL && !fits (bindings, term, definition))
     definition = pl_definition_find ("", term->op, definition->until);
-  if (definition != NULL && definition->since > *opset) {
+  if (definition != NULL && definition->since > *opset
+      && !pl_target_has_early (bindings->match->context->rewriter, term->op, bindings->root->graph->opset)) {
     *opset = definition->since;
     *cause = term;
   }

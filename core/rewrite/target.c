@@ -27,10 +27,20 @@ pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *
 }
 
 gboolean
+pl_target_has_early (const PlRewriter *rewriter, const char *op, int opset)
+{
+  const PlDefinition *first = rewriter->writes_runtime_ops ? pl_definition_find ("", op, 0) : NULL;
+  const PlOp *kernel = first != NULL && opset < first->since ? pl_op_find ("", op) : NULL;
+
+  return kernel != NULL && kernel->since > 0 && kernel->since <= opset;
+}
+
+gboolean
 pl_target_adds (const PlRewriter *rewriter, const PlNode *node)
 {
   return rewriter->writes_runtime_ops && node->kind == PL_NODE_OPERATOR && node->domain[0] == '\0'
-         && pl_is_runtime_op ("", node->op) && pl_node_op (node) != NULL;
+         && (pl_is_runtime_op ("", node->op) || pl_target_has_early (rewriter, node->op, pl_node_opset (node)))
+         && pl_node_op (node) != NULL;
 }
 
 void

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const Case *const tables[] = { algebra_cases, clean_up_cases, movement_cases,
+static const Case *const tables[] = { algebra_cases, clean_up_cases, movement_cases, recogniser_cases,
                                       shared_cases,  size_cases,     subgraph_cases };
 
 static gboolean
