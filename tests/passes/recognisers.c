@@ -35,13 +35,13 @@
 #define COUNTED "at = Slice(i64[1,4]{0, 1, 2, 3}, {0}, {3}, {1}); p = Gather(f32[4,8], at); "
 
 const Case recogniser_cases[] = {
-  { "recognise-layer-norm", X CENTRED KERAS, "=> LayerNormalization" },
+  { "recognise-layer-norm", X CENTRED KERAS, "=> LayerNormalization", .node = "o" },
   { "recognise-layer-norm",
     X "u = GlobalAveragePool(x); d = Sub(x, u); s = Mul(d, d); m = GlobalAveragePool(s); " ROOT KERAS,
-    "=> LayerNormalization" },
+    "=> LayerNormalization", .node = "o" },
   { "recognise-layer-norm",
     X "u = GlobalAveragePool(x); d = Sub(x, u); s = Mul(d, d); m = ReduceMean(s) axes=[1,2]; " ROOT KERAS,
-    "wrong-attribute" },
+    "wrong-attribute", .node = "o" },
   { "recognise-layer-norm", X CENTRED "i = Reciprocal(r); n = Mul(i, d)", "=> LayerNormalization" },
   { "recognise-layer-norm", "opset 11; " X CENTRED "n = Div(d, r)", "=> LayerNormalization", RUNTIME },
 
