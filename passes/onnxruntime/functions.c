@@ -52,7 +52,8 @@ also_giving (PlMatch *match, const PlDatum *arguments, PlDatum *result)
   const PlNode *fused = nodes[0];
   gint64 port = arguments[2].integer;
 
-  if (rewriter == NULL || port < fused->n_outputs || port >= MOST_OUTPUTS || nodes[1]->n_outputs != 1)
+  if (rewriter == NULL || port < fused->n_outputs || port >= MOST_OUTPUTS || pl_node_is_read (fused)
+      || pl_node_op (fused) == NULL || pl_node_op (nodes[1]) == NULL || nodes[1]->n_outputs != 1)
     return pl_require (match, FALSE, "invalid-replacement", NULL, "also_giving() adds an output, in a replacement",
                        "it cannot add output %D here", port);
   outputs[port] = arguments[1].value;

@@ -71,7 +71,7 @@ norm_weight (PlMatch *match, const PlDatum *arguments, PlDatum *result)
   PlRewriter *rewriter = pl_match_rewriter (match);
   PlType type;
 
-  if (!require_weight_type (match, arguments + 1, &type))
+  if (!suits_norm (match, arguments, result) || !require_weight_type (match, arguments + 1, &type))
     return FALSE;
   if (rewriter == NULL
       || (given != NULL ? pl_type_identical (&given->type, &type) : arguments->kind != PL_DATUM_INTEGER))

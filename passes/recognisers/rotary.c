@@ -3,6 +3,8 @@
 #include "passes/recognisers/functions.h"
 #include "passes/support/slices.h"
 
+#include <string.h>
+
 enum { MOST_NODES = 64, MOST_OPERANDS = 5 };
 
 /* Axes count from the back, as they broadcast: 1 is the last. One that a value lacks has the size 1. */
@@ -39,12 +41,14 @@ constant_repeats (const PlTensor *tensor, gsize width, gboolean interleaved)
   return repeats;
 }
 
-/* Concat(a, a) along the last axis. */
+/* Concat(a, a) or Concat(a, b, a, b) along the last axis. */
 static gboolean
 is_doubled (const PlNode *node)
 {
-  return pl_node_is (node, "Concat") && node->n_inputs == 2 && node->inputs[0] == node->inputs[1]
-         && is_last_axis (node);
+  guint half = node->n_inputs / 2;
+
+  return pl_node_is (node, "Concat") && node->n_inputs % 2 == 0 && is_last_axis (node)
+         && memcmp (node->inputs, node->inputs + half, half * sizeof (PlValue *)) == 0;
 }
 
 /* Whether each row of the result comes from rows of the first operand, by a node that would do the same to rows of any
@@ -56,7 +60,8 @@ moves_rows (PlMatch *match, const PlNode *node)
   PlCuts cuts;
   PlInts perm;
 
-  if (data == NULL || size_from_back (data, 1) != size_from_back (node->outputs[0], 1))
+  if (data == NULL || pl_node_output (node, 0) == NULL
+      || size_from_back (data, 1) != size_from_back (node->outputs[0], 1))
     return FALSE;
 
   int last = data->facts.type.rank - 1;
@@ -169,7 +174,7 @@ halve (PlMatch *match, PlValue *value, gboolean interleaved)
 
   if (width == 1)
     return value;
-  if (is_operator && is_doubled (node))
+  if (is_operator && is_doubled (node) && node->n_inputs == 2)
     return node->inputs[0];
   if (!is_operator || node->keep || !(maps || moves_rows (match, node)))
     return add_slice (rewriter, "half", value, 0, interleaved ? width : width / 2, interleaved ? 2 : 1);

@@ -43,6 +43,10 @@ const Case recogniser_cases[] = {
     X "u = GlobalAveragePool(x); d = Sub(x, u); s = Mul(d, d); m = ReduceMean(s) axes=[1,2]; " ROOT KERAS,
     "wrong-attribute", .node = "o" },
   { "recognise-layer-norm", X CENTRED "i = Reciprocal(r); n = Mul(i, d)", "=> LayerNormalization" },
+  { "recognise-layer-norm",
+    "x = Input f16[2,8]; u = ReduceMean(x) axes=[-1]; c = Sub(x, u); d = Cast(c) to=1; s = Pow(d, 2.0); "
+    "m = ReduceMean(s) axes=[-1]; " ROOT "q = Div(d, r); h = Cast(q) to=10; n = Mul(h, f16[8])",
+    "=> LayerNormalization", .node = "q" },
   { "recognise-layer-norm", "opset 11; " X CENTRED "n = Div(d, r)", "=> LayerNormalization", RUNTIME },
 
   { "recognise-rms-norm", X23 POWER ROOT "i = Reciprocal(r); q = Mul(i, x); n = Mul(f32[1,8], q)",
@@ -103,6 +107,10 @@ const Case recogniser_cases[] = {
     "opset 23; " HEADS "y = Reshape(x, {0, 0, 0, 4, 2}); l = Gather(y, 0) axis=4; h = Gather(y, 1) axis=4; " COMPLEX
     "mu = Unsqueeze(m, {4}); iu = Unsqueeze(i, {4}); j = Concat(mu, iu) axis=4; n = Reshape(j, {0, 0, 0, 8})",
     "=> Reshape Reshape Squeeze Squeeze RotaryEmbedding", .node = "m" },
+  { "recognise-rotary",
+    "opset 23; " HEADS
+    "v = Input f32[b,1,t,2]; w = Input f32[b,1,t,2]; c = Concat(v, w, v, w) axis=3; s = Sin(c); " ROTATED,
+    "=> Concat Slice Slice Sin Squeeze Squeeze RotaryEmbedding", .node = "m" },
   { "recognise-rotary", "opset 23; " HEADS TABLES INTERLEAVED, "unequal-angles", .node = "m" },
   { "recognise-rotary",
     "opset 23; x = Input f32[1,2,1,8]; c = Const f32[8]{1, 2, 3, 4, 1, 2, 3, 5}; s = Const f32[8]{1}; " ROTATED,
@@ -119,6 +127,10 @@ const Case recogniser_cases[] = {
 
   { "recognise-gelu", X GELU, "=> Gelu", RUNTIME },
   { "recognise-tanh-gelu", X TANH_GELU, "=> FastGelu", RUNTIME },
+  { "recognise-tanh-gelu",
+    "opset 20; " X "a = Mul(x, 0.044715); s = Mul(a, x); f = Add(s, 1.0); k = Mul(x, 0.79788456); i = Mul(k, f); "
+    "e = Tanh(i); g = Add(e, 1.0); h = Mul(x, 0.5); n = Mul(h, g)",
+    "=> Gelu" },
   { "recognise-tanh-gelu", "x = Input f32[]; " TANH_GELU, "wrong-rank", RUNTIME },
   { "recognise-swish", "opset 24; " X "a = Mul(1.702, x); g = Sigmoid(a); n = Mul(g, x)", "=> Swish" },
   { "recognise-swish", X "g = Sigmoid(x); n = Mul(g, x)", "=> QuickGelu", RUNTIME },
@@ -148,5 +160,7 @@ const Case recogniser_cases[] = {
     WORDS "at = Slice(i64[1,4]{2, 3, 4, 5}, {0}, {3}, {1}); p = Gather(f32[6,8], at); s = Add(w, p); "
           "n = LayerNormalization(s, f32[8])",
     "=> Slice Cast Cast EmbedLayerNormalization", RUNTIME },
+  { "fuse-embed-norm", WORDS COUNTED "e = Add(w, p); r = Relu(e); s = Add(e, r); n = LayerNormalization(s, f32[8])",
+    "later-sum", RUNTIME },
   { NULL },
 };
