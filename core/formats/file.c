@@ -3,6 +3,7 @@
 #include "core/formats/foreign-private.h"
 #include "core/formats/json-private.h"
 #include "core/formats/limits-private.h"
+#include "core/formats/notation.h"
 #include "core/formats/npy-private.h"
 #include "core/formats/onnx-private.h"
 
@@ -56,9 +57,22 @@ explain_foreign (GBytes *source, const char *wanted, GError **error)
 }
 
 static PlModel *
+parse_notation (GBytes *source, GError **error)
+{
+  g_autofree char *text = pl_notation_decode (g_bytes_get_data (source, NULL), g_bytes_get_size (source), error);
+  PlModel *model = text != NULL ? pl_notation_read (text, NULL, NULL, error) : NULL;
+
+  if (text == NULL || (model == NULL && g_str_has_prefix (text, "version https:")))
+    explain_foreign (source, "a graph in the short notation", error);
+  return model;
+}
+
+static PlModel *
 parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
 {
   PlSlice bytes = pl_slice_of_bytes (source);
+  if (pl_path_has_extension (path, PL_NOTATION_SUFFIX) && !pl_json_is_likely (bytes))
+    return parse_notation (source, error);
   if (pl_json_is_likely (bytes) || (pl_path_has_extension (path, ".json") && !pl_onnx_is_likely (bytes))) {
     PlModel *model = pl_json_read_model (bytes, progress, error);
     if (model == NULL && memmem (bytes.data, bytes.len, PL_GRAPH_FORMAT, strlen (PL_GRAPH_FORMAT)) == NULL)
@@ -88,7 +102,8 @@ gboolean
 pl_model_can_write (const char *path, GError **error)
 {
   return pl_path_has_extension (path, ".onnx") || pl_path_has_extension (path, ".json")
-         || pl_fail (error, PL_ERROR_INVALID, "%s: the name of a model must end in .onnx or .json", path);
+         || pl_path_has_extension (path, PL_NOTATION_SUFFIX)
+         || pl_fail (error, PL_ERROR_INVALID, "%s: the name of a model must end in .graph, .onnx or .json", path);
 }
 
 static gboolean
@@ -114,6 +129,10 @@ pl_model_write (const PlModel *model, const char *path, const PlProgress *progre
   if (!pl_model_can_write (path, error) || !spares_weights (model, path, error)
       || !finish (pl_model_has_weights (model, error), path, error))
     return FALSE;
+  if (pl_path_has_extension (path, PL_NOTATION_SUFFIX)) {
+    g_autofree char *text = pl_notation_print (model, error);
+    return text != NULL ? pl_file_write (path, text, strlen (text), error) : finish (FALSE, path, error);
+  }
   if (pl_path_has_extension (path, ".json"))
     return finish (pl_json_save (model, path, progress, error), path, error);
   return finish (pl_onnx_save (model, path, progress, error), path, error);

@@ -1,4 +1,4 @@
-/* seeds CORPUS MODEL...: fills the corpora with small models, in both formats, and with tensors. The models are those
+/* seeds CORPUS MODEL...: fills the corpora with small models, in each format, and with tensors. The models are those
  * given, or a piece around each type of operator in a large one, and the examples of the passes. */
 #include "tests/fuzz/targets.h"
 
@@ -10,7 +10,7 @@ static guint n_seeds;
 static void
 add_model (PlModel *model)
 {
-  static const char *const formats[] = { "onnx", "json" };
+  static const char *const formats[] = { "onnx", "json", "graph" };
 
   pl_infer (model);
   for (guint i = 0; i < G_N_ELEMENTS (formats) && model->weight_bytes <= MOST_BYTES; i++) {

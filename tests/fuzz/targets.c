@@ -16,7 +16,7 @@ static const char rule_subject[] =
     "a = Abs(s); r = Relu(a); q = Relu(r); m = Mul(q, 2.0); d = Div(m, 4.0); p = MatMul(d, w)\n"
     "t = Transpose(p) perm=[1,0]; u = Transpose(t) perm=[1,0]; e = Add(u, s); y = Output(e)";
 
-/* Whatever Passlens writes, it reads. ONNX may refuse a graph. */
+/* Whatever Passlens writes, it reads. ONNX and the notation may refuse a graph. */
 static void
 write_and_read (const PlModel *model, const char *folder, const char *name)
 {
@@ -30,7 +30,7 @@ write_and_read (const PlModel *model, const char *folder, const char *name)
   g_assert_no_error (error);
   g_autoptr (PlModel) read_back = pl_model_read (path, PL_READ_OWNED, NULL, &error);
   g_assert_no_error (error);
-  if (!is_json)
+  if (pl_path_has_extension (path, ".onnx"))
     return;
   g_assert_true (g_file_get_contents (path, &text, NULL, NULL) && g_utf8_validate (text, -1, NULL));
   g_assert_cmpuint (read_back->graph->n_nodes, ==, model->graph->n_nodes);
@@ -85,6 +85,7 @@ optimize (PlModel *model, PlOptions *options, const char *folder)
   write_and_read (model, folder, "out.onnx");
   pl_session_seek (session, 0);
   write_and_read (model, folder, "out.json");
+  write_and_read (model, folder, "out.graph");
 }
 
 static gboolean
@@ -181,11 +182,8 @@ try_profile (const char *path, const char *folder)
 }
 
 const FuzzTarget fuzz_targets[] = {
-  { "onnx", ".onnx", try_model },
-  { "json", ".json", try_model },
-  { "rules", ".json", try_rules },
-  { "tensor", ".pb", try_tensor },
-  { "npz", ".npz", try_npz },
-  { "profile", ".json", try_profile },
-  { NULL },
+  { "onnx", ".onnx", try_model },      { "json", ".json", try_model },
+  { "graph", ".graph", try_model },    { "rules", ".json", try_rules },
+  { "tensor", ".pb", try_tensor },     { "npz", ".npz", try_npz },
+  { "profile", ".json", try_profile }, { NULL },
 };
