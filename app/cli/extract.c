@@ -92,7 +92,7 @@ const Command command_extract = {
               "  passlens extract model.onnx -o piece.json --from hidden --to logits  # what lies between two values\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "The piece, as .onnx or .json",
+  .out = "The piece, as .onnx, .json or .graph",
   .default_passes = "none",
   .entries = { entries },
   .run = run,

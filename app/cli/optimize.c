@@ -79,7 +79,7 @@ const Command command_optimize = {
       "  passlens optimize model.onnx -o out.json --passes none     # convert to graph JSON\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "Write this .onnx or .json file",
+  .out = "Write this .onnx, .json or .graph file",
   .default_passes = "default",
   .has_json = TRUE,
   .may_replace_source = TRUE,

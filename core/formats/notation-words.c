@@ -211,6 +211,13 @@ pl_scan_words (PlScanner *scanner, char closer, const char *wanted)
   while (pl_scan_next_item (scanner, words->len, closer)) {
     PlWord word = pl_scan_word (scanner, wanted);
     g_array_append_val (words, word);
+    /* Between the strings of an example, commas are optional. */
+    while (scanner->is_example && word.quoted && pl_scan_peek (scanner) == '"') {
+      word = pl_scan_word (scanner, wanted);
+      g_array_append_val (words, word);
+    }
+    if (scanner->is_example && word.quoted && g_str_has_prefix (scanner->at, ",]"))
+      scanner->at++;
   }
   return words;
 }

@@ -5,4 +5,10 @@
     <icon name="org.passlens.Passlens"/>
     <glob pattern="*.onnx"/>
   </mime-type>
+  <mime-type type="text/x-passlens-graph">
+    <comment>Graph in the short notation</comment>
+    <sub-class-of type="text/plain"/>
+    <icon name="org.passlens.Passlens"/>
+    <glob pattern="*.graph"/>
+  </mime-type>
 </mime-info>

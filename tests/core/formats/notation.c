@@ -147,7 +147,7 @@ test_round_trip (void)
 static void
 test_too_large (void)
 {
-  g_autoptr (PlModel) model = read_text ("w = Const f64[1000,1000]; Output(w)");
+  g_autoptr (PlModel) model = read_text ("w = Const f64[900,1000]; Output(w)");
   g_autoptr (GError) error = NULL;
 
   g_assert_false (pl_model_write (model, test_scratch ("large.graph"), NULL, &error));
