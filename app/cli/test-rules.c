@@ -30,11 +30,7 @@ print_json (const GPtrArray *tests)
 static void
 print_test (const PlRuleTest *test)
 {
-  cli_print ("%s: %s. %s\n", test->rule,
-             test->path != NULL     ? "wrong"
-             : test->n_compared > 0 ? "no counterexample"
-                                    : "not tested",
-             test->message);
+  cli_print ("%s: %s. %s\n", test->rule, pl_rule_test_outcome (test), test->message);
   if (test->path == NULL)
     return;
 

@@ -580,15 +580,17 @@ pl_instance_from_pattern (const PlRule *rule, PlChoices *choices)
   g_autofree guint8 *is_bound = g_new0 (guint8, pattern->variables->len);
   g_autofree PlDatum *data = g_new (PlDatum, pattern->variables->len);
   PlGraph *graph = instance->model->graph;
-  /* Expressions are evaluated before there is a root, and without a rewriter. */
+  /* Expressions are evaluated before there is a root. */
   const PlNode start = { .graph = graph, .name = "", .op = "", .domain = "" };
-  PlMatch match = { &(PlPassContext){ NULL }, &rule->pass, .root = &start };
+  PlRewriter *rewriter = pl_rewriter_new (instance->model);
+  PlMatch match = { &(PlPassContext){ rewriter }, &rule->pass, .root = &start };
   Builder builder = { instance, choices, { &match, rule, pattern, is_bound, data }, names, leaves, results };
 
   const PlValue *root = pattern->anchor == NULL || build (&builder, pattern->anchor, (Wish){ NULL }) != NULL
                             ? build (&builder, pattern->root, (Wish){ .site = 1 })
                             : NULL;
   pl_match_clear (&match);
+  pl_rewriter_free (rewriter);
   if (root == NULL || root->producer->kind != PL_NODE_OPERATOR)
     return NULL;
   for (guint i = 0; i < root->producer->n_outputs; i++)

@@ -8,6 +8,7 @@
 typedef struct {
   PlModel *model;
   GArray *input_types; /* of PlType: those of the tensors to run it on, which its own may leave open */
+  gboolean has_target; /* the rule is to be tried with --target onnxruntime */
 } PlInstance;
 
 PlInstance *pl_instance_new (int opset);

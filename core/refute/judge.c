@@ -248,7 +248,7 @@ describe (const PlJudge *judge, guint output, gsize index, GPtrArray *const *out
 {
   const PlNode *node = judge->sides[0].model->graph->outputs->pdata[output];
 
-  g_string_append_printf (difference, "%s ", node->name);
+  g_string_append_printf (difference, "after the rewrite, %s ", node->name);
   pl_gap_print (&(PlGap){ .index = index }, outputs[0]->pdata[output], outputs[1]->pdata[output], difference);
   return PL_DIFFERS;
 }

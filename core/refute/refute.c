@@ -2,10 +2,10 @@
  * conditions that chance rarely meets are kept. A counterexample is shrunk by lowering its choices one at a time. */
 #include "core/refute/refute.h"
 
-#include "core/eval/infer.h"
 #include "core/formats/file.h"
 #include "core/formats/notation.h"
 #include "core/refute/trial-private.h"
+#include "core/rewrite/session.h"
 
 #include <errno.h>
 
@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
   const PlRule *rule;
-  PlModel *example; /* may be NULL */
+  PlSession *example; /* may be NULL */
   GRand *random;
   GPtrArray *fired[2]; /* of arrays of PlChoice, from the pattern and from the example */
   GHashTable *seen;
@@ -50,8 +50,12 @@ generate (const Search *search, Recipe *recipe, PlChoices *choices)
   choices->given = recipe->choices;
   choices->taken = new_choices ();
 
-  PlInstance *instance = recipe->is_example ? pl_instance_from_example (search->example, choices)
+  PlInstance *instance = recipe->is_example ? pl_instance_from_example (pl_session_model (search->example), choices)
                                             : pl_instance_from_pattern (search->rule, choices);
+  gboolean has_target = recipe->is_example && pl_session_options (search->example)->target == PL_RUNTIME_ONNXRUNTIME;
+  if (instance != NULL)
+    instance->has_target =
+        has_target != (gboolean) pl_choose_rarely (choices, "other target", 0, 2, recipe->is_example ? 0 : 30);
   g_array_unref (recipe->choices);
   recipe->choices = choices->taken;
   return instance;
@@ -200,24 +204,39 @@ sum_up (PlRuleTest *test)
                          reason != NULL ? " It declined the first: " : "", reason != NULL ? reason : "");
 }
 
+/* Under its own options, which may convert it. NULL if there is none, or it is faulty. */
+static PlSession *
+prepare_example (const PlExample *example)
+{
+  g_autoptr (PlOptions) options = pl_options_new ();
+  g_auto (GStrv) args = example->options != NULL ? g_strsplit (example->options, " ", -1) : NULL;
+
+  if (example->graph == NULL || (args != NULL && !pl_options_parse (options, (const char *const *) args, NULL)))
+    return NULL;
+  g_clear_pointer (&options->passes, g_strfreev);
+
+  PlModel *model = pl_notation_parse (example->graph, NULL);
+  g_autoptr (PlSession) session = model != NULL ? pl_session_new (model, options, PL_SESSION_FORWARD, NULL) : NULL;
+  return session != NULL && pl_session_run (session, NULL, NULL) ? g_steal_pointer (&session) : NULL;
+}
+
 static gboolean
 test_rule (const PlPass *pass, const PlRuleTestOptions *options, const PlProgress *progress, PlRuleTest *test,
            GError **error)
 {
-  g_autoptr (PlModel) example = pass->fires.graph != NULL ? pl_notation_parse (pass->fires.graph, NULL) : NULL;
+  g_autoptr (PlSession) example = prepare_example (&pass->fires);
   g_autoptr (GRand) random = g_rand_new_with_seed (pl_site (options->seed, g_str_hash (pass->name)));
   g_autoptr (GPtrArray) from_pattern = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (GPtrArray) from_example = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  g_autoptr (PlOptions) conditions = pl_options_new ();
-  PlRuleTrial trial = { pass, conditions, options->finite ? PL_ELEMENTS_NON_FINITE : PL_N_ELEMENT_KINDS, 1 };
+
+  PlRuleTrial trial = { pass, options->finite ? PL_ELEMENTS_NON_FINITE : PL_N_ELEMENT_KINDS, 1 };
   Search search = { pl_pass_rule (pass), example, random, { from_pattern, from_example }, seen, trial, test, progress };
   guint64 n_graphs = options->n_graphs > 0 ? options->n_graphs : PL_USUAL_TEST_GRAPHS;
+  guint64 n_tries = TRIES_PER_GRAPH * n_graphs + MIN (100 * n_graphs, SPARE_TRIES);
   gboolean ok = TRUE;
 
-  if (example != NULL)
-    pl_infer (example);
-  for (guint64 i = 0; test->n_fired < n_graphs && i < TRIES_PER_GRAPH * n_graphs + SPARE_TRIES; i++)
+  for (guint64 i = 0; test->n_fired < n_graphs && i < n_tries; i++)
     if (!(ok = pl_progress_step (progress, pass->name, (double) test->n_fired / (double) n_graphs, error))
         || try_next (&search, (guint) i))
       break;
@@ -291,6 +310,12 @@ pl_rules_test (const PlOptions *sources, const PlRuleTestOptions *options, const
     }
   }
   return rules != NULL ? g_steal_pointer (&tests) : NULL;
+}
+
+const char *
+pl_rule_test_outcome (const PlRuleTest *test)
+{
+  return test->counterexample != NULL ? "wrong" : test->n_compared > 0 ? "no counterexample" : "not tested";
 }
 
 gboolean

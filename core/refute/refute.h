@@ -35,6 +35,9 @@ typedef struct {
 GPtrArray *pl_rules_test (const PlOptions *sources, const PlRuleTestOptions *options, const PlProgress *progress,
                           GError **error);
 
+/* "wrong", "no counterexample" or "not tested". */
+const char *pl_rule_test_outcome (const PlRuleTest *test);
+
 /* Writes each counterexample among `tests` as RULE.counterexample.json into `folder`, which is made if need be. NULL is
  * a new temporary folder. */
 gboolean pl_rule_tests_save (GPtrArray *tests, const char *folder, GError **error);

@@ -9,9 +9,9 @@ typedef enum { PL_TRIAL_DECLINED, PL_TRIAL_NOT_COMPARED, PL_TRIAL_AGREED, PL_TRI
 
 typedef struct {
   const PlPass *pass;
-  const PlOptions *options; /* under which it is tried; they name no passes and no files */
-  PlElementKind n_kinds;    /* of inputs to try */
-  guint n_rounds;           /* through those kinds */
+
+  PlElementKind n_kinds; /* of inputs to try */
+  guint n_rounds;        /* through those kinds */
   guint seed;
   gboolean wants_reason;
 

@@ -9,11 +9,24 @@
 
 enum { LANDMARKS_PER_CONSTANT = 2, MOST_SHOWN = 8 };
 
-/* Takes `model`, and makes up to `limit` rewrites. The pass need not be registered. */
-static PlSession *
-rewrite (const PlRuleTrial *trial, PlModel *model, gint64 limit, PlSessionFlags flags, GError **error)
+static PlOptions *
+options_for (const PlInstance *instance, gint64 limit)
 {
-  g_autoptr (PlSession) session = pl_session_new (model, trial->options, flags, error);
+  PlOptions *options = pl_options_new ();
+
+  options->stop_after = limit;
+  if (instance->has_target)
+    options->target = PL_RUNTIME_ONNXRUNTIME;
+  return options;
+}
+
+/* Makes up to `limit` rewrites in a copy of `model`. The pass need not be registered. */
+static PlSession *
+rewrite (const PlRuleTrial *trial, const PlInstance *instance, const PlModel *model, gint64 limit, PlSessionFlags flags,
+         GError **error)
+{
+  g_autoptr (PlOptions) options = options_for (instance, limit);
+  g_autoptr (PlSession) session = pl_session_new (pl_model_copy (model), options, flags, error);
   g_autoptr (GPtrArray) catalogue = g_ptr_array_new ();
   g_autofree char *name = pl_options_escape (trial->pass->name);
 
@@ -22,7 +35,7 @@ rewrite (const PlRuleTrial *trial, PlModel *model, gint64 limit, PlSessionFlags 
   g_ptr_array_add (catalogue, (gpointer) trial->pass);
   g_ptr_array_unref (session->setup.stages);
   session->setup.stages = pl_stages_parse ((char *[]){ name, NULL }, catalogue, NULL, error);
-  session->setup.options->stop_after = limit;
+
   return session->setup.stages != NULL && pl_session_run (session, NULL, error) ? g_steal_pointer (&session) : NULL;
 }
 
@@ -125,16 +138,15 @@ record (const PlRuleTrial *trial, const PlInstance *instance, const GPtrArray *i
         PlRuleTest *test)
 {
   g_autoptr (PlModel) model = copy_with_defaults (instance->model, inputs);
-  g_autoptr (PlSession) session = rewrite (trial, pl_model_copy (model), 1, PL_SESSION_JOURNAL, NULL);
+  g_autoptr (PlSession) session = rewrite (trial, instance, model, 1, PL_SESSION_JOURNAL, NULL);
   gboolean is_strict = session != NULL && !is_shown_by_verifying (session, FALSE);
 
   if (session == NULL || (is_strict && (trial->pass->rounds || !is_shown_by_verifying (session, TRUE))))
     return FALSE;
 
-  g_autoptr (PlSession) further = rewrite (trial, pl_model_copy (model), 2, PL_SESSION_FORWARD, NULL);
+  g_autoptr (PlSession) further = rewrite (trial, instance, model, 2, PL_SESSION_FORWARD, NULL);
   g_clear_pointer (&test->options, pl_options_free);
-  test->options = pl_options_copy (trial->options);
-  test->options->stop_after = further == NULL || pl_session_n_rewrites (further) > 1 ? 1 : -1;
+  test->options = options_for (instance, further == NULL || pl_session_n_rewrites (further) > 1 ? 1 : -1);
   g_strfreev (test->args);
   test->args = pl_options_to_args (test->options);
   pl_options_append (&test->args, "--verify");
@@ -188,7 +200,7 @@ PlTrialOutcome
 pl_rule_trial_run (PlRuleTrial *trial, const PlInstance *instance, PlRuleTest *test)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (PlSession) session = rewrite (trial, pl_model_copy (instance->model), 1, PL_SESSION_FORWARD, &error);
+  g_autoptr (PlSession) session = rewrite (trial, instance, instance->model, 1, PL_SESSION_FORWARD, &error);
   PlTrialOutcome outcome = session != NULL && pl_session_n_rewrites (session) > 0
                                ? compare (trial, instance, pl_session_model (session), test, &error)
                                : PL_TRIAL_DECLINED;

@@ -343,6 +343,50 @@ test_wrong_rule (void)
   ui_close ();
 }
 
+static GtkWindow *
+find_window (const char *title)
+{
+  GListModel *windows = gtk_window_get_toplevels ();
+
+  for (guint i = 0; i < g_list_model_get_n_items (windows); i++) {
+    g_autoptr (GtkWindow) one = g_list_model_get_item (windows, i);
+    if (g_strcmp0 (gtk_window_get_title (one), title) == 0)
+      return one;
+  }
+  return NULL;
+}
+
+static void
+test_rules_are_tested (void)
+{
+  const char *rules = test_file ("mine.rules", "passlens-rules 2\nrule fuse-not\n Not(Not(x))\n=>\n x\n"
+                                               "rule regroup\n exact\n Add(Add(x, y), z)\n=>\n Add(x, Add(y, z))\n");
+
+  ui_launch (ui_model ("relu.json", "x = Input f32[9]; r = Relu(x); y = Output(r)"), NULL);
+  ui_settle ();
+  g_assert_false (ui_can ("test-rules"));
+  pl_document_add_rules (document, rules);
+  ui_wait_for (ui_shows ("Your rule fuse-not takes the place"));
+  ui_settle ();
+  ui_do ("test-rules", NULL);
+
+  GtkWindow *results = find_window ("Tests of the Rules");
+  g_assert_nonnull (ui_find_label (results, "fuse-not: no counterexample"));
+  g_assert_nonnull (ui_find_label (results, "regroup: wrong"));
+  g_signal_emit_by_name (gtk_widget_get_parent (ui_find_label (results, "Open the Counterexample")), "clicked");
+  ui_wait_for (find_window ("regroup.counterexample.json") != NULL);
+
+  GtkWindow *shown = find_window ("regroup.counterexample.json");
+  ui_wait_for (ui_find_label (shown, "Step 1 changes the results: regroup") != NULL);
+  g_assert_nonnull (ui_find_label (shown, "As loaded"));
+  g_autofree char *path = g_strdup (pl_window_document (PL_WINDOW (shown))->replica->source->paths[0]);
+  g_autofree char *folder = g_path_get_dirname (path);
+  gtk_window_destroy (shown);
+  gtk_window_destroy (results);
+  ui_close ();
+  g_assert_true (remove (path) == 0 && remove (folder) == 0);
+}
+
 static void
 test_own_inputs_and_tolerance (void)
 {
@@ -512,6 +556,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/editing", test_editing);
   g_test_add_func ("/window/pinning", test_pinning);
   g_test_add_func ("/window/wrong-rule", test_wrong_rule);
+  g_test_add_func ("/window/rules-are-tested", test_rules_are_tested);
   g_test_add_func ("/window/own-inputs-and-tolerance", test_own_inputs_and_tolerance);
   g_test_add_func ("/window/series", test_series);
   g_test_add_func ("/window/constants", test_constants);

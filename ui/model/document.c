@@ -2,6 +2,7 @@
 #include "ui/model/document-private.h"
 
 #include "core/graph/text.h"
+#include "core/rewrite/rules.h"
 
 #include <string.h>
 
@@ -134,7 +135,8 @@ typedef struct {
   PlOptions *options;
   PlRange destination;
   PlAim aim;
-  gboolean undoable, is_reload;
+  gboolean undoable, is_reload, is_strict;
+  char *replaced; /* set by the run */
 } OpenRequest;
 
 static void
@@ -146,6 +148,7 @@ free_request (gpointer data)
   g_free (request->notation);
   g_free (request->node);
   g_free (request->pass);
+  g_free (request->replaced);
   g_clear_pointer (&request->options, pl_options_free);
   g_free (request);
 }
@@ -179,9 +182,10 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
 static gboolean
 run_pipeline (PlJob *job, GError **error)
 {
-  const OpenRequest *request = job->input;
+  OpenRequest *request = job->input;
 
   job->output = pl_timeline_new (job->replica);
+  request->replaced = pl_passes_describe_replaced (pl_session_passes (job->replica->sessions->pdata[0]));
   if (request->node == NULL || pl_source_is_series (job->replica->source)) {
     job->node = PL_NO_NODE_REF;
     return TRUE;
@@ -192,6 +196,15 @@ run_pipeline (PlJob *job, GError **error)
     job->node = (PlNodeRef){ 0, node != NULL ? node->id : PL_NO_NODE };
   }
   return TRUE;
+}
+
+static void
+note_replaced (PlDocument *self, const char *clause)
+{
+  if (clause != NULL && g_strcmp0 (clause, self->replaced) != 0)
+    pl_document_notify (self, "%c%s", g_ascii_toupper (*clause), clause + 1);
+  g_free (self->replaced);
+  self->replaced = g_strdup (clause);
 }
 
 static void
@@ -218,6 +231,7 @@ finish_run (PlJob *job, gpointer data)
   if (request->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
     pl_document_notify (self, "No rewrite came or went");
 
+  note_replaced (self, request->replaced);
   adopt (self, job, 0);
   pl_document_set_problem (self, job->replica->problem != NULL ? job->replica->problem->message : NULL);
   if (request->pass != NULL)
@@ -305,7 +319,7 @@ finish_load (PlJob *job, gpointer data)
   if (!request->is_reload) {
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
-    self->setup = (PlCheckSetup){ NULL };
+    self->setup = (PlCheckSetup){ .has_tolerance = request->is_strict };
   }
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
@@ -338,6 +352,7 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
     opening->options != NULL ? pl_options_copy (opening->options) : pl_options_new (),
     opening->range,
     .is_reload = is_reload,
+    .is_strict = opening->is_strict,
   };
   if (request->options->passes == NULL && (request->paths == NULL || request->paths[1] == NULL))
     pl_options_append (&request->options->passes, "default");
@@ -430,6 +445,7 @@ pl_document_finalize (GObject *object)
   g_free (self->marked_pass);
   g_free (self->problem);
   g_free (self->query);
+  g_free (self->replaced);
   g_strfreev (self->setup.inputs);
   G_OBJECT_CLASS (pl_document_parent_class)->finalize (object);
 }
@@ -442,6 +458,8 @@ pl_document_class_init (PlDocumentClass *class)
       g_signal_new ("changed", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
   signals[NOTICE] =
       g_signal_new ("notice", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_signal_new ("rules-tested", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_PTR_ARRAY);
 }
 
 static void

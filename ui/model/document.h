@@ -1,7 +1,8 @@
 /* What one window shows, and every way to change it. It lives on the main thread, leaves all work to jobs, and holds
  * only what they have finished. Read its fields freely.
  *
- * The signal "changed" carries a PlChanged. The signal "notice" carries a sentence to show briefly. */
+ * The signal "changed" carries a PlChanged. The signal "notice" carries a sentence to show briefly. The
+ * signal "rules-tested" carries a GPtrArray of PlRuleTest, whose counterexamples have been saved. */
 #pragma once
 
 #include "ui/model/checks.h"
@@ -68,6 +69,7 @@ struct _PlDocument {
   GArray *undo;
   GPtrArray *source_monitors, *rule_monitors;
   char *query;
+  char *replaced; /* may be NULL: what was last said of rules that take the place of built-in passes */
   guint ticker;
   gboolean needs_picture, wants_near_misses, is_touched;
 };
@@ -82,8 +84,9 @@ typedef struct {
   const char *title, *notation;
   const PlOptions *options; /* may be NULL; one file gets the default passes unless it names some */
   PlRange range;
-  const char *node; /* may be NULL: to select */
-  const char *pass; /* may be NULL: whose verdict on it to mark */
+  const char *node;   /* may be NULL: to select */
+  const char *pass;   /* may be NULL: whose verdict on it to mark */
+  gboolean is_strict; /* the numbers are checked with a tolerance of 0 */
 } PlOpening;
 
 /* What is open stays if this fails. */
@@ -151,6 +154,11 @@ void pl_document_use_inputs (PlDocument *self, const char *const *paths);
 void pl_document_set_tolerance (PlDocument *self, const char *text);
 /* Goes to the first step that changed the results. */
 void pl_document_show_culprit (PlDocument *self);
+
+/* ---- Testing rules: document-rules.c ---- */
+
+gboolean pl_document_has_rules (const PlDocument *self);
+void pl_document_test_rules (PlDocument *self);
 
 /* ---- Editing the pipeline: document-edit.c ---- */
 

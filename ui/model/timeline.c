@@ -145,6 +145,7 @@ hold_documentation (PlTimeline *timeline, const PlPass *pass)
     .pipeline = pass->pipeline,
     .identity = hold_text (timeline, pass->identity),
     .description = hold_text (timeline, pass->description),
+    .source = hold_text (timeline, pass->source),
     .rounds = pass->rounds,
     .reasons = reasons,
     .fires = hold_example (timeline, &pass->fires),

@@ -74,6 +74,9 @@ pl_pass_help_present (GtkWindow *parent, const PlPass *pass)
   add_text (self, pass->identity, "card code monospace");
   add_text (self, pass->description, "");
   add_text (self, pass->rounds ? "Results agree within rounding." : "Results agree exactly.", "dim-label");
+  if (pass->source != NULL)
+    add_text (self, "The rule", "column-title");
+  add_text (self, pass->source, "card code monospace");
   add_reasons (self, pass->reasons);
   add_example (self, pass, &pass->fires);
   add_example (self, pass, &pass->declines);

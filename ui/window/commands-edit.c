@@ -77,6 +77,7 @@ const PlCommand pl_edit_commands[] = {
   { "enable-pass", "(sb)", OPEN | PIPELINE, enable_pass },
   { "move-pass", "(su)", OPEN | PIPELINE, move_pass },
   { "add-rules", NULL, OPEN | PIPELINE, .on_window = pl_window_choose_rules },
+  { "test-rules", NULL, OPEN | RULES, .on_document = pl_document_test_rules },
   { "pin", "(ays)", OPEN | PIPELINE, pin },
   { "keep", NULL, EDITABLE | NODE, keep, .state = is_kept },
   { "release", "ay", EDITABLE, release },

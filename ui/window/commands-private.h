@@ -19,6 +19,7 @@ typedef enum {
   CULPRIT = 1 << 11,
   UNDOABLE = 1 << 12,
   RESUMABLE = 1 << 13,
+  RULES = 1 << 14, /* the user has loaded some */
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 

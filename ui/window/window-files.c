@@ -111,7 +111,8 @@ pl_window_choose_rules (PlWindow *self)
   GtkFileChooser *chooser =
       new_chooser (self, "Load Rules", GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_rules_chosen));
 
-  add_filter (chooser, "Rules", "json");
+  add_filter (chooser, "Rules", "rules json");
+  add_filter (chooser, "All files", "");
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 

@@ -51,6 +51,11 @@ void pl_window_choose_input_folder (PlWindow *self);
 void pl_window_choose_output (PlWindow *self, const char *title, const char *tag, const char *extension,
                               void (*write) (PlDocument *, const char *path));
 
+/* ---- window-rules.c ---- */
+
+/* `tests` holds PlRuleTest. */
+void pl_window_show_rule_tests (PlWindow *self, GPtrArray *tests);
+
 /* ---- window-keys.c ---- */
 
 void pl_window_init_keys (PlWindow *self);

@@ -225,11 +225,12 @@ static void
 pl_window_init (PlWindow *self)
 {
   self->document = pl_document_new ();
-  self->shows_welcome = TRUE;
+  self->shows_welcome = self->is_leaving_lesson = TRUE;
   gtk_widget_init_template (GTK_WIDGET (self));
   pl_panel_attach_all (GTK_WIDGET (self), self->document);
   g_signal_connect_swapped (self->document, "changed", G_CALLBACK (on_changed), self);
   g_signal_connect_swapped (self->document, "notice", G_CALLBACK (pl_window_notify), self);
+  g_signal_connect_swapped (self->document, "rules-tested", G_CALLBACK (pl_window_show_rule_tests), self);
   g_signal_connect_swapped (self->lesson, "started", G_CALLBACK (on_lesson_started), self);
   pl_window_init_actions (self);
   pl_window_init_keys (self);
