@@ -195,10 +195,16 @@ read_source (GBytes *source, GError **error)
 {
   PlSlice slice = pl_slice_of_bytes (source);
   g_autofree char *copy = g_strndup (slice.len > 0 ? (const char *) slice.data : "", slice.len);
-  const char *text = g_str_has_prefix (copy, BYTE_ORDER_MARK) ? copy + strlen (BYTE_ORDER_MARK) : copy;
+  char *text = g_str_has_prefix (copy, BYTE_ORDER_MARK) ? copy + strlen (BYTE_ORDER_MARK) : copy;
+  /* JSON with something before it is better explained by its own reader. */
+  gboolean is_json = text[strspn (text, " \t\r\n")] == '{' || strstr (text, "\"format\":") != NULL;
 
-  if (text[strspn (text, " \t\r\n")] != '{' && g_utf8_validate_len (copy, slice.len, NULL))
-    return pl_rules_parse (text, error);
+  if (!is_json && !g_utf8_validate_len (copy, slice.len, NULL)) {
+    pl_fail (error, PL_ERROR_INVALID, "this is binary, or text in another encoding; rules must be saved as UTF-8");
+    return NULL;
+  }
+  if (!is_json)
+    return pl_rules_parse (strchr (text, '\n') == NULL ? g_strdelimit (text, "\r", '\n') : text, error);
 
   g_autoptr (cJSON) root = pl_json_parse (slice, error);
   g_autoptr (PlRules) rules = pl_rules_new ();

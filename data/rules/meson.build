@@ -1,3 +1,3 @@
-foreach rules : ['sub-neg.json', 'unsound.json']
+foreach rules : ['examples.rules', 'sub-neg.json', 'unsound.json']
   data_files += fs.copyfile(rules, install: true, install_dir: data_dir / 'rules')
 endforeach

@@ -3,8 +3,8 @@
 
 #include <cJSON.h>
 
-static const char *const commands[] = { "open", "info", "check",  "passes", "optimize", "why",
-                                        "draw", "run",  "verify", "diff",   "extract",  "report" };
+static const char *const commands[] = { "open", "info",   "check", "passes",  "optimize", "why",       "draw",
+                                        "run",  "verify", "diff",  "extract", "report",   "test-rules" };
 
 static const char *
 model_file (const char *name, const char *notation)

@@ -3,6 +3,7 @@
 #include "core/eval/feed.h"
 #include "core/formats/npz-private.h"
 #include "core/formats/runtime-profile.h"
+#include "core/refute/refute.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -106,6 +107,7 @@ try_model (const char *path, const char *folder)
   return TRUE;
 }
 
+/* JSON and the notation are told by their content. */
 static gboolean
 try_rules (const char *path, const char *folder)
 {
@@ -121,6 +123,9 @@ try_rules (const char *path, const char *folder)
   for (guint i = 0; i < pl_rules_passes (rules)->len; i++)
     pl_options_append (&options->passes, ((const PlPass *) pl_rules_passes (rules)->pdata[i])->name);
   optimize (pl_notation_parse (rule_subject, NULL), options, folder);
+
+  /* Graphs that are made from the rule take it further than any fixed one. */
+  g_autoptr (GPtrArray) tests = pl_rules_test (options, &(PlRuleTestOptions){ .n_graphs = 1 }, NULL, NULL);
   return TRUE;
 }
 

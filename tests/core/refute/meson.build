@@ -1,0 +1,1 @@
+tests += {'refute': {'sources': files('refute.c')}}
