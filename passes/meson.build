@@ -14,9 +14,6 @@ library_sources += files(
   'control/inline-branch.c',
   'control/inline-functions.c',
   'control/merge-branches.c',
-  'lowering/changes.c',
-  'lowering/convert-opset.c',
-  'lowering/spell-out.c',
   'movement/drop-expands.c',
   'movement/merge-concats.c',
   'movement/merge-reductions.c',
@@ -78,3 +75,5 @@ foreach file : [
   all_rules += fs.read(file).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n') + '\\n'
 endforeach
 configure_file(output: 'all-rules.h', configuration: {'PL_ALL_RULES': '"' + all_rules + '"'})
+
+subdir('lowering')

@@ -161,10 +161,10 @@ GPtrArray *
 pl_session_pipeline (const PlSession *session)
 {
   GPtrArray *passes = g_ptr_array_new ();
-  if (session->setup.conversion != NULL)
-    pl_conversion_list_passes (session->setup.conversion, passes);
   list_passes (session->setup.stages, passes);
   list_passes (session->setup.then, passes);
+  if (session->setup.conversion != NULL)
+    pl_conversion_list_passes (session->setup.conversion, passes);
   return passes;
 }
 

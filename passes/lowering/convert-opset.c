@@ -203,6 +203,11 @@ convert (PlMatch *match, const PlNode *node)
     return pl_require (match, FALSE, "invalid-node", node, "the node is valid at its own opset", "%s",
                        error != NULL ? error->message : "it repeats attributes");
 
+  const PlDefinition *there = pl_definition_find ("", node->op, node->graph->opset);
+  if (there->since > node->graph->opset && !pl_text_has_word ("Resize ScatterElements", node->op))
+    return pl_require (match, FALSE, "no-equivalent", node, "the opset has the operator, or it can be spelled out",
+                       "it came with opset %d", there->since);
+
   PlNode before = *node;
   PlRespelling respelling = { match, pl_match_fire (match, ""), node, node->opset, node->graph->opset, *node };
   g_autoptr (GString) told = g_string_new (NULL);
