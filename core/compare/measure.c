@@ -7,11 +7,12 @@
 #include <string.h>
 
 enum {
-  N_BINADES = 2048,    /* of a double */
-  UNIT_BINADE = 1023,  /* that of 1 */
-  GULF = 10,           /* empty binades that set outliers apart */
-  DEEPEST_ZOOM = 256,  /* how far the spread may stand in for the magnitude */
-  NOISE_ALLOWANCE = 8, /* jitter is a sample, and sums round more than once */
+  N_BINADES = 2048,      /* of a double */
+  UNIT_BINADE = 1023,    /* that of 1 */
+  GULF = 10,             /* empty binades that set outliers apart */
+  DEEPEST_ZOOM = 256,    /* how far the spread may stand in for the magnitude */
+  FEWEST_FOR_MEANS = 32, /* elements; of fewer, one unlucky rounding decides the mean */
+  NOISE_ALLOWANCE = 8,   /* jitter is a sample, and sums round more than once */
 };
 
 /* Beyond this error, outputs are not called the same even if rounding explains it. */
@@ -265,7 +266,7 @@ pl_judge_against_noise (const PlGap *gap, const PlGap *noise, double *tolerance)
       MAX (NOISE_ALLOWANCE * MAX (noise->gain / 2, noise->mean / sqrt ((double) gap->count + 1)), 2 * rounding);
   double excess = MAX (gap->mean / allowed_mean, gap->gain / allowed_gain);
 
-  if (*tolerance >= HALF_TOLERANCE && excess > 1) {
+  if (*tolerance >= HALF_TOLERANCE && gap->count >= FEWEST_FOR_MEANS && excess > 1) {
     *tolerance = MIN (*tolerance, gap->error / excess);
     return PL_DIFFERS;
   }

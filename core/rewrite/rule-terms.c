@@ -331,9 +331,7 @@ parse_binary (PlRuleParser *parser, guint level)
   PlTerm *term = parse_binary (parser, level + 1);
   char next = pl_parser_peek (parser);
   for (const char *const *sign = levels[level]; *sign != NULL;) {
-    if (**sign != next) {
-      sign++;
-    } else if (level < NOT ? pl_parser_accept_word (parser, *sign) : pl_parser_accept (parser, *sign)) {
+    if (**sign == next && (level < NOT ? pl_parser_accept_word (parser, *sign) : pl_parser_accept (parser, *sign))) {
       term = call (parser, *sign, (const PlTerm *[]){ term, parse_binary (parser, level + 1) }, 2);
       sign = levels[level];
       next = pl_parser_peek (parser);
@@ -396,6 +394,7 @@ pl_parse_term (PlRuleParser *parser)
 
   do {
     PlTerm *term = pl_parse_expression (parser);
+    g_assert (term != NULL);
     if (pl_parser_accept (parser, ":"))
       pl_parse_constraints (parser, term);
     g_ptr_array_add (alternatives, term);

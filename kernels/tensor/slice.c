@@ -110,6 +110,9 @@ read_cuts (PlCall *call, Cut cuts[PL_MAX_RANK])
     /* ONNX takes nothing here, and ONNX Runtime everything. */
     if (known && pl_dim_at_most (step, -1) && (ends.items[i] == G_MAXINT64 || ends.items[i] == G_MAXINT32))
       return pl_call_fail (call, PL_ERROR_DECLINED, "runtimes disagree on a backward slice up to the greatest integer");
+    if (known && call->inference != NULL && input->dims[axis] == 0 && pl_dim_at_most (step, -1))
+      return pl_call_fail (call, PL_ERROR_DECLINED,
+                           "ONNX's inference gives a backward slice of an empty axis one element");
     cuts[axis] = known ? cut_axis (starts.items[i], end_within_reason (ends.items[i], input, (int) axis), step,
                                    input->dims[axis])
                        : (Cut){ 0, PL_DIM_UNKNOWN, 1 };

@@ -8,6 +8,8 @@
 #define AMPLIFIED "amplifies-rounding"
 
 const Case shared_cases[] = {
+  { "fold-constants", X "z = Abs({0}); e = Slice(x, z, z); n = Slice(e, {-1}, {-1}, {0}, {-2})", "exposes-fault",
+    .node = "z" },
   { "sink-expands", "opset 19; " X "s = Shape(x); e = Expand(1.5, s); n = Cast(e) to=17", "invalid-node", .node = "e" },
   { "inline-functions",
     "local.F = <p = Input; q = SimplifiedLayerNormalization(p, f32[3]); Output(q)>; " X "n = local.F(x)",

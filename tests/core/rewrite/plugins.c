@@ -102,7 +102,9 @@ change_type (PlMatch *match, const PlNode *node)
   return TRUE;
 }
 
-static const PlPass unruly[] = { { "hesitates", "", "Neg", .rewrite = edit_and_decline },
+static const PlPass unruly[] = { { "hesitates", "", "Neg", .rewrite = edit_and_decline,
+                                   .reasons =
+                                       (const PlReason[]){ { "second-thoughts", "It changed its mind." }, { NULL } } },
                                  { "changes-type", "", "Neg", .rewrite = change_type } };
 
 static void
