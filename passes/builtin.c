@@ -1,5 +1,6 @@
 #include "passes/builtin.h"
 
+#include "passes/attention/passes.h"
 #include "passes/lowering/lowering.h"
 #include "passes/onnxruntime/functions.h"
 #include "passes/recognisers/functions.h"
@@ -49,6 +50,14 @@ static const struct {
   { .rule = "recognise-hard-swish" },
   { .rule = "recognise-swish" },
   { .rule = "recognise-mish" },
+  { &pl_pass_recognise_attention },
+  { &pl_pass_recognise_grouped_attention },
+  { &pl_pass_absorb_attention_groups },
+  { &pl_pass_absorb_attention_cache },
+  { &pl_pass_absorb_attention_mask },
+  { &pl_pass_absorb_attention_heads },
+  { &pl_pass_absorb_attention_projection },
+  { .rule = "unflatten-gemm" },
   { &pl_pass_decompose_batch_norm },
   { &pl_pass_fuse_linear },
   { &pl_pass_fuse_into_weights },
@@ -74,6 +83,7 @@ pl_passes_register_builtin (void)
   pl_register_rotary_functions ();
   pl_register_onnxruntime_functions ();
   pl_rule_functions_register (&pl_function_keeps_every_value, 1);
+  pl_rule_functions_register (&pl_function_has_fused_attention, 1);
 
   const GPtrArray *rules = pl_rules_passes (pl_builtin_rules ());
   for (guint i = 0; i < G_N_ELEMENTS (passes); i++)

@@ -133,8 +133,9 @@ read_scalars (const PlNode *node, gboolean on_sizes, GArray *thresholds)
     if (tensor == NULL || tensor->count != 1 || !pl_elem_is_plain (tensor->type.elem))
       continue;
     Threshold threshold = { pl_tensor_get (tensor, 0), on_sizes };
-    /* Beyond this it is a mask's stand-in for infinity. */
-    if (fabs (threshold.number) < (tensor->type.elem == PL_F16 ? 6e4 : 1e18))
+    /* Beyond these it is a mask's stand-in for infinity. The -1e9 that a Where puts in is compared with nothing. */
+    gboolean fills = pl_node_operand_role (node, 0) == PL_ROLE_CONDITION && threshold.number <= -1e9;
+    if (!fills && fabs (threshold.number) < (tensor->type.elem == PL_F16 ? 6e4 : 1e18))
       g_array_append_val (thresholds, threshold);
   }
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-static const Case *const tables[] = { algebra_cases, clean_up_cases, movement_cases, recogniser_cases,
-                                      shared_cases,  size_cases,     subgraph_cases };
+static const Case *const tables[] = { algebra_cases,    attention_cases, clean_up_cases, movement_cases,
+                                      recogniser_cases, shared_cases,    size_cases,     subgraph_cases };
 
 static gboolean
 can_run (const PlGraph *graph)

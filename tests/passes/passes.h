@@ -11,5 +11,5 @@ typedef struct {
 } Case;
 
 /* Each ends with a NULL pass. Every graph gets an Output for `n`. */
-extern const Case algebra_cases[], clean_up_cases[], movement_cases[], recogniser_cases[], shared_cases[], size_cases[],
-    subgraph_cases[];
+extern const Case algebra_cases[], attention_cases[], clean_up_cases[], movement_cases[], recogniser_cases[],
+    shared_cases[], size_cases[], subgraph_cases[];
