@@ -16,7 +16,7 @@ add_project_arguments(
   cc.get_supported_arguments(
     '-Wno-unused-parameter', '-Wno-missing-field-initializers',
     '-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-Wformat-security',
-    '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition',
+    '-fno-math-errno', '-fno-trapping-math', '-fno-semantic-interposition', '-fvisibility=hidden',
   ),
   language: 'c',
 )
@@ -29,13 +29,20 @@ libm = cc.find_library('m')
 
 data_dir = get_option('datadir') / 'passlens'
 helper_dir = get_option('libdir') / 'passlens'
-library_to_prefix = []
-foreach _ : get_option('libdir').split('/')
-  library_to_prefix += '..'
+prefix_from = {}
+foreach folder : ['libdir', 'bindir']
+  steps = []
+  foreach _ : get_option(folder).split('/')
+    steps += '..'
+  endforeach
+  prefix_from += {folder: '/'.join(steps)}
 endforeach
 configure_file(output: 'config.h', configuration: {
   'PL_VERSION': '"@0@"'.format(meson.project_version()),
-  'PL_DATA_FROM_LIBRARY': '"@0@"'.format('/'.join(library_to_prefix) / data_dir),
+  'PL_PREFIX_FROM_LIBRARY': '"@0@"'.format(prefix_from['libdir']),
+  'PL_PREFIX_FROM_PROGRAM': '"@0@"'.format(prefix_from['bindir']),
+  'PL_DATA_DIR': '"@0@"'.format(data_dir),
+  'PL_HELPER_DIR': '"@0@"'.format(helper_dir),
 })
 
 # Each folder adds its part of libpasslens to these.

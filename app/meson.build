@@ -1,15 +1,33 @@
-libpasslens = shared_library(
-  'passlens', library_sources, 'passlens.c',
+subdir('include')
+
+# All of the library's functions are in the archive, and those that are marked PL_API in the shared library.
+archive = static_library(
+  'passlens-whole', library_sources, 'passlens.c',
   include_directories: root,
+  dependencies: library_deps,
+  pic: true,
+)
+libpasslens = shared_library(
+  'passlens',
+  link_whole: archive,
   dependencies: library_deps,
   link_args: '-Wl,-Bsymbolic-functions',
   soversion: 0,
   install: true,
 )
-passlens = declare_dependency(link_with: libpasslens, include_directories: root, dependencies: [gio, cjson, libm])
-library_rpath = '$ORIGIN/..' / get_option('libdir')
+# For the project's own programs and tests.
+passlens = declare_dependency(link_whole: archive, include_directories: root, dependencies: library_deps)
+# What others get from pkg-config.
+passlens_public = declare_dependency(
+  link_with: libpasslens,
+  sources: public_headers,
+  include_directories: public_include,
+  dependencies: [gio, gmodule],
+)
+# A program exports the same functions as the shared library and bears its name. So the loader links a plug-in to the
+# program, and both use one registry.
+as_library = ['-Wl,--export-dynamic', '-Wl,-soname,libpasslens.so.0']
 
-install_headers('passlens.h', subdir: 'passlens')
 import('pkgconfig').generate(
   name: 'Passlens',
   filebase: 'passlens',
@@ -32,16 +50,16 @@ cli = executable(
   ),
   'out-of-memory.c',
   dependencies: passlens,
+  link_args: as_library,
   install: true,
-  install_rpath: library_rpath,
 )
 gui = executable(
   'passlens-gui', 'gui/main.c', 'out-of-memory.c',
   dependencies: [passlens, ui],
+  link_args: as_library,
   install: true,
-  install_rpath: library_rpath,
 )
-programs = [cli, gui, helpers, data_files]
+programs = [cli, gui, libpasslens, public_headers, helpers, data_files]
 
 # What is installed. Meson's default target builds the tests too.
 alias_target('programs', programs)

@@ -1,4 +1,4 @@
-/* libpasslens. Programs and plug-ins include this one header. */
+/* libpasslens, for the project's own programs and tests. The installed passlens.h is written by include/join.py. */
 #pragma once
 
 #include "core/compare/diff.h"
@@ -30,4 +30,4 @@
 #include "core/rewrite/rules.h"
 
 /* Registers the built-in operators and passes. Call it first; later calls do nothing. */
-void pl_init (void);
+PL_API void pl_init (void);

@@ -1,4 +1,5 @@
-/* Where Passlens's own files are. They are found from the library's place, so any prefix and the build tree work. */
+/* Where Passlens's own files are. They are found from the place of the program or the shared library that holds this
+ * code, so any prefix and the build tree work. */
 #pragma once
 
 #include <glib.h>

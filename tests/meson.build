@@ -1,5 +1,5 @@
 test_support = declare_dependency(
-  link_with: static_library('support', 'support/support.c', 'support/sessions.c', 'support/wide.c', dependencies: passlens),
+  link_with: static_library('support', 'support/support.c', 'support/sessions.c', 'support/wide.c', dependencies: passlens.partial_dependency(compile_args: true, includes: true)),
   dependencies: passlens,
 )
 

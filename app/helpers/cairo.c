@@ -3,6 +3,7 @@
 #include "core/diagram/pen-private.h"
 
 #include <cairo-pdf.h>
+#include <gmodule.h>
 #include <pango/pangocairo.h>
 
 #define FAMILIES "Inter, Cantarell, Helvetica, Arial, Sans"
@@ -221,4 +222,4 @@ write_pdf (const PlDrawing *drawing, GString *bytes)
   return render (drawing, surface, NULL);
 }
 
-const PlCairoBackEnd pl_cairo_back_end = { paint, write_png, write_pdf };
+G_MODULE_EXPORT const PlCairoBackEnd pl_cairo_back_end = { paint, write_png, write_pdf };

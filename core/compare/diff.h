@@ -30,8 +30,8 @@ typedef struct {
   const PlNode **in_after, **in_before;
 } PlDiff;
 
-PlDiff *pl_models_diff (const PlModel *before, const PlModel *after);
-void pl_diff_free (PlDiff *diff);
+PL_API PlDiff *pl_models_diff (const PlModel *before, const PlModel *after);
+PL_API void pl_diff_free (PlDiff *diff);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlDiff, pl_diff_free)
 
-gboolean pl_diff_is_empty (const PlDiff *diff);
+PL_API gboolean pl_diff_is_empty (const PlDiff *diff);

@@ -10,7 +10,7 @@
 typedef enum { PL_UNKNOWN, PL_SAME, PL_DIFFERS } PlAgreement;
 
 /* "unknown", "same" or "differs". */
-const char *pl_agreement_name (PlAgreement agreement);
+PL_API const char *pl_agreement_name (PlAgreement agreement);
 
 /* All zero is the default, and so is NULL. */
 typedef struct {
@@ -43,9 +43,9 @@ typedef struct {
 
 /* Runs both models, which have their facts, on the same inputs. Inputs and outputs are paired by name, or else by
  * place. */
-PlComparison *pl_models_compare (const PlModel *a, const PlModel *b, const PlVerifyOptions *options,
-                                 const PlProgress *progress, GError **error);
-void pl_comparison_free (PlComparison *comparison);
+PL_API PlComparison *pl_models_compare (const PlModel *a, const PlModel *b, const PlVerifyOptions *options,
+                                        const PlProgress *progress, GError **error);
+PL_API void pl_comparison_free (PlComparison *comparison);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlComparison, pl_comparison_free)
 
 /* One rewrite, checked alone on the values at its own boundary. */
@@ -72,11 +72,11 @@ typedef void (*PlStepFunc) (const PlStepCheck *step, gpointer data);
 
 /* Checks each rewrite of a session that has its journal and has run, and then the whole. It seeks through the session,
  * and leaves it at the step where it was. `report` may be NULL. */
-PlVerification *pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFunc report, gpointer data,
-                                   const PlProgress *progress, GError **error);
-void pl_verification_free (PlVerification *verification);
+PL_API PlVerification *pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFunc report,
+                                          gpointer data, const PlProgress *progress, GError **error);
+PL_API void pl_verification_free (PlVerification *verification);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerification, pl_verification_free)
 
 /* A model on which the pass of the faulty rewrite `index` goes wrong again: the smallest piece around that rewrite
  * which is seen to, or else the whole model at the step before. It leaves the session at the step where it was. */
-PlModel *pl_session_reproduce (PlSession *session, guint index, GError **error);
+PL_API PlModel *pl_session_reproduce (PlSession *session, guint index, GError **error);

@@ -55,44 +55,44 @@ typedef struct {
 gboolean pl_definition_register (const char *domain, const char *name, const char *signature, GError **error);
 
 /* The definition that holds at this opset of the domain, else the first that comes after it. NULL if there is none. */
-const PlDefinition *pl_definition_find (const char *domain, const char *name, int opset);
+PL_API const PlDefinition *pl_definition_find (const char *domain, const char *name, int opset);
 
 #define PL_FOR_EACH_VERSION(definition, domain, name)                                                                  \
   for (const PlDefinition *(definition) = pl_definition_find ((domain), (name), 0); (definition) != NULL;              \
        (definition) = pl_definition_find ((domain), (name), (definition)->until))
 
 /* NULL past the last. A variadic one stands for all from its place on. */
-const PlParameter *pl_definition_operand (const PlDefinition *definition, guint index);
-const PlParameter *pl_definition_result (const PlDefinition *definition, guint index);
+PL_API const PlParameter *pl_definition_operand (const PlDefinition *definition, guint index);
+PL_API const PlParameter *pl_definition_result (const PlDefinition *definition, guint index);
 /* The place of the operand that has this name, now or as an attribute; -1 if there is none. */
 int pl_definition_find_operand (const PlDefinition *definition, const char *name);
 /* NULL if there is none of this name. */
-const PlAttrDefinition *pl_definition_attr (const PlDefinition *definition, const char *name);
+PL_API const PlAttrDefinition *pl_definition_attr (const PlDefinition *definition, const char *name);
 /* Whether a node may have so many inputs. */
 gboolean pl_definition_takes (const PlDefinition *definition, guint n_inputs);
 
 /* Whether `types` has this element type, or PL_SEQUENCE. */
-gboolean pl_type_set_has (PlTypeSet types, PlElem elem);
+PL_API gboolean pl_type_set_has (PlTypeSet types, PlElem elem);
 /* "f16, f32 or f64". Free it. */
 char *pl_type_set_to_string (PlTypeSet types);
 
 /* The version of its domain that a node of a graph is read at; 0 if the model does not import the domain. */
-int pl_node_opset (const PlNode *node);
+PL_API int pl_node_opset (const PlNode *node);
 
 /* The definition that a node's inputs, outputs and attribute names fit: that of its opset, or else that of another,
  * since real files hold such nodes and runtimes accept some. NULL, with the cause, if there is none. */
-const PlDefinition *pl_node_find_definition (const PlNode *node, GError **error);
+PL_API const PlDefinition *pl_node_find_definition (const PlNode *node, GError **error);
 
 /* Whether the definition at the node's opset allows it, going by the types in its values' facts. An operator that has
  * no definition at any opset is allowed, and any version will do in a domain that is not imported. A Const or an Output
  * is judged by the Constant or Identity that ONNX needs for it, if any. The error does not name the node. */
-gboolean pl_node_conforms (const PlNode *node, GError **error);
+PL_API gboolean pl_node_conforms (const PlNode *node, GError **error);
 
 /* The attribute of this name, or else its default unless that repeats. NULL if there is neither. */
-const PlAttr *pl_node_attr_or_default (const PlNode *node, const char *name);
+PL_API const PlAttr *pl_node_attr_or_default (const PlNode *node, const char *name);
 /* Whether the node would mean the same without `attr`, which need not be one of its own. */
 gboolean pl_node_attr_is_default (const PlNode *node, const PlAttr *attr);
 /* As pl_definition_find_operand (), in the definition that the node fits. The node may omit that input. */
-int pl_node_find_operand (const PlNode *node, const char *name);
+PL_API int pl_node_find_operand (const PlNode *node, const char *name);
 /* The definition's name for an input. NULL where only its number will do. */
 const char *pl_node_operand_name (const PlNode *node, guint index);

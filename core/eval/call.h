@@ -29,7 +29,7 @@ struct PlCall {
 PlInference *pl_inference_without_bodies (void);
 
 /* Sets the call's error, which need not name the node, and returns FALSE. */
-gboolean pl_call_fail (PlCall *call, PlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+PL_API gboolean pl_call_fail (PlCall *call, PlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* NULL if the input is omitted. */
 static inline const PlType *
@@ -47,25 +47,25 @@ pl_call_tensor (const PlCall *call, guint index)
 
 /* The elements of an integer or bool input as sizes, PL_DIM_UNKNOWN where nothing is known. Returns how many, or -1 if
  * the input is omitted, has another type, or is not known to have at most `most` elements. */
-int pl_call_sizes (const PlCall *call, guint index, PlDim *sizes, int most);
+PL_API int pl_call_sizes (const PlCall *call, guint index, PlDim *sizes, int most);
 
 /* For a shape rule that has set a static integer or bool type of at most PL_MAX_TRACKED elements: gives them as sizes.
  * Does nothing for any other type, or on real inputs. */
-void pl_call_set_sizes (PlCall *call, guint index, const PlDim *sizes);
+PL_API void pl_call_set_sizes (PlCall *call, guint index, const PlDim *sizes);
 
 /* The node's attributes, with a function's references resolved. NULL, or `fallback`, if there is none. One of another
  * kind also gives these, and fails the call. */
-const PlAttr *pl_call_attr (PlCall *call, const char *name, PlAttrKind kind);
-gint64 pl_call_int (PlCall *call, const char *name, gint64 fallback);
-float pl_call_float (PlCall *call, const char *name, float fallback);
-const char *pl_call_string (PlCall *call, const char *name, const char *fallback);
+PL_API const PlAttr *pl_call_attr (PlCall *call, const char *name, PlAttrKind kind);
+PL_API gint64 pl_call_int (PlCall *call, const char *name, gint64 fallback);
+PL_API float pl_call_float (PlCall *call, const char *name, float fallback);
+PL_API const char *pl_call_string (PlCall *call, const char *name, const char *fallback);
 
 /* For a kernel: makes results[index] with the type in outputs[index] and returns its elements, uninitialised. NULL,
  * having failed the call, if the type is open or too large. */
-void *pl_call_output (PlCall *call, guint index);
+PL_API void *pl_call_output (PlCall *call, guint index);
 
 /* Runs the shape rule and the kernel of `node` on `inputs`, one per input and NULL where omitted, and gives the caller
  * `results`, one per output. One that nothing reads may be NULL; a kernel that leaves any other so, or returns what its
  * rule did not promise, is a PL_ERROR_FAULT. Errors name the node. `caller` and `frame` may be NULL. */
-gboolean pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **results, const PlCall *caller,
-                           PlFrame *frame, GError **error);
+PL_API gboolean pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **results,
+                                  const PlCall *caller, PlFrame *frame, GError **error);

@@ -34,18 +34,18 @@ typedef struct {
 
 /* Plans the runs of `model`, which must not change meanwhile. An operator that cannot run, or a cycle, is a
  * PL_ERROR_UNSUPPORTED that names it. `settings` may be NULL. */
-PlExecutor *pl_executor_new (const PlModel *model, const PlRunSettings *settings, GError **error);
-void pl_executor_free (PlExecutor *executor);
+PL_API PlExecutor *pl_executor_new (const PlModel *model, const PlRunSettings *settings, GError **error);
+PL_API void pl_executor_free (PlExecutor *executor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlExecutor, pl_executor_free)
 
 /* `inputs` has a tensor per Input of the main graph, or NULL for one with a default. Returns a PlTensor per Output;
  * free the array. */
-GPtrArray *pl_executor_run (PlExecutor *executor, const PlTensor *const *inputs, const PlProgress *progress,
-                            GError **error);
+PL_API GPtrArray *pl_executor_run (PlExecutor *executor, const PlTensor *const *inputs, const PlProgress *progress,
+                                   GError **error);
 
 /* Plans and runs once, with the default settings. */
-GPtrArray *pl_model_run (const PlModel *model, const PlTensor *const *inputs, const PlProgress *progress,
-                         GError **error);
+PL_API GPtrArray *pl_model_run (const PlModel *model, const PlTensor *const *inputs, const PlProgress *progress,
+                                GError **error);
 
 /* Whether the model would run as far as its operators go. If not, the error is that of pl_executor_new (). */
 gboolean pl_model_can_run (const PlModel *model, GError **error);
@@ -61,7 +61,7 @@ gboolean pl_node_run (const PlNode *node, const PlTensor *const *inputs, const G
 /* For a kernel: runs a body of the call's node, or the function that it calls, on one tensor per Input, and gives the
  * caller one per Output. On failure it fails the call and gives none. Outside an executor, the values that the body
  * reads from outside must be constant. */
-gboolean pl_call_run_body (PlCall *call, const PlGraph *body, const PlTensor *const *inputs, PlTensor **outputs);
+PL_API gboolean pl_call_run_body (PlCall *call, const PlGraph *body, const PlTensor *const *inputs, PlTensor **outputs);
 
 /* For a kernel that gathers results over many runs of a body: whether `bytes` more stay within the run's memory limit.
  * If not, it fails the call. */

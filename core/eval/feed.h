@@ -9,18 +9,18 @@
 /* The user's own inputs: any number of samples, each with tensors for some of a model's inputs. */
 typedef struct PlGiven PlGiven;
 
-PlGiven *pl_given_new (void);
-void pl_given_free (PlGiven *given);
+PL_API PlGiven *pl_given_new (void);
+PL_API void pl_given_free (PlGiven *given);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlGiven, pl_given_free)
 
 /* Takes `tensor`, which holds for every sample. */
-void pl_given_set (PlGiven *given, const char *input, PlTensor *tensor);
+PL_API void pl_given_set (PlGiven *given, const char *input, PlTensor *tensor);
 /* Reads "NAME=FILE", which holds for every sample, or a path alone where that leaves no doubt. */
-gboolean pl_given_read (PlGiven *given, const PlModel *model, const char *argument, GError **error);
+PL_API gboolean pl_given_read (PlGiven *given, const PlModel *model, const char *argument, GError **error);
 /* Reads a .npz file, a folder, or a tensor file that is named after its input unless the model needs only one. */
 gboolean pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GError **error);
 /* Reads a folder of NAME.npy, or of input_0.pb and its successors, or a folder of such samples and .npz files. */
-gboolean pl_given_read_folder (PlGiven *given, const PlModel *model, const char *folder, GError **error);
+PL_API gboolean pl_given_read_folder (PlGiven *given, const PlModel *model, const char *folder, GError **error);
 
 /* These three accept NULL, which has no samples. A lone sample has no name, and an input that is not given no tensor.
  */

@@ -101,8 +101,8 @@ struct PlOp {
 
 /* Registers `count` operators, which must stay alive, in place of any with the same name and domain. Models that have
  * already looked an operator up keep what they found. */
-void pl_ops_register (const PlOp *ops, gsize count);
-const PlOp *pl_op_find (const char *domain, const char *name);
+PL_API void pl_ops_register (const PlOp *ops, gsize count);
+PL_API const PlOp *pl_op_find (const char *domain, const char *name);
 /* All, by domain and name. Free the array. */
 GPtrArray *pl_ops_list (void);
 /* "data movement" */
@@ -110,15 +110,15 @@ const char *pl_family_name (PlFamily family);
 
 /* The operator of `node`, or NULL if the node is opaque: no operator at all, an unknown one, or one with inputs,
  * outputs or attributes that no version of its definition allows. */
-const PlOp *pl_node_op (const PlNode *node);
+PL_API const PlOp *pl_node_op (const PlNode *node);
 /* Whether an operator node has a kernel. If not, a PL_ERROR_UNSUPPORTED says what is lacking. Bodies are not searched.
  */
-gboolean pl_node_can_run (const PlNode *node, GError **error);
+PL_API gboolean pl_node_can_run (const PlNode *node, GError **error);
 /* If not, inference believes the types that the file declares for its values. */
 gboolean pl_node_has_shape_rule (const PlNode *node);
-gboolean pl_node_has_trait (const PlNode *node, PlTraits trait);
+PL_API gboolean pl_node_has_trait (const PlNode *node, PlTraits trait);
 /* PL_ROLE_DATA if the node is opaque. */
-PlRole pl_node_operand_role (const PlNode *node, guint index);
+PL_API PlRole pl_node_operand_role (const PlNode *node, guint index);
 
 /* An index stays below its limit, and a length within it. */
 typedef struct {
@@ -134,10 +134,10 @@ gboolean pl_node_operand_limit (const PlNode *node, guint index, int coordinate,
 int pl_node_axis_rank (const PlNode *node, const char *name);
 /* Whether a result can jump when the elements of this input change only by rounding: as a Floor's, a comparison's or
  * a Cast's to an integer does, and as any does on a size or a threshold. */
-gboolean pl_node_jumps (const PlNode *node, guint index);
+PL_API gboolean pl_node_jumps (const PlNode *node, guint index);
 /* Whether its float results can be rounded, other than to another element type. */
-gboolean pl_node_rounds (const PlNode *node);
+PL_API gboolean pl_node_rounds (const PlNode *node);
 /* Whether it reads nothing but the shape of its only input, as Shape does. */
 gboolean pl_node_measures (const PlNode *node);
 /* Whether the node and all in its bodies are known to depend on their inputs alone. Function calls are not. */
-gboolean pl_node_is_pure (const PlNode *node);
+PL_API gboolean pl_node_is_pure (const PlNode *node);

@@ -14,7 +14,7 @@ typedef enum {
 } PlReadMode;
 
 /* Reads ONNX or graph JSON. The model passes pl_model_check (); its facts are left to pl_infer (). */
-PlModel *pl_model_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
+PL_API PlModel *pl_model_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
 
 /* Whether `path` ends as a model file that can be written; if not, the error says what would do. */
 gboolean pl_model_can_write (const char *path, GError **error);
@@ -25,11 +25,11 @@ gboolean pl_model_is_spared (const PlModel *model, const char *path, GError **er
 
 /* Writes ONNX or graph JSON, by extension, whole or not at all. The same state gives the same bytes. It may replace the
  * file that the model was read from, but not its weights. */
-gboolean pl_model_write (const PlModel *model, const char *path, const PlProgress *progress, GError **error);
+PL_API gboolean pl_model_write (const PlModel *model, const char *path, const PlProgress *progress, GError **error);
 
 /* NumPy's .npy or ONNX's TensorProto .pb, by extension. `name` may be NULL. */
-PlTensor *pl_tensor_read (const char *path, GError **error);
-gboolean pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GError **error);
+PL_API PlTensor *pl_tensor_read (const char *path, GError **error);
+PL_API gboolean pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GError **error);
 
 /* Writes any other output whole or not at all. */
 gboolean pl_file_write (const char *path, gconstpointer contents, gsize size, GError **error);

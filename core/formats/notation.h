@@ -34,7 +34,7 @@ PlModel *pl_notation_read (const char *text, PlTextSpan *fault, GArray *lines, G
 
 /* Reads an example of a pass, rule or lesson, which may be wrong on purpose. No definition is consulted: an attribute
  * is of the kind that its spelling suggests, and elements are converted as C converts them. */
-PlModel *pl_notation_parse (const char *text, GError **error);
+PL_API PlModel *pl_notation_parse (const char *text, GError **error);
 
 /* The bytes of a file, in UTF-8 or marked UTF-16, as UTF-8 with plain line ends and no byte-order mark. Free it. */
 char *pl_notation_decode (gconstpointer bytes, gsize size, GError **error);

@@ -64,7 +64,7 @@ pl_attr_ints (const char *name, const gint64 *numbers, guint count)
 }
 
 /* The same name and content, bit for bit. A body equals only itself. */
-gboolean pl_attr_equal (const PlAttr *a, const PlAttr *b);
+PL_API gboolean pl_attr_equal (const PlAttr *a, const PlAttr *b);
 
 /* Appends the content, shortened, for people. */
-void pl_attr_print (const PlAttr *attr, GString *text);
+PL_API void pl_attr_print (const PlAttr *attr, GString *text);

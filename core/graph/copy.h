@@ -26,4 +26,4 @@ void pl_copier_graph (PlCopier *copier, PlGraph *graph, const PlGraph *source);
 /* A model with the header, opsets and functions of `model`, and an empty main graph. */
 PlModel *pl_model_copy_shell (const PlModel *model);
 /* The model as it now stands. Ids start afresh, and facts are left to pl_infer (). */
-PlModel *pl_model_copy (const PlModel *model);
+PL_API PlModel *pl_model_copy (const PlModel *model);

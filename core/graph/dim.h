@@ -6,6 +6,8 @@
  * is any result that has it as an operand. */
 #pragma once
 
+#include "core/api.h"
+
 #include <glib.h>
 
 typedef gint64 PlDim;
@@ -42,9 +44,9 @@ guint64 pl_dims_lease (guint64 as_old_as);
 void pl_dims_release (guint64 lease);
 
 /* The axis of this name. */
-PlDim pl_dim_symbol (const char *name);
+PL_API PlDim pl_dim_symbol (const char *name);
 /* Its name if `dim` is just a named axis, else NULL. */
-const char *pl_dim_symbol_name (PlDim dim);
+PL_API const char *pl_dim_symbol_name (PlDim dim);
 /* Whether `dim` is an axis whose name, such as None, -1 or *, only says that the size is open. */
 gboolean pl_dim_is_placeholder (PlDim dim);
 
@@ -53,23 +55,23 @@ PlDim pl_dim_anonymous (guint value_id, guint axis);
 /* Whether `dim` is just such a size, and whose. */
 gboolean pl_dim_is_anonymous (PlDim dim, guint *value_id, guint *axis);
 
-PlDim pl_dim_add (PlDim a, PlDim b);
-PlDim pl_dim_sub (PlDim a, PlDim b);
-PlDim pl_dim_mul (PlDim a, PlDim b);
+PL_API PlDim pl_dim_add (PlDim a, PlDim b);
+PL_API PlDim pl_dim_sub (PlDim a, PlDim b);
+PL_API PlDim pl_dim_mul (PlDim a, PlDim b);
 /* Rounds down. A symbolic divisor is taken not to be zero. */
-PlDim pl_dim_div (PlDim a, PlDim b);
-PlDim pl_dim_div_up (PlDim a, PlDim b);
+PL_API PlDim pl_dim_div (PlDim a, PlDim b);
+PL_API PlDim pl_dim_div_up (PlDim a, PlDim b);
 /* a - b * (a div b) */
-PlDim pl_dim_mod (PlDim a, PlDim b);
-PlDim pl_dim_min (PlDim a, PlDim b);
-PlDim pl_dim_max (PlDim a, PlDim b);
+PL_API PlDim pl_dim_mod (PlDim a, PlDim b);
+PL_API PlDim pl_dim_min (PlDim a, PlDim b);
+PL_API PlDim pl_dim_max (PlDim a, PlDim b);
 /* The size that `a` and `b` broadcast to, given that they do. Here a number other than 1 wins over PL_DIM_UNKNOWN. */
-PlDim pl_dim_broadcast (PlDim a, PlDim b);
+PL_API PlDim pl_dim_broadcast (PlDim a, PlDim b);
 
 /* Provably a <= b. */
-gboolean pl_dim_at_most (PlDim a, PlDim b);
+PL_API gboolean pl_dim_at_most (PlDim a, PlDim b);
 /* Provably a != b. */
-gboolean pl_dim_differs (PlDim a, PlDim b);
+PL_API gboolean pl_dim_differs (PlDim a, PlDim b);
 /* Provably, where `a` is 0 so is `b`. */
 gboolean pl_dim_zero_implies (PlDim a, PlDim b);
 
@@ -81,4 +83,4 @@ typedef PlDim (*PlDimFunc) (PlDim symbol, gpointer data);
 PlDim pl_dim_substitute (PlDim dim, PlDimFunc replace, gpointer data);
 
 /* Appends "12", "4*batch+1" or "?". */
-void pl_dim_print (PlDim dim, GString *text);
+PL_API void pl_dim_print (PlDim dim, GString *text);

@@ -1,6 +1,8 @@
 /* How the library fails, and how long work reports and stops. */
 #pragma once
 
+#include "core/api.h"
+
 #include <gio/gio.h>
 
 #define PL_ERROR (pl_error_quark ())
@@ -12,10 +14,10 @@ typedef enum {
   PL_ERROR_DECLINED,    /* a kernel has no answer for these values, as for integer 1/0: status 3 */
 } PlError;
 
-GQuark pl_error_quark (void);
+PL_API GQuark pl_error_quark (void);
 
 /* Sets `error` and returns FALSE. */
-gboolean pl_fail (GError **error, PlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
+PL_API gboolean pl_fail (GError **error, PlError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 
 /* Every function that takes a PlProgress accepts NULL, and any member may be NULL. */
 typedef struct {
@@ -26,4 +28,4 @@ typedef struct {
 } PlProgress;
 
 /* Reports; returns FALSE with G_IO_ERROR_CANCELLED once the work is cancelled. */
-gboolean pl_progress_step (const PlProgress *progress, const char *activity, double fraction, GError **error);
+PL_API gboolean pl_progress_step (const PlProgress *progress, const char *activity, double fraction, GError **error);

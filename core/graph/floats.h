@@ -11,12 +11,12 @@ typedef struct {
 } PlFloatLimits;
 
 /* Those of f64 for a type that is not pl_elem_is_real (). */
-PlFloatLimits pl_float_limits (PlElem elem);
+PL_API PlFloatLimits pl_float_limits (PlElem elem);
 /* The nearest number of a real type, as pl_float_encode () finds it. Any other type leaves `number` as it is. */
-double pl_float_round (PlElem elem, double number);
+PL_API double pl_float_round (PlElem elem, double number);
 
 /* For the real types of up to 16 bits. Encoding rounds to nearest, with ties to even. What is out of range becomes an
  * infinity, or NaN in a type without one, or the last number in f4e2m1, which has neither. f8e8m0 holds only powers of
  * two: it ignores the sign and rounds ties up. */
-guint pl_float_encode (PlElem elem, double number);
-float pl_float_decode (PlElem elem, guint code);
+PL_API guint pl_float_encode (PlElem elem, double number);
+PL_API float pl_float_decode (PlElem elem, guint code);

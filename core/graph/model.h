@@ -71,7 +71,7 @@ struct PlModel {
 
 /* With an empty main graph at this opset, and no `opsets`. */
 PlModel *pl_model_new (int opset);
-void pl_model_free (PlModel *model);
+PL_API void pl_model_free (PlModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlModel, pl_model_free)
 
 /* Lists the domain among `opsets`, unless it is there. */
@@ -79,7 +79,7 @@ void pl_model_import_opset (PlModel *model, const char *domain, gint64 version);
 
 /* The version of a domain other than ONNX's own: the model's import, else that of the first function with one, else 1.
  */
-gint64 pl_model_opset_of (const PlModel *model, const char *domain);
+PL_API gint64 pl_model_opset_of (const PlModel *model, const char *domain);
 
 /* If a weights file is missing, the error says so. Whatever needs the elements of constants asks first. */
 gboolean pl_model_has_weights (const PlModel *model, GError **error);
@@ -112,8 +112,8 @@ void pl_node_repoint (PlNode *node, guint index, PlValue *value);
 const PlFunction *pl_node_function (const PlNode *node);
 
 /* The graph that holds the owner of `graph`, or NULL. */
-PlGraph *pl_graph_parent (const PlGraph *graph);
+PL_API PlGraph *pl_graph_parent (const PlGraph *graph);
 /* Whether `inner` is `outer` or a body within it, and so sees its values. */
-gboolean pl_graph_encloses (const PlGraph *outer, const PlGraph *inner);
+PL_API gboolean pl_graph_encloses (const PlGraph *outer, const PlGraph *inner);
 /* `node` if it is in `graph`, else the node of `graph` in whose bodies it lies, else NULL. */
 PlNode *pl_graph_representative (const PlGraph *graph, const PlNode *node);

@@ -92,7 +92,7 @@ struct PlNode {
 };
 
 /* Whether the node is this operator of ONNX's own domain. Accepts NULL. */
-gboolean pl_node_is (const PlNode *node, const char *op);
+PL_API gboolean pl_node_is (const PlNode *node, const char *op);
 
 /* NULL where omitted or past the end. */
 static inline PlValue *
@@ -121,35 +121,35 @@ pl_node_precedes (const PlNode *a, const PlNode *b)
 }
 
 /* Whether some output has a reader. */
-gboolean pl_node_is_read (const PlNode *node);
+PL_API gboolean pl_node_is_read (const PlNode *node);
 /* Whether the producer of `value` is. It looks outward from that value, so asking as each output loses its last reader
  * does not take quadratic time. */
 gboolean pl_value_producer_is_read (const PlValue *value);
 
 /* NULL, or `fallback`, if there is no such attribute of that kind. */
-const PlAttr *pl_node_attr (const PlNode *node, const char *name);
-gint64 pl_node_int (const PlNode *node, const char *name, gint64 fallback);
-float pl_node_float (const PlNode *node, const char *name, float fallback);
-const char *pl_node_string (const PlNode *node, const char *name, const char *fallback);
-PlGraph *pl_node_graph (const PlNode *node, const char *name);
+PL_API const PlAttr *pl_node_attr (const PlNode *node, const char *name);
+PL_API gint64 pl_node_int (const PlNode *node, const char *name, gint64 fallback);
+PL_API float pl_node_float (const PlNode *node, const char *name, float fallback);
+PL_API const char *pl_node_string (const PlNode *node, const char *name, const char *fallback);
+PL_API PlGraph *pl_node_graph (const PlNode *node, const char *name);
 
 /* The same attributes, in any order. */
-gboolean pl_node_same_attrs (const PlNode *a, const PlNode *b);
+PL_API gboolean pl_node_same_attrs (const PlNode *a, const PlNode *b);
 
 /* The node's bodies, in the order of its attributes; NULL past the last. */
-PlGraph *pl_node_body (const PlNode *node, guint index);
+PL_API PlGraph *pl_node_body (const PlNode *node, guint index);
 
 #define PL_FOR_EACH_BODY(body, node)                                                                                   \
   for (guint body##_index = 0, body##_more = 1; body##_more && (body##_more = 0, 1); body##_index++)                   \
     for (PlGraph * (body) = pl_node_body ((node), body##_index); (body) != NULL && !body##_more; body##_more = 1)
 
 /* The tensor of the Const that produces `value`, else NULL. Accepts NULL. */
-const PlTensor *pl_value_constant (const PlValue *value);
+PL_API const PlTensor *pl_value_constant (const PlValue *value);
 /* That, unless it is missing, or else the elements that shape inference has worked out. Accepts NULL. */
-const PlTensor *pl_value_content (const PlValue *value);
+PL_API const PlTensor *pl_value_content (const PlValue *value);
 
 /* The reader that comes first in the order of work, `except` aside; NULL if there is none. */
-PlNode *pl_value_first_reader (const PlValue *value, const PlNode *except);
+PL_API PlNode *pl_value_first_reader (const PlValue *value, const PlNode *except);
 
 /* In ONNX a graph's output is a value with that name, so an Output that reads an input, an outer value or another
  * Output's value is written with an Identity. Whether `output` would be if it read `value`. */

@@ -28,43 +28,43 @@ gboolean pl_tensor_type_fits (const PlType *type, GError **error);
 
 /* Uninitialised, to be filled through pl_tensor_fill (). NULL if `type` is not static and numeric, passes
  * PL_MAX_TENSOR_BYTES, or finds no memory. */
-PlTensor *pl_tensor_new (const PlType *type);
+PL_API PlTensor *pl_tensor_new (const PlType *type);
 /* Shares `bytes`, which for a numeric type must have exactly its size. */
-PlTensor *pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes);
+PL_API PlTensor *pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes);
 /* A vector of `count` i64, or one scalar where `count` is negative. */
-PlTensor *pl_tensor_new_ints (const gint64 *numbers, int count);
+PL_API PlTensor *pl_tensor_new_ints (const gint64 *numbers, int count);
 /* The same bytes under another type of the same size. */
-PlTensor *pl_tensor_view (const PlTensor *tensor, const PlType *type);
+PL_API PlTensor *pl_tensor_view (const PlTensor *tensor, const PlType *type);
 
-PlTensor *pl_tensor_ref (const PlTensor *tensor);
+PL_API PlTensor *pl_tensor_ref (const PlTensor *tensor);
 /* Accepts NULL. */
-void pl_tensor_unref (PlTensor *tensor);
+PL_API void pl_tensor_unref (PlTensor *tensor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTensor, pl_tensor_unref)
 
 /* The elements, aligned. The first call on an unaligned slice of a file copies it. */
-const void *pl_tensor_data (const PlTensor *tensor);
+PL_API const void *pl_tensor_data (const PlTensor *tensor);
 /* The elements of a tensor that the caller has made and not yet shared. */
-void *pl_tensor_fill (PlTensor *tensor);
+PL_API void *pl_tensor_fill (PlTensor *tensor);
 
 /* One element of a numeric tensor, converted. Floats saturate when they become i64 or, if finite, a narrow float;
  * integers wrap. For tight loops use the data. */
-double pl_tensor_get (const PlTensor *tensor, gsize index);
-gint64 pl_tensor_get_int (const PlTensor *tensor, gsize index);
-void pl_tensor_set (PlTensor *tensor, gsize index, double number);
-void pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number);
+PL_API double pl_tensor_get (const PlTensor *tensor, gsize index);
+PL_API gint64 pl_tensor_get_int (const PlTensor *tensor, gsize index);
+PL_API void pl_tensor_set (PlTensor *tensor, gsize index, double number);
+PL_API void pl_tensor_set_int (PlTensor *tensor, gsize index, gint64 number);
 /* Copies `count` elements between numeric tensors of one element type. */
-void pl_tensor_copy (PlTensor *target, gsize to, const PlTensor *source, gsize from, gsize count);
+PL_API void pl_tensor_copy (PlTensor *target, gsize to, const PlTensor *source, gsize from, gsize count);
 
 /* The bits of each element of a narrow tensor as a u8, and the inverse. NULL if there is no memory. */
 PlTensor *pl_tensor_unpack (const PlTensor *tensor);
 PlTensor *pl_tensor_pack (const PlTensor *codes, PlElem elem);
 
 /* The same type and bits. */
-gboolean pl_tensor_equal (const PlTensor *a, const PlTensor *b);
+PL_API gboolean pl_tensor_equal (const PlTensor *a, const PlTensor *b);
 /* Goes with pl_tensor_equal (). It reads only the first bytes of a large tensor. */
 guint pl_tensor_hash (const PlTensor *tensor);
 /* Whether the tensor is plain and each element equals `number`. */
-gboolean pl_tensor_is_all (const PlTensor *tensor, double number);
+PL_API gboolean pl_tensor_is_all (const PlTensor *tensor, double number);
 
 /* Appends "2.5" for a scalar, else "[1, 2, …]" with at most `most` elements. */
-void pl_tensor_print (const PlTensor *tensor, gsize most, GString *text);
+PL_API void pl_tensor_print (const PlTensor *tensor, gsize most, GString *text);

@@ -1,10 +1,12 @@
 /* Names come from files and may hold any bytes. These make them fit to show, and find the one that was meant. */
 #pragma once
 
+#include "core/api.h"
+
 #include <glib.h>
 
 /* Valid UTF-8 with invalid bytes, control characters and direction overrides spelled \xNN or \uNNNN. Free it. */
-char *pl_text_display (const char *text);
+PL_API char *pl_text_display (const char *text);
 
 /* As pl_text_display (), for a message of several lines: line breaks stay. */
 char *pl_text_display_lines (const char *text);
@@ -13,4 +15,4 @@ char *pl_text_display_lines (const char *text);
 char *pl_text_suggest (const char *typed, const GPtrArray *names);
 
 /* Whether `word` is one of the space-separated `words`, which may be NULL. */
-gboolean pl_text_has_word (const char *words, const char *word);
+PL_API gboolean pl_text_has_word (const char *words, const char *word);

@@ -38,28 +38,28 @@ typedef enum {
 } PlElem;
 
 /* "f32"; "?" if unknown. Interned. */
-const char *pl_elem_name (PlElem elem);
+PL_API const char *pl_elem_name (PlElem elem);
 /* The inverse, without regard to case; PL_ELEM_UNKNOWN if there is none. */
 PlElem pl_elem_from_name (const char *name);
 /* Bits that an element takes in a raw tensor; 0 for strings and for types that Passlens has not heard of. */
 guint pl_elem_bits (PlElem elem);
 /* Bytes in an element of a numeric type; 0 for one of less than a byte, and for all others. */
-gsize pl_elem_size (PlElem elem);
+PL_API gsize pl_elem_size (PlElem elem);
 /* One of the thirteen types from bool to f64 that kernels compute with. */
-gboolean pl_elem_is_plain (PlElem elem);
+PL_API gboolean pl_elem_is_plain (PlElem elem);
 /* The 8-bit and 4-bit floats and the 4-bit and 2-bit integers, which are only converted and moved. Those of less than a
  * byte are packed, from the low bits up. */
-gboolean pl_elem_is_narrow (PlElem elem);
+PL_API gboolean pl_elem_is_narrow (PlElem elem);
 /* Plain or narrow: its elements can be read and written. */
-gboolean pl_elem_is_numeric (PlElem elem);
+PL_API gboolean pl_elem_is_numeric (PlElem elem);
 /* Any floating-point type, the narrow ones too. */
-gboolean pl_elem_is_real (PlElem elem);
+PL_API gboolean pl_elem_is_real (PlElem elem);
 /* f16, bf16, f32 or f64. */
-gboolean pl_elem_is_float (PlElem elem);
+PL_API gboolean pl_elem_is_float (PlElem elem);
 /* i8 to u64. */
-gboolean pl_elem_is_integer (PlElem elem);
+PL_API gboolean pl_elem_is_integer (PlElem elem);
 /* i8 to i64. */
-gboolean pl_elem_is_signed (PlElem elem);
+PL_API gboolean pl_elem_is_signed (PlElem elem);
 /* The range of bool or of an integer type, plain or narrow; that of u64 is cut short at G_MAXINT64. */
 gint64 pl_elem_least (PlElem elem);
 gint64 pl_elem_most (PlElem elem);
@@ -73,23 +73,23 @@ typedef struct {
 #define PL_TYPE_UNKNOWN ((PlType){ PL_ELEM_UNKNOWN, PL_RANK_UNKNOWN, { 0 } })
 
 /* The number of elements; PL_DIM_UNKNOWN if the rank is unknown or the product overflows. */
-PlDim pl_type_count (const PlType *type);
+PL_API PlDim pl_type_count (const PlType *type);
 /* Whether the rank and all sizes are numbers. */
-gboolean pl_type_is_static (const PlType *type);
+PL_API gboolean pl_type_is_static (const PlType *type);
 /* Bytes that a static type takes, or -1. */
-gint64 pl_type_bytes (const PlType *type);
+PL_API gint64 pl_type_bytes (const PlType *type);
 /* Provably the same sizes. */
-gboolean pl_type_same_shape (const PlType *a, const PlType *b);
+PL_API gboolean pl_type_same_shape (const PlType *a, const PlType *b);
 /* The same description, known or not. */
-gboolean pl_type_identical (const PlType *a, const PlType *b);
+PL_API gboolean pl_type_identical (const PlType *a, const PlType *b);
 /* Provably another element type, rank or size. */
-gboolean pl_type_conflicts (const PlType *a, const PlType *b);
+PL_API gboolean pl_type_conflicts (const PlType *a, const PlType *b);
 /* Widens `shape` as NumPy broadcasts it with `other`. FALSE if they provably do not broadcast. */
-gboolean pl_type_broadcast (PlType *shape, const PlType *other);
+PL_API gboolean pl_type_broadcast (PlType *shape, const PlType *other);
 /* Provably, broadcasting with `narrow` leaves `wide` as it is. */
-gboolean pl_type_broadcasts_to (const PlType *narrow, const PlType *wide);
+PL_API gboolean pl_type_broadcasts_to (const PlType *narrow, const PlType *wide);
 
 /* Appends "[batch,3]", or "[...]" for an unknown rank. */
-void pl_type_print_shape (const PlType *type, GString *text);
+PL_API void pl_type_print_shape (const PlType *type, GString *text);
 /* "f32[batch,3]". Free it. */
-char *pl_type_to_string (const PlType *type);
+PL_API char *pl_type_to_string (const PlType *type);

@@ -8,5 +8,5 @@ gboolean pl_report_can_write (const char *path, GError **error);
 
 /* Writes the page, whole or not at all, for a session that has its journal and has run. It seeks through the session,
  * and leaves it at the step where it was. Without `verification`, the page says that the numbers were not checked. */
-gboolean pl_report_write (PlSession *session, const PlVerification *verification, const char *path,
-                          const PlProgress *progress, GError **error);
+PL_API gboolean pl_report_write (PlSession *session, const PlVerification *verification, const char *path,
+                                 const PlProgress *progress, GError **error);

@@ -7,14 +7,15 @@
 /* Verdicts, of PlVerdict, in the order of the graph. Without `node`, on every candidate; without `pass`, of every pass
  * that concerns the node. Asked about both, there is exactly one. A node that is gone is answered with the rewrite that
  * removed it. Free the array. */
-GPtrArray *pl_session_why (PlSession *session, const PlNode *node, const PlPass *pass);
+PL_API GPtrArray *pl_session_why (PlSession *session, const PlNode *node, const PlPass *pass);
 
 /* Tries remedies for the near misses among `verdicts`, and adds those that worked. It takes about as long as a run of
  * the pipeline, however many verdicts there are. */
-gboolean pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgress *progress, GError **error);
+PL_API gboolean pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgress *progress,
+                                          GError **error);
 
 /* As pl_model_find_node (), but also finds a node that an earlier step removed. */
-PlNode *pl_session_find_node (const PlSession *session, const char *name, GError **error);
+PL_API PlNode *pl_session_find_node (const PlSession *session, const char *name, GError **error);
 
 /* Near misses with one pass, reason and root cause. */
 typedef struct {
@@ -25,13 +26,13 @@ typedef struct {
 
 /* Of PlNearMissGroup, largest first. Verdicts that fire, and plain non-candidates, are left out. Find the remedies
  * first, since they decide each example. Free the array. */
-GPtrArray *pl_verdicts_group (const GPtrArray *verdicts);
+PL_API GPtrArray *pl_verdicts_group (const GPtrArray *verdicts);
 
 typedef struct {
   GPtrArray *rewrites; /* of PlRewrite, oldest first: those up to the current step that made, changed or removed it */
   GPtrArray *origins;  /* of PlNode: the nodes of the loaded model that it stands for */
 } PlHistory;
 
-PlHistory *pl_session_history (const PlSession *session, const PlNode *node);
-void pl_history_free (PlHistory *history);
+PL_API PlHistory *pl_session_history (const PlSession *session, const PlNode *node);
+PL_API void pl_history_free (PlHistory *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlHistory, pl_history_free)

@@ -51,10 +51,10 @@ typedef struct {
 } PlRewrite;
 
 /* Whether the edit did more than point the node at values that stand for its old inputs. */
-gboolean pl_edit_is_substantial (const PlNodeEdit *edit);
+PL_API gboolean pl_edit_is_substantial (const PlNodeEdit *edit);
 
 /* Goes through the inputs that the edit may have changed; others may come too. Start with `input` zeroed. */
-gboolean pl_edit_next_input (const PlNodeEdit *edit, PlInputEdit *input);
+PL_API gboolean pl_edit_next_input (const PlNodeEdit *edit, PlInputEdit *input);
 
 void pl_rewrite_undo (const PlRewrite *rewrite);
 void pl_rewrite_redo (const PlRewrite *rewrite);

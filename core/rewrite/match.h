@@ -13,60 +13,60 @@
 
 #define PL_NOT_A_CANDIDATE "not-a-candidate"
 
-const PlPass *pl_match_pass (const PlMatch *match);
+PL_API const PlPass *pl_match_pass (const PlMatch *match);
 
 /* Records a condition and returns `holds`. `need` is a clause: "the product has no other reader". `found` is a format
  * that says how things are; if it fits only the failure, start it with "!". `blame` is the node at fault. */
-gboolean pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blame, const char *need,
-                     const char *found, ...);
+PL_API gboolean pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blame, const char *need,
+                            const char *found, ...);
 
 /* While not aloud, conditions are tested but not recorded: for looking around. Returns how it was. */
-gboolean pl_match_set_aloud (PlMatch *match, gboolean aloud);
+PL_API gboolean pl_match_set_aloud (PlMatch *match, gboolean aloud);
 
 /* Notes that `node` is part of what is rewritten, and requires that it is not kept. */
-gboolean pl_match_include (PlMatch *match, const PlNode *node);
+PL_API gboolean pl_match_include (PlMatch *match, const PlNode *node);
 
 /* The producer of `value`, included, if it is a well-formed node of one of `ops`, with spaces between. Else NULL. */
-const PlNode *pl_match_producer (PlMatch *match, const PlValue *value, const char *ops);
+PL_API const PlNode *pl_match_producer (PlMatch *match, const PlValue *value, const char *ops);
 
 /* Nothing but `reader`, once, reads or follows `node`, and they share a graph. Declines `shared`. */
-gboolean pl_require_sole_reader (PlMatch *match, const PlNode *node, const PlNode *reader);
+PL_API gboolean pl_require_sole_reader (PlMatch *match, const PlNode *node, const PlNode *reader);
 
 /* The tensor of a Const of a plain type. Else NULL, declining `not-constant` with the source that it depends on. `what`
  * is for the checklist: "the weight is a constant". */
-const PlTensor *pl_require_constant (PlMatch *match, const PlValue *value, const char *what);
+PL_API const PlTensor *pl_require_constant (PlMatch *match, const PlValue *value, const char *what);
 
 /* These decline `unknown-shape`, blaming the input or operator where the uncertainty starts. */
-gboolean pl_require_known_rank (PlMatch *match, const PlValue *value);
+PL_API gboolean pl_require_known_rank (PlMatch *match, const PlValue *value);
 /* `size`, which was derived from `value`, is a number. */
-gboolean pl_require_number (PlMatch *match, const PlValue *value, PlDim size);
+PL_API gboolean pl_require_number (PlMatch *match, const PlValue *value, PlDim size);
 /* Two values provably have one shape; if they provably have not, declines `code`. */
-gboolean pl_require_same_shape (PlMatch *match, const PlValue *a, const PlValue *b, const char *code);
+PL_API gboolean pl_require_same_shape (PlMatch *match, const PlValue *a, const PlValue *b, const char *code);
 
 /* Declines `wrong-rank`, or `unknown-shape`. */
-gboolean pl_require_rank (PlMatch *match, const PlValue *value, int rank);
+PL_API gboolean pl_require_rank (PlMatch *match, const PlValue *value, int rank);
 /* Broadcasting with `narrow` provably leaves the shape of `wide`. Declines `widens-shape`, or `unknown-shape`. */
-gboolean pl_require_broadcasts_to (PlMatch *match, const PlValue *narrow, const PlValue *wide);
+PL_API gboolean pl_require_broadcasts_to (PlMatch *match, const PlValue *narrow, const PlValue *wide);
 /* Declines `wrong-type`. */
-gboolean pl_require_float (PlMatch *match, const PlValue *value);
+PL_API gboolean pl_require_float (PlMatch *match, const PlValue *value);
 /* Declines `old-opset`. */
-gboolean pl_require_opset (PlMatch *match, int opset, const char *op);
+PL_API gboolean pl_require_opset (PlMatch *match, int opset, const char *op);
 /* Constants of `bytes` more, net of those that go, fit within the fold limit. Declines `too-large`. */
-gboolean pl_require_room (PlMatch *match, gint64 bytes);
+PL_API gboolean pl_require_room (PlMatch *match, gint64 bytes);
 
 /* A change in the last digit of `value` reaches nothing that jumps. Declines `amplifies-rounding`. This is asked of
  * every pass that `rounds` unbidden, except for the constants that it folds. Accepts NULL. */
-gboolean pl_require_smooth_readers (PlMatch *match, const PlValue *value);
+PL_API gboolean pl_require_smooth_readers (PlMatch *match, const PlValue *value);
 
 /* The bytes that go if `reader` stops reading `value`, which may be NULL or no constant. */
-gint64 pl_bytes_freed (const PlValue *value, const PlNode *reader);
+PL_API gint64 pl_bytes_freed (const PlValue *value, const PlNode *reader);
 
 /* The match is certain: gives the rewriter. `sentence` says what the rewrite does. */
-PlRewriter *pl_match_fire (PlMatch *match, const char *sentence, ...);
+PL_API PlRewriter *pl_match_fire (PlMatch *match, const char *sentence, ...);
 
 /* Stops the pipeline with `error`, which it takes, and returns FALSE. */
-gboolean pl_match_abort (PlMatch *match, GError *error);
+PL_API gboolean pl_match_abort (PlMatch *match, GError *error);
 
 /* An analysis that lasts for one run of the pass, during which only the pass's own rewrites change the graph.
  * `destroy` may be NULL. */
-gpointer pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GDestroyNotify destroy);
+PL_API gpointer pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GDestroyNotify destroy);

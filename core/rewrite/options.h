@@ -1,6 +1,8 @@
 /* What steers a pipeline. The command line, the window and remedies all speak through this. */
 #pragma once
 
+#include "core/api.h"
+
 #include <glib.h>
 
 /* A runtime whose own operators passes may write. */
@@ -31,20 +33,20 @@ typedef struct {
 } PlOptions;
 
 /* With no passes and no limits. */
-PlOptions *pl_options_new (void);
-PlOptions *pl_options_copy (const PlOptions *options);
-void pl_options_free (PlOptions *options);
+PL_API PlOptions *pl_options_new (void);
+PL_API PlOptions *pl_options_copy (const PlOptions *options);
+PL_API void pl_options_free (PlOptions *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlOptions, pl_options_free)
 
 /* Appends a copy of `item` to one of the lists. */
-void pl_options_append (GStrv *list, const char *item);
+PL_API void pl_options_append (GStrv *list, const char *item);
 /* A glob that matches `name` alone, or a PASS@NODE stage's way to write it. Free it. */
 char *pl_options_escape (const char *name);
 
 /* The command-line options that add to `options`, which must outlive the group. */
 GOptionGroup *pl_options_group (PlOptions *options);
 /* Adds what `args` say, such as a remedy's. */
-gboolean pl_options_parse (PlOptions *options, const char *const *args, GError **error);
+PL_API gboolean pl_options_parse (PlOptions *options, const char *const *args, GError **error);
 /* The arguments that say `options`. Free them. */
 GStrv pl_options_to_args (const PlOptions *options);
 /* `args` as one line for a POSIX shell. Free it. */

@@ -14,10 +14,10 @@ typedef enum {
 typedef struct {
   const char *code; /* "shared" */
   const char *text; /* "The product has another reader." */
-  gboolean plain;   /* the ordinary state of a node, which is no missed chance */
+  gboolean plain;   /* the ordinary state of a node, which is no near miss */
 } PlReason;
 
-/* A small graph in the notation of core/formats/notation.h, and a node of it. */
+/* A small graph in the short notation, and a node of it. */
 typedef struct {
   const char *graph;
   const char *node;
@@ -49,10 +49,10 @@ typedef struct {
 
 /* Registers a pass, which must stay alive, in place of any with its name. Pipelines run in the order of registration.
  */
-void pl_pass_register (const PlPass *pass);
+PL_API void pl_pass_register (const PlPass *pass);
 /* All registered passes, in that order. Free the array. */
-GPtrArray *pl_passes_list (void);
+PL_API GPtrArray *pl_passes_list (void);
 /* The pass of this name among `passes`; else NULL, with an error that names the nearest. */
-const PlPass *pl_passes_find (const GPtrArray *passes, const char *name, GError **error);
+PL_API const PlPass *pl_passes_find (const GPtrArray *passes, const char *name, GError **error);
 /* Whether `node` is of an operator that `pass` starts from. */
 gboolean pl_pass_concerns (const PlPass *pass, const PlNode *node);

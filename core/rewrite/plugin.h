@@ -1,6 +1,8 @@
 /* Users' passes and kernels in C. */
 #pragma once
 
+#include "core/api.h"
+
 #include <gmodule.h>
 
 /* Changes whenever a struct or function that plug-ins use does. */
@@ -16,4 +18,4 @@
   G_MODULE_EXPORT void pl_plugin_init (void)
 
 /* Loads each of `paths`, which may be NULL, once and for the rest of the process. No search path is consulted. */
-gboolean pl_plugins_load (char *const *paths, GError **error);
+PL_API gboolean pl_plugins_load (char *const *paths, GError **error);

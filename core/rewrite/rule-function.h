@@ -43,12 +43,12 @@ typedef struct {
 } PlRuleFunction;
 
 /* The functions must stay alive. Rules that are read afterwards can call them. */
-void pl_rule_functions_register (const PlRuleFunction *functions, gsize count);
+PL_API void pl_rule_functions_register (const PlRuleFunction *functions, gsize count);
 
 /* The node that the pass is being tried at. */
-const PlNode *pl_match_root (const PlMatch *match);
+PL_API const PlNode *pl_match_root (const PlMatch *match);
 /* NULL until the match has fired. */
-PlRewriter *pl_match_rewriter (const PlMatch *match);
+PL_API PlRewriter *pl_match_rewriter (const PlMatch *match);
 
 /* These set a datum, and return TRUE. */
 static inline gboolean
@@ -77,7 +77,7 @@ pl_datum_set_value (PlDatum *datum, PlValue *value)
 }
 
 /* At most PL_LONGEST_LIST. */
-gboolean pl_datum_set_list (PlDatum *datum, const PlDim *items, guint count);
+PL_API gboolean pl_datum_set_list (PlDatum *datum, const PlDim *items, guint count);
 
 /* Of an `n` argument. If that is a symbolic size, it declines `unknown-shape`. */
-gboolean pl_datum_require_real (PlMatch *match, const PlDatum *datum, double *real);
+PL_API gboolean pl_datum_require_real (PlMatch *match, const PlDatum *datum, double *real);

@@ -18,30 +18,30 @@ typedef enum {
 
 /* Takes `model`, even on failure. Loads the rules and plug-ins that `options` name, infers shapes, pins axes and keeps
  * nodes, and runs nothing yet. `options` may be NULL. */
-PlSession *pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, GError **error);
-void pl_session_free (PlSession *session);
+PL_API PlSession *pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, GError **error);
+PL_API void pl_session_free (PlSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSession, pl_session_free)
 
 /* Goes back to the model as loaded, forgets the journal, and starts over under `options`, reading rule files again. The
  * loaded nodes keep their ids. Options that are refused leave the session as it was. Needs the journal. */
 gboolean pl_session_configure (PlSession *session, const PlOptions *options, GError **error);
 
-PlModel *pl_session_model (const PlSession *session);
-const PlOptions *pl_session_options (const PlSession *session);
+PL_API PlModel *pl_session_model (const PlSession *session);
+PL_API const PlOptions *pl_session_options (const PlSession *session);
 /* Of PlPass: the registered passes, then the rules. They last as long as the session, even once it is configured anew.
  */
-const GPtrArray *pl_session_passes (const PlSession *session);
+PL_API const GPtrArray *pl_session_passes (const PlSession *session);
 /* Of PlPass: those that the stages name, once each and in order. Free the array. */
-GPtrArray *pl_session_pipeline (const PlSession *session);
+PL_API GPtrArray *pl_session_pipeline (const PlSession *session);
 
 /* Called after each rewrite of pl_session_run (), with the model just past it. It may undo and redo that rewrite.
  * FALSE, with an error, ends the run. Setting one makes messages even without the journal. */
 typedef gboolean (*PlRewriteFunc) (const PlRewrite *rewrite, gpointer data, GError **error);
-void pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data);
+PL_API void pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data);
 
 /* Runs the stages, once per configuration, and ends at the last step. After an error or a cancel, the rewrites made so
  * far stand. */
-gboolean pl_session_run (PlSession *session, const PlProgress *progress, GError **error);
+PL_API gboolean pl_session_run (PlSession *session, const PlProgress *progress, GError **error);
 
 /* Of PlProblem: the nodes that stopped the last run because they can be neither converted nor spelled out. NULL if
  * there are none. */
@@ -49,18 +49,18 @@ const GArray *pl_session_unconverted (const PlSession *session);
 /* The first rewrites are those that convert the model, and `stop_after` does not count them. */
 guint pl_session_n_conversions (const PlSession *session);
 
-guint pl_session_n_rewrites (const PlSession *session);
+PL_API guint pl_session_n_rewrites (const PlSession *session);
 /* How many of them `pass` made. */
-guint pl_session_count (const PlSession *session, const PlPass *pass);
+PL_API guint pl_session_count (const PlSession *session, const PlPass *pass);
 
 /* These need the journal. */
-guint pl_session_step (const PlSession *session);
+PL_API guint pl_session_step (const PlSession *session);
 /* The rewrite that leads to step `index`, from 1. */
-const PlRewrite *pl_session_rewrite (const PlSession *session, guint index);
+PL_API const PlRewrite *pl_session_rewrite (const PlSession *session, guint index);
 /* Takes time in proportion to the edits passed. */
-void pl_session_seek (PlSession *session, guint step);
+PL_API void pl_session_seek (PlSession *session, guint step);
 /* The end of the run of a pass that goes on after `step`, and the start of the one that leads to it. */
 guint pl_session_next_pass (const PlSession *session, guint step);
 guint pl_session_previous_pass (const PlSession *session, guint step);
 /* Options whose run ends at the current step. Append to their `then` to go on from here another way. Free them. */
-PlOptions *pl_session_options_so_far (const PlSession *session);
+PL_API PlOptions *pl_session_options_so_far (const PlSession *session);

@@ -2,6 +2,8 @@
  * hold names from the model. */
 #pragma once
 
+#include "core/api.h"
+
 #include <glib.h>
 
 #define PL_NO_NODE G_MAXUINT
@@ -43,7 +45,7 @@ typedef enum {
   PL_N_VERDICT_RANKS,
 } PlVerdictRank;
 
-PlVerdictRank pl_verdict_rank (const PlVerdict *verdict);
+PL_API PlVerdictRank pl_verdict_rank (const PlVerdict *verdict);
 
-void pl_verdict_free (PlVerdict *verdict);
+PL_API void pl_verdict_free (PlVerdict *verdict);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlVerdict, pl_verdict_free)

@@ -93,8 +93,8 @@ copy_run (gsize size, char *restrict target, const char *restrict source, gint64
   }
 }
 
-PL_VECTORIZED void
-pl_strided_read (const PlStrided *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
+PL_VECTORIZED static void
+read_runs (const PlStrided *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
 {
   gint64 place[2 * PL_MAX_RANK] = { 0 }, offset = view->offset;
   int last = view->rank - 1;
@@ -125,6 +125,13 @@ pl_strided_read (const PlStrided *view, gsize size, const void *source, gint64 f
       place[i] = 0;
     }
   }
+}
+
+/* GCC exports a function that has several versions, whatever its visibility. */
+void
+pl_strided_read (const PlStrided *view, gsize size, const void *source, gint64 first, gint64 count, void *target)
+{
+  read_runs (view, size, source, first, count, target);
 }
 
 /* Interleaving the two halves of a block rotates the bits of each index by one; four times swaps row and column. With

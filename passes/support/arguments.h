@@ -9,15 +9,15 @@ typedef struct {
 } PlInts;
 
 /* The integers of the argument `name`, be it an input, an attribute or a default. Declines `not-constant`. */
-gboolean pl_require_ints (PlMatch *match, const PlNode *node, const char *name, PlInts *ints);
+PL_API gboolean pl_require_ints (PlMatch *match, const PlNode *node, const char *name, PlInts *ints);
 /* The `axis` or `axes` of a node, counted from the front. A reduction that gives none has all. */
-gboolean pl_require_axes (PlMatch *match, const PlNode *node, PlInts *axes);
+PL_API gboolean pl_require_axes (PlMatch *match, const PlNode *node, PlInts *axes);
 /* Makes `axes` count from the front. FALSE if one is out of range or repeated. */
-gboolean pl_axes_normalize (PlInts *axes, int rank);
+PL_API gboolean pl_axes_normalize (PlInts *axes, int rank);
 
 /* A Transpose's permutation, given or implied by the rank. */
-gboolean pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm);
-gboolean pl_perm_is_identity (const PlInts *perm);
+PL_API gboolean pl_require_perm (PlMatch *match, const PlNode *node, PlInts *perm);
+PL_API gboolean pl_perm_is_identity (const PlInts *perm);
 
 /* Declines, as no candidate, a node whose arguments make no sense. */
 static inline gboolean
@@ -30,10 +30,10 @@ pl_require_valid (PlMatch *match, const PlNode *node, gboolean valid)
 }
 
 /* The operand of a binary node that is a constant, or nearer to one: 1 unless that is clearly 0. */
-guint pl_constant_side (const PlNode *node);
+PL_API guint pl_constant_side (const PlNode *node);
 
 /* Declines `names-output` where bypassing `value` would only make export write an Identity instead. */
-gboolean pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equal);
+PL_API gboolean pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equal);
 
 /* As pl_require_sole_reader (), but other readers of `ops` may remain, since their turn will come. */
-gboolean pl_require_readers_alike (PlMatch *match, const PlNode *node, const PlNode *reader, const char *ops);
+PL_API gboolean pl_require_readers_alike (PlMatch *match, const PlNode *node, const PlNode *reader, const char *ops);

@@ -5,7 +5,7 @@
 #include "core/rewrite/match.h"
 
 /* The `block` of this name in blocks.rules does not match at `node`. */
-gboolean pl_require_outside (PlMatch *match, const PlNode *node, const char *block);
+PL_API gboolean pl_require_outside (PlMatch *match, const PlNode *node, const char *block);
 /* `node` is not the second Unsqueeze that takes an attention mask from two axes to four. */
 gboolean pl_require_outside_mask (PlMatch *match, const PlNode *node);
 /* `shape` may get a start and an end. ONNX Runtime's transformer optimiser ignores those, and then infers wrong shapes

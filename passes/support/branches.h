@@ -4,4 +4,4 @@
 #include "core/rewrite/match.h"
 
 /* Whether `node` lies behind a Switch, through data or control edges. */
-gboolean pl_is_on_branch (PlMatch *match, const PlNode *node);
+PL_API gboolean pl_is_on_branch (PlMatch *match, const PlNode *node);

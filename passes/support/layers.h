@@ -15,19 +15,20 @@ typedef struct {
 
 /* The layer that produces the input `data` of `reader`, for something that varies along `axis` of `data` only, or
  * along none with PL_ALL_CHANNELS. With `needs_bias`, one that has a place for a bias. */
-gboolean pl_require_layer_before (PlMatch *match, const PlNode *reader, const PlValue *data, int axis,
-                                  gboolean needs_bias, PlLayer *layer);
+PL_API gboolean pl_require_layer_before (PlMatch *match, const PlNode *reader, const PlValue *data, int axis,
+                                         gboolean needs_bias, PlLayer *layer);
 /* The same for the layer that reads the result of `node`. */
-gboolean pl_require_layer_after (PlMatch *match, const PlNode *node, int axis, gboolean needs_bias, PlLayer *layer);
+PL_API gboolean pl_require_layer_after (PlMatch *match, const PlNode *node, int axis, gboolean needs_bias,
+                                        PlLayer *layer);
 
 /* Whether a layer lies in that direction, conditions aside. */
-gboolean pl_has_layer_before (const PlValue *data);
-gboolean pl_has_layer_after (const PlNode *node);
+PL_API gboolean pl_has_layer_before (const PlValue *data);
+PL_API gboolean pl_has_layer_after (const PlNode *node);
 
-const PlTensor *pl_layer_weight (const PlLayer *layer);
+PL_API const PlTensor *pl_layer_weight (const PlLayer *layer);
 /* NULL if there is none yet. */
-PlValue *pl_layer_bias (const PlLayer *layer);
-gint64 pl_layer_channels (const PlLayer *layer, gboolean of_input);
+PL_API PlValue *pl_layer_bias (const PlLayer *layer);
+PL_API gint64 pl_layer_channels (const PlLayer *layer, gboolean of_input);
 
 /* `numbers`, one or one per channel, in a shape that broadcasts along the weight's input or output channels. */
-PlTensor *pl_layer_spread (const PlLayer *layer, const PlTensor *numbers, gboolean of_input);
+PL_API PlTensor *pl_layer_spread (const PlLayer *layer, const PlTensor *numbers, gboolean of_input);

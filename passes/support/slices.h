@@ -8,8 +8,8 @@ typedef struct {
   PlInts starts, ends, axes, steps;
 } PlCuts;
 
-gboolean pl_require_cuts (PlMatch *match, const PlNode *slice, PlCuts *cuts);
+PL_API gboolean pl_require_cuts (PlMatch *match, const PlNode *slice, PlCuts *cuts);
 
 /* Replaces `nodes` with a Split of `data` into `outputs`, which have `sizes` along `axis`. */
-void pl_rewrite_as_split (PlRewriter *rewriter, const PlNode *const *nodes, guint n_nodes, PlValue *data, gint64 axis,
-                          const gint64 *sizes, PlValue *const *outputs, guint count);
+PL_API void pl_rewrite_as_split (PlRewriter *rewriter, const PlNode *const *nodes, guint n_nodes, PlValue *data,
+                                 gint64 axis, const gint64 *sizes, PlValue *const *outputs, guint count);

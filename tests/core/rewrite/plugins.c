@@ -140,6 +140,20 @@ test_example (void)
 }
 
 static void
+test_support (void)
+{
+  const char *in = test_scratch ("in.onnx");
+  g_autoptr (PlModel) model =
+      test_model ("x = Input f32[2,3]; t = Transpose(x) perm=[0,1]; r = Relu(t); y = Output(r)");
+
+  g_assert_true (pl_model_write (model, in, NULL, NULL));
+  TestRun run =
+      test_cli ("why", in, "--node", "t", "--pass", "drop-transpose", "--plugin", plugin ("supported.so"), NULL);
+  g_assert_cmpint (run.status, ==, 0);
+  assert_contains (run.out, "drop-transpose fires");
+}
+
+static void
 test_bad_plugins (void)
 {
   const char *cases[][2] = {
@@ -174,6 +188,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/pass/declining-undoes-edits", &unruly[0], test_edits_are_undone);
   g_test_add_data_func ("/pass/may-not-change-a-type", &unruly[1], test_edits_are_undone);
   g_test_add_func ("/plugin/example", test_example);
+  g_test_add_func ("/plugin/support", test_support);
   g_test_add_func ("/plugin/bad", test_bad_plugins);
   return g_test_run ();
 }
