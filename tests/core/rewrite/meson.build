@@ -1,7 +1,7 @@
 plugins = [shared_module('example', '../../../data/plugin/example.c', name_prefix: '', dependencies: passlens_public, build_by_default: false)]
 plugins += shared_module('supported', 'supported-plugin.c', name_prefix: '', dependencies: passlens_public, build_by_default: false)
 foreach name, flags : {'no-entry': [], 'old-version': '-DOLD_VERSION'}
-  plugins += shared_module(name, 'bad-plugin.c', name_prefix: '', c_args: flags, gnu_symbol_visibility: 'default', build_by_default: false)
+  plugins += shared_module(name, 'bad-plugin.c', name_prefix: '', c_args: flags, build_by_default: false)
 endforeach
 
 tests += {
