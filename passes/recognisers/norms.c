@@ -5,7 +5,11 @@
 #include "core/graph/floats.h"
 #include "core/rewrite/target.h"
 
+#include <math.h>
 #include <string.h>
+
+/* The most that f16 changes a number within its normal range, relative to that number. */
+#define F16_ROUNDING 0x1p-11
 
 /* The type of a weight for `x` and `n`, which are two arguments in a row. */
 static gboolean
@@ -37,7 +41,7 @@ normalisable (PlMatch *match, const PlDatum *arguments, PlDatum *result)
                         &x->facts.type);
 }
 
-/* suits_norm(weight, x, n): the weight is absent, or a constant that norm_weight() can take without a loss. */
+/* suits_norm(weight, x, n): the weight is absent, or a constant that norm_weight() can take, rounding at most. */
 static gboolean
 suits_norm (PlMatch *match, const PlDatum *arguments, PlDatum *result)
 {
@@ -51,15 +55,17 @@ suits_norm (PlMatch *match, const PlDatum *arguments, PlDatum *result)
       || !pl_require_broadcasts_to (match, weight, arguments[1].value))
     return FALSE;
 
-  gboolean spans = (PlDim) tensor->count == pl_type_count (&type), is_exact = TRUE;
+  gboolean spans = (PlDim) tensor->count == pl_type_count (&type), is_held = TRUE;
   for (int i = 0; i < tensor->type.rank - type.rank; i++)
     spans &= tensor->type.dims[i] == 1;
-  for (gsize i = 0; tensor->type.elem != type.elem && is_exact && i < tensor->count; i++)
-    is_exact = pl_float_round (type.elem, pl_tensor_get (tensor, i)) == pl_tensor_get (tensor, i);
+  for (gsize i = 0; tensor->type.elem != type.elem && is_held && i < tensor->count; i++) {
+    double number = pl_tensor_get (tensor, i);
+    is_held = fabs (pl_float_round (type.elem, number) - number) <= F16_ROUNDING * fabs (number);
+  }
   return pl_require (match, spans || tensor->count == 1, "fails-condition", weight->producer,
                      "a weight has the normalised shape", "!%V is %T", weight, &tensor->type)
-         && pl_require (match, is_exact, "loses-precision", weight->producer, "the data's type holds the weights",
-                        "!%V has numbers that %s would round", weight, pl_elem_name (type.elem));
+         && pl_require (match, is_held, "loses-precision", weight->producer, "the data's type holds the weights",
+                        "!%V has numbers beyond the range of %s", weight, pl_elem_name (type.elem));
 }
 
 /* norm_weight(weight, x, n), in a replacement: a constant or an integer, in the normalised shape and the type of x. */

@@ -123,8 +123,10 @@ find_doubt (PlMatch *match, const PlValue *value, gboolean interleaved, int *bud
     return find_doubt (match, data, interleaved, budget);
   if (pl_node_is (node, "Tile") || pl_node_is (node, "Expand"))
     return size_from_back (data, 1) == 1 || (!interleaved && size_from_back (data, 1) == width / 2) ? NULL : node;
+  if (!is_elementwise (node))
+    return node;
 
-  const PlNode *doubt = is_elementwise (node) ? NULL : node;
+  const PlNode *doubt = NULL;
   for (guint i = 0; doubt == NULL && i < node->n_inputs; i++)
     doubt = node->inputs[i] != NULL ? find_doubt (match, node->inputs[i], interleaved, budget) : NULL;
   return doubt;

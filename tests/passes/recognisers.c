@@ -44,8 +44,9 @@ const Case recogniser_cases[] = {
     "wrong-attribute", .node = "o" },
   { "recognise-layer-norm", X CENTRED "i = Reciprocal(r); n = Mul(i, d)", "=> LayerNormalization" },
   { "recognise-layer-norm",
-    "x = Input f16[2,8]; u = ReduceMean(x) axes=[-1]; c = Sub(x, u); d = Cast(c) to=1; s = Pow(d, 2.0); "
-    "m = ReduceMean(s) axes=[-1]; " ROOT "q = Div(d, r); h = Cast(q) to=10; n = Mul(h, f16[8])",
+    "x = Input f16[2,8]; u = ReduceMean(x) axes=[-1]; c = Sub(x, u); d = Cast(c) to=11; s = Mul(d, d); "
+    "m = ReduceMean(s) axes=[-1]; a = Add(m, f64[]{0.01}); r = Sqrt(a); q = Div(d, r); h = Cast(q) to=10; n = Mul(h, "
+    "f16[8])",
     "=> LayerNormalization", .node = "q" },
   { "recognise-layer-norm", "opset 11; " X CENTRED "n = Div(d, r)", "=> LayerNormalization", RUNTIME },
 
@@ -70,7 +71,7 @@ const Case recogniser_cases[] = {
     .node = "m" },
   { "recognise-rms-norm", X CENTRED "n = Div(d, r)", "runtime-pattern", RUNTIME, "m" },
 
-  { "fuse-norm-casts", WIDE "l = LayerNormalization(x, f32[8]{1.5}, f32[8]{0.25}); n = Cast(l) to=10",
+  { "fuse-norm-casts", WIDE "l = LayerNormalization(x, f32[8]{1.3}, f32[8]{0.1}); n = Cast(l) to=10",
     "=> LayerNormalization", .node = "l" },
   { "fuse-norm-casts",
     WIDE "l = LayerNormalization(x, f32[8]{1}); c = Cast(l) to=10; g = Mul(c, f16[8]); n = Add(g, f16[8])",
