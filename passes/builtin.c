@@ -1,7 +1,6 @@
 #include "passes/builtin.h"
 
 #include "passes/attention/passes.h"
-#include "passes/lowering/lowering.h"
 #include "passes/onnxruntime/functions.h"
 #include "passes/recognisers/functions.h"
 #include "passes/support/functions.h"

@@ -1,9 +1,13 @@
 /* The built-in passes, registered by pl_init (). */
 #pragma once
 
+#include "core/rewrite/conversion.h"
 #include "core/rewrite/rule-function.h"
 
 void pl_passes_register_builtin (void);
+
+extern const PlConverter pl_builtin_converter;
+extern const PlPass pl_pass_spell_out;
 
 extern const PlPass pl_pass_inline_functions;
 extern const PlPass pl_pass_inline_branch;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "core/rewrite/conversion.h"
-
-extern const PlConverter pl_builtin_converter;
-extern const PlPass pl_pass_spell_out;
+#include "passes/builtin.h"
 
 enum { PL_MOST_CHANGED_INPUTS = 8, PL_MOST_CHANGED_ATTRS = 32 };
 
