@@ -66,6 +66,9 @@ static const char *const recipes[] = {
   "@ = ConvTranspose(%x, f32[%c,2,2])",
   "$p = Pad(%x, {0, 0, %n, 0, 0, 1}); @ = Conv($p, f32[2,%c,2])",
   "@ = BatchNormalization(%x, f32[%c], f32[%c], f32[%c], f32[%c])",
+  ("$m = ReduceMean(%x) axes=[%a]; $d = Sub(%x, $m); $s = Mul($d, $d); $v = ReduceMean($s) axes=[%A]; "
+   "$e = Add($v, 0.5); $r = Sqrt($e); $g = Div(%w, $r); $p = Mul(%x, $g); $t = Mul($m, $g); $o = Sub(%w, $t); "
+   "@ = Add($p, $o)"),
   /* Sizes that may be 0, in targets and in tensors. */
   "$s = Shape(%x); $u = Unsqueeze(%x, {1}); @ = Reshape($u, $s)",
   "$s = Shape(%x); $l = Slice($s, {1}, {9}); $n = ReduceProd($l); $t = Concat({-1}, $n) axis=0; @ = Reshape(%x, $t)",
