@@ -56,6 +56,7 @@ static const struct {
   { &pl_pass_absorb_attention_mask },
   { &pl_pass_absorb_attention_heads },
   { &pl_pass_absorb_attention_projection },
+  { &pl_pass_drop_mask_gathers },
   { .rule = "unflatten-gemm" },
   { &pl_pass_decompose_batch_norm },
   { &pl_pass_fuse_linear },

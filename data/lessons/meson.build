@@ -7,6 +7,7 @@ foreach file : [
   '06-order.lesson.json',
   '07-subgraphs.lesson.json',
   '08-floating-point.lesson.json',
+  '09-attention.lesson.json',
   'algebra.rules.json',
 ]
   data_files += fs.copyfile(file, install: true, install_dir: data_dir / 'lessons')

@@ -32,6 +32,9 @@ typedef struct {
   PlAttr attrs[5];
 } PlAttentionDraft;
 
+/* The model has an attention that is fused for the opset or the target. Declines `runtime-pattern`. */
+gboolean pl_require_fused_attention (PlMatch *match);
+
 /* Reads a node that uses no more than PlAttention holds. Declines `other-form` and `unknown-shape`. */
 gboolean pl_require_attention (PlMatch *match, const PlNode *node, PlAttention *attention);
 /* Returns `draft->node`, which has three outputs if there is a past. */

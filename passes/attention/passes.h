@@ -10,5 +10,6 @@ extern const PlPass pl_pass_absorb_attention_cache;
 extern const PlPass pl_pass_absorb_attention_mask;
 extern const PlPass pl_pass_absorb_attention_heads;
 extern const PlPass pl_pass_absorb_attention_projection;
+extern const PlPass pl_pass_drop_mask_gathers;
 
 extern const PlRuleFunction pl_function_has_fused_attention;

@@ -181,6 +181,13 @@ const Case attention_cases[] = {
   { "recognise-grouped-attention", MERGED "n = " HEADS "(x, x, x) num_heads=4", "not-repeated", RUNTIME },
   UNREADABLE ("recognise-grouped-attention"),
 
+#define PAIRS(first, second)                                                                                           \
+  "opset 23; m = Input bool[2,5]; q = Input f32[1,2,3,4]; a = Attention(q, q, q); Output(a); rows = Range(0, 2, 1); "  \
+  "keys = Range(0, 2, 1); i = Unsqueeze(rows, {1, 2}); j = Unsqueeze(keys, {0, 2}); u = Expand(i, {2, 2, 1}); w = "    \
+  "Expand(j, {2, 2, 1}); pairs = Concat(" first ", " second ") axis=-1; n = GatherND(m, pairs)"
+  { "drop-mask-gathers", PAIRS ("u", "w"), "=> Attention Slice" },
+  { "drop-mask-gathers", PAIRS ("w", "u"), "other-order" },
+
 #define FLAT "x = Input f32[2,3,8]; a = " HEADS "(x, x, x) num_heads=2; f = Reshape(a, {6, 8}); "
   { "unflatten-gemm", FLAT "g = Gemm(f, f32[4,8]) transB=1; n = Reshape(g, {2, 3, 4})", "=> MultiHeadAttention MatMul",
     RUNTIME, "g" },

@@ -7,7 +7,7 @@ test_claims_hold (void)
 {
   g_autoptr (GPtrArray) lessons = pl_lessons_list ();
 
-  g_assert_cmpuint (lessons->len, ==, 8);
+  g_assert_cmpuint (lessons->len, ==, 9);
   for (guint i = 0; i < lessons->len; i++) {
     PlLesson *lesson = lessons->pdata[i];
     g_autoptr (GError) error = NULL;

@@ -1,4 +1,5 @@
-/* What unflatten-gemm.rules asks of the model. */
+/* Whether the model has a fused attention. Until it has, what surrounds one keeps the spelling that its exporter gave
+ * it. */
 #include "passes/attention/attention.h"
 #include "passes/attention/passes.h"
 
@@ -25,12 +26,18 @@ find_any (const PlModel *model)
   return (gpointer) find_attention (model, TRUE);
 }
 
-static gboolean
-has_fused_attention (PlMatch *match, const PlDatum *arguments, PlDatum *result)
+gboolean
+pl_require_fused_attention (PlMatch *match)
 {
   return pl_require (
       match, pl_match_analysis (match, pl_match_has_target (match) ? find_any : find_standard, NULL) != NULL,
       "runtime-pattern", NULL, "no pattern that runtimes fuse is broken", "!the model has no fused attention yet");
+}
+
+static gboolean
+has_fused_attention (PlMatch *match, const PlDatum *arguments, PlDatum *result)
+{
+  return pl_require_fused_attention (match);
 }
 
 const PlRuleFunction pl_function_has_fused_attention = { "has_fused_attention", "", has_fused_attention };
