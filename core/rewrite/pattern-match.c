@@ -530,6 +530,8 @@ explain (Walk *walk, const PlNode *start)
   guint n_near = walk->n_matched + is_detail;
   verdict->near_miss = (verdict->near_miss || !is_detail) && n_near > 1
                        && 2 * n_near + is_detail > pl_pattern_size (bindings->pattern, !is_detail);
+  for (const PlReason *reason = bindings->rule->pass.reasons; reason->code != NULL; reason++)
+    verdict->near_miss &= !reason->plain || g_strcmp0 (reason->code, verdict->code) != 0;
 }
 
 static gboolean

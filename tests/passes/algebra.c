@@ -134,6 +134,7 @@ const Case algebra_cases[] = {
     "unknown-shape" },
 
   { "fuse-reciprocal", X "e = Exp(x); r = Div(1.0, e); n = Mul(r, x)", "=> Exp Div" },
+  { "fuse-reciprocal", X "r = Div(x, x); n = Mul(r, x)", "not-constant" },
   { "fuse-reciprocal", X "r = Div(2.0, x); n = Mul(r, x)", "wrong-value" },
   { "fuse-reciprocal", X "r = Reciprocal(x); n = Mul(r, x); Output(r)", "shared" },
 
