@@ -1,3 +1,4 @@
+#include "app/cli/expect.h"
 #include "app/cli/summary.h"
 #include "app/cli/verify-options.h"
 
@@ -51,20 +52,24 @@ run (const Call *call, GError **error)
 
   if (!pl_model_can_write (call->out, error))
     return STATUS_BAD_INPUT;
-  g_autoptr (PlSession) session =
-      cli_open (call, call->files[0], verifies ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
+  g_autoptr (PlSession) session = cli_open (
+      call, call->files[0], verifies || cli_expected != NULL ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
   g_autoptr (PlCensus) before = session != NULL ? pl_census_take (pl_session_model (session)) : NULL;
   g_autoptr (PlVerification) verification = NULL;
-  if (session == NULL || !run_traced (call, session, error)
+  g_autoptr (GArray) expectations = session != NULL ? cli_expectations (session, error) : NULL;
+  if (expectations == NULL || !run_traced (call, session, error)
       || (verifies && (verification = cli_verify (call, session, error)) == NULL))
     return STATUS_BAD_INPUT;
 
   Status status = verification != NULL ? cli_agreement_status (verification->status) : STATUS_DONE;
+  gboolean differs = status == STATUS_DIFFERS;
+  status = cli_expectations_hold (call, session, expectations) ? status : STATUS_DIFFERS;
   if (status != STATUS_DIFFERS && !pl_model_write (pl_session_model (session), call->out, call->progress, error))
     return STATUS_BAD_INPUT;
   print_result (call, session, before, verification);
   if (status == STATUS_DIFFERS)
-    cli_warn ("%s: the results differ, so %s was not written", call->files[0], call->out);
+    cli_warn ("%s: %s, so %s was not written", call->files[0],
+              differs ? "the results differ" : "--expect does not hold", call->out);
   return status;
 }
 
@@ -75,6 +80,7 @@ const Command command_optimize = {
   .examples =
       "  passlens optimize model.onnx -o out.onnx --verify          # the default pipeline, each rewrite checked\n"
       "  passlens optimize model.onnx -o out.onnx --dim batch=1     # for one batch size\n"
+      "  passlens optimize model.onnx -o out.onnx --opset 23        # with the operators of a newer opset\n"
       "  passlens optimize model.onnx -o out.onnx --keep '/head/*'  # leave some nodes alone\n"
       "  passlens optimize model.onnx -o out.json --passes none     # convert to graph JSON\n",
   .min_files = 1,
@@ -88,6 +94,9 @@ const Command command_optimize = {
                                          "Write every rewrite to this JSON file", "FILE" },
                                        { "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
                                          "Check the numbers, and write nothing if they differ" },
+                                       { "expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli_expected,
+                                         "Fail, and write nothing, unless this pass fires N times (N+: at least)",
+                                         "PASS=N" },
                                        { NULL } },
                cli_verify_entries },
   .run = run,

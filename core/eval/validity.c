@@ -108,14 +108,40 @@ pl_model_find_problems (const PlModel *model, PlNodeTest passes)
   return problems;
 }
 
+static gboolean
+is_valid_in_runtime (const PlNode *node, GError **error)
+{
+  const PlDefinition *definition = pl_node_op (node) != NULL && node->domain[0] == '\0'
+                                       ? pl_definition_find ("", node->op, pl_node_opset (node))
+                                       : NULL;
+
+  if (definition != NULL && (definition->unofficial || definition->since > pl_node_opset (node)))
+    return operands_fit (node, error);
+  if (node->kind == PL_NODE_OPERATOR && node->domain[0] != '\0' && pl_node_function (node) == NULL
+      && !g_str_has_prefix (node->domain, "com.microsoft") && !pl_text_has_word ("ai.onnx ai.onnx.ml", node->domain))
+    return pl_fail (error, PL_ERROR_INVALID, "ONNX Runtime has no operator %s.%s, unless you register it", node->domain,
+                    node->op);
+  return is_valid (node, error);
+}
+
+static GArray *
+problems_at_opset (const PlModel *model, PlNodeTest passes, GError **error)
+{
+  if (model->graph->opset <= PL_NEWEST_OPSET)
+    return pl_model_find_problems (model, passes);
+  pl_fail (error, PL_ERROR_UNSUPPORTED, "the model has opset %d, and Passlens knows the operators up to opset %d",
+           model->graph->opset, PL_NEWEST_OPSET);
+  return NULL;
+}
+
 GArray *
 pl_model_problems (const PlModel *model, GError **error)
 {
-  if (model->graph->opset > PL_NEWEST_OPSET) {
-    pl_fail (error, PL_ERROR_UNSUPPORTED, "the model has opset %d, and Passlens knows the operators up to opset %d",
-             model->graph->opset, PL_NEWEST_OPSET);
-    return NULL;
-  }
+  return problems_at_opset (model, is_valid, error);
+}
 
-  return pl_model_find_problems (model, is_valid);
+GArray *
+pl_model_problems_in_runtime (const PlModel *model, GError **error)
+{
+  return problems_at_opset (model, is_valid_in_runtime, error);
 }

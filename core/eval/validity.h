@@ -17,3 +17,5 @@ GArray *pl_model_find_problems (const PlModel *model, PlNodeTest passes);
  * another type than it has. The model's facts must be set. Free the array.
  * NULL, with a PL_ERROR_UNSUPPORTED, if the opset is newer than the definitions. */
 GArray *pl_model_problems (const PlModel *model, GError **error);
+/* The same for ONNX Runtime, which accepts some more operators in ONNX's domain, and knows only a few other domains. */
+GArray *pl_model_problems_in_runtime (const PlModel *model, GError **error);

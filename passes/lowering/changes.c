@@ -2,6 +2,7 @@
 #include "core/eval/op.h"
 #include "core/graph/text.h"
 #include "passes/lowering/lowering.h"
+#include "passes/lowering/spelling.h"
 #include "passes/support/arguments.h"
 
 #include <math.h>
@@ -172,7 +173,6 @@ may_index_from_end (const PlNode *node, gboolean up)
 {
   const PlTensor *indices = pl_value_content (pl_node_input (node, pl_node_is (node, "OneHot") ? 0 : 1));
 
-  /* Runtimes have always let a Gather count from the end, and exporters have relied on it. */
   for (gsize i = 0; !up && indices != NULL && i < indices->count; i++)
     if (pl_tensor_get (indices, i) < 0)
       return TRUE;
@@ -336,12 +336,15 @@ convert_upsample (PlRespelling *r)
   return is_up (r) ? upsample_to_resize (r) : resize_to_upsample (r);
 }
 
+/* An empty tensor stands for one that is omitted. */
 static gboolean
-fill_resize_operands (PlRespelling *r)
+convert_empty_operands (PlRespelling *r)
 {
-  for (guint i = 1; i < 3 && r->to >= 11; i++)
-    if (r->inputs[i] == NULL)
+  for (guint i = 1; i < 3 && MIN (r->from, r->to) >= 11; i++)
+    if (!is_up (r) && r->inputs[i] == NULL)
       pl_respelling_set_input (r, i, no_floats (r, i == 1 ? "roi" : "scales"));
+    else if (is_up (r) && pl_type_count (type_of (r->node, i)) == 0)
+      pl_respelling_set_input (r, i, NULL);
   return TRUE;
 }
 
@@ -475,8 +478,8 @@ keep_line (PlRespelling *r)
   if (is_along_last (r->node)) {
     pl_respelling_set (r, pl_attr_int ("axis", axis));
   } else if (is_up (r)) {
-    become (r, "Reshape", add_along (r, r->node->op, "lines", add_along (r, "Flatten", "flat", x, axis), -1),
-            pl_rewrite_add (r->rewriter, "shape", &(PlNode){ .op = "Shape", PL_INPUTS (x) }));
+    PlValue *lines = add_along (r, r->node->op, "lines", add_along (r, "Flatten", "flat", x, axis), -1);
+    become (r, "Reshape", lines, PL_SPELL (r->rewriter, "Shape", PL_INPUTS (x)));
     if (r->to >= 14)
       pl_respelling_set (r, pl_attr_int ("allowzero", 1));
   } else {
@@ -595,6 +598,24 @@ splits_evenly (const PlNode *node, gboolean up)
   return pl_node_input (node, 1) == NULL && pl_node_attr (node, "split") == NULL;
 }
 
+/* Each part is the whole divided by their number, rounded up, and the last is what is left. */
+static PlValue *
+compute_parts (const PlRespelling *r, gint64 axis, int count)
+{
+  PlRewriter *w = r->rewriter;
+  PlValue *shape = PL_SPELL (w, "Shape", PL_INPUTS (r->inputs[0]));
+  PlValue *whole = PL_SPELL (w, "Gather", PL_INPUTS (shape, pl_rewrite_ints (w, "axis", &axis, 1)));
+  PlValue *others = pl_rewrite_ints (w, "others", &(gint64){ count - 1 }, 1);
+  PlValue *more = PL_SPELL (w, "Add", PL_INPUTS (whole, others));
+  PlValue *part = PL_SPELL (w, "Div", PL_INPUTS (more, pl_rewrite_ints (w, "count", &(gint64){ count }, 1)));
+  PlValue *last = PL_SPELL (w, "Sub", PL_INPUTS (whole, PL_SPELL (w, "Mul", PL_INPUTS (part, others))));
+  g_autofree PlValue **parts = g_new (PlValue *, count);
+
+  for (int i = 0; i < count; i++)
+    parts[i] = i + 1 < count ? part : last;
+  return PL_SPELL (w, "Concat", .inputs = parts, .n_inputs = count, PL_ATTRS (pl_attr_int ("axis", 0)));
+}
+
 static gboolean
 convert_num_outputs (PlRespelling *r)
 {
@@ -613,6 +634,10 @@ convert_num_outputs (PlRespelling *r)
   pl_respelling_drop (r, "num_outputs");
   if (pl_dim_equal (pl_dim_mul (pl_dim_div (whole, count), count), whole))
     return TRUE;
+  if (!pl_dim_is_number (whole) && r->to >= 13) {
+    pl_respelling_set_input (r, 1, compute_parts (r, axis, (int) count));
+    return TRUE;
+  }
   if (!pl_require_number (r->match, r->inputs[0], whole))
     return FALSE;
 
@@ -763,6 +788,7 @@ static const PlOpsetChange changes[] = {
   { 11, "Scatter ScatterElements", NULL, rename_scatter, "Scatter is called ScatterElements" },
   { 11, NULL, may_count_from_end, count_from_front, "an axis may count from the end" },
   { 11, SOFTMAXES, has_negative_line, count_line_from_front, "an axis may count from the end" },
+  /* Runtimes have always let a Gather count from the end, and exporters have relied on that. */
   { 11, "OneHot ScatterElements", may_index_from_end, NULL, "an index may count from the end" },
   { 11, "Gemm", lacks_addend, add_zero, "the addend is optional" },
   { 11, "If", has_unlike_branches, NULL, "the branches may give unlike shapes" },
@@ -770,7 +796,7 @@ static const PlOpsetChange changes[] = {
   { 13, SOFTMAXES, changes_line, keep_line, "it works along one axis, and not on all from that one on" },
   { 13, "QuantizeLinear DequantizeLinear", going_down, drop_quantized_axis, "there may be a scale for each channel" },
   { 13, "ReduceSum", may_reduce_nothing, drop_noop, "an empty list of axes may mean none" },
-  { 13, "Resize", going_down, fill_resize_operands, "roi and scales are optional" },
+  { 13, "Resize", NULL, convert_empty_operands, "roi and scales are optional" },
   { 13, "Resize", has_tf_half_pixel, NULL, "there is no tf_half_pixel_for_nn" },
   { 14, "Reshape", allows_zero, drop_allowzero, "a 0 may be a size" },
   { 14, "BatchNormalization", is_training, NULL, "training has other outputs" },
