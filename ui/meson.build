@@ -1,6 +1,7 @@
 ui_deps = [
   dependency('gtk4', version: '>= 4.8', include_type: 'system'),
   dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+  dependency('gtksourceview-5', version: '>= 5.4', include_type: 'system'),
   cjson,
   libm,
 ]
@@ -26,6 +27,7 @@ libui = static_library(
     'model/picture.c', 'model/replica.c', 'model/search.c', 'model/spread.c', 'model/timeline.c',
     'panels/near-miss-panel.c', 'panels/lesson-panel.c', 'panels/pass-help.c', 'panels/pass-row.c',
     'panels/passes-panel.c', 'panels/scrubber.c', 'panels/timeline-panel.c', 'panels/transport.c', 'panels/welcome.c',
+    'model/document-text.c', 'model/typed-text.c', 'text/editor.c', 'text/text-pane.c', 'window/window-text.c',
     'window/application.c',
     'window/commands-edit.c', 'window/commands-file.c', 'window/commands-help.c', 'window/commands-step.c',
     'window/commands-view.c', 'window/window-actions.c', 'window/window-files.c', 'window/window-keys.c',

@@ -299,7 +299,7 @@ find_attr (Parser *parser, const Draft *draft, PlWord name)
   for (guint i = 0; i < definition->n_attrs; i++)
     g_ptr_array_add (names, (gpointer) definition->attrs[i].fallback.name);
   g_autofree char *suggestion = pl_text_suggest (name.text, names);
-  g_autofree char *all = names->len > 0 ? g_strjoinv (", ", (char **) names->pdata) : g_strdup ("none");
+  g_autofree char *all = names->len > 0 ? g_strjoinv (", ", (char **) names->pdata) : g_strdup ("none at all");
   pl_scan_fail (&parser->scanner, name, "%s has no attribute %s%s%s", definition->name, name.text,
                 suggestion[0] != '\0' ? suggestion : "; it has ", suggestion[0] != '\0' ? "" : all);
   return NULL;

@@ -7,6 +7,7 @@ ui_driver = declare_dependency(
 tests += {
   'lessons': {'sources': files('lessons.c'), 'dependencies': ui},
   'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }
 tools += executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)

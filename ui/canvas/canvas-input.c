@@ -87,6 +87,7 @@ pop_up (PlCanvas *self, double x, double y, const PlBox *box, const char *scope)
     g_menu_append (menu, "Keep From All Passes", "win.keep");
     g_menu_append (menu, "Copy Name", "win.copy-name");
     g_menu_append (menu, "Extract…", "win.extract");
+    g_menu_append (menu, "Rule from Selection", "win.rule-from-selection");
   }
   if (scope != NULL && *scope != '\0') {
     add_scope_item (scopes, is_folded ? "Unfold Scope" : "Fold Scope", is_folded ? "win.unfold" : "win.fold", scope);

@@ -1,6 +1,8 @@
 /* Editing the pipeline. Every edit is a change of options, so the command line can say it too. */
 #include "ui/model/document-private.h"
 
+#include "core/formats/file.h"
+
 #include <string.h>
 
 static gboolean
@@ -155,6 +157,18 @@ pl_document_add_rules (PlDocument *self, const char *path)
   remove_item (options->rules, path);
   pl_options_append (&options->rules, path);
   end_edit (self, options);
+}
+
+void
+pl_document_swap_rules (PlDocument *self, const char *old, const char *path)
+{
+  g_autoptr (PlOptions) options = begin_edit (self);
+
+  remove_matching (options->rules, old, pl_path_is_same_file);
+  remove_matching (options->rules, path, pl_path_is_same_file);
+  if (path != NULL)
+    pl_options_append (&options->rules, path);
+  pl_document_configure (self, options, pl_document_nearest_destination (self), FALSE);
 }
 
 static void

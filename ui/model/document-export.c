@@ -163,9 +163,10 @@ pl_document_export (PlDocument *self, const char *path)
     g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
     send (self, &writing_report, replica, path);
   } else {
-    g_autofree char *message = g_strdup_printf ("%s: end the name in .onnx or .json for the graph, .svg, .png, .pdf or "
-                                                ".dot for its picture, or .html for the report on a pipeline",
-                                                path);
+    g_autofree char *message =
+        g_strdup_printf ("%s: end the name in .onnx, .json or .graph for the graph, .svg, .png, .pdf or "
+                         ".dot for its picture, or .html for the report on a pipeline",
+                         path);
     pl_document_set_problem (self, message);
   }
 }

@@ -135,6 +135,7 @@ typedef struct {
   PlOptions *options;
   PlRange destination;
   PlAim aim;
+  gboolean is_typed, is_retyped;
   gboolean undoable, is_reload, is_strict;
   char *replaced; /* set by the run */
 } OpenRequest;
@@ -217,6 +218,8 @@ finish_run (PlJob *job, gpointer data)
   if (pl_document_failed (self, job)) {
     pl_timeline_revert_passes (self->timeline);
     pl_document_changed (self, PL_CHANGED_TIMELINE);
+    if (request->is_retyped)
+      pl_document_redraw (self, PL_AIM_CHANGE);
     return;
   }
   if (request->undoable)
@@ -283,12 +286,14 @@ load (PlJob *job, GError **error)
 {
   const OpenRequest *request = job->input;
   g_autoptr (PlOptions) plain = pl_options_new ();
-  g_autoptr (PlSource) source = request->paths != NULL
-                                    ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
-                                    : pl_source_parse (request->title, request->notation, error);
+  g_autoptr (PlSource) source =
+      request->paths != NULL
+          ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
+          : (request->is_typed ? pl_source_read_typed : pl_source_parse) (request->title, request->notation, error);
 
   if (source == NULL)
     return FALSE;
+  source->is_typed = request->is_typed;
   job->node = PL_NO_NODE_REF;
   job->replica = pl_replica_new (source, request->options);
   job->replica->is_preview = TRUE;
@@ -311,8 +316,10 @@ finish_load (PlJob *job, gpointer data)
 
   if (pl_document_failed (self, job))
     return;
+  gboolean keeps_picture = request->is_retyped && self->picture != NULL;
   g_array_set_size (self->undo, 0);
-  g_clear_pointer (&self->picture, pl_picture_free);
+  if (!keeps_picture)
+    g_clear_pointer (&self->picture, pl_picture_free);
   g_clear_pointer (&self->details, pl_details_free);
   g_clear_pointer (&self->marked_pass, g_free);
   g_clear_pointer (&self->problem, g_free);
@@ -325,13 +332,17 @@ finish_load (PlJob *job, gpointer data)
   self->focus = PL_FOCUS_ALL;
   self->is_stale = self->is_touched = FALSE;
   watch (self, self->source_monitors, request->paths, G_CALLBACK (on_source_changed));
-  adopt (self, job, PL_CHANGED_SOURCE | PL_CHANGED_PICTURE | PL_CHANGED_DETAILS);
+  adopt (self, job, PL_CHANGED_SOURCE | (keeps_picture ? 0 : PL_CHANGED_PICTURE) | PL_CHANGED_DETAILS);
   start_run (self, request->options,
              &(OpenRequest){ .node = request->node,
                              .pass = request->pass,
                              .destination = request->destination,
-                             .aim = request->node != NULL ? PL_AIM_SELECTION : PL_AIM_HOLD });
-  pl_document_redraw (self, PL_AIM_START);
+                             .aim = keeps_picture           ? PL_AIM_CHANGE
+                                    : request->node != NULL ? PL_AIM_SELECTION
+                                                            : PL_AIM_HOLD,
+                             .is_retyped = keeps_picture });
+  if (!keeps_picture)
+    pl_document_redraw (self, PL_AIM_START);
 }
 
 static const PlJobType loading = {
@@ -351,6 +362,8 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
     g_strdup (opening->pass),
     opening->options != NULL ? pl_options_copy (opening->options) : pl_options_new (),
     opening->range,
+    .is_typed = opening->is_typed,
+    .is_retyped = opening->is_typed && is_reload,
     .is_reload = is_reload,
     .is_strict = opening->is_strict,
   };
@@ -363,6 +376,21 @@ void
 pl_document_open (PlDocument *self, const PlOpening *opening)
 {
   start_load (self, opening, FALSE);
+}
+
+/* Steps made by hand name nodes and counts of the old text. */
+void
+pl_document_retype (PlDocument *self, const PlOpening *opening)
+{
+  g_autoptr (PlOptions) options = self->wanted != NULL ? pl_options_copy (self->wanted) : pl_options_new ();
+  PlOpening again = *opening;
+
+  options->stop_after = -1;
+  g_clear_pointer (&options->then, g_strfreev);
+  again.options = options;
+  again.node = self->details != NULL ? self->details->name : NULL;
+  g_ptr_array_set_size (self->source_monitors, 0);
+  start_load (self, &again, TRUE);
 }
 
 void
@@ -456,6 +484,8 @@ pl_document_class_init (PlDocumentClass *class)
   G_OBJECT_CLASS (class)->finalize = pl_document_finalize;
   signals[CHANGED] =
       g_signal_new ("changed", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+  g_signal_new ("drafted", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST | G_SIGNAL_DETAILED, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
+                G_TYPE_STRING);
   signals[NOTICE] =
       g_signal_new ("notice", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new ("rules-tested", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,

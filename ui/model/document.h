@@ -87,10 +87,14 @@ typedef struct {
   const char *node;   /* may be NULL: to select */
   const char *pass;   /* may be NULL: whose verdict on it to mark */
   gboolean is_strict; /* the numbers are checked with a tolerance of 0 */
+  gboolean is_typed;  /* it comes from the text pane */
 } PlOpening;
 
 /* What is open stays if this fails. */
 void pl_document_open (PlDocument *self, const PlOpening *opening);
+/* Opens a new version of the typed graph, with the same passes and camera. The picture stays until the next is ready.
+ */
+void pl_document_retype (PlDocument *self, const PlOpening *opening);
 void pl_document_reload (PlDocument *self);
 void pl_document_set_problem (PlDocument *self, const char *message);
 void pl_document_ignore_stale (PlDocument *self);
@@ -171,6 +175,8 @@ void pl_document_keep (PlDocument *self, const char *glob, gboolean kept);
 /* An empty size frees the axis. */
 void pl_document_pin (PlDocument *self, const char *axis, const char *size);
 void pl_document_add_rules (PlDocument *self, const char *path);
+/* Uses one rule file in place of another, as no step to undo. Either may be NULL. */
+void pl_document_swap_rules (PlDocument *self, const char *old, const char *path);
 
 /* These go on from the current step another way, and end the timeline there. They need a settled document. */
 void pl_document_run_pass (PlDocument *self, const char *pass, const char *node);
@@ -181,6 +187,12 @@ gboolean pl_document_can_resume (const PlDocument *self);
 void pl_document_resume (PlDocument *self);
 gboolean pl_document_can_undo (const PlDocument *self);
 void pl_document_undo (PlDocument *self);
+
+/* ---- Texts to go on from: document-text.c ---- */
+
+/* They emit "drafted::graph" with the graph as it was opened, and "drafted::rule" with a match for the selection. */
+void pl_document_draft_graph (PlDocument *self);
+void pl_document_draft_rule (PlDocument *self);
 
 /* ---- Output: document-export.c. These need a settled document. ---- */
 

@@ -46,7 +46,16 @@ PlSource *
 pl_source_parse (const char *title, const char *notation, GError **error)
 {
   g_autoptr (PlSource) source = new_source ();
+  source->notation = g_strdup (notation);
   return add_model (source, title, pl_notation_parse (notation, error)) ? g_steal_pointer (&source) : NULL;
+}
+
+PlSource *
+pl_source_read_typed (const char *title, const char *notation, GError **error)
+{
+  g_autoptr (PlSource) source = new_source ();
+  source->notation = g_strdup (notation);
+  return add_model (source, title, pl_notation_read (notation, NULL, NULL, error)) ? g_steal_pointer (&source) : NULL;
 }
 
 PlSource *
@@ -60,6 +69,7 @@ clear_source (gpointer data)
 {
   PlSource *source = data;
   g_strfreev (source->paths);
+  g_free (source->notation);
   g_ptr_array_unref (source->titles);
   g_ptr_array_unref (source->models);
   pl_layout_free (source->layout);

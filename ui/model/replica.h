@@ -25,6 +25,8 @@ typedef struct {
 /* Never changed once it is shared: replicas work on copies of the models. */
 typedef struct {
   GStrv paths;       /* NULL for a graph that has no file */
+  char *notation;    /* may be NULL: the text of such a graph */
+  gboolean is_typed; /* it comes from the text pane */
   GPtrArray *titles; /* fit to show */
   GPtrArray *models;
   PlLayout *layout; /* the exception: it belongs to the thread that makes pictures */
@@ -32,6 +34,8 @@ typedef struct {
 
 PlSource *pl_source_open (const char *const *paths, const PlProgress *progress, GError **error);
 PlSource *pl_source_parse (const char *title, const char *notation, GError **error);
+/* The same for what a user has typed. */
+PlSource *pl_source_read_typed (const char *title, const char *notation, GError **error);
 PlSource *pl_source_ref (PlSource *source);
 void pl_source_unref (PlSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSource, pl_source_unref)

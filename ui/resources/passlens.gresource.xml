@@ -11,6 +11,10 @@
     <file>search-bar.ui</file>
     <file>stage.ui</file>
     <file>tensor-view.ui</file>
+    <file>editor.ui</file>
+    <file>text-pane.ui</file>
+    <file>languages/passlens-graph.lang</file>
+    <file>languages/passlens-rules.lang</file>
     <file>timeline-panel.ui</file>
     <file>transport.ui</file>
     <file>verdict-row.ui</file>

@@ -76,12 +76,40 @@ static void
 copy_command (PlWindow *self, GVariant *parameter)
 {
   g_autofree char *command = pl_document_command (self->document);
-  copy (self, command);
+
+  if (pl_text_pane_has_draft_rules (self->text))
+    pl_window_notify (self, "Save the rules first, so that the command can name their file");
+  else
+    copy (self, command);
+}
+
+static void
+edit_graph (PlWindow *self)
+{
+  if (!pl_text_pane_show_graph (self->text))
+    pl_document_draft_graph (self->document);
+}
+
+static void
+edit_rules (PlWindow *self)
+{
+  pl_text_pane_show_rules (self->text);
+}
+
+static void
+save_text_to (PlWindow *self, GVariant *path)
+{
+  pl_text_pane_save (self->text, text_of (path));
 }
 
 const PlCommand pl_file_commands[] = {
   { "open", NULL, 0, .on_window = pl_window_choose_models },
   { "open-paths", "aay", 0, open_paths },
+  { "new-graph", NULL, 0, .on_window = pl_window_new_graph },
+  { "edit-graph", NULL, OPEN | PIPELINE, .on_window = edit_graph },
+  { "edit-rules", NULL, OPEN | PIPELINE, .on_window = edit_rules },
+  { "rule-from-selection", NULL, SETTLED | PIPELINE | NODE, .on_document = pl_document_draft_rule },
+  { "save-text-to", "s", 0, save_text_to },
   { "reload", NULL, FILES, .on_document = pl_document_reload },
   { "export", "s", SETTLED, export_as },
   { "export-to", "s", SETTLED, export_to },

@@ -92,7 +92,7 @@ pl_window_choose_models (PlWindow *self)
       new_chooser (self, "Open Models or a Lesson", GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_models_chosen));
 
   gtk_file_chooser_set_select_multiple (chooser, TRUE);
-  add_filter (chooser, "ONNX and JSON", "onnx json");
+  add_filter (chooser, "Models, lessons and rules", "onnx json graph rules");
   add_filter (chooser, "All files", "");
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }

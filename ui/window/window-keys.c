@@ -51,6 +51,7 @@ static const Key keys[] = {
   { NULL, "<Control><Shift>c", "Copy as command", "win.copy-command" },
   { NULL, "F9", "Steps and passes", "win.sidebar" },
   { NULL, "<Shift>F9", "Inspector", "win.inspector" },
+  { NULL, "<Control>t", "New graph, typed as text", "win.new-graph" },
   { NULL, "<Control>n", "New window", "app.new-window" },
   { NULL, "<Control>question|F1", "These shortcuts", "win.shortcuts" },
   { NULL, "<Control>w|<Control>q", "Close", "window.close" },
@@ -61,8 +62,9 @@ static void
 on_focus_moved (GtkWindow *window, GParamSpec *property, GtkEventController *controller)
 {
   GtkWidget *focus = gtk_window_get_focus (window);
-  gboolean yields =
-      focus != NULL && (GTK_IS_EDITABLE (focus) || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL);
+  gboolean yields = focus != NULL
+                    && (GTK_IS_EDITABLE (focus) || GTK_IS_TEXT_VIEW (focus)
+                        || gtk_widget_get_ancestor (focus, GTK_TYPE_POPOVER) != NULL);
   gtk_event_controller_set_propagation_phase (controller, yields ? GTK_PHASE_BUBBLE : GTK_PHASE_CAPTURE);
 }
 

@@ -3,6 +3,7 @@
 
 #include "ui/canvas/stage.h"
 #include "ui/panels/lesson-panel.h"
+#include "ui/text/text-pane.h"
 #include "ui/window/window.h"
 
 struct _PlWindow {
@@ -20,6 +21,7 @@ struct _PlWindow {
   GtkSpinner *spinner;
   PlStage *stage;
   PlLessonPanel *lesson;
+  PlTextPane *text;
 
   AdwToast *toast;                                        /* may be NULL: the one on show */
   GtkFileChooserNative *chooser;                          /* may be NULL */
@@ -55,6 +57,13 @@ void pl_window_choose_output (PlWindow *self, const char *title, const char *tag
 
 /* `tests` holds PlRuleTest. */
 void pl_window_show_rule_tests (PlWindow *self, GPtrArray *tests);
+
+/* ---- window-text.c ---- */
+
+void pl_window_init_text (PlWindow *self);
+void pl_window_new_graph (PlWindow *self);
+/* The text pane's part in opening files. TRUE if nothing is left to do: they are rules, or the user is being asked. */
+gboolean pl_window_open_text (PlWindow *self, const char *const *paths);
 
 /* ---- window-keys.c ---- */
 

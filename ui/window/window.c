@@ -90,7 +90,7 @@ show_page (PlWindow *self, gboolean is_open)
   gtk_stack_set_visible_child_name (self->pages, is_open ? "workbench" : is_loading ? "loading" : "welcome");
   gtk_spinner_set_spinning (self->spinner, is_loading);
   gtk_widget_set_visible (self->sidebar_button, is_open);
-  if (is_open && !was_open)
+  if (is_open && !was_open && !gtk_widget_grab_focus (GTK_WIDGET (self->text)))
     gtk_widget_grab_focus (GTK_WIDGET (pl_stage_canvas (self->stage)));
 }
 
@@ -123,8 +123,8 @@ on_changed (PlWindow *self, PlChanged what)
     if (!gtk_stack_page_get_visible (self->lesson_page))
       remember (document->replica->source->paths);
   }
-  if ((what & PL_CHANGED_PICTURE) && document->picture != NULL && document->picture->range.to == 0)
-    self->n_loaded = document->picture->n_operators;
+  if ((what & PL_CHANGED_PICTURE) && document->picture != NULL)
+    self->n_loaded = document->timeline->steps[0].n_operators;
   gboolean is_open = document->replica != NULL && !self->shows_welcome;
   show_page (self, is_open);
   show_title (self, is_open);
@@ -153,6 +153,8 @@ pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *optio
 {
   if (paths == NULL || paths[0] == NULL) {
     pl_window_show_welcome (self);
+  } else if (pl_window_open_text (self, paths)) {
+    return;
   } else if (paths[1] == NULL && pl_path_has_extension (paths[0], PL_LESSON_SUFFIX)) {
     pl_lesson_panel_open (self->lesson, paths[0]);
   } else {
@@ -198,6 +200,7 @@ pl_window_class_init (PlWindowClass *class)
   g_type_ensure (PL_TYPE_LESSON_PANEL);
   g_type_ensure (PL_TYPE_PASSES_PANEL);
   g_type_ensure (PL_TYPE_STAGE);
+  g_type_ensure (PL_TYPE_TEXT_PANE);
   g_type_ensure (PL_TYPE_TIMELINE_PANEL);
   g_type_ensure (PL_TYPE_TRANSPORT);
   pl_widget_class_set_template (class, "window");
@@ -219,6 +222,7 @@ pl_window_class_init (PlWindowClass *class)
   pl_widget_class_bind (class, PlWindow, spinner);
   pl_widget_class_bind (class, PlWindow, stage);
   pl_widget_class_bind (class, PlWindow, lesson);
+  pl_widget_class_bind (class, PlWindow, text);
 }
 
 static void
@@ -232,6 +236,7 @@ pl_window_init (PlWindow *self)
   g_signal_connect_swapped (self->document, "notice", G_CALLBACK (pl_window_notify), self);
   g_signal_connect_swapped (self->document, "rules-tested", G_CALLBACK (pl_window_show_rule_tests), self);
   g_signal_connect_swapped (self->lesson, "started", G_CALLBACK (on_lesson_started), self);
+  pl_window_init_text (self);
   pl_window_init_actions (self);
   pl_window_init_keys (self);
   pl_window_init_drop (self);
