@@ -58,7 +58,7 @@ choose_shape (PlChoices *choices, guint site, const PlType *data, PlDatum *list)
     list->list[list->count++] = size / factor;
   }
 
-  guint special = pl_choose_rarely (choices, "special size", site, 3, 30);
+  guint special = pl_choose_rarely (choices, "special size", site, 3, 50);
   if (special > 0 && list->count > 0)
     list->list[pl_choose (choices, "special axis", site, list->count)] = special == 1 ? -1 : 0;
 }

@@ -69,12 +69,16 @@ pl_instance_hide_sizes (PlInstance *instance, PlChoices *choices)
 {
   const GPtrArray *inputs = instance->model->graph->inputs;
 
-  for (guint i = 0; i < inputs->len && pl_choose_rarely (choices, "hidden sizes", 0, 2, 30); i++) {
+  /* The engine itself declines where known sizes show that a result would change its shape. */
+  enum { NONE, SOME, ALL, N_WAYS };
+  guint way = pl_choose_rarely (choices, "hidden sizes", 0, N_WAYS, 50);
+
+  for (guint i = 0; i < inputs->len && way != NONE; i++) {
     PlValue *value = ((const PlNode *) inputs->pdata[i])->outputs[0];
     PlType type = *value->declared;
     for (int axis = 0; axis < type.rank; axis++)
-      type.dims[axis] = hide_size (choices, pl_site (i, axis), type.dims[axis]);
-    if (pl_choose_rarely (choices, "unknown rank", i, 2, 5))
+      type.dims[axis] = way == ALL ? PL_DIM_UNKNOWN : hide_size (choices, pl_site (i, axis), type.dims[axis]);
+    if (pl_choose_rarely (choices, "unknown rank", i, 2, 10))
       type.rank = PL_RANK_UNKNOWN;
     value->declared = pl_model_copy_memory (instance->model, &type, sizeof type);
   }

@@ -134,7 +134,7 @@ test_built_in (void)
   g_autoptr (PlOptions) sources = pl_options_new ();
   g_autoptr (GPtrArray) tests = pl_rules_test (sources, &(PlRuleTestOptions){ .n_graphs = 100 }, NULL, NULL);
 
-  g_assert_cmpuint (tests->len, >=, 9);
+  g_assert_cmpuint (tests->len, >=, 18);
   for (guint i = 0; i < tests->len; i++) {
     const PlRuleTest *test = tests->pdata[i];
     if (test->counterexample != NULL || test->n_compared < 20) {
