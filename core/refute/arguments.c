@@ -167,7 +167,10 @@ pl_choose_attr (PlChoices *choices, guint site, const PlAttrDefinition *definiti
     if ((attr.s = choose_word (choices, site, attr.name, model)) == NULL)
       return;
     break;
-  case PL_ATTR_TENSOR: attr.tensor = tensor = pl_choose_tensor (choices, site, &(PlType){ PL_F32, 1, { 1 } }); break;
+  case PL_ATTR_TENSOR:
+    tensor = pl_choose_tensor (choices, site, &(PlType){ PL_F32, 1, { 1 } });
+    attr.tensor = tensor;
+    break;
   case PL_ATTR_GRAPH:
     tensor = pl_choose_tensor (choices, site, &(PlType){ PL_F32, 1, { 2 } });
     attr.graph = make_body (model, attr.name, tensor);

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { MOST_ATTRS = 32, MOST_INTEGERS = 64 };
+enum { MOST_ATTRS = 32, MOST_INPUTS = 16, MOST_INTEGERS = 64 };
 
 typedef struct {
   PlInstance *instance;
@@ -65,9 +65,9 @@ pin_symbol (PlDim symbol, gpointer data)
 }
 
 static void
-vary_input (Mutator *mutator, PlValue *value, guint site)
+declare_input (Mutator *mutator, PlValue *value, PlType type, guint site)
 {
-  PlType type = map_type (mutator, site, value->declared != NULL ? *value->declared : PL_TYPE_UNKNOWN), pinned = type;
+  PlType pinned = type;
 
   pinned.rank = MAX (type.rank, 0);
   for (int i = 0; i < type.rank; i++) {
@@ -165,20 +165,57 @@ vary_attrs (const Mutator *mutator, PlNode *draft, const PlNode *original, PlAtt
   draft->n_attrs = count;
 }
 
+/* A new input in place of an operand, so that whatever the example guaranteed of its elements no longer holds. */
+static PlValue *
+cut_operand (Mutator *mutator, const PlValue *operand, guint site)
+{
+  PlModel *model = mutator->instance->model;
+  g_autofree char *name = g_strdup_printf ("any_%s_%u", operand->name, model->graph->inputs->len);
+  PlValue *value = pl_model_add_value (model, name);
+  PlType type = operand->facts.type;
+
+  for (int i = 0; i < type.rank; i++)
+    if (pl_dim_vagueness (type.dims[i]) > 1)
+      type.dims[i] = PL_DIM_UNKNOWN;
+  declare_input (mutator, value, type, site);
+  pl_instance_admits (
+      pl_graph_add (model->graph, &(PlNode){ .kind = PL_NODE_INPUT, .n_outputs = 1, .outputs = &value }));
+  return value;
+}
+
+/* `inputs` has room for MOST_INPUTS. */
+static void
+vary_operands (Mutator *mutator, PlNode *draft, guint site, PlValue **inputs)
+{
+  guint swap = draft->n_inputs == 2 ? change (mutator, "swapped", site, 2) : 0;
+
+  if (draft->n_inputs > MOST_INPUTS)
+    return;
+  for (guint i = 0; i < draft->n_inputs; i++) {
+    PlValue *operand = draft->inputs[i ^ swap];
+    inputs[i] = operand != NULL && change (mutator, "cut", pl_site (site, i), 2)
+                    ? cut_operand (mutator, operand, pl_site (site, i))
+                    : operand;
+  }
+  draft->inputs = inputs;
+}
+
 static PlNode *
 add_varied (PlGraph *graph, PlNode *draft, const PlNode *original, gpointer data)
 {
   Mutator *mutator = data;
   g_autoptr (PlTensor) tensor = NULL;
   PlAttr attrs[MOST_ATTRS];
-  PlValue *swapped[2];
+  PlValue *inputs[MOST_INPUTS];
 
   if (graph != graph->model->graph)
     return pl_graph_add (graph, draft);
   draft->declared = NULL;
   if (draft->kind == PL_NODE_INPUT) {
     draft->tensor = NULL;
-    vary_input (mutator, draft->outputs[0], original->id);
+    const PlType *type = draft->outputs[0]->declared;
+    declare_input (mutator, draft->outputs[0], map_type (mutator, original->id, type != NULL ? *type : PL_TYPE_UNKNOWN),
+                   original->id);
   } else if (draft->kind == PL_NODE_CONST) {
     tensor = vary_constant (mutator, original, original->id);
     mutator->is_valid &= tensor != NULL;
@@ -186,11 +223,7 @@ add_varied (PlGraph *graph, PlNode *draft, const PlNode *original, gpointer data
     draft->outputs[0]->declared = NULL;
   } else if (draft->kind == PL_NODE_OPERATOR) {
     vary_attrs (mutator, draft, original, attrs);
-    if (draft->n_inputs == 2 && change (mutator, "swapped", original->id, 2)) {
-      swapped[0] = draft->inputs[1];
-      swapped[1] = draft->inputs[0];
-      draft->inputs = swapped;
-    }
+    vary_operands (mutator, draft, original->id, inputs);
   }
 
   PlNode *node = pl_graph_add (graph, draft);

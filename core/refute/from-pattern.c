@@ -98,7 +98,8 @@ choose_elem (Builder *builder, const Wish *wish)
 
   if (wish->elem != PL_ELEM_UNKNOWN)
     return wish->elem;
-  for (guint i = 0; parameter != NULL && parameter->variable != NULL && i < wish->reader->n_inputs; i++) {
+  for (guint i = 0;
+       parameter != NULL && parameter->variable != NULL && wish->reader != NULL && i < wish->reader->n_inputs; i++) {
     const PlParameter *other = parameter_of (wish->reader, i);
     if (wish->reader->inputs[i] != NULL && other != NULL && g_strcmp0 (other->variable, parameter->variable) == 0)
       return wish->reader->inputs[i]->facts.type.elem;
@@ -444,8 +445,9 @@ build_operator (Builder *builder, const PlTerm *term, const Wish *wish)
   PlModel *model = builder->instance->model;
   guint starts[MOST_INPUTS + 1] = { 0 }, operands_start = choices->taken->len;
 
-  if (bindings->is_bound[term->slot])
-    return pl_node_output (bindings->data[term->slot].value->producer, wish->port);
+  const PlValue *made = bindings->is_bound[term->slot] ? bindings->data[term->slot].value : NULL;
+  if (made != NULL)
+    return pl_node_output (made->producer, wish->port);
   if (*term->domain != '\0')
     pl_model_import_opset (model, term->domain, 1);
 
@@ -578,7 +580,7 @@ pl_instance_from_pattern (const PlRule *rule, PlChoices *choices)
   g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) leaves = g_ptr_array_new (), results = g_ptr_array_new ();
   g_autofree guint8 *is_bound = g_new0 (guint8, pattern->variables->len);
-  g_autofree PlDatum *data = g_new (PlDatum, pattern->variables->len);
+  g_autofree PlDatum *data = g_new0 (PlDatum, pattern->variables->len);
   PlGraph *graph = instance->model->graph;
   /* Expressions are evaluated before there is a root. */
   const PlNode start = { .graph = graph, .name = "", .op = "", .domain = "" };

@@ -62,7 +62,8 @@ summarise (Side *side, const PlValue *value, const PlTensor *tensor)
 static double
 operand_magnitude (const Side *side, const PlNode *node, guint index)
 {
-  return pl_node_input (node, index) != NULL ? side->summaries[node->inputs[index]->id].magnitude : 0;
+  const PlValue *operand = pl_node_input (node, index);
+  return operand != NULL ? side->summaries[operand->id].magnitude : 0;
 }
 
 static PlFamily
@@ -92,12 +93,13 @@ study (Side *side, const PlValue *value, const PlTensor *tensor)
 
   summarise (side, value, tensor);
   for (guint i = 0; i < node->n_inputs; i++) {
-    const Summary *operand = node->inputs[i] != NULL ? &side->summaries[node->inputs[i]->id] : NULL;
-    summary->is_round &= operand == NULL || operand->is_round;
-    was_infinite |= operand != NULL && operand->has_infinity;
-    side->is_unspecified |=
-        side->reads_nan && operand != NULL && operand->has_nan && leaves_nan_open (node, tensor->type.elem);
-    largest = fmax (largest, operand_magnitude (side, node, i));
+    if (node->inputs[i] == NULL)
+      continue;
+    const Summary *operand = &side->summaries[node->inputs[i]->id];
+    summary->is_round &= operand->is_round;
+    was_infinite |= operand->has_infinity;
+    side->is_unspecified |= side->reads_nan && operand->has_nan && leaves_nan_open (node, tensor->type.elem);
+    largest = fmax (largest, operand->magnitude);
   }
   side->overflows |= summary->has_infinity && !was_infinite;
   /* Within a kernel, an overflow may end as NaN, and an integer that wraps leaves no trace at all. So these go by

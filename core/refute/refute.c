@@ -327,8 +327,12 @@ pl_rule_tests_save (GPtrArray *tests, const char *folder, GError **error)
     PlRuleTest *test = tests->pdata[i];
     if (test->counterexample == NULL)
       continue;
-    if (folder == NULL && (folder = temporary = g_dir_make_tmp ("passlens-XXXXXX", error)) == NULL)
-      return FALSE;
+    if (folder == NULL) {
+      temporary = g_dir_make_tmp ("passlens-XXXXXX", error);
+      if (temporary == NULL)
+        return FALSE;
+      folder = temporary;
+    }
     if (g_mkdir_with_parents (folder, 0777) != 0)
       return pl_fail (error, PL_ERROR_INVALID, "%s: cannot make the folder: %s", folder, g_strerror (errno));
 

@@ -170,7 +170,7 @@ test_finite (void)
   g_assert_null (test->counterexample);
 }
 
-/* Chance does not find this constant, and the example itself is right. */
+/* Chance does not find this constant, and the examples themselves are right. */
 static void
 test_example_is_varied (void)
 {
@@ -187,6 +187,17 @@ test_example_is_varied (void)
                    "Softmax(x)\nfires s <x = Input f32[7,11]; a = Add(x, f32[7,1]); s = Softmax(a); Output(s)>",
                    (PlRuleTestOptions){ 0 });
   g_assert_nonnull (test->counterexample);
+}
+
+/* Only the example meets the condition, and its operand is never negative. */
+static void
+test_operand_is_cut (void)
+{
+  const PlRuleTest *test =
+      try_rule ("Abs(Mul(x, k: scalar)); where k * k == 1369 and k > 0",
+                "Mul(x, k)\nfires a <x = Input f32[4]; e = Exp(x); m = Mul(e, 37.0); a = Abs(m); Output(a)>",
+                (PlRuleTestOptions){ 0 });
+  assert_contains (test->message, "any_e");
 }
 
 static void
@@ -240,6 +251,7 @@ main (int argc, char **argv)
   g_test_add_func ("/refute/finite", test_finite);
   g_test_add_func ("/refute/example-is-varied", test_example_is_varied);
   g_test_add_func ("/refute/rule-that-matches-its-result", test_rule_that_matches_its_result);
+  g_test_add_func ("/refute/operand-is-cut", test_operand_is_cut);
   g_test_add_func ("/refute/target", test_target);
   g_test_add_func ("/refute/command", test_command);
   return g_test_run ();
