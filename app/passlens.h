@@ -22,6 +22,7 @@
 #include "core/profile/tints.h"
 #include "core/report/census.h"
 #include "core/report/report.h"
+#include "core/rewrite/edit.h"
 #include "core/rewrite/explain.h"
 #include "core/rewrite/manual.h"
 #include "core/rewrite/match.h"

@@ -54,6 +54,8 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
   g_autoptr (PlSession) session = cli_open (
       call, call->files[0], verifies || cli_expected != NULL ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
+  if (session != NULL)
+    pl_session_seek (session, 0);
   g_autoptr (PlCensus) before = session != NULL ? pl_census_take (pl_session_model (session)) : NULL;
   g_autoptr (PlVerification) verification = NULL;
   g_autoptr (GArray) expectations = session != NULL ? cli_expectations (session, error) : NULL;

@@ -8,6 +8,8 @@ summary_print (const PlSession *session, const PlCensus *before, const PlCensus 
   g_autofree char *new_size = g_format_size_full (after->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS);
 
   cli_print ("%-26s %10s\n", "Pass", "Rewrites");
+  if (pl_session_n_edits (session) > 0)
+    cli_print ("  %-24s %10u\n", "edit", pl_session_n_edits (session));
   for (guint i = 0; i < passes->len; i++) {
     const PlPass *pass = passes->pdata[i];
     if (pl_session_count (session, pass) > 0)
@@ -48,6 +50,7 @@ summary_json (const PlSession *session, const PlCensus *before, const PlCensus *
 
   cJSON_AddItemToObject (json, "before", json_of_census (before, ops));
   cJSON_AddItemToObject (json, "after", json_of_census (after, ops));
+  cJSON_AddNumberToObject (json, "edits", pl_session_n_edits (session));
   cJSON *rewrites = cJSON_AddObjectToObject (json, "rewrites");
   for (guint i = 0; i < passes->len; i++)
     cJSON_AddNumberToObject (rewrites, ((const PlPass *) passes->pdata[i])->name,

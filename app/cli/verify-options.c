@@ -171,9 +171,9 @@ cli_comparison_json (const PlComparison *comparison)
 }
 
 static const PlStepCheck *
-first_unchecked (const PlVerification *verification)
+first_unchecked (const PlVerification *verification, const PlSession *session)
 {
-  for (guint i = 0; i < verification->steps->len; i++)
+  for (guint i = pl_session_n_edits (session); i < verification->steps->len; i++)
     if (g_array_index (verification->steps, PlStepCheck, i).status == PL_UNKNOWN)
       return &g_array_index (verification->steps, PlStepCheck, i);
   return NULL;
@@ -183,7 +183,7 @@ void
 cli_print_verification (const PlVerification *verification, const PlSession *session)
 {
   const PlComparison *whole = verification->end_to_end;
-  const PlStepCheck *unchecked = first_unchecked (verification);
+  const PlStepCheck *unchecked = first_unchecked (verification, session);
 
   cli_print ("%s: %s\n", pl_agreement_name (verification->status), verification->message);
   if (verification->culprit != 0) {

@@ -3,8 +3,6 @@
 
 #include "core/graph/walk.h"
 
-#include <string.h>
-
 PlModel *
 pl_extract_nodes (const PlModel *model, const GPtrArray *nodes, GError **error)
 {
@@ -128,8 +126,7 @@ pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray
     const PlValue *value = g_ptr_array_steal_index_fast (stack, stack->len - 1);
     if (g_ptr_array_find (inputs, value, NULL))
       g_hash_table_add (met, (gpointer) value);
-    else if (value->producer->kind == PL_NODE_OPERATOR && (from->len == 0 || g_hash_table_contains (dependants, value))
-             && g_hash_table_add (chosen, value->producer))
+    else if (value->producer->kind == PL_NODE_OPERATOR && g_hash_table_add (chosen, value->producer))
       list_reads (value->producer, stack);
   }
   for (guint i = 0; i < inputs->len; i++) {
@@ -140,26 +137,4 @@ pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray
     }
   }
   return pl_piece_build (model, chosen, inputs, outputs, error);
-}
-
-PlValue *
-pl_model_find_value (const PlModel *model, const char *name, GError **error)
-{
-  for (guint id = 0; id < model->values->len; id++) {
-    PlValue *value = model->values->pdata[id];
-    if (value->producer != NULL && pl_graph_encloses (model->graph, value->producer->graph)
-        && strcmp (value->name, name) == 0)
-      return value;
-  }
-
-  const PlNode *node = pl_model_find_node (model, name, error);
-  if (node == NULL)
-    return NULL;
-  for (guint i = 0; i < node->n_outputs; i++)
-    if (node->outputs[i] != NULL)
-      return node->outputs[i];
-  if (node->kind == PL_NODE_OUTPUT)
-    return node->inputs[0];
-  pl_fail (error, PL_ERROR_INVALID, "node %s gives no value", name);
-  return NULL;
 }

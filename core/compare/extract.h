@@ -8,7 +8,7 @@
 #pragma once
 
 #include "core/graph/error.h"
-#include "core/graph/model.h"
+#include "core/graph/find.h"
 
 /* `nodes` is of PlNode, in any order. */
 PlModel *pl_extract_nodes (const PlModel *model, const GPtrArray *nodes, GError **error);
@@ -17,9 +17,6 @@ PlModel *pl_extract_nodes (const PlModel *model, const GPtrArray *nodes, GError 
 PlModel *pl_extract_around (const PlModel *model, const PlNode *node, guint radius, GError **error);
 
 /* The operators between the values `from`, which become the first inputs, and the values `to`. Both are of PlValue.
- * With no `from` it goes back to the model's inputs, and with no `to` on to the outputs that depend on `from`. */
+ * It takes all else that `to` needs, back to the model's inputs, and fixes no size. With no `to` it goes on to the
+ * outputs that depend on `from`. */
 PlModel *pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray *to, GError **error);
-
-/* The value of this name; failing that, the first output of the node, or what the Output reads. Else NULL, with an
- * error that names the nearest. */
-PlValue *pl_model_find_value (const PlModel *model, const char *name, GError **error);

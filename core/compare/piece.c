@@ -242,12 +242,12 @@ add_copy (PlGraph *graph, PlNode *draft, const PlNode *original, gpointer data)
 }
 
 static PlModel *
-assemble (Piece *piece, GError **error)
+assemble (Piece *piece, gboolean may_pin, GError **error)
 {
   g_autoptr (PlModel) target = pl_model_copy_shell (piece->model);
   g_autoptr (PlCopier) copier = pl_copier_new (target, add_copy, NULL);
   g_autofree PlType *types = g_new0 (PlType, piece->inputs->len + 1);
-  gboolean pinned = pin_inputs (piece, types);
+  gboolean pinned = may_pin && pin_inputs (piece, types);
 
   for (guint i = 0; i < piece->inputs->len; i++) {
     const PlValue *value = piece->inputs->pdata[i];
@@ -306,5 +306,5 @@ pl_piece_build (const PlModel *model, GHashTable *chosen, const GPtrArray *input
     g_ptr_array_extend (piece.outputs, (GPtrArray *) outputs, NULL, NULL);
   else
     find_outputs (&piece, chosen);
-  return assemble (&piece, error);
+  return assemble (&piece, inputs == NULL, error);
 }

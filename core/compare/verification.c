@@ -38,7 +38,10 @@ check_steps (const Verifier *verifier, GError **error)
   guint count = pl_session_n_rewrites (verifier->session);
 
   for (guint i = 0; i < count; i++) {
-    PlStepCheck step = pl_step_checker_next (checker);
+    PlStepCheck step =
+        i < pl_session_n_edits (verifier->session)
+            ? (PlStepCheck){ i + 1, PL_UNKNOWN, .message = g_strdup ("An edit changes the model on purpose.") }
+            : pl_step_checker_next (checker);
     g_array_append_val (verifier->result->steps, step);
     if (!pl_progress_step (verifier->progress, "Checking rewrites", (double) i / count, error))
       return FALSE;
@@ -62,7 +65,7 @@ compare_step (const Verifier *verifier, guint step, PlCompareFlags flags, GError
 static gboolean
 find_culprit (const Verifier *verifier, GError **error)
 {
-  guint good = 0, bad = pl_session_n_rewrites (verifier->session);
+  guint good = pl_session_n_edits (verifier->session), bad = pl_session_n_rewrites (verifier->session);
 
   while (bad - good > 1) {
     guint middle = good + (bad - good) / 2;
@@ -91,7 +94,7 @@ sum_up (PlVerification *result, const PlSession *session)
   const PlComparison *whole = result->end_to_end;
 
   result->tolerance = whole->tolerance;
-  for (guint i = 0; i < result->steps->len; i++) {
+  for (guint i = pl_session_n_edits (session); i < result->steps->len; i++) {
     const PlStepCheck *step = &g_array_index (result->steps, PlStepCheck, i);
     *(step->status == PL_UNKNOWN ? &result->n_unchecked : &result->n_checked) += 1;
     if (step->max_error > result->max_error || (result->tolerance == 0 && result->max_error == 0)) {
@@ -108,7 +111,8 @@ sum_up (PlVerification *result, const PlSession *session)
                      rewrite->root_name, g_array_index (result->steps, PlStepCheck, result->culprit - 1).message);
   } else {
     result->status = whole->status == PL_SAME ? PL_SAME : PL_UNKNOWN;
-    g_string_printf (text, "%u of %u rewrites hold", result->n_checked, result->steps->len);
+    g_string_printf (text, "%u of %u rewrites hold%s", result->n_checked, result->n_checked + result->n_unchecked,
+                     pl_session_n_edits (session) > 0 ? " on the edited model" : "");
     if (result->n_unchecked > 0)
       g_string_append_printf (text, ", and %u could not be checked alone", result->n_unchecked);
     g_string_append_printf (text, ". %s", whole->message);
@@ -121,7 +125,7 @@ verify_from_start (Verifier *verifier, const PlVerifyOptions *options, GError **
 {
   const PlModel *model = pl_session_model (verifier->session);
   PlVerification *result = verifier->result;
-  guint last = pl_session_n_rewrites (verifier->session);
+  guint first = pl_session_n_edits (verifier->session), last = pl_session_n_rewrites (verifier->session);
   g_autoptr (PlModel) original = pl_model_copy (model);
 
   pl_infer (original);
@@ -129,10 +133,10 @@ verify_from_start (Verifier *verifier, const PlVerifyOptions *options, GError **
   verifier->baseline = baseline;
   /* The whole comes first, since the trials that it adds serve the steps too. */
   result->end_to_end = baseline != NULL ? compare_step (verifier, last, PL_COMPARE_COVER, error) : NULL;
-  pl_session_seek (verifier->session, 0);
+  pl_session_seek (verifier->session, first);
   if (result->end_to_end == NULL || !check_steps (verifier, error))
     return FALSE;
-  return result->end_to_end->status != PL_DIFFERS || result->culprit != 0 || last == 0
+  return result->end_to_end->status != PL_DIFFERS || result->culprit != 0 || last == first
          || find_culprit (verifier, error);
 }
 
@@ -145,7 +149,7 @@ pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFun
 
   result->steps = g_array_new (FALSE, FALSE, sizeof (PlStepCheck));
   g_array_set_clear_func (result->steps, clear_step);
-  pl_session_seek (session, 0);
+  pl_session_seek (session, pl_session_n_edits (session));
   gboolean done = verify_from_start (&(Verifier){ session, NULL, report, data, progress, result }, options, error);
   pl_session_seek (session, step);
   if (!done)

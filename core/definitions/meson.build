@@ -1,5 +1,5 @@
 library_sources += files(
-  'conform.c',
+  'choices.c', 'conform.c',
   'definition.c',
   'signature.c',
 )

@@ -5,6 +5,7 @@ library_sources += files(
   'copy.c',
   'dim.c',
   'error.c',
+  'find.c',
   'floats.c',
   'memory.c',
   'model.c',

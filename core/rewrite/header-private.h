@@ -1,4 +1,5 @@
-/* What a rewrite can change outside the graphs: the opsets, the IR version and the list of local functions. */
+/* What a rewrite can change outside the graphs: the opsets, the IR version, and the lists of local functions and of
+ * the model's inputs and outputs. */
 #pragma once
 
 #include "core/rewrite/journal.h"

@@ -6,6 +6,7 @@ typedef struct {
   gint64 ir_version;
   GArray *opsets, *functions;
   GArray *graph_opsets; /* of int, by id */
+  GPtrArray *inputs, *outputs;
 } Header;
 
 struct PlHeaderEdit {
@@ -16,8 +17,12 @@ struct PlHeaderEdit {
 static Header
 record (const PlModel *model)
 {
-  Header header = { model->ir_version, g_array_copy (model->opsets), g_array_copy (model->functions),
-                    g_array_sized_new (FALSE, FALSE, sizeof (int), model->graphs->len) };
+  Header header = { model->ir_version,
+                    g_array_copy (model->opsets),
+                    g_array_copy (model->functions),
+                    g_array_sized_new (FALSE, FALSE, sizeof (int), model->graphs->len),
+                    g_ptr_array_copy (model->graph->inputs, NULL, NULL),
+                    g_ptr_array_copy (model->graph->outputs, NULL, NULL) };
 
   for (guint id = 0; id < model->graphs->len; id++)
     g_array_append_val (header.graph_opsets, ((const PlGraph *) model->graphs->pdata[id])->opset);
@@ -40,6 +45,10 @@ restore (PlModel *model, const Header *header)
   model->ir_version = header->ir_version;
   g_array_append_vals (g_array_set_size (model->opsets, 0), header->opsets->data, header->opsets->len);
   g_array_append_vals (g_array_set_size (model->functions, 0), header->functions->data, header->functions->len);
+  g_ptr_array_set_size (model->graph->inputs, 0);
+  g_ptr_array_extend (model->graph->inputs, header->inputs, NULL, NULL);
+  g_ptr_array_set_size (model->graph->outputs, 0);
+  g_ptr_array_extend (model->graph->outputs, header->outputs, NULL, NULL);
   for (guint id = 0; id < header->graph_opsets->len; id++)
     ((PlGraph *) model->graphs->pdata[id])->opset = g_array_index (header->graph_opsets, int, id);
 }
@@ -74,6 +83,8 @@ clear_header (Header *header)
   g_clear_pointer (&header->opsets, g_array_unref);
   g_clear_pointer (&header->functions, g_array_unref);
   g_clear_pointer (&header->graph_opsets, g_array_unref);
+  g_clear_pointer (&header->inputs, g_ptr_array_unref);
+  g_clear_pointer (&header->outputs, g_ptr_array_unref);
 }
 
 void

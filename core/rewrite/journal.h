@@ -34,7 +34,7 @@ typedef struct {
   PlValue before, after;
 } PlValueEdit;
 
-/* A change to the opsets, the IR version or the local functions. */
+/* A change to the opsets, the IR version, the local functions, or the lists of inputs and outputs. */
 typedef struct PlHeaderEdit PlHeaderEdit;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "core/rewrite/options.h"
 
 #include "core/graph/error.h"
+#include "core/rewrite/edit.h"
 
 #include <string.h>
 
@@ -14,6 +15,8 @@ static const struct {
   gsize offset;
   const char *argument, *help;
 } fields[] = {
+  { "edit", LIST, G_STRUCT_OFFSET (PlOptions, edits), "TEXT",
+    "Edit the model first, as in 'drop debug' or 'type x f32[batch,3]'" },
   { "rules", LIST, G_STRUCT_OFFSET (PlOptions, rules), "FILE", "Load passes written as patterns" },
   { "plugin", LIST, G_STRUCT_OFFSET (PlOptions, plugins), "FILE", "Load passes and kernels from a shared library" },
   { "passes", LIST, G_STRUCT_OFFSET (PlOptions, passes), "A,B",
@@ -148,16 +151,24 @@ take_option (const char *option, const char *text, gpointer options, GError **er
   return TRUE;
 }
 
+static gboolean
+take_edits (const char *option, const char *path, gpointer options, GError **error)
+{
+  return pl_edits_read (path, &((PlOptions *) options)->edits, error);
+}
+
 GOptionGroup *
 pl_options_group (PlOptions *options)
 {
   GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
-  GOptionEntry entries[G_N_ELEMENTS (fields) + 1] = { { NULL } };
+  GOptionEntry entries[G_N_ELEMENTS (fields) + 2] = { { "edits", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
+                                                        take_edits, "Make the edits of a file, one to a line",
+                                                        "FILE" } };
 
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
-    entries[i] = (GOptionEntry){ fields[i].name,        0,           G_OPTION_FLAG_FILENAME,
-                                 G_OPTION_ARG_CALLBACK, take_option, fields[i].help,
-                                 fields[i].argument };
+    entries[i + 1] = (GOptionEntry){ fields[i].name,        0,           G_OPTION_FLAG_FILENAME,
+                                     G_OPTION_ARG_CALLBACK, take_option, fields[i].help,
+                                     fields[i].argument };
   g_option_group_add_entries (group, entries);
   return group;
 }

@@ -23,6 +23,7 @@ typedef struct {
   GStrv then;        /* stages that follow, whatever `skip` and `stop_after` say */
   GStrv keep;        /* globs for the names of nodes to leave alone */
   GStrv release;     /* globs for nodes that are not kept after all, whatever `keep` or the file says */
+  GStrv edits;       /* "bypass relu1"; see edit.h */
   GStrv dims;        /* "batch=1" */
   gint64 opset;      /* to convert to; negative to keep the model's */
   GStrv without;     /* operators that the result must not have */

@@ -5,6 +5,7 @@
 #include "core/eval/feed.h"
 #include "core/eval/relations-private.h"
 #include "core/graph/copy.h"
+#include "core/rewrite/edit.h"
 #include "core/rewrite/prepare-private.h"
 
 #include <string.h>
@@ -427,6 +428,84 @@ try_other_passes (RemedySearch *search, PlOptions *extra, const GPtrArray *verdi
   try_options (search, extra, verdicts);
 }
 
+/* An edit acts from the first step, so only a replay can try it. */
+static void
+try_edit (RemedySearch *search, const char *edit, const char *advice, const GPtrArray *verdicts)
+{
+  const char *const args[] = { "--edit", edit, NULL };
+  g_autoptr (GPtrArray) cured = select_verdicts (verdicts, NULL, FALSE);
+
+  if (cured->len == 0 || search->error != NULL
+      || !pl_progress_step (search->progress, "trying remedies", -1, &search->error))
+    return;
+  confirm (search, args, cured);
+  for (guint i = 0; i < cured->len; i++) {
+    PlRemedy remedy = { g_strdupv ((char **) args),
+                        g_strconcat (advice, " This changes the model's interface.", NULL) };
+    g_ptr_array_add (((PlVerdict *) cured->pdata[i])->remedies, g_memdup2 (&remedy, sizeof remedy));
+  }
+}
+
+/* The output or input of the model that is in the way, if an edit could do without it: any output, and an input that
+ * has a default or is one flag. */
+static const PlNode *
+port_to_blame (const RemedySearch *search, const PlVerdict *verdict)
+{
+  const PlModel *model = search->session->model;
+  const PlNode *blamed = verdict->blame_id != PL_NO_NODE ? model->nodes->pdata[verdict->blame_id] : NULL;
+
+  if (blamed == NULL || blamed->graph != model->graph)
+    return NULL;
+  if (blamed->kind == PL_NODE_INPUT && g_str_equal (verdict->code, "not-constant")) {
+    const PlType *type = &blamed->outputs[0]->facts.type;
+    return blamed->tensor != NULL || (type->elem == PL_BOOL && pl_type_count (type) == 1) ? blamed : NULL;
+  }
+  for (guint i = 0; g_str_equal (verdict->code, "shared") && i < model->graph->outputs->len; i++) {
+    const PlNode *output = model->graph->outputs->pdata[i];
+    if (output->inputs[0]->producer == blamed)
+      return output;
+  }
+  return blamed->kind == PL_NODE_OUTPUT ? blamed : NULL;
+}
+
+static void
+try_without_port (RemedySearch *search, const PlNode *port, const GPtrArray *verdicts)
+{
+  static const char *const flags[] = { "true", "false" };
+  gboolean is_output = port->kind == PL_NODE_OUTPUT, is_flag = !is_output && port->tensor == NULL;
+
+  for (guint i = 0; i < (is_flag ? G_N_ELEMENTS (flags) : 1); i++) {
+    g_autofree char *edit = pl_edit_compose (is_output ? "drop" : "constant", port->name, is_flag ? flags[i] : NULL);
+    g_autofree char *advice = is_output
+                                  ? pl_sentence ("Drop the output %N.", port)
+                                  : pl_sentence ("Fix the input %N at %s.", port, is_flag ? flags[i] : "its default");
+    try_edit (search, edit, advice, verdicts);
+  }
+}
+
+static void
+try_edits (RemedySearch *search, const GPtrArray *verdicts)
+{
+  g_autoptr (GPtrArray) ports = g_ptr_array_new (), weights = g_ptr_array_new ();
+
+  for (guint i = 0; i < verdicts->len; i++) {
+    const PlNode *port = port_to_blame (search, verdicts->pdata[i]);
+    if (port != NULL && port->tensor != NULL)
+      g_ptr_array_add (weights, verdicts->pdata[i]);
+    if (port != NULL && ports->len < MOST_SINGLE_TRIALS && !g_ptr_array_find (ports, port, NULL))
+      g_ptr_array_add (ports, (gpointer) port);
+  }
+  for (guint p = 0; p < ports->len; p++) {
+    g_autoptr (GPtrArray) blaming = g_ptr_array_new ();
+    for (guint i = 0; i < verdicts->len; i++)
+      if (port_to_blame (search, verdicts->pdata[i]) == ports->pdata[p])
+        g_ptr_array_add (blaming, verdicts->pdata[i]);
+    try_without_port (search, ports->pdata[p], blaming);
+  }
+  g_autoptr (GPtrArray) left = select_verdicts (weights, NULL, TRUE);
+  try_edit (search, "constant *", "Fix each input that has a default at that value.", left);
+}
+
 gboolean
 pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgress *progress, GError **error)
 {
@@ -463,6 +542,7 @@ pl_session_find_remedies (PlSession *session, GPtrArray *verdicts, const PlProgr
   g_autoptr (GPtrArray) sized = blaming_sizes (open, TRUE);
   if (pins != NULL)
     try_other_passes (&search, all_pinned (pins), sized);
+  try_edits (&search, open);
 
   if (search.error != NULL)
     g_propagate_error (error, search.error);

@@ -11,6 +11,8 @@ typedef struct {
   GPtrArray *stages;        /* of `passes` */
   GPtrArray *then;          /* of `then` */
   PlRewrite *preparation;   /* pins and keeps */
+  guint n_edits;
+  PlRewrite *late_preparation; /* where there are edits: the pins and keeps, which follow them; else NULL */
 } PlSetup;
 
 struct PlSession {

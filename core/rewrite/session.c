@@ -2,6 +2,7 @@
 
 #include "core/graph/check.h"
 #include "core/graph/walk.h"
+#include "core/rewrite/edit-private.h"
 #include "core/rewrite/plugin.h"
 #include "core/rewrite/prepare-private.h"
 #include "core/rewrite/rules.h"
@@ -17,11 +18,12 @@ clear_setup (PlSetup *setup)
   g_clear_pointer (&setup->stages, g_ptr_array_unref);
   g_clear_pointer (&setup->then, g_ptr_array_unref);
   g_clear_pointer (&setup->preparation, pl_rewrite_free);
+  g_clear_pointer (&setup->late_preparation, pl_rewrite_free);
 }
 
-/* Fills `setup`, which the caller clears on failure, and prepares the loaded model. */
+/* Fills `setup`, which the caller clears on failure, and prepares the edited model. */
 static gboolean
-set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
+prepare (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
 {
   PlRewriter *rewriter = session->context.rewriter;
 
@@ -47,6 +49,36 @@ set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **e
   session->context.fold_limit = options->fold_limit >= 0
                                     ? options->fold_limit
                                     : MAX (LEAST_FOLD_LIMIT, session->context.loaded_bytes / WEIGHTS_PER_FOLD_LIMIT);
+  return TRUE;
+}
+
+/* The same from the model as loaded. The journal then starts over, with the edits. */
+static gboolean
+set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
+{
+  PlRewriter *rewriter = session->context.rewriter;
+  gboolean had_edits = session->setup.n_edits > 0;
+  g_autoptr (GPtrArray) edits = pl_edits_make (session->model, options != NULL ? options->edits : NULL, error);
+
+  if (edits == NULL)
+    return FALSE;
+  if (!prepare (session, setup, options, error)) {
+    for (guint i = edits->len; i > 0; i--)
+      pl_rewrite_undo (edits->pdata[i - 1]);
+    return FALSE;
+  }
+  session->step = session->n_rewrites = setup->n_edits = edits->len;
+  g_ptr_array_set_size (session->journal, 0);
+  g_ptr_array_extend_and_steal (session->journal, g_steal_pointer (&edits));
+  if (setup->n_edits > 0) {
+    setup->late_preparation = setup->preparation;
+    setup->preparation = g_new0 (PlRewrite, 1);
+    session->model->declares_facts = true;
+  }
+  if (setup->n_edits > 0 || had_edits) {
+    pl_names_free (rewriter->names);
+    rewriter->names = pl_names_new (session->model);
+  }
   return TRUE;
 }
 
@@ -117,8 +149,6 @@ pl_session_configure (PlSession *session, const PlOptions *options, GError **err
   clear_setup (&session->setup);
   session->setup = setup;
   session->has_run = session->has_finished = FALSE;
-  session->n_rewrites = 0;
-  g_ptr_array_set_size (session->journal, 0);
   g_hash_table_remove_all (session->counts);
   pl_names_release (session->context.rewriter->names, 0);
   note_whether_passes_ran (session);
@@ -219,6 +249,21 @@ run_stages (PlDriver *driver, const GPtrArray *stages, gint64 budget, GError **e
   return TRUE;
 }
 
+static gboolean
+report_edits (PlSession *session, GError **error)
+{
+  gboolean ok = TRUE;
+
+  for (guint step = 1; ok && session->observer != NULL && step <= session->setup.n_edits; step++) {
+    pl_session_seek (session, step);
+    ok = session->observer (pl_session_rewrite (session, step), session->observer_data, error);
+  }
+  pl_session_seek (session, session->setup.n_edits);
+  return ok
+         && (!(session->flags & PL_SESSION_CHECKED) || session->setup.n_edits == 0
+             || pl_model_check (session->model, error));
+}
+
 gboolean
 pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
 {
@@ -233,7 +278,8 @@ pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
     return FALSE;
   session->has_run = TRUE;
   session->has_finished =
-      (session->setup.conversion == NULL || pl_conversion_run (session->setup.conversion, &driver, error))
+      report_edits (session, error)
+      && (session->setup.conversion == NULL || pl_conversion_run (session->setup.conversion, &driver, error))
       && run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
       && run_stages (&driver, session->setup.then, -1, error);
   note_whether_passes_ran (session);
@@ -244,6 +290,12 @@ const GArray *
 pl_session_unconverted (const PlSession *session)
 {
   return session->setup.conversion != NULL ? session->setup.conversion->unconverted : NULL;
+}
+
+guint
+pl_session_n_edits (const PlSession *session)
+{
+  return session->setup.n_edits;
 }
 
 guint
@@ -261,7 +313,8 @@ pl_session_n_rewrites (const PlSession *session)
 guint
 pl_session_count (const PlSession *session, const PlPass *pass)
 {
-  return GPOINTER_TO_UINT (g_hash_table_lookup (session->counts, pass));
+  return pass == pl_edit_pass () ? session->setup.n_edits
+                                 : GPOINTER_TO_UINT (g_hash_table_lookup (session->counts, pass));
 }
 
 guint
@@ -280,10 +333,16 @@ pl_session_rewrite (const PlSession *session, guint index)
 void
 pl_session_seek (PlSession *session, guint step)
 {
-  while (session->step > step)
+  while (session->step > step) {
+    if (session->step == session->setup.n_edits)
+      pl_rewrite_undo (session->setup.late_preparation);
     pl_rewrite_undo (pl_session_rewrite (session, session->step--));
-  while (session->step < MIN (step, session->n_rewrites))
+  }
+  while (session->step < MIN (step, session->n_rewrites)) {
     pl_rewrite_redo (pl_session_rewrite (session, ++session->step));
+    if (session->step == session->setup.n_edits)
+      pl_rewrite_redo (session->setup.late_preparation);
+  }
   note_whether_passes_ran (session);
 }
 
@@ -312,11 +371,27 @@ pl_session_previous_pass (const PlSession *session, guint step)
   return step;
 }
 
+/* Before the last edit, no other option has acted. */
+static PlOptions *
+edits_so_far (const PlSession *session)
+{
+  PlOptions *options = pl_options_new ();
+
+  options->plugins = g_strdupv (session->setup.options->plugins);
+  pl_options_append (&options->passes, "none");
+  for (guint i = 0; i < session->step; i++)
+    pl_options_append (&options->edits, session->setup.options->edits[i]);
+  return options;
+}
+
 PlOptions *
 pl_session_options_so_far (const PlSession *session)
 {
+  if (session->step < session->setup.n_edits)
+    return edits_so_far (session);
+
   PlOptions *options = pl_options_copy (session->setup.options);
-  guint converted = pl_session_n_conversions (session), reached = converted;
+  guint converted = session->setup.n_edits + pl_session_n_conversions (session), reached = converted;
 
   for (guint i = 0; i < session->setup.stages->len; i++)
     reached += ((const PlPipelineStage *) session->setup.stages->pdata[i])->n_rewrites;

@@ -46,7 +46,10 @@ PL_API gboolean pl_session_run (PlSession *session, const PlProgress *progress, 
 /* Of PlProblem: the nodes that stopped the last run because they can be neither converted nor spelled out. NULL if
  * there are none. */
 const GArray *pl_session_unconverted (const PlSession *session);
-/* The first rewrites are those that convert the model, and `stop_after` does not count them. */
+/* The first rewrites are the user's edits, which are made before any run. Axes are then pinned and nodes kept with the
+ * last of them, rather than at step 0. */
+guint pl_session_n_edits (const PlSession *session);
+/* The next are those that convert the model. `stop_after` counts neither. */
 guint pl_session_n_conversions (const PlSession *session);
 
 PL_API guint pl_session_n_rewrites (const PlSession *session);

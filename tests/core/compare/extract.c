@@ -48,7 +48,7 @@ static const struct {
 } cases[] = {
   { CHAIN, "c", NULL, "b f32[n,4] > Mul > c", 0 },
   { CHAIN, "c", NULL, "a f32[n,4] > Abs Mul Add > d", 1 },
-  { CHAIN, "b", "d", "b f32[n,4] a f32[n,4] > Mul Add > d" },
+  { CHAIN, "b", "d", "b f32[n,4] x f32[n,4] > Neg Mul Add > d" },
   { CHAIN, "", "b c", "x f32[n,4] > Neg Abs Mul > b c" },
   { CHAIN, "d", "", "d f32[n,4] > Exp > e" },
   { CHAIN, "d", "b", "b is not computed from" },

@@ -5,6 +5,7 @@ foreach name, flags : {'no-entry': [], 'old-version': '-DOLD_VERSION'}
 endforeach
 
 tests += {
+  'edits': {'sources': files('edits.c')},
   'explain': {'sources': files('explain.c')},
   'growth': {'sources': files('growth.c')},
   'notation-rules': {'sources': files('notation-rules.c')},
