@@ -129,6 +129,26 @@ try_rules (const char *path, const char *folder)
   return TRUE;
 }
 
+/* Edits that are refused must leave the model as it was. */
+static gboolean
+try_edits (const char *path, const char *folder)
+{
+  g_autoptr (PlOptions) options = pl_options_new ();
+  g_autoptr (PlSession) session =
+      pl_session_new (pl_notation_parse (rule_subject, NULL), NULL, PL_SESSION_JOURNAL, NULL);
+  g_autofree char *before = pl_notation_print (pl_session_model (session), NULL);
+  gboolean stand = pl_edits_read (path, &options->edits, NULL) && pl_session_configure (session, options, NULL);
+
+  g_assert_true (pl_model_check (pl_session_model (session), NULL));
+  pl_session_seek (session, 0);
+  g_autofree char *after = pl_notation_print (pl_session_model (session), NULL);
+  g_assert_cmpstr (after, ==, before);
+  pl_options_append (&options->passes, "default");
+  if (stand)
+    optimize (pl_notation_parse (rule_subject, NULL), options, folder);
+  return stand;
+}
+
 /* A .npy file is told by its content, so one extension reaches both readers. */
 static gboolean
 try_tensor (const char *path, const char *folder)
@@ -187,8 +207,7 @@ try_profile (const char *path, const char *folder)
 }
 
 const FuzzTarget fuzz_targets[] = {
-  { "onnx", ".onnx", try_model },      { "json", ".json", try_model },
-  { "graph", ".graph", try_model },    { "rules", ".json", try_rules },
-  { "tensor", ".pb", try_tensor },     { "npz", ".npz", try_npz },
-  { "profile", ".json", try_profile }, { NULL },
+  { "onnx", ".onnx", try_model },      { "json", ".json", try_model },  { "graph", ".graph", try_model },
+  { "rules", ".json", try_rules },     { "tensor", ".pb", try_tensor }, { "npz", ".npz", try_npz },
+  { "profile", ".json", try_profile }, { "edits", ".txt", try_edits },  { NULL },
 };
