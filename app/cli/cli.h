@@ -51,6 +51,8 @@ void cli_note_replaced (const GPtrArray *passes);
 gboolean cli_run (const Call *call, PlSession *session, GError **error);
 /* Both. */
 PlSession *cli_prepare (const Call *call, const char *path, PlSessionFlags flags, GError **error);
+/* After the command. Fails if a file that it left its weights in has changed, so that what it printed may be wrong. */
+gboolean cli_close_files (GError **error);
 /* Profiles a model on the inputs that the options give, with `n_runs` as pl_profile_measure () takes it, or without
  * running it if that is negative. `runtime_profile` may be NULL. */
 PlProfile *cli_profile (const Call *call, const PlModel *model, int n_runs, const char *runtime_profile,

@@ -115,6 +115,7 @@ main (int argc, char **argv)
   pl_init ();
   const Command *command = find_command (argv[1], &error);
   Status status = command != NULL ? run_command (command, argv + 1, &error) : STATUS_BAD_INPUT;
+  cli_close_files (error == NULL ? &error : NULL);
   if (error == NULL && fflush (stdout) != 0)
     pl_fail (&error, PL_ERROR_INVALID, "cannot write to standard output: %s", g_strerror (errno));
   if (error == NULL)

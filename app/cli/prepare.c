@@ -1,6 +1,11 @@
 /* From a file and options to a session. */
 #include "app/cli/cli.h"
 
+#include "core/graph/data-file.h"
+
+/* Of PlDataFile: those that the command's models read their weights from. */
+static GPtrArray *open_files;
+
 /* Whether two paths name one file, or would. */
 static gboolean
 is_same_place (const char *a, const char *b)
@@ -49,6 +54,17 @@ cli_note_replaced (const GPtrArray *passes)
     cli_warn ("%s", note);
 }
 
+gboolean
+cli_close_files (GError **error)
+{
+  g_autoptr (GPtrArray) files = g_steal_pointer (&open_files);
+
+  for (guint i = 0; files != NULL && i < files->len; i++)
+    if (!pl_data_file_check (files->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
 PlSession *
 cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error)
 {
@@ -56,6 +72,12 @@ cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **err
   g_autoptr (PlModel) model = pl_model_read (path, mode, call->progress, error);
   if (model == NULL || !check_outputs (call, model, error))
     return NULL;
+
+  if (open_files == NULL)
+    open_files = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_data_file_unref);
+  /* A command that writes checks them first, and must not fail once it has. */
+  for (guint i = 0; call->out == NULL && i < model->open_files->len; i++)
+    g_ptr_array_add (open_files, pl_data_file_ref (model->open_files->pdata[i]));
 
   PlSession *session = pl_session_new (g_steal_pointer (&model), call->options, flags, error);
   if (session == NULL)

@@ -53,7 +53,8 @@ static GPtrArray *
 run_timed (const Call *call, const PlModel *model, const PlGiven *given, guint sample, double *median_ms,
            GError **error)
 {
-  g_autoptr (PlExecutor) executor = pl_executor_new (model, &(PlRunSettings){ .memory_limit = memory_limit }, error);
+  g_autoptr (PlExecutor) executor =
+      pl_executor_new (model, &(PlRunSettings){ .memory_limit = memory_limit, .keeps_weights = repeat > 1 }, error);
   g_autoptr (GPtrArray) inputs = executor != NULL ? choose_inputs (call, model, given, sample, executor, error) : NULL,
                         outputs = NULL;
   g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (double));

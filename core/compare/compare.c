@@ -218,8 +218,12 @@ pl_models_compare (const PlModel *a, const PlModel *b, const PlVerifyOptions *op
                    GError **error)
 {
   g_autoptr (PlBaseline) baseline = pl_baseline_new (a, b, options, progress, error);
-  return baseline != NULL ? pl_baseline_compare (baseline, b, PL_COMPARE_LOCATE | PL_COMPARE_COVER, progress, error)
-                          : NULL;
+  g_autoptr (PlComparison) comparison =
+      baseline != NULL ? pl_baseline_compare (baseline, b, PL_COMPARE_LOCATE | PL_COMPARE_COVER, progress, error)
+                       : NULL;
+  return comparison != NULL && pl_model_is_intact (a, error) && pl_model_is_intact (b, error)
+             ? g_steal_pointer (&comparison)
+             : NULL;
 }
 
 void

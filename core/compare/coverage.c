@@ -381,8 +381,9 @@ has_small_constants (const PlValue *condition)
       const PlTensor *content = pl_value_content (node->inputs[i]);
       if (content == NULL && node->inputs[i] != NULL)
         g_ptr_array_add (values, node->inputs[i]);
-      for (gsize e = 0; content != NULL && pl_elem_is_plain (content->type.elem) && e < content->count; e++)
-        if (fabs (pl_tensor_get (content, e)) > LARGEST_SETTLED)
+      g_autoptr (PlTensor) loaded = content != NULL ? pl_tensor_load (content, NULL) : NULL;
+      for (gsize e = 0; loaded != NULL && pl_elem_is_plain (loaded->type.elem) && e < loaded->count; e++)
+        if (fabs (pl_tensor_get (loaded, e)) > LARGEST_SETTLED)
           return FALSE;
     }
   }

@@ -74,6 +74,14 @@ print_weight_change (const PlTensor *a, const PlTensor *b, gboolean rounded, GSt
     return;
   }
 
+  g_autoptr (PlTensor) left = pl_tensor_load (a, NULL), right = pl_tensor_load (b, NULL);
+  if (left == NULL || right == NULL) {
+    g_string_append (text, "the elements cannot be read");
+    return;
+  }
+  a = left;
+  b = right;
+
   gsize size = pl_elem_size (a->type.elem), differing = 0;
   double largest = 0;
   for (gsize i = 0; i < a->count; i++) {

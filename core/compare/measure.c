@@ -27,7 +27,7 @@ static inline double
 element (const PlTensor *tensor, gsize index)
 {
   float number;
-  if (tensor->type.elem != PL_F32)
+  if (tensor->type.elem != PL_F32 || tensor->raw == NULL)
     return pl_tensor_get (tensor, index);
   memcpy (&number, (const char *) tensor->raw + index * sizeof number, sizeof number);
   return number;
@@ -117,13 +117,17 @@ same_level (const PlTensor *a, const PlTensor *b, gsize index)
 }
 
 PlGap
-pl_measure (const PlTensor *a, const PlTensor *b)
+pl_measure (const PlTensor *first, const PlTensor *second)
 {
   PlGap gap = { 0, 0 };
 
-  if (pl_tensor_equal (a, b))
+  if (pl_tensor_equal (first, second))
     return gap;
-  if (!pl_type_identical (&a->type, &b->type) || !pl_elem_is_numeric (a->type.elem))
+  if (!pl_type_identical (&first->type, &second->type) || !pl_elem_is_numeric (first->type.elem))
+    return (PlGap){ INFINITY, 0 };
+
+  g_autoptr (PlTensor) a = pl_tensor_load (first, NULL), b = pl_tensor_load (second, NULL);
+  if (a == NULL || b == NULL)
     return (PlGap){ INFINITY, 0 };
   if (pl_elem_is_float (a->type.elem))
     return measure_floats (a, b);

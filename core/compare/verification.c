@@ -152,7 +152,7 @@ pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFun
   pl_session_seek (session, pl_session_n_edits (session));
   gboolean done = verify_from_start (&(Verifier){ session, NULL, report, data, progress, result }, options, error);
   pl_session_seek (session, step);
-  if (!done)
+  if (!done || !pl_model_is_intact (pl_session_model (session), error))
     return NULL;
   sum_up (result, session);
   return g_steal_pointer (&result);

@@ -1,7 +1,7 @@
 /* Do two models compute the same, and if a pipeline changed the numbers, which rewrite did?
  *
- * Failing to run is a result, PL_UNKNOWN. The functions here fail only on a cancel. Results own all that they point to,
- * so they may cross threads; their texts hold names from the model. */
+ * Failing to run is a result, PL_UNKNOWN. The functions here fail only on a cancel, or if pl_model_is_intact () does.
+ * Results own all that they point to, so they may cross threads; their texts hold names from the model. */
 #pragma once
 
 #include "core/eval/feed.h"

@@ -234,6 +234,22 @@ run (PlCall *call, PlFacts *facts)
   return check_results (call);
 }
 
+/* Deferred inputs are in memory for the length of the call. */
+static gboolean
+load_inputs (PlCall *call, PlFacts *facts, GPtrArray **loaded)
+{
+  for (guint i = 0; i < call->n_inputs; i++) {
+    const PlTensor *input = pl_call_tensor (call, i);
+    if (input == NULL || input->raw != NULL || pl_node_operand_role (call->node, i) == PL_ROLE_TYPE)
+      continue;
+    if ((facts[i].tensor = pl_tensor_load (input, &call->error)) == NULL)
+      return FALSE;
+    *loaded = *loaded != NULL ? *loaded : g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+    g_ptr_array_add (*loaded, (gpointer) facts[i].tensor);
+  }
+  return TRUE;
+}
+
 gboolean
 pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **results, const PlCall *caller,
                   PlFrame *frame, GError **error)
@@ -250,7 +266,9 @@ pl_node_evaluate (const PlNode *node, const PlTensor *const *inputs, PlTensor **
     }
   }
 
-  gboolean done = pl_node_can_run (node, &call->error) && run (call, space.input_facts);
+  g_autoptr (GPtrArray) loaded = NULL;
+  gboolean done = pl_node_can_run (node, &call->error) && load_inputs (call, space.input_facts, &loaded)
+                  && run (call, space.input_facts);
   for (guint i = 0; i < node->n_outputs; i++)
     results[i] = done ? g_steal_pointer (&call->results[i]) : NULL;
   if (!done)

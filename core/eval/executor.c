@@ -7,6 +7,9 @@
 #include <time.h>
 #include <unistd.h>
 
+/* The most that the weights of one loop or function may take while it runs, so as not to be read at each turn. */
+enum { MOST_KEPT_FOR_BODIES = 256 << 20 };
+
 struct PlExecutor {
   const PlModel *model;
   PlRunSettings settings;
@@ -14,6 +17,8 @@ struct PlExecutor {
 
   const PlProgress *progress;
   gint64 held_bytes, body_runs;
+  GHashTable *kept; /* loaded weights, by their deferred tensors; NULL while there are none */
+  gint64 kept_bytes;
 
   /* Only for an observer. */
   GHashTable *sharers; /* how many slots hold the elements at an address */
@@ -59,6 +64,7 @@ void
 pl_executor_free (PlExecutor *executor)
 {
   g_hash_table_unref (executor->plans);
+  g_clear_pointer (&executor->kept, g_hash_table_unref);
   g_clear_pointer (&executor->sharers, g_hash_table_unref);
   g_free (executor);
 }
@@ -305,6 +311,51 @@ compute (PlFrame *frame, const PlNode *node, const PlPort *ports, PlTensor **ten
   return FALSE;
 }
 
+static PlTensor *
+load (const PlFrame *frame, const PlTensor *weight, GError **error)
+{
+  PlExecutor *executor = frame->executor;
+  const PlRunSettings *settings = &executor->settings;
+  PlTensor *loaded = executor->kept != NULL ? g_hash_table_lookup (executor->kept, weight) : NULL;
+  gint64 room = settings->keeps_weights ? settings->memory_limit / 2 : frame->depth > 0 ? MOST_KEPT_FOR_BODIES : 0;
+
+  if (loaded != NULL)
+    return pl_tensor_ref (loaded);
+  loaded = pl_tensor_load (weight, error);
+  if (loaded != NULL && executor->kept_bytes + (gint64) weight->size <= room) {
+    if (executor->kept == NULL)
+      executor->kept =
+          g_hash_table_new_full (NULL, NULL, (GDestroyNotify) pl_tensor_unref, (GDestroyNotify) pl_tensor_unref);
+    g_hash_table_insert (executor->kept, pl_tensor_ref (weight), pl_tensor_ref (loaded));
+    executor->kept_bytes += (gint64) weight->size;
+  }
+  return loaded;
+}
+
+/* Slots hold weights as the model does. They are loaded here, outside the time that an observer is told. */
+static gboolean
+load_and_compute (PlFrame *frame, const PlNode *node, const PlPort *ports, PlTensor **tensors, GError **error)
+{
+  PlExecutor *executor = frame->executor;
+  PlTensor **inputs = tensors + node->n_outputs;
+  g_autoptr (GPtrArray) loaded = NULL;
+
+  for (guint i = 0; i < node->n_inputs; i++) {
+    if (inputs[i] == NULL || inputs[i]->raw != NULL || pl_node_operand_role (node, i) == PL_ROLE_TYPE)
+      continue;
+    if ((inputs[i] = load (frame, inputs[i], error)) == NULL)
+      return FALSE;
+    loaded = loaded != NULL ? loaded : g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+    g_ptr_array_add (loaded, inputs[i]);
+  }
+  gboolean done = compute (frame, node, ports, tensors, error);
+  if (executor->kept != NULL && frame->depth == 0 && !executor->settings.keeps_weights) {
+    g_clear_pointer (&executor->kept, g_hash_table_unref);
+    executor->kept_bytes = 0;
+  }
+  return done;
+}
+
 static gboolean
 run_steps (PlFrame *frame, GError **error)
 {
@@ -323,7 +374,7 @@ run_steps (PlFrame *frame, GError **error)
     } else if (node->kind == PL_NODE_CONST) {
       frame->slots[ports[0].slot].tensor = pl_tensor_ref (node->tensor);
     } else if (!pl_progress_step (progress, "Running", frame->depth == 0 ? (double) s / plan->steps->len : -1, error)
-               || !compute (frame, node, ports, tensors, error)) {
+               || !load_and_compute (frame, node, ports, tensors, error)) {
       return FALSE;
     }
     for (guint i = 0; i < node->n_outputs + step->n_reads; i++)
@@ -343,15 +394,17 @@ collect_outputs (const PlFrame *frame, PlTensor **outputs, GError **error)
     const PlTensor *tensor = follows_dead (frame, node) ? NULL : look_up (frame, node->inputs[0]);
     gboolean is_sequence = tensor != NULL && tensor->type.elem == PL_SEQUENCE && frame->depth == 0;
     tensor = is_sequence ? NULL : tensor;
-    if (tensor == NULL && (frame->depth > 0 || !frame->executor->settings.partial)) {
-      while (i-- > 0)
-        g_clear_pointer (&outputs[i], pl_tensor_unref);
-      return is_sequence ? pl_fail (error, PL_ERROR_UNSUPPORTED,
-                                    "the output %s is a sequence, which cannot leave a run", node->name)
-                         : pl_fail (error, PL_ERROR_DECLINED,
-                                    "the output %s has no value: it lies on a branch that was not taken", node->name);
-    }
-    outputs[i] = tensor != NULL ? pl_tensor_ref (tensor) : NULL;
+    outputs[i] = tensor == NULL ? NULL : tensor->raw == NULL ? load (frame, tensor, error) : pl_tensor_ref (tensor);
+    if (outputs[i] != NULL || (tensor == NULL && frame->depth == 0 && frame->executor->settings.partial))
+      continue;
+    while (i-- > 0)
+      g_clear_pointer (&outputs[i], pl_tensor_unref);
+    if (is_sequence)
+      pl_fail (error, PL_ERROR_UNSUPPORTED, "the output %s is a sequence, which cannot leave a run", node->name);
+    else if (tensor == NULL)
+      pl_fail (error, PL_ERROR_DECLINED, "the output %s has no value: it lies on a branch that was not taken",
+               node->name);
+    return FALSE;
   }
   return TRUE;
 }

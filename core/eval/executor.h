@@ -30,6 +30,7 @@ typedef struct {
   gpointer data;
   const PlNode **failed; /* may be NULL; else points to NULL, which becomes the innermost node that fails */
   void (*observe) (const PlNodeRun *run, gpointer data); /* may be NULL; it sees the results that `watch` returns */
+  gboolean keeps_weights; /* between runs, up to half the memory limit; else each is in memory only while it is used */
 } PlRunSettings;
 
 /* Plans the runs of `model`, which must not change meanwhile. An operator that cannot run, or a cycle, is a

@@ -10,8 +10,10 @@ struct PlMasks {
 };
 
 PlExtremes
-pl_tensor_extremes (const PlTensor *tensor)
+pl_tensor_extremes (const PlTensor *given)
 {
+  g_autoptr (PlTensor) loaded = pl_tensor_load (given, NULL);
+  const PlTensor *tensor = loaded != NULL ? loaded : given;
   PlExtremes found = { INFINITY, -INFINITY, INFINITY };
   const float *floats = tensor->type.elem == PL_F32 ? pl_tensor_data (tensor) : NULL;
   gsize count = pl_elem_is_numeric (tensor->type.elem) ? tensor->count : 0;

@@ -12,6 +12,7 @@ library_sources += files(
   'obstacles.c',
   'op.c',
   'plan.c',
+  'recipe.c',
   'relations.c',
   'static-faults.c',
   'usage.c',

@@ -47,6 +47,45 @@ add_step (PlPlan *plan, const PlNode *node, GPtrArray *values)
     g_array_append_vals (plan->ports, &(PlPort){ .slot = claim_slot (plan, values->pdata[i]) }, 1);
 }
 
+/* Whether the node computes from constants alone, of which one is deferred or comes from one that is. Such a node waits
+ * for its first reader: a model that begins by transposing every weight would otherwise hold them all. */
+static gboolean
+prepares_weight (const PlNode *node, GHashTable *postponed)
+{
+  gboolean reads_weight = FALSE;
+
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlValue *input = node->inputs[i];
+    const PlTensor *constant = pl_value_constant (input);
+    if (input != NULL && constant == NULL && !g_hash_table_contains (postponed, input->producer))
+      return FALSE;
+    reads_weight |= input != NULL && (constant == NULL || constant->raw == NULL);
+  }
+  return reads_weight && node->n_after == 0 && node->followers == NULL && pl_node_body (node, 0) == NULL;
+}
+
+/* Adds the steps of the postponed nodes that `reader` needs. */
+static void
+catch_up (PlPlan *plan, const PlNode *reader, GHashTable *postponed, GPtrArray *scratch)
+{
+  g_autoptr (GPtrArray) stack = g_ptr_array_new ();
+
+  pl_node_predecessors (reader, stack);
+  while (stack->len > 0) {
+    const PlNode *node = stack->pdata[stack->len - 1];
+    gpointer is_expanded;
+    if (!g_hash_table_lookup_extended (postponed, node, NULL, &is_expanded)) {
+      stack->len--;
+    } else if (is_expanded == NULL) {
+      g_hash_table_insert (postponed, (gpointer) node, (gpointer) node);
+      pl_node_predecessors (node, stack);
+    } else {
+      g_hash_table_remove (postponed, node);
+      add_step (plan, node, scratch);
+    }
+  }
+}
+
 static void
 mark_last_uses (PlPlan *plan)
 {
@@ -71,7 +110,7 @@ pl_plan_new (const PlGraph *graph)
 {
   PlPlan *plan = g_new (PlPlan, 1);
   const PlNode *in_cycle;
-  g_autoptr (GHashTable) waiting = find_needed (graph);
+  g_autoptr (GHashTable) waiting = find_needed (graph), postponed = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) nodes = pl_graph_sort (graph, &in_cycle), scratch = g_ptr_array_new ();
 
   *plan = (PlPlan){ graph, g_array_new (FALSE, FALSE, sizeof (PlStep)), g_array_new (FALSE, FALSE, sizeof (PlPort)),
@@ -89,6 +128,12 @@ pl_plan_new (const PlGraph *graph)
           plan->in_cycle = node;
     }
     g_hash_table_remove (waiting, node);
+    if (node->kind == PL_NODE_OPERATOR && prepares_weight (node, postponed)) {
+      g_hash_table_insert (postponed, (gpointer) node, NULL);
+      continue;
+    }
+    if (g_hash_table_size (postponed) > 0)
+      catch_up (plan, node, postponed, scratch);
     if (node->kind == PL_NODE_OPERATOR || node->kind == PL_NODE_CONST)
       add_step (plan, node, scratch);
   }

@@ -3,6 +3,7 @@
 
 #include "core/formats/output-private.h"
 #include "core/formats/wire-private.h"
+#include "core/graph/tensor.h"
 
 typedef struct {
   guint64 size; /* of all that has been put and closed */
@@ -25,6 +26,8 @@ void pl_encoder_put_message (PlEncoder *encoder, gconstpointer message);
 /* Puts bytes as they are. Those that are lent must outlast the encoder. */
 void pl_encoder_put (PlEncoder *encoder, PlSlice bytes);
 void pl_encoder_lend (PlEncoder *encoder, PlSlice bytes);
+/* The bytes of a deferred tensor are read or computed as they are written, and then let go. */
+void pl_encoder_lend_tensor (PlEncoder *encoder, const PlTensor *tensor);
 /* Puts the fields of an encoded message, but for those of this number. */
 void pl_encoder_put_except (PlEncoder *encoder, PlSlice message, guint32 number);
 void pl_encoder_put_field (PlEncoder *encoder, guint32 number, PlSlice content);
@@ -33,7 +36,7 @@ void pl_encoder_put_field (PlEncoder *encoder, guint32 number, PlSlice content);
 guint pl_encoder_open (PlEncoder *encoder, guint32 number);
 void pl_encoder_close (PlEncoder *encoder, guint opened);
 
-/* Appends all that was put to `bytes`. */
+/* Appends all that was put, among which is no deferred tensor, to `bytes`. */
 void pl_encoder_append (const PlEncoder *encoder, GByteArray *bytes);
 /* Writes all that was put, for the caller to commit. */
 PlOutput *pl_encoder_stage (const PlEncoder *encoder, const char *path, PlLinkMode links, const PlProgress *progress,

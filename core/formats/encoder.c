@@ -1,12 +1,15 @@
 #include "core/formats/encoder-private.h"
 
+#include "core/graph/deferred.h"
+
 enum { WORTH_LENDING = 4096 };
 
-/* What belongs at one place of the bytes: lent data, or else a length. */
+/* What belongs at one place of the bytes: lent data, a deferred tensor, or else a length. */
 typedef struct {
   gsize at;
   const guint8 *data;
   guint64 size;
+  const PlTensor *tensor;
 } Gap;
 
 PlEncoder *
@@ -56,6 +59,18 @@ pl_encoder_lend (PlEncoder *encoder, PlSlice bytes)
   }
   g_array_append_val (encoder->gaps, gap);
   encoder->size += bytes.len;
+}
+
+void
+pl_encoder_lend_tensor (PlEncoder *encoder, const PlTensor *tensor)
+{
+  Gap gap = { encoder->bytes->len, NULL, tensor->size, tensor };
+  if (tensor->raw != NULL) {
+    pl_encoder_lend (encoder, (PlSlice){ tensor->size, (guint8 *) tensor->raw });
+    return;
+  }
+  g_array_append_val (encoder->gaps, gap);
+  encoder->size += tensor->size;
 }
 
 void
@@ -124,6 +139,12 @@ pl_encoder_append (const PlEncoder *encoder, GByteArray *bytes)
   }
 }
 
+static gboolean
+write_piece (const guint8 *bytes, gsize size, gpointer output, GError **error)
+{
+  return pl_output_write (output, bytes, size, error);
+}
+
 PlOutput *
 pl_encoder_stage (const PlEncoder *encoder, const char *path, PlLinkMode links, const PlProgress *progress,
                   GError **error)
@@ -136,7 +157,9 @@ pl_encoder_stage (const PlEncoder *encoder, const char *path, PlLinkMode links, 
   pl_output_expect (output, encoder->size);
   for (guint i = 0; i <= 2 * encoder->gaps->len; i++) {
     PlSlice next = piece (encoder, i, digits);
-    if (!pl_output_write (output, next.data, next.len, error))
+    const PlTensor *tensor = i % 2 == 1 ? g_array_index (encoder->gaps, Gap, i / 2).tensor : NULL;
+    if (tensor != NULL ? !pl_tensor_stream (tensor, write_piece, output, error)
+                       : !pl_output_write (output, next.data, next.len, error))
       return NULL;
   }
   return g_steal_pointer (&output);

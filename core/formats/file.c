@@ -34,10 +34,14 @@ finish (gboolean ok, const char *path, GError **error)
   return ok;
 }
 
+/* A large model is only skimmed, and its `file` stays open. */
 static GBytes *
-read_source (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+read_source (const char *path, PlReadMode mode, PlDataFile **file, const PlProgress *progress, GError **error)
 {
-  GBytes *source = pl_source_read (path, mode, progress, error);
+  gboolean is_copied = (mode & PL_READ_OWNED) || pl_path_has_extension (path, PL_NOTATION_SUFFIX);
+  GBytes *source = pl_source_read_small (path, is_copied ? G_MAXUINT64 : pl_copy_limit (), file, progress, error);
+  if (*file != NULL)
+    source = pl_onnx_skim (*file, pl_path_has_extension (path, ".json"), progress, error);
   if (source != NULL && g_bytes_get_size (source) == 0) {
     pl_fail (error, PL_ERROR_INVALID, "the file is empty");
     g_clear_pointer (&source, g_bytes_unref);
@@ -68,7 +72,8 @@ parse_notation (GBytes *source, GError **error)
 }
 
 static PlModel *
-parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+parse_model (GBytes *source, PlDataFile *file, const char *path, PlReadMode mode, const PlProgress *progress,
+             GError **error)
 {
   PlSlice bytes = pl_slice_of_bytes (source);
   if (pl_path_has_extension (path, PL_NOTATION_SUFFIX) && !pl_json_is_likely (bytes))
@@ -79,7 +84,7 @@ parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress
       explain_foreign (source, "graph JSON", error);
     return model;
   }
-  PlModel *model = pl_onnx_read (source, path, mode, progress, error);
+  PlModel *model = pl_onnx_read (source, file, path, mode, progress, error);
   if (model == NULL && !pl_onnx_is_likely (bytes))
     explain_foreign (source, "an ONNX model", error);
   return model;
@@ -88,8 +93,9 @@ parse_model (GBytes *source, const char *path, PlReadMode mode, const PlProgress
 PlModel *
 pl_model_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
 {
-  g_autoptr (GBytes) source = read_source (path, mode, progress, error);
-  g_autoptr (PlModel) model = source != NULL ? parse_model (source, path, mode, progress, error) : NULL;
+  g_autoptr (PlDataFile) file = NULL;
+  g_autoptr (GBytes) source = read_source (path, mode, &file, progress, error);
+  g_autoptr (PlModel) model = source != NULL ? parse_model (source, file, path, mode, progress, error) : NULL;
 
   if (!finish (model != NULL && pl_model_check_limits (model, error), path, error) || model == NULL)
     return NULL;
@@ -141,7 +147,8 @@ pl_model_write (const PlModel *model, const char *path, const PlProgress *progre
 PlTensor *
 pl_tensor_read (const char *path, GError **error)
 {
-  g_autoptr (GBytes) source = read_source (path, PL_READ_OWNED, NULL, error);
+  g_autoptr (PlDataFile) file = NULL;
+  g_autoptr (GBytes) source = read_source (path, PL_READ_OWNED, &file, NULL, error);
   g_auto (PlWeights) weights = { source, path, PL_READ_OWNED };
   PlTensor *tensor = NULL;
 

@@ -5,7 +5,8 @@
 #include "core/graph/model.h"
 
 typedef enum {
-  /* Weights are slices of the mapped file, read when first touched and given back when their last tensor goes. */
+  /* A small model is copied. The large weights of any other stay in their files until they are needed; see
+   * pl_tensor_load () and pl_model_is_intact (). */
   PL_READ_MAPPED = 0,
   /* The model has bytes of its own, and outlives any change to its files. */
   PL_READ_OWNED = 1 << 0,

@@ -2,6 +2,7 @@
 
 #include "core/formats/json-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/deferred.h"
 #include "core/graph/floats.h"
 
 #include <float.h>
@@ -70,18 +71,25 @@ pl_printer_string (PlPrinter *printer, const char *text)
   print_bytes (printer->text, pl_slice_unescape (text, copies));
 }
 
+static gboolean
+print_digits (const guint8 *data, gsize size, gpointer target, GError **error)
+{
+  PlPrinter *printer = target;
+
+  for (gsize done = 0; done < size && printer->error == NULL; done += BASE64_CHUNK) {
+    g_autofree char *digits = g_base64_encode (data + done, MIN (size - done, BASE64_CHUNK));
+    g_string_append (printer->text, digits);
+    pl_printer_spill (printer, FALSE);
+  }
+  return printer->error == NULL;
+}
+
 void
 pl_printer_base64 (PlPrinter *printer, gconstpointer data, gsize size)
 {
   g_string_append_c (printer->text, '"');
-  for (gsize done = 0; done < size && printer->error == NULL; done += BASE64_CHUNK) {
-    g_autofree char *digits = g_base64_encode ((const guchar *) data + done, MIN (size - done, BASE64_CHUNK));
-    g_string_append (printer->text, digits);
-    pl_printer_spill (printer, FALSE);
-  }
+  print_digits (data, size, printer, NULL);
   g_string_append_c (printer->text, '"');
-  if (size > SPILL_SIZE)
-    pl_source_release (data, size);
 }
 
 void
@@ -164,7 +172,10 @@ pl_printer_tensor (PlPrinter *printer, const PlTensor *tensor)
   pl_printer_type (printer, &tensor->type);
   if (tensor->type.elem != PL_STRING && !can_list (tensor)) {
     pl_printer_key (printer, "base64");
-    pl_printer_base64 (printer, tensor->raw, tensor->size);
+    g_string_append_c (printer->text, '"');
+    if (printer->error == NULL)
+      pl_tensor_stream (tensor, print_digits, printer, &printer->error);
+    g_string_append_c (printer->text, '"');
     return;
   }
   pl_printer_key (printer, "value");

@@ -363,7 +363,7 @@ pl_json_save (const PlModel *model, const char *path, const PlProgress *progress
   g_autoptr (PlDeclarations) declarations = pl_declarations_new (plan);
   print_model (&(Writer){ &printer, plan, declarations, 2 }, model);
   pl_printer_spill (&printer, TRUE);
-  if (printer.error == NULL)
+  if (printer.error == NULL && pl_model_is_intact (model, &printer.error))
     return pl_output_commit (output, error);
   g_propagate_error (error, printer.error);
   return FALSE;

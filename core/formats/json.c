@@ -34,7 +34,7 @@ pl_json_check_header (const cJSON *root, const char *format, int newest_version,
 cJSON *
 pl_json_read (const char *path, const char *format, int newest_version, GError **error)
 {
-  g_autoptr (GBytes) source = pl_source_read (path, PL_READ_MAPPED, NULL, error);
+  g_autoptr (GBytes) source = pl_source_read (path, NULL, error);
   g_autoptr (cJSON) root = source != NULL ? pl_json_parse (pl_slice_of_bytes (source), error) : NULL;
 
   if (root != NULL && pl_json_check_header (root, format, newest_version, error))

@@ -33,6 +33,7 @@ library_sources += files(
   'onnx-mentions.c',
   'onnx-read.c',
   'onnx-save.c',
+  'onnx-skim.c',
   'onnx-tensor.c',
   'onnx-type.c',
   'onnx-write.c',

@@ -159,6 +159,6 @@ pl_npy_put (PlEncoder *encoder, const PlTensor *tensor, GError **error)
   memcpy (header->str + MAGIC_SIZE + 2, &size, sizeof size);
 
   pl_encoder_put (encoder, (PlSlice){ header->len, (guint8 *) header->str });
-  pl_encoder_lend (encoder, (PlSlice){ tensor->size, (guint8 *) tensor->raw });
+  pl_encoder_lend_tensor (encoder, tensor);
   return TRUE;
 }

@@ -53,12 +53,13 @@ PlNpz *
 pl_npz_open (const char *path, GError **error)
 {
   /* minizip does not tell why it cannot open a file. */
-  g_autoptr (GBytes) readable = pl_source_read (path, PL_READ_MAPPED, NULL, error);
+  g_autoptr (PlDataFile) file = NULL;
+  g_autoptr (GBytes) piped = pl_source_read_small (path, 0, &file, NULL, error);
   g_autoptr (PlNpz) npz = g_new (PlNpz, 1);
 
   *npz = (PlNpz){ g_strdup (path), g_file_test (path, G_FILE_TEST_IS_REGULAR) ? unzOpen64 (path) : NULL,
                   g_ptr_array_new_with_free_func (g_free), g_array_new (FALSE, FALSE, sizeof (unz64_file_pos)) };
-  if (readable != NULL && list_arrays (npz, error))
+  if ((file != NULL || piped != NULL) && list_arrays (npz, error))
     return g_steal_pointer (&npz);
   g_prefix_error (error, "%s: ", path);
   return NULL;

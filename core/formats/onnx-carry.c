@@ -38,8 +38,13 @@ take_in (PlSlice bytes, PlWeights *weights, GByteArray *copy, GError **error)
     return pl_fail (error, PL_ERROR_INVALID,
                     "the external weights of functions and sparse tensors pass the limit of 1 GB");
 
+  g_autoptr (PlTensor) loaded = pl_tensor_load (tensor, error);
+  if (loaded == NULL)
+    return FALSE;
+  if (loaded != tensor)
+    loaded->extra = g_steal_pointer (&tensor->extra);
   g_autoptr (PlEncoder) encoder = pl_encoder_new ();
-  pl_onnx_put_tensor (encoder, tensor, NULL, NULL);
+  pl_onnx_put_tensor (encoder, loaded, NULL, NULL);
   pl_encoder_append (encoder, copy);
   return TRUE;
 }
@@ -77,5 +82,5 @@ carry (PlCarried kind, PlSlice bytes, guint depth, PlWeights *weights, GError **
 GByteArray *
 pl_onnx_carry (PlCarried kind, PlSlice bytes, PlWeights *weights, GError **error)
 {
-  return carry (kind, bytes, 0, weights, error);
+  return pl_weights_fill_holes (weights, bytes, error) ? carry (kind, bytes, 0, weights, error) : NULL;
 }

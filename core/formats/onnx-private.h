@@ -50,9 +50,11 @@ enum {
   ATTRIBUTE_GRAPHS = 11,
   ATTRIBUTE_SPARSE = 22,
   ATTRIBUTE_SPARSES = 23,
+  TENSOR_FLOATS = 4,
   TENSOR_STRING = 6,
   TENSOR_NAME = 8,
   TENSOR_RAW = 9,
+  TENSOR_DOUBLES = 10,
   TENSOR_EXTERNAL = 13,
   TENSOR_LOCATION = 14,
   TRAINING_INITIALIZATION = 1,
@@ -91,9 +93,14 @@ pl_onnx_is_likely (PlSlice bytes)
          && bytes.data[2] != 0;
 }
 
-PlModel *pl_onnx_read (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
+/* `file` is NULL unless `source` is what pl_onnx_skim () made of it. */
+PlModel *pl_onnx_read (GBytes *source, PlDataFile *file, const char *path, PlReadMode mode, const PlProgress *progress,
+                       GError **error);
 /* Adds an encoded Function, which has no external weights, to `model`. */
 gboolean pl_onnx_read_function (PlModel *model, GBytes *function, GError **error);
+
+/* onnx-skim.c: the bytes of a model's file, with holes for its large weights. Graph JSON is read whole. */
+GBytes *pl_onnx_skim (PlDataFile *file, gboolean may_be_json, const PlProgress *progress, GError **error);
 
 /* onnx-carry.c */
 typedef enum {
@@ -129,7 +136,7 @@ PlTensor *pl_onnx_read_tensor (PlSlice bytes, PlWeights *weights, gboolean keep_
 typedef struct {
   const char *location;
   PlEncoder *content;
-  GHashTable *placed; /* by address, what is in it already, so that tied weights stay tied; it frees its values */
+  GHashTable *placed; /* by identity, what is in it already, so that tied weights stay tied; it frees its values */
 } PlExternal;
 
 /* Puts the fields of a Tensor. With `external`, the content of a large one goes there. `name` may be NULL. */

@@ -551,14 +551,19 @@ read_model (Reader *reader, const PlOnnx__Model *message)
 }
 
 PlModel *
-pl_onnx_read (GBytes *source, const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+pl_onnx_read (GBytes *source, PlDataFile *file, const char *path, PlReadMode mode, const PlProgress *progress,
+              GError **error)
 {
   g_autoptr (PlModel) model = pl_model_new (0);
-  g_auto (Reader) reader = { model, { source, path, mode, progress, model->weight_files }, g_string_new (NULL), error };
+  g_auto (Reader) reader = {
+    model, { source, path, mode, progress, model->weight_files, model->open_files, file }, g_string_new (NULL), error
+  };
   gboolean fits = g_bytes_get_size (source) <= PL_MAX_MESSAGE_BYTES;
   PL_DECODED PlOnnx__Model *message =
       fits ? pl_wire_decode (&pl_onnx__model__descriptor, pl_slice_of_bytes (source)) : NULL;
 
+  if (file != NULL)
+    g_ptr_array_add (model->open_files, pl_data_file_ref (file));
   if (message == NULL)
     pl_fail (error, PL_ERROR_INVALID,
              fits ? "this is not an ONNX model, or it is cut short or damaged"

@@ -2,6 +2,7 @@
 #include "core/formats/foreign-private.h"
 #include "core/formats/limits-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/deferred.h"
 
 #include <string.h>
 
@@ -20,6 +21,12 @@ enum {
 typedef struct {
   guint64 offset, size;
 } Placed;
+
+/* Where external weights lie. */
+typedef struct {
+  const PlWeightsFile *file; /* NULL if it is missing */
+  guint64 offset, length;
+} Extent;
 
 static gboolean
 read_shape (const PlOnnx__Tensor *message, PlType *type, GError **error)
@@ -48,8 +55,8 @@ read_offset (PlSlice text, const char *key, guint64 *number, GError **error)
 }
 
 /* `size` is negative if the type does not tell. */
-static GBytes *
-external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights, gboolean *is_missing, GError **error)
+static gboolean
+find_extent (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights, Extent *extent, GError **error)
 {
   g_autoptr (GString) location = g_string_new (NULL);
   guint64 offset = 0, length = 0;
@@ -60,33 +67,28 @@ external_content (const PlOnnx__Tensor *message, gint64 size, PlWeights *weights
       pl_slice_escape (entry->value, location);
     if ((pl_slice_is (entry->key, "offset") && !read_offset (entry->value, "offset", &offset, error))
         || (pl_slice_is (entry->key, "length") && !read_offset (entry->value, "length", &length, error)))
-      return NULL;
+      return FALSE;
   }
-  if (location->len == 0) {
-    pl_fail (error, PL_ERROR_INVALID, "its weights are external, but no file is named");
-    return NULL;
-  }
+  if (location->len == 0)
+    return pl_fail (error, PL_ERROR_INVALID, "its weights are external, but no file is named");
   GError *problem = NULL;
-  GBytes *file = pl_weights_file (weights, location->str, &problem);
+  const PlWeightsFile *file = pl_weights_file (weights, location->str, &problem);
   if (problem != NULL) {
     g_propagate_error (error, problem);
-    return NULL;
+    return FALSE;
   }
-  *is_missing = file == NULL;
-  if (file == NULL)
-    return pl_source_zeros (MAX (size, 0), error);
+  if (file != NULL && length == 0)
+    length = size >= 0 ? (guint64) size : file->size - MIN (offset, file->size);
+  *extent = (Extent){ file, offset, file != NULL ? length : (guint64) MAX (size, 0) };
+  if (file == NULL || offset + length <= file->size)
+    return TRUE;
 
-  PlSlice whole = pl_slice_of_bytes (file);
-  if (length == 0)
-    length = size >= 0 ? (guint64) size : whole.len - MIN (offset, whole.len);
-  if (offset + length > whole.len) {
-    const char *kind = pl_foreign_kind (whole);
-    pl_fail (error, PL_ERROR_INVALID,
-             "the weights file %s has %zu bytes where %" G_GUINT64_FORMAT " are needed: it is %s", location->str,
-             whole.len, offset + length, kind != NULL ? kind : "cut short, or another model's");
-    return NULL;
-  }
-  return length == 0 ? g_bytes_new (NULL, 0) : pl_source_share (file, (PlSlice){ length, whole.data + offset });
+  g_autoptr (GBytes) head = pl_weights_read (file, 0, MIN (file->size, PAGE), NULL);
+  const char *kind = pl_foreign_kind (pl_slice_of_bytes (head));
+  return pl_fail (error, PL_ERROR_INVALID,
+                  "the weights file %s has %" G_GUINT64_FORMAT " bytes where %" G_GUINT64_FORMAT
+                  " are needed: it is %s",
+                  location->str, file->size, offset + length, kind != NULL ? kind : "cut short, or another model's");
 }
 
 static GBytes *
@@ -151,16 +153,47 @@ wrong_amount (const PlType *type, gsize found, gint64 needed, const char *unit, 
   return NULL;
 }
 
+/* The bytes that are the elements as they stand, if there is one such run. */
+static PlSlice
+verbatim_content (const PlOnnx__Tensor *message)
+{
+  if (message->raw_data.len == 0 && message->n_float_data == 1)
+    return message->float_data[0];
+  if (message->raw_data.len == 0 && message->n_float_data == 0 && message->n_double_data == 1)
+    return message->double_data[0];
+  return message->raw_data;
+}
+
 /* A small tensor is copied, which aligns it and takes fewer allocations. */
 static PlTensor *
 read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, PlWeights *weights,
               gboolean *is_missing, GError **error)
 {
   gint64 size = pl_type_bytes (type);
+  PlSlice verbatim = verbatim_content (message);
   g_autoptr (GBytes) content = NULL;
+  Extent extent = { NULL };
+
+  if (weights->file != NULL && message->data_location != EXTERNAL && pl_elem_is_numeric (type->elem)
+      && (gint64) verbatim.len == size && verbatim.len >= pl_smallest_deferred ())
+    return pl_tensor_new_in_file (type, weights->file, verbatim.data - pl_slice_of_bytes (weights->source).data);
+  if (!pl_weights_fill_holes (weights, bytes, error))
+    return NULL;
 
   if (message->data_location == EXTERNAL) {
-    content = external_content (message, size, weights, is_missing, error);
+    if (!find_extent (message, size, weights, &extent, error))
+      return NULL;
+    *is_missing = extent.file == NULL;
+    if (size >= 0 && extent.length != (guint64) size)
+      return wrong_amount (type, extent.length, size, "bytes", error);
+    if (extent.file != NULL && pl_elem_is_numeric (type->elem))
+      return pl_weights_tensor (weights, extent.file, extent.offset, type, error);
+    if (size < 0 && extent.length > PL_MAX_MESSAGE_BYTES) {
+      pl_fail (error, PL_ERROR_INVALID, "its element type is unknown, and the limit for such a tensor is 2 GB");
+      return NULL;
+    }
+    content = extent.file != NULL ? pl_weights_read (extent.file, extent.offset, extent.length, error)
+                                  : pl_source_zeros (extent.length, error);
     if (content == NULL)
       return NULL;
   } else if (size > 0 && size <= LARGEST_COPIED && message->raw_data.len == (gsize) size
@@ -171,10 +204,6 @@ read_content (PlSlice bytes, const PlOnnx__Tensor *message, const PlType *type, 
   }
   if (type->elem == PL_STRING && (gint64) message->n_string_data != pl_type_count (type))
     return wrong_amount (type, message->n_string_data, pl_type_count (type), "strings", error);
-  if (size < 0 && content != NULL && g_bytes_get_size (content) > PL_MAX_MESSAGE_BYTES) {
-    pl_fail (error, PL_ERROR_INVALID, "its element type is unknown, and the limit for such a tensor is 2 GB");
-    return NULL;
-  }
   if (size < 0) {
     g_autoptr (GBytes) fields = encoded_content (bytes, content);
     return pl_tensor_new_from_bytes (type, fields);
@@ -219,28 +248,28 @@ put_entry (PlEncoder *encoder, const char *key, const char *value)
   pl_encoder_close (encoder, opened);
 }
 
-/* The offset of `content` in the weights file. */
+/* The offset of the tensor's bytes in the weights file. */
 static guint64
-place (PlSlice content, const PlExternal *external)
+place (const PlTensor *tensor, const PlExternal *external)
 {
   static const guint8 zeros[PAGE];
-  const Placed *earlier = g_hash_table_lookup (external->placed, content.data);
-  guint64 alignment = content.len >= SMALLEST_PAGED ? PAGE : CACHE_LINE;
+  const Placed *earlier = g_hash_table_lookup (external->placed, pl_tensor_identity (tensor));
+  guint64 alignment = tensor->size >= SMALLEST_PAGED ? PAGE : CACHE_LINE;
 
-  if (earlier != NULL && earlier->size == content.len)
+  if (earlier != NULL && earlier->size == tensor->size)
     return earlier->offset;
   pl_encoder_put (external->content, (PlSlice){ -external->content->size % alignment, (guint8 *) zeros });
-  Placed placed = { external->content->size, content.len };
-  pl_encoder_lend (external->content, content);
-  g_hash_table_insert (external->placed, content.data, g_memdup2 (&placed, sizeof placed));
+  Placed placed = { external->content->size, tensor->size };
+  pl_encoder_lend_tensor (external->content, tensor);
+  g_hash_table_insert (external->placed, (gpointer) pl_tensor_identity (tensor), g_memdup2 (&placed, sizeof placed));
   return placed.offset;
 }
 
 static void
-put_external (PlEncoder *encoder, PlSlice content, const PlExternal *external)
+put_external (PlEncoder *encoder, const PlTensor *tensor, const PlExternal *external)
 {
-  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, place (content, external));
-  g_autofree char *length = g_strdup_printf ("%zu", content.len);
+  g_autofree char *offset = g_strdup_printf ("%" G_GUINT64_FORMAT, place (tensor, external));
+  g_autofree char *length = g_strdup_printf ("%zu", tensor->size);
   put_entry (encoder, "location", external->location);
   put_entry (encoder, "offset", offset);
   put_entry (encoder, "length", length);
@@ -250,7 +279,6 @@ void
 pl_onnx_put_tensor (PlEncoder *encoder, const PlTensor *tensor, const char *name, const PlExternal *external)
 {
   PlOnnx__Tensor message = PL_ONNX__TENSOR__INIT;
-  PlSlice content = { tensor->size, (guint8 *) tensor->raw };
   gboolean is_raw = pl_elem_bits (tensor->type.elem) > 0;
 
   message.n_dims = tensor->type.rank;
@@ -259,18 +287,18 @@ pl_onnx_put_tensor (PlEncoder *encoder, const PlTensor *tensor, const char *name
   message.data_type = tensor->type.elem;
   message.has_name = name != NULL;
   message.name = pl_encoder_text (encoder, name != NULL ? name : "");
-  message.has_data_location = is_raw && external != NULL && content.len >= SMALLEST_EXTERNAL;
+  message.has_data_location = is_raw && external != NULL && tensor->size >= SMALLEST_EXTERNAL;
   message.data_location = EXTERNAL;
   pl_encoder_put_message (encoder, &message);
 
   if (message.has_data_location) {
-    put_external (encoder, content, external);
+    put_external (encoder, tensor, external);
   } else if (is_raw) {
     guint opened = pl_encoder_open (encoder, TENSOR_RAW);
-    pl_encoder_lend (encoder, content);
+    pl_encoder_lend_tensor (encoder, tensor);
     pl_encoder_close (encoder, opened);
   } else {
-    pl_encoder_lend (encoder, content);
+    pl_encoder_lend_tensor (encoder, tensor);
   }
   pl_encoder_put_except (encoder, pl_slice_of_bytes (tensor->extra), name != NULL ? TENSOR_NAME : 0);
 }

@@ -15,7 +15,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlOutput, pl_output_free)
 
 /* Says how many bytes will come, for progress. */
 void pl_output_expect (PlOutput *output, guint64 size);
-/* Pages of a mapped file do not stay resident. */
 gboolean pl_output_write (PlOutput *output, gconstpointer data, gsize size, GError **error);
 
 /* Waits until all that was written is on the disk. */

@@ -1,7 +1,5 @@
 #include "core/formats/output-private.h"
 
-#include "core/formats/source-private.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -116,7 +114,6 @@ write_through (PlOutput *output, const char *data, gsize size, GError **error)
     if (count < 0 && errno != EINTR)
       return fail (error);
     if (count > 0) {
-      pl_source_release (data, count);
       output->written += count;
       data += count;
       size -= count;

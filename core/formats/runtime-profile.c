@@ -134,7 +134,7 @@ sum_up (const Events *events)
 static cJSON *
 parse (const char *path, GError **error)
 {
-  g_autoptr (GBytes) bytes = pl_source_read (path, PL_READ_MAPPED, NULL, error);
+  g_autoptr (GBytes) bytes = pl_source_read (path, NULL, error);
   PlSlice slice = { 0 };
 
   if (bytes == NULL)

@@ -3,17 +3,21 @@
 
 #include "core/formats/file.h"
 #include "core/formats/wire-private.h"
+#include "core/graph/data-file.h"
 
-/* A regular file or a pipe. */
-GBytes *pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error);
+/* A copy of one version of a regular file, or all that comes through a pipe. */
+GBytes *pl_source_read (const char *path, const PlProgress *progress, GError **error);
 
-/* Bytes that take no memory, if they are many. */
+/* The same if the file has at most `most` bytes, or is a pipe. Otherwise it reads nothing, and gives the open `file`.
+ */
+GBytes *pl_source_read_small (const char *path, guint64 most, PlDataFile **file, const PlProgress *progress,
+                              GError **error);
+
+/* Reads a part of `file` into the same part of `image`, which pl_source_zeros () made for it. */
+gboolean pl_source_fill (PlDataFile *file, GBytes *image, PlSlice part, const PlProgress *progress, GError **error);
+
+/* Bytes that, if they are many, take memory only where they are written to. */
 GBytes *pl_source_zeros (gsize size, GError **error);
 
-/* A part of `source`. If that is a mapped file, the part's pages are given back when it is freed. */
+/* A part of `source`. */
 GBytes *pl_source_share (GBytes *source, PlSlice part);
-
-/* Gives back the pages that hold these bytes if they belong to a mapped file, where they can be read again. */
-void pl_source_release (gconstpointer data, gsize size);
-/* The same for all of the file that comes before `data`. */
-void pl_source_release_up_to (gconstpointer data);

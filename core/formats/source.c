@@ -1,6 +1,5 @@
+/* Files are read and never mapped: a mapped file that is cut short would kill the process with a bus error. */
 #include "core/formats/source-private.h"
-
-#include "core/graph/memory-private.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,16 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CHUNK = 16 << 20, WORTH_RELEASING = 64 << 10 };
-
-typedef struct {
-  GBytes *source;
-  PlSlice part;
-} Share;
-
-/* Of PlSlice. Dropping any other pages would lose their content. */
-static GSList *mappings;
-G_LOCK_DEFINE_STATIC (mappings);
+enum { CHUNK = 16 << 20, WORTH_MAPPING = 64 << 10 };
 
 static gpointer
 fail_with (int code, GError **error)
@@ -30,45 +20,58 @@ static void
 unmap (gpointer data)
 {
   PlSlice *mapping = data;
-  G_LOCK (mappings);
-  mappings = g_slist_remove (mappings, mapping);
-  G_UNLOCK (mappings);
   munmap (mapping->data, mapping->len);
   g_free (mapping);
-}
-
-static GBytes *
-map (int fd, gsize size, GError **error)
-{
-  PlSlice whole = { size, mmap (NULL, size, PROT_READ, MAP_PRIVATE | (fd < 0 ? MAP_ANONYMOUS : 0), fd, 0) };
-  if (whole.data == MAP_FAILED)
-    return fail_with (errno, error);
-
-  PlSlice *mapping = g_memdup2 (&whole, sizeof whole);
-  G_LOCK (mappings);
-  mappings = g_slist_prepend (mappings, mapping);
-  G_UNLOCK (mappings);
-  return g_bytes_new_with_free_func (whole.data, size, unmap, mapping);
 }
 
 GBytes *
 pl_source_zeros (gsize size, GError **error)
 {
-  return size < WORTH_RELEASING ? g_bytes_new_take (g_malloc0 (size), size) : map (-1, size, error);
+  if (size < WORTH_MAPPING)
+    return g_bytes_new_take (g_malloc0 (size), size);
+
+  PlSlice whole = { size,
+                    mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) };
+  if (whole.data == MAP_FAILED)
+    return fail_with (errno, error);
+  madvise (whole.data, size, MADV_NOHUGEPAGE);
+  return g_bytes_new_with_free_func (whole.data, size, unmap, g_memdup2 (&whole, sizeof whole));
 }
 
-/* `expected` is 0 for a pipe. */
+gboolean
+pl_source_fill (PlDataFile *file, GBytes *image, PlSlice part, const PlProgress *progress, GError **error)
+{
+  PlSlice whole = pl_slice_of_bytes (image);
+
+  for (gsize at = part.data - whole.data, end = at + part.len; at < end; at += CHUNK)
+    if (!pl_progress_step (progress, "Reading", (double) at / whole.len, error)
+        || !pl_data_file_read (file, at, MIN (end - at, CHUNK), whole.data + at, error))
+      return FALSE;
+  return TRUE;
+}
+
 static GBytes *
-copy (int fd, gsize expected, const PlProgress *progress, GError **error)
+copy_file (PlDataFile *file, const PlProgress *progress, GError **error)
+{
+  PlSlice whole = { pl_data_file_size (file), g_try_malloc (pl_data_file_size (file)) };
+  if (whole.data == NULL)
+    return fail_with (ENOMEM, error);
+
+  g_autoptr (GBytes) bytes = g_bytes_new_take (whole.data, whole.len);
+  return pl_source_fill (file, bytes, whole, progress, error) ? g_steal_pointer (&bytes) : NULL;
+}
+
+static GBytes *
+copy_stream (int fd, const PlProgress *progress, GError **error)
 {
   g_autofree char *data = NULL;
   gsize size = 0, room = 0;
 
-  while (pl_progress_step (progress, "Reading", expected > 0 ? (double) size / expected : -1, error)) {
+  while (pl_progress_step (progress, "Reading", -1, error)) {
     if (size == room) {
-      if (size > MAX (expected, PL_MAX_MESSAGE_BYTES))
+      if (size > PL_MAX_MESSAGE_BYTES)
         return fail_with (EFBIG, error);
-      room = MAX (expected + 1, 2 * room + WORTH_RELEASING);
+      room = 2 * room + WORTH_MAPPING;
       char *grown = g_try_realloc (data, room);
       if (grown == NULL)
         return fail_with (ENOMEM, error);
@@ -85,70 +88,45 @@ copy (int fd, gsize expected, const PlProgress *progress, GError **error)
 }
 
 GBytes *
-pl_source_read (const char *path, PlReadMode mode, const PlProgress *progress, GError **error)
+pl_source_read_small (const char *path, guint64 most, PlDataFile **file, const PlProgress *progress, GError **error)
 {
   int fd = open (path, O_RDONLY | O_CLOEXEC);
+  g_autoptr (PlDataFile) opened = NULL;
   GBytes *bytes = NULL;
   struct stat status;
 
+  *file = NULL;
   if (fd < 0)
     return fail_with (errno, error);
   if (fstat (fd, &status) != 0)
     fail_with (errno, error);
   else if (!S_ISREG (status.st_mode) && !S_ISFIFO (status.st_mode))
     pl_fail (error, PL_ERROR_INVALID, "this is a %s, not a file", S_ISDIR (status.st_mode) ? "folder" : "device");
-  else if (!(mode & PL_READ_OWNED) && S_ISREG (status.st_mode) && status.st_size > 0)
-    bytes = map (fd, status.st_size, error);
+  else if (S_ISREG (status.st_mode) && status.st_size > 0)
+    opened = pl_data_file_new (fd, path);
   else
-    bytes = copy (fd, status.st_size, progress, error);
-  close (fd);
+    bytes = copy_stream (fd, progress, error);
+
+  if (opened == NULL)
+    close (fd);
+  else if (pl_data_file_size (opened) == 0)
+    bytes = g_bytes_new (NULL, 0);
+  else if (pl_data_file_size (opened) <= most)
+    bytes = copy_file (opened, progress, error);
+  else
+    *file = g_steal_pointer (&opened);
   return bytes;
 }
 
-/* A fault may map the whole huge page around it, so the range starts at one, and `from_start` also ends at one. */
-static void
-release (gconstpointer data, gsize size, gboolean from_start)
+GBytes *
+pl_source_read (const char *path, const PlProgress *progress, GError **error)
 {
-  G_LOCK (mappings);
-  for (const GSList *link = mappings; link != NULL; link = link->next) {
-    const PlSlice *mapping = link->data;
-    gsize offset = (guintptr) data - (guintptr) mapping->data;
-    if (offset < mapping->len) {
-      gsize start = from_start ? 0 : offset - offset % PL_HUGE_PAGE, end = offset + size;
-      end = from_start ? MIN (end - end % PL_HUGE_PAGE + PL_HUGE_PAGE, mapping->len) : end;
-      madvise (mapping->data + start, end - start, MADV_DONTNEED);
-      break;
-    }
-  }
-  G_UNLOCK (mappings);
-}
-
-void
-pl_source_release (gconstpointer data, gsize size)
-{
-  release (data, size, FALSE);
-}
-
-void
-pl_source_release_up_to (gconstpointer data)
-{
-  release (data, 0, TRUE);
-}
-
-static void
-end_share (gpointer data)
-{
-  Share *share = data;
-  pl_source_release (share->part.data, share->part.len);
-  g_bytes_unref (share->source);
-  g_free (share);
+  PlDataFile *none;
+  return pl_source_read_small (path, G_MAXUINT64, &none, progress, error);
 }
 
 GBytes *
 pl_source_share (GBytes *source, PlSlice part)
 {
-  if (part.len < WORTH_RELEASING)
-    return g_bytes_new_with_free_func (part.data, part.len, (GDestroyNotify) g_bytes_unref, g_bytes_ref (source));
-  Share share = { g_bytes_ref (source), part };
-  return g_bytes_new_with_free_func (part.data, part.len, end_share, g_memdup2 (&share, sizeof share));
+  return g_bytes_new_with_free_func (part.data, part.len, (GDestroyNotify) g_bytes_unref, g_bytes_ref (source));
 }

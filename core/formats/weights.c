@@ -1,5 +1,7 @@
 #include "core/formats/weights-private.h"
 
+#include "core/graph/deferred.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +10,7 @@ void
 pl_weights_clear (PlWeights *weights)
 {
   g_clear_pointer (&weights->files, g_hash_table_unref);
+  g_clear_pointer (&weights->parts, g_hash_table_unref);
   g_clear_pointer (&weights->missing, g_free);
 }
 
@@ -42,26 +45,59 @@ locate (const char *model_path, const char *location, GError **error)
   return NULL;
 }
 
+static void
+clear_file (gpointer data)
+{
+  PlWeightsFile *file = data;
+  g_bytes_unref (file->copy);
+  pl_data_file_unref (file->open);
+}
+
+static void
+release_file (gpointer file)
+{
+  g_rc_box_release_full (file, clear_file);
+}
+
+/* The files of a model share one limit on what is copied. A file too small for a deferred tensor need not stay open. */
+static PlWeightsFile *
+read_file (PlWeights *weights, const char *path, GError **error)
+{
+  guint64 limit = pl_copy_limit (), most = MAX (limit - MIN (weights->copied, limit), pl_smallest_deferred () - 1);
+  PlWeightsFile file;
+
+  file.copy = pl_source_read_small (path, weights->mode & PL_READ_OWNED ? G_MAXUINT64 : most, &file.open,
+                                    weights->progress, error);
+  if (file.copy == NULL && file.open == NULL)
+    return NULL;
+  file.size = file.open != NULL ? pl_data_file_size (file.open) : g_bytes_get_size (file.copy);
+  if (file.open != NULL)
+    g_ptr_array_add (weights->open_files, pl_data_file_ref (file.open));
+  else
+    weights->copied += file.size;
+  return g_rc_box_dup (sizeof file, &file);
+}
+
 /* Files are kept under their real paths too, so that no spelling of a name has one read twice. */
-static GBytes *
+static PlWeightsFile *
 open_file (PlWeights *weights, const char *location, GError **error)
 {
   g_autofree char *real = locate (weights->path, location, error);
-  GBytes *file = real != NULL ? g_hash_table_lookup (weights->files, real) : NULL;
+  PlWeightsFile *file = real != NULL ? g_hash_table_lookup (weights->files, real) : NULL;
 
   if (real != NULL && file == NULL) {
-    file = pl_source_read (real, weights->mode, weights->progress, error);
+    file = read_file (weights, real, error);
     if (file != NULL && weights->paths != NULL)
       g_ptr_array_add (weights->paths, g_strdup (real));
     if (file != NULL)
       g_hash_table_insert (weights->files, g_steal_pointer (&real), file);
   }
   if (file != NULL)
-    g_hash_table_insert (weights->files, g_strdup (location), g_bytes_ref (file));
+    g_hash_table_insert (weights->files, g_strdup (location), g_rc_box_acquire (file));
   return file;
 }
 
-GBytes *
+const PlWeightsFile *
 pl_weights_file (PlWeights *weights, const char *location, GError **error)
 {
   if (weights->path == NULL) {
@@ -69,9 +105,9 @@ pl_weights_file (PlWeights *weights, const char *location, GError **error)
     return NULL;
   }
   if (weights->files == NULL)
-    weights->files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref);
+    weights->files = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, release_file);
 
-  GBytes *file = g_path_is_absolute (location) ? NULL : g_hash_table_lookup (weights->files, location);
+  const PlWeightsFile *file = g_path_is_absolute (location) ? NULL : g_hash_table_lookup (weights->files, location);
   GError *problem = NULL;
   if (file == NULL)
     file = open_file (weights, location, &problem);
@@ -82,4 +118,48 @@ pl_weights_file (PlWeights *weights, const char *location, GError **error)
   else if (file == NULL && weights->missing == NULL)
     weights->missing = g_strdup (location);
   return file;
+}
+
+GBytes *
+pl_weights_read (const PlWeightsFile *file, guint64 offset, gsize size, GError **error)
+{
+  if (file->copy != NULL)
+    return g_bytes_new_from_bytes (file->copy, offset, size);
+
+  g_autofree char *bytes = g_malloc (size);
+  return pl_data_file_read (file->open, offset, size, bytes, error) ? g_bytes_new_take (g_steal_pointer (&bytes), size)
+                                                                    : NULL;
+}
+
+PlTensor *
+pl_weights_tensor (PlWeights *weights, const PlWeightsFile *file, guint64 offset, const PlType *type, GError **error)
+{
+  gsize size = pl_type_bytes (type);
+  g_autofree char *place = g_strdup_printf ("%p %" G_GUINT64_FORMAT " %zu", (gconstpointer) file, offset, size);
+
+  if (weights->parts == NULL)
+    weights->parts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) pl_tensor_unref);
+  PlTensor *part = g_hash_table_lookup (weights->parts, place);
+  if (part != NULL)
+    return pl_tensor_view (part, type);
+
+  if (file->open != NULL && size >= pl_smallest_deferred ()) {
+    part = pl_tensor_new_in_file (type, file->open, offset);
+  } else {
+    g_autoptr (GBytes) bytes = pl_weights_read (file, offset, size, error);
+    if (bytes == NULL)
+      return NULL;
+    part = pl_tensor_new_from_bytes (type, bytes);
+  }
+  g_hash_table_insert (weights->parts, g_steal_pointer (&place), part);
+  return pl_tensor_ref (part);
+}
+
+gboolean
+pl_weights_fill_holes (PlWeights *weights, PlSlice bytes, GError **error)
+{
+  PlSlice image = pl_slice_of_bytes (weights->source);
+  return weights->file == NULL || bytes.len < pl_smallest_deferred ()
+         || (guintptr) bytes.data - (guintptr) image.data >= image.len
+         || pl_source_fill (weights->file, weights->source, bytes, weights->progress, error);
 }

@@ -1,10 +1,8 @@
 #include "core/formats/wire-private.h"
 
-#include "core/formats/source-private.h"
-
 #include <string.h>
 
-enum { LEAD = 0xc0, FOR_NUL = 0x80, FOR_LEAD = 0x81, SMALL_MESSAGE = 256, MOST_FIELDS = 16, LARGE_FIELD = 4 << 20 };
+enum { LEAD = 0xc0, FOR_NUL = 0x80, FOR_LEAD = 0x81, SMALL_MESSAGE = 256, MOST_FIELDS = 16 };
 
 static inline gboolean
 take_varint (PlSlice *rest, guint64 *number)
@@ -46,9 +44,6 @@ next_field (PlSlice *rest, PlField *field)
   }
   if (size > at.len)
     return FALSE;
-  /* Stepping from weight to weight would otherwise leave a huge page mapped at each. */
-  if (G_UNLIKELY (size >= LARGE_FIELD))
-    pl_source_release_up_to (at.data);
   *field = (PlField){ tag >> 3, tag & 7, { size, at.data }, { rest->len - at.len + size, rest->data } };
   *rest = (PlSlice){ at.len - size, at.data + size };
   return TRUE;

@@ -1,5 +1,6 @@
 #include "core/graph/copy.h"
 
+#include "core/graph/data-file.h"
 #include "core/graph/walk.h"
 
 struct PlCopier {
@@ -156,6 +157,8 @@ pl_model_copy_shell (const PlModel *model)
   g_array_append_vals (copy->opsets, model->opsets->data, model->opsets->len);
   for (guint i = 0; i < model->weight_files->len; i++)
     g_ptr_array_add (copy->weight_files, g_strdup (model->weight_files->pdata[i]));
+  for (guint i = 0; i < model->open_files->len; i++)
+    g_ptr_array_add (copy->open_files, pl_data_file_ref (model->open_files->pdata[i]));
   for (guint i = 0; i < model->functions->len; i++) {
     PlFunction function = g_array_index (model->functions, PlFunction, i);
     g_autofree PlAttr *defaults = copy_attrs (copier, function.defaults, function.n_defaults);

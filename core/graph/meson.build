@@ -3,6 +3,8 @@ library_sources += files(
   'attr.c',
   'check.c',
   'copy.c',
+  'data-file.c',
+  'deferred.c',
   'dim.c',
   'error.c',
   'find.c',

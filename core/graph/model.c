@@ -1,5 +1,6 @@
 #include "core/graph/model.h"
 
+#include "core/graph/data-file.h"
 #include "core/graph/error.h"
 #include "core/graph/memory-private.h"
 
@@ -29,6 +30,7 @@ pl_model_new (int opset)
   model->opsets = g_array_new (FALSE, FALSE, sizeof (PlOpset));
   model->functions = g_array_new (FALSE, FALSE, sizeof (PlFunction));
   model->weight_files = g_ptr_array_new_with_free_func (g_free);
+  model->open_files = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_data_file_unref);
   model->nodes = g_ptr_array_new_with_free_func (clear_node);
   model->values = g_ptr_array_new ();
   model->graphs = g_ptr_array_new_with_free_func (clear_graph);
@@ -47,6 +49,7 @@ pl_model_free (PlModel *model)
   g_array_unref (model->opsets);
   g_array_unref (model->functions);
   g_ptr_array_unref (model->weight_files);
+  g_ptr_array_unref (model->open_files);
   g_ptr_array_unref (model->nodes);
   g_ptr_array_unref (model->values);
   g_ptr_array_unref (model->graphs);
@@ -90,12 +93,22 @@ pl_model_opset_of (const PlModel *model, const char *domain)
 }
 
 gboolean
+pl_model_is_intact (const PlModel *model, GError **error)
+{
+  for (guint i = 0; i < model->open_files->len; i++)
+    if (!pl_data_file_check (model->open_files->pdata[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
 pl_model_has_weights (const PlModel *model, GError **error)
 {
-  return model->missing_weights == NULL
-         || pl_fail (error, PL_ERROR_INVALID,
-                     "the weights file %s is missing, so the model can be shown, but not optimised, run or written",
-                     model->missing_weights);
+  if (model->missing_weights == NULL)
+    return pl_model_is_intact (model, error);
+  return pl_fail (error, PL_ERROR_INVALID,
+                  "the weights file %s is missing, so the model can be shown, but not optimised, run or written",
+                  model->missing_weights);
 }
 
 /* Nodes, values and the lists between them each lie together, so that a walk over the graph does not drag names and

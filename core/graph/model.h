@@ -54,6 +54,8 @@ struct PlModel {
   const char
       *missing_weights; /* may be NULL: the first such file that was not found; see PL_READ_EVEN_WITHOUT_WEIGHTS */
 
+  GPtrArray *open_files; /* private: those in which its deferred tensors lie */
+
   GPtrArray *nodes;    /* every node that ever was, by id */
   GPtrArray *values;   /* likewise */
   GPtrArray *graphs;   /* likewise */
@@ -83,6 +85,9 @@ PL_API gint64 pl_model_opset_of (const PlModel *model, const char *domain);
 
 /* If a weights file is missing, the error says so. Whatever needs the elements of constants asks first. */
 gboolean pl_model_has_weights (const PlModel *model, GError **error);
+/* A part of that: whether the files in which its large weights were left are as they were when it was read. If not, the
+ * error is G_IO_ERROR_WRONG_ETAG, and what was derived from the weights' elements meanwhile may be wrong. */
+PL_API gboolean pl_model_is_intact (const PlModel *model, GError **error);
 
 /* Whatever a graph, value or function points to must live as long as the model. These see to that, and pass NULL on. */
 gpointer pl_model_copy_memory (PlModel *model, gconstpointer memory, gsize size);

@@ -1,5 +1,6 @@
 #include "core/graph/tensor.h"
 
+#include "core/graph/deferred.h"
 #include "core/graph/error.h"
 #include "core/graph/floats.h"
 #include "core/graph/memory-private.h"
@@ -67,6 +68,15 @@ pl_tensor_new_from_bytes (const PlType *type, GBytes *bytes)
 }
 
 PlTensor *
+pl_tensor_new_deferred (const PlType *type, PlDeferred *deferred)
+{
+  PlTensor *tensor = create (type, pl_type_bytes (type), 0);
+  tensor->raw = NULL;
+  tensor->deferred = deferred;
+  return tensor;
+}
+
+PlTensor *
 pl_tensor_new_ints (const gint64 *numbers, int count)
 {
   gsize size = (count < 0 ? 1 : count) * sizeof (gint64);
@@ -83,6 +93,7 @@ pl_tensor_view (const PlTensor *tensor, const PlType *type)
   PlTensor *view = create (type, tensor->size, 0);
   view->parent = pl_tensor_ref (tensor->parent != NULL ? tensor->parent : tensor);
   view->raw = tensor->raw;
+  view->deferred = tensor->deferred;
   return view;
 }
 
@@ -99,6 +110,8 @@ pl_tensor_unref (PlTensor *tensor)
 {
   if (tensor == NULL || !g_atomic_int_dec_and_test (&tensor->references))
     return;
+  if (tensor->deferred != NULL && tensor->parent == NULL)
+    pl_deferred_free (tensor->deferred);
   g_bytes_unref (tensor->extra);
   g_bytes_unref (tensor->storage);
   pl_tensor_unref (tensor->parent);
@@ -109,6 +122,8 @@ pl_tensor_unref (PlTensor *tensor)
 const void *
 pl_tensor_data (const PlTensor *tensor)
 {
+  if (tensor->deferred != NULL)
+    return pl_deferred_pin (tensor);
   if (GPOINTER_TO_SIZE (tensor->raw) % MAX (pl_elem_size (tensor->type.elem), 1) == 0)
     return tensor->raw;
 
@@ -149,6 +164,14 @@ load (const PlTensor *tensor, gsize index)
 {
   Element element = { .u64 = 0 };
   const guint8 *raw = tensor->raw;
+  guint8 fetched[sizeof element];
+
+  if (G_UNLIKELY (raw == NULL)) {
+    gsize bits = pl_elem_bits (tensor->type.elem);
+    pl_deferred_peek (tensor, index * bits / 8, MAX (bits / 8, 1), fetched);
+    raw = fetched;
+    index = bits < 8 ? index % (8 / bits) : 0;
+  }
   switch (pl_elem_is_numeric (tensor->type.elem) ? pl_elem_bits (tensor->type.elem) : 0) {
   case 64: memcpy (&element, raw + 8 * index, 8); break;
   case 32: memcpy (&element, raw + 4 * index, 4); break;
@@ -249,7 +272,9 @@ pl_tensor_copy (PlTensor *target, gsize to, const PlTensor *source, gsize from, 
 {
   gsize size = pl_elem_size (source->type.elem);
 
-  if (size > 0)
+  if (size > 0 && source->deferred != NULL)
+    pl_deferred_peek (source, from * size, count * size, (char *) pl_tensor_fill (target) + to * size);
+  else if (size > 0)
     memcpy ((char *) pl_tensor_fill (target) + to * size, (const char *) source->raw + from * size, count * size);
   for (gsize i = 0; size == 0 && i < count; i++)
     store (target, to + i, load (source, from + i));
@@ -284,15 +309,22 @@ pl_tensor_pack (const PlTensor *codes, PlElem elem)
 gboolean
 pl_tensor_equal (const PlTensor *a, const PlTensor *b)
 {
-  return pl_type_identical (&a->type, &b->type) && a->size == b->size
-         && (a->raw == b->raw || memcmp (a->raw, b->raw, a->size) == 0);
+  if (!pl_type_identical (&a->type, &b->type) || a->size != b->size)
+    return FALSE;
+  if (a->deferred != NULL || b->deferred != NULL)
+    return pl_deferred_equal (a, b);
+  return a->raw == b->raw || memcmp (a->raw, b->raw, a->size) == 0;
 }
 
 guint
 pl_tensor_hash (const PlTensor *tensor)
 {
-  const guint8 *raw = tensor->raw;
+  guint8 head[HASHED_BYTES];
+  const guint8 *raw = tensor->deferred != NULL ? head : tensor->raw;
   guint hash = tensor->type.elem;
+
+  if (tensor->deferred != NULL)
+    pl_deferred_peek (tensor, 0, sizeof head, head);
   for (int i = 0; i < tensor->type.rank; i++)
     hash = hash * 31 + (guint) tensor->type.dims[i];
   for (gsize i = 0; i < MIN (tensor->size, HASHED_BYTES); i++)
@@ -305,10 +337,16 @@ pl_tensor_is_all (const PlTensor *tensor, double number)
 {
   if (!pl_elem_is_plain (tensor->type.elem))
     return FALSE;
-  for (gsize i = 0; i < tensor->count; i++)
+  /* The first elements settle it for nearly every weight. */
+  for (gsize i = 0; tensor->deferred != NULL && i < HASHED_BYTES / pl_elem_size (tensor->type.elem); i++)
     if (pl_tensor_get (tensor, i) != number)
       return FALSE;
-  return TRUE;
+
+  g_autoptr (PlTensor) loaded = pl_tensor_load (tensor, NULL);
+  for (gsize i = 0; loaded != NULL && i < loaded->count; i++)
+    if (pl_tensor_get (loaded, i) != number)
+      return FALSE;
+  return loaded != NULL;
 }
 
 static void

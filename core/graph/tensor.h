@@ -7,13 +7,17 @@
 #define PL_MAX_TENSOR_BYTES (G_GINT64_CONSTANT (16) << 30)
 
 typedef struct PlTensor PlTensor;
+typedef struct PlDeferred PlDeferred;
 
 struct PlTensor {
-  PlType type;     /* static */
-  gsize count;     /* elements */
-  gsize size;      /* bytes */
-  const void *raw; /* little-endian, row-major and maybe unaligned: for memcpy and memcmp; else see pl_tensor_data () */
-  GBytes *extra;   /* owned, may be NULL: what the file said of it that Passlens does not interpret */
+  PlType type; /* static */
+  gsize count; /* elements */
+  gsize size;  /* bytes */
+  /* Little-endian, row-major and maybe unaligned: for memcpy and memcmp; else see pl_tensor_data (). NULL for a
+   * deferred tensor, which is a large weight that is still in its file or has yet to be computed. Kernels are given
+   * none. */
+  const void *raw;
+  GBytes *extra;       /* owned, may be NULL: what the file said of it that Passlens does not interpret */
   gboolean is_missing; /* its weights file was not found, so only its type is true; the elements read as zeros */
 
   /*< private >*/
@@ -21,6 +25,7 @@ struct PlTensor {
   GBytes *storage;
   PlTensor *parent;
   void *aligned;
+  PlDeferred *deferred; /* the parent's, in a view */
 };
 
 /* Whether a static type is within PL_MAX_TENSOR_BYTES. */
@@ -41,7 +46,11 @@ PL_API PlTensor *pl_tensor_ref (const PlTensor *tensor);
 PL_API void pl_tensor_unref (PlTensor *tensor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTensor, pl_tensor_unref)
 
-/* The elements, aligned. The first call on an unaligned slice of a file copies it. */
+/* The tensor with its elements in memory: itself, unless it is deferred. Unref the result when done with them. It fails
+ * if there is no memory, or if the file has changed. */
+PL_API PlTensor *pl_tensor_load (const PlTensor *tensor, GError **error);
+/* The elements, aligned. The first call on an unaligned or deferred tensor makes a copy that lasts as long as the
+ * tensor, so a pass should load a weight first. */
 PL_API const void *pl_tensor_data (const PlTensor *tensor);
 /* The elements of a tensor that the caller has made and not yet shared. */
 PL_API void *pl_tensor_fill (PlTensor *tensor);

@@ -206,7 +206,8 @@ pl_profile_measure (PlProfile *profile, const PlModel *model, const PlGiven *giv
   gboolean partial = !pl_model_can_run (model, &obstacle);
   g_autofree guint *rows = index_rows (profile, model);
   Meter meter = { profile, model, rows };
-  g_autoptr (PlExecutor) plain = pl_executor_new (model, &(PlRunSettings){ .partial = partial }, NULL);
+  g_autoptr (PlExecutor) plain =
+      pl_executor_new (model, &(PlRunSettings){ .partial = partial, .keeps_weights = repeat > 1 }, NULL);
   g_autoptr (PlExecutor) observed =
       pl_executor_new (model, &(PlRunSettings){ .partial = partial, .observe = observe, .data = &meter }, NULL);
   g_autoptr (PlFeeder) feeder = pl_feeder_new (model, given, seed);

@@ -1,6 +1,7 @@
 /* Builds the replacement of a rule that has matched. Only what the result needs is made. */
 #include "core/rewrite/pattern-private.h"
 
+#include "core/eval/recipe.h"
 #include "core/eval/static-faults.h"
 #include "core/rewrite/match-private.h"
 #include "core/rewrite/target-private.h"
@@ -319,6 +320,7 @@ compute_now (const Builder *builder, const PlNode *node)
   if (!pl_node_evaluate (node, inputs, results, NULL, NULL, &error))
     return decline_as_invalid (builder, error->message);
 
+  pl_node_defer_results (node, inputs, results);
   PlValue *value = pl_rewrite_const_for (builder->rewriter, node, "value", results[0]);
   for (guint i = 0; i < node->n_outputs; i++)
     pl_tensor_unref (results[i]);

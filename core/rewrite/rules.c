@@ -214,7 +214,7 @@ read_source (GBytes *source, GError **error)
 PlRules *
 pl_rules_read (const char *path, GError **error)
 {
-  g_autoptr (GBytes) source = pl_source_read (path, PL_READ_MAPPED, NULL, error);
+  g_autoptr (GBytes) source = pl_source_read (path, NULL, error);
   PlRules *rules = source != NULL ? read_source (source, error) : NULL;
 
   if (rules == NULL)

@@ -281,7 +281,7 @@ pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
       report_edits (session, error)
       && (session->setup.conversion == NULL || pl_conversion_run (session->setup.conversion, &driver, error))
       && run_stages (&driver, session->setup.stages, session->setup.options->stop_after, error)
-      && run_stages (&driver, session->setup.then, -1, error);
+      && run_stages (&driver, session->setup.then, -1, error) && pl_model_is_intact (session->model, error);
   note_whether_passes_ran (session);
   return session->has_finished;
 }

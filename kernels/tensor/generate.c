@@ -92,7 +92,7 @@ run_constant_of_shape (PlCall *call)
       pl_tensor_copy (call->results[0], i, value->tensor, 0, 1);
     return has_room;
   }
-  return fill (call, value != NULL ? value->tensor->raw : &(float){ 0 });
+  return fill (call, value != NULL ? pl_tensor_data (value->tensor) : &(float){ 0 });
 }
 
 static gboolean

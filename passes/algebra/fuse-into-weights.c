@@ -114,7 +114,9 @@ response (const Fusion *fusion, double *peak)
 static gboolean
 require_channels (PlMatch *match, const Fusion *fusion, const PlTensor *spread)
 {
-  const PlTensor *old = pl_layer_weight (&fusion->layer);
+  const PlTensor *weight = pl_layer_weight (&fusion->layer);
+  g_autoptr (PlTensor) loaded = weight->type.elem == PL_F16 ? pl_tensor_load (weight, NULL) : NULL;
+  const PlTensor *old = loaded != NULL ? loaded : weight;
   gsize stride = 1;
   g_autofree float *exact = old->type.elem == PL_F16 ? g_new (float, old->count) : NULL;
 

@@ -1,7 +1,9 @@
 /* Op(c1, c2, …)  =>  c */
+#include "core/eval/recipe.h"
 #include "core/graph/text.h"
 #include "core/rewrite/quantized.h"
 #include "passes/builtin.h"
+#include "passes/support/arguments.h"
 #include "passes/support/branches.h"
 
 #include <math.h>
@@ -70,16 +72,33 @@ growth (const PlNode *node, PlTensor *const *results)
   return bytes;
 }
 
-static gboolean
-evaluate (PlMatch *match, const PlNode *node, PlTensor **results)
+/* A weight on the disk is reshaped or transposed without being read. The shape rule has accepted the node if it gave
+ * the result a type. */
+static PlTensor *
+rearrange (PlMatch *match, const PlNode *node, const PlTensor *weight)
 {
-  g_autofree const PlTensor **inputs = g_new (const PlTensor *, node->n_inputs);
+  const PlType *type = &node->outputs[0]->facts.type;
+  PlInts perm;
+
+  if (type->elem != weight->type.elem || pl_type_bytes (type) != (gint64) weight->size)
+    return NULL;
+  if (pl_node_has_trait (node, PL_OP_RESHAPES))
+    return pl_tensor_view (weight, type);
+  return pl_node_is (node, "Transpose") && pl_require_perm (match, node, &perm)
+             ? pl_node_defer_permutation (node, weight, perm.at)
+             : NULL;
+}
+
+static gboolean
+evaluate (PlMatch *match, const PlNode *node, const PlTensor *const *inputs, PlTensor **results)
+{
   g_autoptr (GError) error = NULL;
 
-  for (guint i = 0; i < node->n_inputs; i++)
-    inputs[i] = pl_value_constant (node->inputs[i]);
-  if (!pl_node_evaluate (node, inputs, results, NULL, NULL, &error)
-      && g_error_matches (error, PL_ERROR, PL_ERROR_FAULT))
+  if (node->n_inputs > 0 && inputs[0] != NULL && inputs[0]->raw == NULL && node->n_outputs == 1
+      && node->outputs[0] != NULL)
+    results[0] = rearrange (match, node, inputs[0]);
+  if ((node->n_outputs != 1 || results[0] == NULL) && !pl_node_evaluate (node, inputs, results, NULL, NULL, &error)
+      && (error->domain != PL_ERROR || error->code == PL_ERROR_FAULT))
     return pl_match_abort (match, g_steal_pointer (&error));
   return pl_require (match, error == NULL,
                      g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) ? "no-kernel" : "kernel-declined", node,
@@ -120,11 +139,15 @@ fold (PlMatch *match, const PlNode *node)
   g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
   g_ptr_array_set_size (held, (gint) node->n_outputs);
   PlTensor **results = (PlTensor **) held->pdata;
-  if (!evaluate (match, node, results)
+  g_autofree const PlTensor **inputs = g_new (const PlTensor *, node->n_inputs);
+  for (guint i = 0; i < node->n_inputs; i++)
+    inputs[i] = pl_value_constant (node->inputs[i]);
+  if (!evaluate (match, node, inputs, results)
       || (growth (node, results) > expected && !pl_require_room (match, growth (node, results)))
       || !require_same_steps (match, node, results))
     return FALSE;
 
+  pl_node_defer_results (node, inputs, results);
   PlRewriter *rewriter =
       pl_match_fire (match, "%N (%s) has only constant inputs, so it becomes a constant.", node, node->op);
   /* A constant that stays keeps its control edges, but what it held on a branch must stay there. */

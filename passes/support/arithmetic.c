@@ -1,5 +1,6 @@
 #include "passes/support/arithmetic.h"
 
+#include "core/eval/recipe.h"
 #include "core/graph/floats.h"
 
 #include <float.h>
@@ -21,8 +22,8 @@ pl_compute (const PlNode *beside, const char *op, const PlTensor *a, const PlTen
                   .outputs = ports };
   PlTensor *result = NULL;
 
-  if (a != NULL && b != NULL)
-    pl_node_evaluate (&node, (const PlTensor *[]){ a, b }, &result, NULL, NULL, NULL);
+  if (a != NULL && b != NULL && pl_node_evaluate (&node, (const PlTensor *[]){ a, b }, &result, NULL, NULL, NULL))
+    pl_node_defer_results (&node, (const PlTensor *[]){ a, b }, &result);
   return result;
 }
 
@@ -57,10 +58,13 @@ peak_of_f32 (const char *raw, gsize count)
 }
 
 double
-pl_tensor_peak (const PlTensor *tensor)
+pl_tensor_peak (const PlTensor *given)
 {
+  g_autoptr (PlTensor) tensor = pl_tensor_load (given, NULL);
   double peak = 0;
 
+  if (tensor == NULL)
+    return NAN;
   if (tensor->type.elem == PL_F32)
     return peak_of_f32 (tensor->raw, tensor->count);
   for (gsize i = 0; i < tensor->count && !isnan (peak); i++) {

@@ -8,6 +8,7 @@ tests += {
   'lessons': {'sources': files('lessons.c'), 'dependencies': ui},
   'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-large': {'sources': files('large.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }
 tools += executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)

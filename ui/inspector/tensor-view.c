@@ -58,6 +58,12 @@ finish_measuring (PlJob *job, gpointer data)
 {
   PlTensorView *self = data;
 
+  /* The first values may have been read from a file that has changed since. */
+  if (job->error != NULL) {
+    pl_label_printf (self->values, "Its values are not available: %s.", job->error->message);
+    gtk_widget_set_visible (GTK_WIDGET (self->histogram), FALSE);
+    return;
+  }
   memcpy (self->spreads, job->output, sizeof self->spreads);
   g_autofree char *range = pl_spread_describe (&self->spreads[0]), *before = pl_spread_describe (&self->spreads[1]);
   gtk_label_set_label (self->range, range);

@@ -1,7 +1,13 @@
 /* Checking the numbers of every step in the background. */
 #include "ui/model/document-private.h"
 
+#include "core/graph/data-file.h"
+
 #include <math.h>
+
+/* Checking reads all weights several times. Above this multiple of what is copied, which makes 1 GiB, it is not begun
+ * unasked. */
+enum { CHECKED_UNASKED = 32 };
 
 void
 pl_document_show_culprit (PlDocument *self)
@@ -25,6 +31,11 @@ finish_checks (PlJob *job, gpointer data)
 {
   PlDocument *self = data;
 
+  /* Weights that changed under the checks may have made a sound step look wrong. */
+  if (g_error_matches (job->error, G_IO_ERROR, PL_IO_ERROR_STALE)) {
+    pl_checks_unref (self->checks);
+    self->checks = pl_checks_new (self->timeline->last, &self->setup);
+  }
   /* Whoever opens several files wants to see where they part, unless they have begun to look for themselves. */
   if (!pl_document_failed (self, job) && pl_checks_whole (self->checks)->step > 0 && pl_document_is_series (self)
       && !self->is_touched)
@@ -45,6 +56,17 @@ pl_document_check (PlDocument *self)
   if (self->timeline->last > 0)
     pl_document_start (self, &checking, replica, pl_checks_ref (self->checks));
   pl_document_changed (self, PL_CHANGED_CHECKS);
+}
+
+gboolean
+pl_document_checks_on_request (const PlDocument *self)
+{
+  const GPtrArray *models = self->replica->source->models;
+
+  for (guint i = 0; i < models->len; i++)
+    if ((guint64) ((const PlModel *) models->pdata[i])->weight_bytes / CHECKED_UNASKED > pl_copy_limit ())
+      return TRUE;
+  return FALSE;
 }
 
 gboolean

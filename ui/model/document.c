@@ -1,6 +1,7 @@
 /* A document's life: opening files, running the pipeline, and watching for changes on disk. */
 #include "ui/model/document-private.h"
 
+#include "core/graph/data-file.h"
 #include "core/graph/text.h"
 #include "core/rewrite/rules.h"
 
@@ -41,6 +42,7 @@ pl_document_set_problem (PlDocument *self, const char *message)
 gboolean
 pl_document_failed (PlDocument *self, const PlJob *job)
 {
+  self->is_stale |= g_error_matches (job->error, G_IO_ERROR, PL_IO_ERROR_STALE);
   if (g_error_matches (job->error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     pl_document_notify (self, "Cancelled");
   else if (job->error != NULL)
@@ -106,6 +108,19 @@ on_source_changed (PlDocument *self, GFile *file, GFile *other, GFileMonitorEven
     self->is_stale = TRUE;
     pl_document_changed (self, PL_CHANGED_STATUS);
   }
+}
+
+static void
+watch_source (PlDocument *self, const PlSource *source)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new ();
+
+  for (guint i = 0; source->paths != NULL && i < source->models->len; i++) {
+    g_ptr_array_add (paths, source->paths[i]);
+    g_ptr_array_extend (paths, ((const PlModel *) source->models->pdata[i])->weight_files, NULL, NULL);
+  }
+  g_ptr_array_add (paths, NULL);
+  watch (self, self->source_monitors, (char **) paths->pdata, G_CALLBACK (on_source_changed));
 }
 
 static void
@@ -242,7 +257,8 @@ finish_run (PlJob *job, gpointer data)
   gboolean was_touched = self->is_touched;
   pl_document_go (self, destination, request->aim);
   self->is_touched = was_touched;
-  pl_document_check (self);
+  if (!pl_document_checks_on_request (self))
+    pl_document_check (self);
 }
 
 static const PlJobType running = {
@@ -331,8 +347,8 @@ finish_load (PlJob *job, gpointer data)
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
   self->is_stale = self->is_touched = FALSE;
-  watch (self, self->source_monitors, request->paths, G_CALLBACK (on_source_changed));
   adopt (self, job, PL_CHANGED_SOURCE | (keeps_picture ? 0 : PL_CHANGED_PICTURE) | PL_CHANGED_DETAILS);
+  watch_source (self, job->replica->source);
   start_run (self, request->options,
              &(OpenRequest){ .node = request->node,
                              .pass = request->pass,

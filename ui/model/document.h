@@ -149,6 +149,8 @@ gboolean pl_document_is_finding_remedies (const PlDocument *self);
 /* ---- The numbers: document-checks.c ---- */
 
 gboolean pl_document_is_checking (const PlDocument *self);
+/* Whether the model is so large that its numbers are checked only by pl_document_check (). */
+gboolean pl_document_checks_on_request (const PlDocument *self);
 /* Starts the checks over. */
 void pl_document_check (PlDocument *self);
 /* Likewise: with the next seed in place of the user's inputs, with these files, or with the tolerance that the user

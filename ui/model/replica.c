@@ -31,7 +31,7 @@ pl_source_open (const char *const *paths, const PlProgress *progress, GError **e
   g_autoptr (PlSource) source = new_source ();
 
   /* Several files are compared, which takes their weights. */
-  PlReadMode mode = PL_READ_OWNED | (g_strv_length ((char **) paths) == 1 ? PL_READ_EVEN_WITHOUT_WEIGHTS : 0);
+  PlReadMode mode = g_strv_length ((char **) paths) == 1 ? PL_READ_EVEN_WITHOUT_WEIGHTS : PL_READ_MAPPED;
 
   source->paths = g_strdupv ((char **) paths);
   for (; *paths != NULL; paths++) {
@@ -137,7 +137,7 @@ pl_replica_prepare (PlReplica *replica, const PlProgress *progress, GError **err
     if (!replica->is_preview && replica->problem == NULL
         && pl_model_has_weights (pl_session_model (session), &replica->problem))
       pl_session_run (session, progress, &replica->problem);
-    if (!pl_progress_step (progress, "", -1, error)) {
+    if (!pl_progress_step (progress, "", -1, error) || !pl_model_is_intact (pl_session_model (session), error)) {
       g_clear_error (&replica->problem);
       return FALSE;
     }

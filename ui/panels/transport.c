@@ -84,7 +84,12 @@ show_status (PlTransport *self, const PlDocument *document)
   /* An open popover stays through a quick check. */
   gboolean has_verdict = document->timeline->last > 0
                          && (!pl_document_is_checking (document) || gtk_widget_get_mapped (GTK_WIDGET (self->setup)));
-  gtk_stack_set_visible_child_name (self->status, is_busy ? "busy" : has_verdict ? "checked" : "none");
+  gboolean awaits_request = has_verdict && !pl_document_is_checking (document)
+                            && pl_checks_whole (document->checks) == NULL && pl_document_checks_on_request (document);
+  gtk_stack_set_visible_child_name (self->status, is_busy          ? "busy"
+                                                  : awaits_request ? "unchecked"
+                                                  : has_verdict    ? "checked"
+                                                                   : "none");
 }
 
 static void
