@@ -5,6 +5,7 @@
 #include "core/formats/declarations-private.h"
 #include "core/graph/walk.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -81,13 +82,13 @@ pl_notation_print_type (const PlType *type, GString *text)
   g_string_append_c (text, ']');
 }
 
-/* The fewest digits, from six up, that give the same number. A point tells it from an integer. */
+/* The fewest digits that give the same number. A point tells it from an integer. */
 static void
 print_real (double number, PlElem elem, GString *text)
 {
   char digits[G_ASCII_DTOSTR_BUF_SIZE], format[8];
 
-  for (int precision = 6; precision <= 17; precision++) {
+  for (int precision = elem == PL_F64 ? DBL_DIG : FLT_DIG; precision <= 17; precision++) {
     g_snprintf (format, sizeof format, "%%.%dg", precision);
     double back = g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, format, number), NULL);
     if (isnan (number) || (elem == PL_F64 ? back : (float) back) == number)

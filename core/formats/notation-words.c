@@ -280,7 +280,8 @@ pl_notation_decode (gconstpointer bytes, gsize size, GError **error)
     return NULL;
   }
   if (size >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0)) {
-    text = converted = g_convert (text, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    converted = g_convert (text, (gssize) size, "UTF-8", "UTF-16", NULL, &size, NULL);
+    text = converted;
     if (text == NULL) {
       pl_fail (error, PL_ERROR_INVALID, "the text starts as UTF-16, and then is not");
       return NULL;

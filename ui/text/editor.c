@@ -6,6 +6,7 @@
 #include "ui/panel.h"
 #include "ui/parts.h"
 
+#include <glib/gstdio.h>
 #include <gtksourceview/gtksource.h>
 #include <string.h>
 
@@ -179,15 +180,15 @@ replace_text (PlEditor *self, const char *text, const char *path)
 static char *
 read_text (const char *path, GError **error)
 {
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
+  g_autofree char *bytes = NULL;
+  gsize size;
+  GStatBuf status;
 
-  if (file == NULL)
-    return NULL;
-  if (g_mapped_file_get_length (file) > PL_MAX_TYPED_BYTES) {
+  if (g_stat (path, &status) == 0 && status.st_size > PL_MAX_TYPED_BYTES) {
     pl_fail (error, PL_ERROR_UNSUPPORTED, "the text passes the text pane's limit of %d KiB", PL_MAX_TYPED_BYTES >> 10);
     return NULL;
   }
-  return pl_notation_decode (g_mapped_file_get_contents (file), g_mapped_file_get_length (file), error);
+  return g_file_get_contents (path, &bytes, &size, error) ? pl_notation_decode (bytes, size, error) : NULL;
 }
 
 static gboolean
@@ -244,7 +245,9 @@ pl_editor_append (PlEditor *self, const char *text)
   gtk_text_buffer_get_end_iter (self->buffer, &end);
   gtk_text_buffer_insert (self->buffer, &end, text, -1);
   gtk_text_buffer_place_cursor (self->buffer, &end);
-  gtk_text_view_scroll_mark_onscreen (self->view, gtk_text_buffer_get_insert (self->buffer));
+  /* A view that has no size yet would scroll even a short text. */
+  if (gtk_widget_get_height (GTK_WIDGET (self->view)) > 0)
+    gtk_text_view_scroll_mark_onscreen (self->view, gtk_text_buffer_get_insert (self->buffer));
 }
 
 static gboolean

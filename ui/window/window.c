@@ -116,6 +116,7 @@ on_changed (PlWindow *self, PlChanged what)
     self->shows_welcome = FALSE;
     gtk_stack_page_set_visible (self->passes_page, !pl_document_is_series (document));
     if (self->is_leaving_lesson) {
+      self->is_leaving_lesson = FALSE;
       pl_lesson_panel_close (self->lesson);
       gtk_stack_page_set_visible (self->lesson_page, FALSE);
       gtk_stack_set_visible_child_name (self->panels, "timeline");

@@ -144,6 +144,29 @@ test_round_trip (void)
   }
 }
 
+/* Typing goes through every kind of broken text. Each is refused with a message, or else can be written again. */
+static void
+test_half_typed (void)
+{
+  static const char typed[] = "\"\\<>()[]{},=#;\n _1a";
+  g_autofree char *whole = NULL;
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+  gsize length;
+
+  g_assert_true (g_file_get_contents (test_source ("tests/fuzz/cases/graph/every-form.graph"), &whole, &length, NULL));
+  for (gsize i = 0; i < 2 * length; i++) {
+    g_autofree char *text = g_strdup (whole);
+    g_autoptr (GError) error = NULL;
+    text[i / 2] = typed[i % 2 == 0 ? (gint32) strlen (typed) : g_rand_int_range (random, 0, sizeof typed - 1)];
+    g_autoptr (PlModel) model = pl_notation_read (text, NULL, NULL, &error);
+    g_assert_true ((model == NULL) == (error != NULL));
+    if (model != NULL) {
+      g_autofree char *again = print (model);
+      assert_contains (again, "version 1\n");
+    }
+  }
+}
+
 static void
 test_too_large (void)
 {
@@ -198,6 +221,7 @@ main (int argc, char **argv)
   g_test_add_func ("/notation/examples", test_examples);
   g_test_add_func ("/notation/files-as-saved", test_files_as_saved);
   g_test_add_func ("/notation/round-trip", test_round_trip);
+  g_test_add_func ("/notation/half-typed", test_half_typed);
   g_test_add_func ("/notation/too-large", test_too_large);
   g_test_add_func ("/notation/pieces", test_pieces);
   return g_test_run ();
