@@ -150,6 +150,27 @@ pl_document_pin (PlDocument *self, const char *axis, const char *size)
 }
 
 void
+pl_document_set_target (PlDocument *self, const char *option, const char *value)
+{
+  g_autoptr (PlOptions) options = begin_edit (self);
+  g_autofree char *flag = g_strconcat ("--", option, NULL);
+  g_autoptr (GError) error = NULL;
+
+  if (strcmp (option, "opset") == 0)
+    options->opset = -1;
+  else if (strcmp (option, "target") == 0)
+    options->target = -1;
+  else if (strcmp (option, "without") == 0)
+    g_clear_pointer (&options->without, g_strfreev);
+  else
+    pl_fail (&error, PL_ERROR_INVALID, "set-target takes opset, without or target, not %s", option);
+  if (error == NULL && (*value == '\0' || pl_options_parse (options, (const char *[]){ flag, value, NULL }, &error)))
+    end_edit (self, options);
+  else
+    pl_document_set_problem (self, error->message);
+}
+
+void
 pl_document_add_rules (PlDocument *self, const char *path)
 {
   g_autoptr (PlOptions) options = begin_edit (self);

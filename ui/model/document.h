@@ -176,6 +176,8 @@ void pl_document_move_pass (PlDocument *self, const char *pass, guint place);
 void pl_document_keep (PlDocument *self, const char *glob, gboolean kept);
 /* An empty size frees the axis. */
 void pl_document_pin (PlDocument *self, const char *axis, const char *size);
+/* `option` is opset, without or target. An empty value unsets it. */
+void pl_document_set_target (PlDocument *self, const char *option, const char *value);
 void pl_document_add_rules (PlDocument *self, const char *path);
 /* Uses one rule file in place of another, as no step to undo. Either may be NULL. */
 void pl_document_swap_rules (PlDocument *self, const char *old, const char *path);

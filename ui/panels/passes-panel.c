@@ -1,17 +1,23 @@
 #include "ui/panels/passes-panel.h"
 
+#include "core/eval/op.h"
 #include "ui/panels/pass-row.h"
 #include "ui/parts.h"
 
 #include <string.h>
 
-enum { MOST_AXES = 32 };
+enum { MOST_AXES = 32, OLDEST_OPSET = 7 };
 
 struct _PlPassesPanel {
   PlPanel parent;
   GtkListBox *passes;
   GtkBox *axes, *kept;
   GtkWidget *axes_group, *kept_group;
+  GtkDropDown *opset;
+  GtkEditable *without;
+  GtkCheckButton *runtime;
+  int loaded_opset;
+  gboolean is_showing; /* the controls are being set to the options, not by the user */
 };
 
 G_DEFINE_FINAL_TYPE (PlPassesPanel, pl_passes_panel, PL_TYPE_PANEL)
@@ -91,6 +97,62 @@ show_kept (PlPassesPanel *self, char **globs)
 }
 
 static void
+set_target (PlPassesPanel *self, const char *option, const char *value)
+{
+  if (!self->is_showing)
+    gtk_widget_activate_action (GTK_WIDGET (self), "win.set-target", "(ss)", option, value);
+}
+
+/* The first item keeps the opset, and the others count down from the newest. */
+static void
+on_opset_chosen (PlPassesPanel *self)
+{
+  guint item = gtk_drop_down_get_selected (self->opset);
+  g_autofree char *opset = item > 0 ? g_strdup_printf ("%u", PL_NEWEST_OPSET + 1 - item) : g_strdup ("");
+  set_target (self, "opset", opset);
+}
+
+static void
+on_without_entered (PlPassesPanel *self)
+{
+  g_autofree char *names = g_strstrip (g_strdup (gtk_editable_get_text (self->without)));
+  set_target (self, "without", names);
+}
+
+static void
+on_runtime_toggled (PlPassesPanel *self)
+{
+  set_target (self, "target", gtk_check_button_get_active (self->runtime) ? "onnxruntime" : "");
+}
+
+static void
+list_opsets (PlPassesPanel *self, int loaded)
+{
+  g_autoptr (GtkStringList) items = gtk_string_list_new (NULL);
+
+  gtk_string_list_take (items, g_strdup_printf ("As loaded: %d", loaded));
+  for (int opset = PL_NEWEST_OPSET; opset >= OLDEST_OPSET; opset--)
+    gtk_string_list_take (items, g_strdup_printf ("%d", opset));
+  gtk_drop_down_set_model (self->opset, G_LIST_MODEL (items));
+  self->loaded_opset = loaded;
+}
+
+static void
+show_target (PlPassesPanel *self, const PlModel *loaded, const PlOptions *options)
+{
+  g_autofree char *without = options->without != NULL ? g_strjoinv (", ", options->without) : g_strdup ("");
+  gboolean converts = options->opset >= OLDEST_OPSET && options->opset <= PL_NEWEST_OPSET;
+
+  self->is_showing = TRUE;
+  if (self->loaded_opset != loaded->graph->opset)
+    list_opsets (self, loaded->graph->opset);
+  gtk_drop_down_set_selected (self->opset, converts ? PL_NEWEST_OPSET + 1 - (guint) options->opset : 0);
+  gtk_editable_set_text (self->without, without);
+  gtk_check_button_set_active (self->runtime, options->target == PL_RUNTIME_ONNXRUNTIME);
+  self->is_showing = FALSE;
+}
+
+static void
 pl_passes_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
 {
   PlPassesPanel *self = PL_PASSES_PANEL (panel);
@@ -98,6 +160,7 @@ pl_passes_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if (!(what & PL_CHANGED_TIMELINE))
     return;
   show_passes (self, document->timeline->passes);
+  show_target (self, document->replica->source->models->pdata[0], document->replica->options);
   show_axes (self, document->timeline->axes, document->replica->options);
   show_kept (self, document->replica->options->keep);
 }
@@ -112,10 +175,16 @@ pl_passes_panel_class_init (PlPassesPanelClass *class)
   pl_widget_class_bind (class, PlPassesPanel, kept);
   pl_widget_class_bind (class, PlPassesPanel, axes_group);
   pl_widget_class_bind (class, PlPassesPanel, kept_group);
+  pl_widget_class_bind (class, PlPassesPanel, opset);
+  pl_widget_class_bind (class, PlPassesPanel, without);
+  pl_widget_class_bind (class, PlPassesPanel, runtime);
 }
 
 static void
 pl_passes_panel_init (PlPassesPanel *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_swapped (self->opset, "notify::selected", G_CALLBACK (on_opset_chosen), self);
+  g_signal_connect_swapped (self->without, "activate", G_CALLBACK (on_without_entered), self);
+  g_signal_connect_swapped (self->runtime, "toggled", G_CALLBACK (on_runtime_toggled), self);
 }

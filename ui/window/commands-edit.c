@@ -66,6 +66,16 @@ pin (PlWindow *self, GVariant *parameter)
   gtk_widget_grab_focus (GTK_WIDGET (canvas_of (self)));
 }
 
+static void
+set_target (PlWindow *self, GVariant *parameter)
+{
+  const char *option, *value;
+  g_variant_get (parameter, "(&s&s)", &option, &value);
+  pl_document_set_target (self->document, option, value);
+  if (g_str_equal (option, "without"))
+    gtk_widget_grab_focus (GTK_WIDGET (canvas_of (self)));
+}
+
 static GVariant *
 is_kept (const PlDocument *document)
 {
@@ -79,6 +89,7 @@ const PlCommand pl_edit_commands[] = {
   { "add-rules", NULL, OPEN | PIPELINE, .on_window = pl_window_choose_rules },
   { "test-rules", NULL, OPEN | RULES, .on_document = pl_document_test_rules },
   { "pin", "(ays)", OPEN | PIPELINE, pin },
+  { "set-target", "(ss)", OPEN | PIPELINE, set_target },
   { "keep", NULL, EDITABLE | NODE, keep, .state = is_kept },
   { "release", "ay", EDITABLE, release },
   { "run-pass", "s", EDITABLE | SETTLED, run_pass },
