@@ -36,6 +36,9 @@ admit (PlMatch *match, const PlNode *node)
   if (pl_node_is (node->graph->owner, "Subgraph"))
     return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node->graph->owner, "the node is not fused yet",
                        "%N lies in the Subgraph %N", node, node->graph->owner);
+  if (node->opset != 0 && match->context->rewriter->converting == NULL)
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node has been converted", "%N is still at opset %d",
+                       node, node->opset);
   if (node->graph->opset < OLDEST_OPSET && node->graph->opset > 0)
     return pl_require (match, FALSE, "old-opset", node,
                        "the opset is 7 or later, where operators mean what passes take them to",

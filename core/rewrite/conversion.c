@@ -269,18 +269,22 @@ convert_nodes (PlConversion *conversion, PlDriver *driver, GError **error)
   return ok;
 }
 
-/* Why the node is left. A spelling that nearly served says more than the lack of a conversion. */
+/* Why the node is left. If the opset lacks its operator, a spelling that nearly served says more. */
 static char *
 explain (const PlDriver *driver, const PlNode *node)
 {
   PlMatch converting = { driver->context, converter->convert }, spelling = { driver->context, converter->spell_out };
   g_autoptr (PlVerdict) converted = pl_match_explain (&converting, node), spelled = pl_match_explain (&spelling, node);
-  const PlVerdict *verdict = spelled->near_miss || node->opset == 0 ? spelled : converted;
+  const PlDefinition *there = pl_definition_find (node->domain, node->op, node->graph->opset);
+  gboolean is_lacking = there == NULL || there->since > node->graph->opset || there->deprecated;
+  const PlVerdict *verdict = node->opset == 0 || (is_lacking && spelled->near_miss) ? spelled : converted;
 
   pl_match_clear (&converting);
   pl_match_clear (&spelling);
   if (node->opset != 0)
     return pl_sentence ("%s cannot be converted to opset %d: %s", node->op, node->graph->opset, verdict->message);
+  if (!verdict->near_miss && pl_match_excludes (&spelling, node))
+    return pl_sentence ("%s cannot be spelled out with other operators.", node->op);
   return pl_sentence ("%s cannot be spelled out: %s", node->op, verdict->message);
 }
 

@@ -182,6 +182,28 @@ test_stub_leads_to_its_source (void)
 }
 
 static void
+test_target (void)
+{
+  ui_launch (ui_model ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
+                                    "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
+             NULL);
+  ui_settle ();
+  ui_do ("set-target", "('opset', '20')");
+  ui_do ("run-all", NULL);
+  g_assert_true (ui_shows ("convert-opset") && ui_shows ("recognise-gelu"));
+  assert_command_reproduces ();
+
+  ui_do ("set-target", "('without', 'Erf')");
+  g_assert_true (ui_shows ("e: Erf cannot be spelled out"));
+  ui_do ("set-target", "('without', '')");
+  ui_do ("set-target", "('opset', '')");
+  g_assert_false (ui_shows ("recognise-gelu"));
+  ui_do ("set-target", "('target', 'onnxruntime')");
+  g_assert_true (ui_shows ("recognise-gelu"));
+  ui_close ();
+}
+
+static void
 test_bodies (void)
 {
   ui_launch (ui_model ("bodies.json",
@@ -550,6 +572,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/views", test_views);
   g_test_add_func ("/window/scopes-and-search", test_scopes_and_search);
   g_test_add_func ("/window/stub-leads-to-its-source", test_stub_leads_to_its_source);
+  g_test_add_func ("/window/target", test_target);
   g_test_add_func ("/window/bodies", test_bodies);
   g_test_add_func ("/window/counts-agree", test_counts_agree);
   g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);

@@ -63,7 +63,9 @@ sketch_rewrite (const PlRewrite *rewrite)
     if (!append_edited (text, rewrite, PL_NODE_OPERATOR, after) && !append_edited (text, rewrite, PL_NODE_CONST, after))
       g_string_append (text, "nothing");
   }
-  return pl_text_display (g_str_equal (text->str, "nothing → nothing") ? "Edges only" : text->str);
+  if (g_str_equal (text->str, "nothing → nothing"))
+    return g_strdup (rewrite->header != NULL ? "The model as a whole" : "Edges only");
+  return pl_text_display (text->str);
 }
 
 /* Counting walks the whole graph, so it is done at the end of each run, and the journal gives the steps in between. */
