@@ -41,6 +41,8 @@ graph_of_rewrite (const PlRewrite *rewrite)
   for (guint i = 0; i < rewrite->n_nodes; i++)
     if (rewrite->nodes[i].node == rewrite->root && rewrite->nodes[i].before.graph != NULL)
       return rewrite->nodes[i].before.graph;
+  if (rewrite->n_nodes == 0)
+    return rewrite->root->graph;
   return rewrite->nodes[0].before.graph != NULL ? rewrite->nodes[0].before.graph : rewrite->nodes[0].after.graph;
 }
 
