@@ -7,6 +7,22 @@
 
 #define NEGS "x = Input f32[4]\na = Neg(x)\nb = Neg(a)\nc = Relu(b)\ny = Output(c)\n"
 
+/* With GtkSourceView's types, GLib outgrows its first table of quarks and leaves it behind on purpose. The table is
+ * made too early for a suppression to name it, so this hook of the sanitizers keeps it in reach. */
+enum { QUARK_TABLE_BYTES = 2048 * sizeof (char *) };
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__ ((visibility ("default"), no_sanitize ("address", "thread"))) void
+__sanitizer_malloc_hook (const volatile void *memory, size_t size);
+
+void
+__sanitizer_malloc_hook (const volatile void *memory, size_t size)
+{
+  static const volatile void *volatile table;
+  if (size == QUARK_TABLE_BYTES && table == NULL)
+    table = memory;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
 static PlTextPane *
 pane (void)
 {
