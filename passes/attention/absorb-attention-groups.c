@@ -19,8 +19,8 @@ static gboolean
 absorb (PlMatch *match, const PlNode *node)
 {
   PlAttention a;
-  PlValue *grouped[3];
-  gint64 groups;
+  PlValue *grouped[3] = { NULL };
+  gint64 groups = 1;
 
   if (!pl_require_attention (match, node, &a)
       || !pl_require (match, a.past[PL_K] == NULL && pl_find_groups (match, &a, grouped, &groups), "not-repeated",

@@ -10,10 +10,10 @@ absorb (PlMatch *match, const PlNode *node)
   PlAttentionDraft draft;
   PlAttention a;
 
-  if (!pl_require_attention (match, node, &a)
-      || !pl_require (match, a.mask != NULL, PL_NOT_A_CANDIDATE, node, "the attention has a mask", "!%N has none",
-                      node))
+  if (!pl_require_attention (match, node, &a))
     return FALSE;
+  if (a.mask == NULL)
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the attention has a mask", "%N has none", node);
 
   PlDim past = a.past[PL_K] != NULL ? pl_tokens_of (a.past[PL_K]) : 0, queries = pl_tokens_of (a.qkv[PL_Q]);
   PlTriangle mask = pl_triangle_for (match, a.mask, queries, pl_dim_add (past, pl_tokens_of (a.qkv[PL_K])));

@@ -18,6 +18,7 @@ uses_nothing_else (const PlNode *node, const PlAttention *a)
 {
   guint mask = places[a->is_runtimes].mask, n_outputs = a->past[PL_K] != NULL ? 3 : 1;
   gboolean is_plain = a->qkv[PL_K] != NULL && a->qkv[PL_V] != NULL && pl_node_float (node, "softcap", 0) == 0
+                      && (a->scale != 0 || pl_node_attr (node, "scale") == NULL)
                       && (a->past[PL_K] == NULL) == (a->past[PL_V] == NULL);
 
   for (guint i = PL_V + 1; i < node->n_inputs; i++)
@@ -67,7 +68,7 @@ pl_require_attention (PlMatch *match, const PlNode *node, PlAttention *a)
                       .softmax_precision = pl_node_int (node, "softmax_precision", 0) };
   return pl_require (match, uses_nothing_else (node, a), "other-form", node,
                      "the attention has no more than a mask and a cache",
-                     "!%N has another input or output, or a softcap", node)
+                     "!%N has another input or output, a softcap, or the scale 0", node)
          && require_heads (match, node, a, PL_Q) && require_heads (match, node, a, PL_K)
          && require_heads (match, node, a, PL_V)
          && pl_require_valid (match, node,

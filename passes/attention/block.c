@@ -281,8 +281,9 @@ is_centring (PlMatch *match, const PlNode *node)
   const PlNode *most = is_operator (node, "Sub") ? node->inputs[1]->producer : NULL;
   PlInts axes;
 
-  if (!is_operator (most, "ReduceMax") || most->inputs[0] != node->inputs[0] || most->outputs[0]->n_uses != 1
-      || node->inputs[0]->n_uses != 2 || node->outputs[0]->n_uses != 1 || pl_node_int (most, "keepdims", 1) == 0)
+  if (most == NULL || !is_operator (most, "ReduceMax") || most->inputs[0] != node->inputs[0]
+      || most->outputs[0]->n_uses != 1 || node->inputs[0]->n_uses != 2 || node->outputs[0]->n_uses != 1
+      || pl_node_int (most, "keepdims", 1) == 0)
     return FALSE;
 
   gboolean was_aloud = pl_match_set_aloud (match, FALSE), has_axes = pl_require_axes (match, most, &axes);

@@ -6,6 +6,8 @@
 #include "passes/attention/triangle.h"
 #include "passes/support/arguments.h"
 
+#include <math.h>
+
 enum { OPSET_WITH_ATTENTION = 23, OPSET_WITH_IS_INF = 10 };
 enum { BATCH, HEADS, TOKENS, SIZE };
 
@@ -67,7 +69,7 @@ require_shapes (PlMatch *match, Fusion *f)
 {
   const PlAttentionBlock *block = f->block;
   const PlTransposed *operands[] = { &block->product.left, &block->product.right, &block->mix.right };
-  const PlType *scores = &block->product.result.type, *weights = &block->mix.left.type;
+  const PlType *scores = &block->product.result.type;
   const PlTransposed *result = &block->mix.result;
   const PlNode *product = block->product.node;
   gboolean is_empty = FALSE;
@@ -83,13 +85,6 @@ require_shapes (PlMatch *match, Fusion *f)
   }
   if (!pl_require (match, !is_empty, "empty-axis", product, "no operand is empty", "!an axis has the size 0"))
     return FALSE;
-
-  /* Unless a mask widens a single key, the products see to this. */
-  PlDim keys = scores->dims[scores->rank - 1], values = operands[PL_V]->type.dims[operands[PL_V]->type.rank - 2];
-  if (!pl_dim_equal (keys, values) && !pl_dim_equal (keys, weights->dims[weights->rank - 1]))
-    return pl_require_number (match, operands[PL_K]->value, keys)
-           && pl_require (match, FALSE, "widens-shape", product, "there are as many keys as values",
-                          "there are %D keys and %D values", keys, values);
 
   f->is_regrouped = block->is_reshaped || scores->rank != 4 || result->type.rank != 4;
   if (f->is_regrouped)
@@ -196,12 +191,19 @@ build_hidden_rows (Fusion *f)
   return pl_build (&f->builder, "hidden_rows", &(PlNode){ .op = "IsInf", PL_INPUTS (most) });
 }
 
-/* Whether each query provably sees a key. */
+/* Whether each row of the mask provably has a finite element. */
 static gboolean
 shows_every_row (Fusion *f)
 {
   if (f->builder.failed || f->attention.mask == NULL)
     return TRUE;
+
+  const PlNode *choice = f->attention.mask->producer;
+  double one, other;
+  if (pl_node_is (choice, "Where") && pl_node_op (choice) != NULL && pl_value_is_scalar (choice->inputs[1], &one)
+      && pl_value_is_scalar (choice->inputs[2], &other) && isfinite (one) && isfinite (other))
+    return TRUE;
+
   PlTriangle mask = pl_triangle_of (f->builder.match, f->attention.mask);
   return mask.below == 0 && (mask.above == 0 || pl_dim_at_most (0, mask.offset));
 }
@@ -253,8 +255,14 @@ expand_operands (Fusion *f)
 
   PlType queries = pl_nonempty_type (qkv[PL_Q]);
   pl_builder_offer (builder, qkv[PL_Q]);
-  if (*mask != NULL)
-    *mask = pl_build_expand (builder, *mask, &PL_SIZES (0, queries.dims[TOKENS], pl_tokens_of (qkv[PL_V])));
+  if (*mask != NULL) {
+    PlDim keys = pl_tokens_of (qkv[PL_V]);
+    /* The products see to it that there are as many keys as values, unless the mask widens a single key. */
+    if (!pl_dim_equal (pl_dim_broadcast (pl_tokens_of (qkv[PL_K]), pl_nonempty_type (*mask).dims[3]),
+                       pl_tokens_of (qkv[PL_K])))
+      qkv[PL_K] = pl_build_expand (builder, qkv[PL_K], &PL_SIZES (0, keys, 1));
+    *mask = pl_build_expand (builder, *mask, &PL_SIZES (0, queries.dims[TOKENS], keys));
+  }
   for (guint i = PL_K; i <= PL_V; i++)
     qkv[i] = pl_build_expand (builder, qkv[i], &PL_SIZES (0, queries.dims[BATCH], f->heads, 1, 1));
 }
@@ -329,7 +337,9 @@ fuse (Fusion *f)
   if (block->is_guarded && !shows_every_row (f))
     rows = build_hidden_rows (f);
   expand_operands (f);
-  if (builder->failed)
+  if (builder->failed
+      || !pl_require (builder->match, isnormal ((float) f->scale), "wrong-type", block->product.node,
+                      "the scale fits an f32", "it is %g", f->scale))
     return FALSE;
 
   PlValue *result = pl_build_cast (builder, build_attention (f, rows), old->type.elem);

@@ -81,11 +81,20 @@ fuse (PlMatch *match, const PlNode *const nodes[3], const PlAttention *a, PlValu
 }
 
 static gboolean
+is_split (const PlValue *grouped, const PlValue *repeated, gint64 groups)
+{
+  PlType shape = pl_nonempty_type (repeated);
+
+  shape.dims[1] = groups;
+  return pl_nonempty_shape_is (grouped, &shape);
+}
+
+static gboolean
 recognise (PlMatch *match, const PlNode *node)
 {
   const PlNode *nodes[3] = { node };
-  PlValue *grouped[3];
-  gint64 groups;
+  PlValue *grouped[3] = { NULL };
+  gint64 groups = 1;
   PlAttention a;
 
   if (!pl_require_attention (match, node, &a)
@@ -97,8 +106,11 @@ recognise (PlMatch *match, const PlNode *node)
   PlDim queries = pl_tokens_of (a.qkv[PL_Q]);
   gboolean has_past = !pl_dim_equal (queries, pl_tokens_of (a.qkv[PL_K]));
   return (!has_past
-          || (pl_require (match, !a.is_causal, "no-cache", node, "there are as many keys as queries", "!%N has others",
-                          node)
+          || (pl_require (match,
+                          !a.is_causal && is_split (grouped[PL_K], a.qkv[PL_K], groups)
+                              && is_split (grouped[PL_V], a.qkv[PL_V], groups),
+                          "no-cache", node, "there are as many keys as queries, or a cache of split heads",
+                          "!%N has other keys", node)
               && pl_require_cache (match, node, grouped, nodes)))
          && require_causal (match, node, &a, has_past ? pl_tokens_of (nodes[PL_K]->inputs[0]) : 0)
          && pl_require (match, a.sizes[PL_Q] % SIZE_MULTIPLE == 0 && a.sizes[PL_Q] == a.sizes[PL_V], "runtime-limit",

@@ -50,6 +50,11 @@ const Case attention_cases[] = {
     .node = "p" },
   { CORE, SCORES FLAGS "a = Where(c, z, f32[]{-inf})" GUARDED, "=> Where ReduceMax IsInf Attention Where",
     .node = "p" },
+  { CORE, SCORES FLAGS "m = Where(c, 0.0, -3e38); a = Add(z, m)" GUARDED, "=> Where Attention", .node = "p" },
+  { CORE,
+    "opset 23; q = Input f32[2,4,3,8]; t = Input f32[2,4,8,1]; v = Input f32[2,4,5,8]; z = MatMul(q, t); a = Add(z, "
+    "f32[1,1,3,5])" MIX,
+    "=> Transpose Expand Attention", .node = "p" },
   { CORE, SCORES "a = Mul(z, 0.5)" GUARDED, "=> Attention", .node = "p" },
   { CORE, SCORES "most = ReduceMax(z) axes=[-1]; a = Sub(z, most)" MIX, "=> Attention", .node = "p" },
   { CORE,
