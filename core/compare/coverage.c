@@ -139,7 +139,8 @@ static guint8
 possible_truths (const PlCoverage *coverage, const PlValue *value)
 {
   while (coverage->settled[value->id] == 0 && pl_value_content (value) == NULL && pl_node_op (value->producer) != NULL
-         && pl_node_op (value->producer)->moves == 1 && !coverage->varies[value->id]
+         && pl_node_op (value->producer)->moves == 1
+         && (!coverage->varies[value->id] || pl_node_has_trait (value->producer, PL_OP_RESHAPES))
          && value->producer->inputs[0]->facts.type.elem == PL_BOOL)
     value = value->producer->inputs[0];
 

@@ -223,8 +223,8 @@ pl_tensor_jitter (PlTensor *tensor, guint32 seed)
 
   g_autoptr (GRand) random = g_rand_new_with_seed (seed);
   double reach = (pl_elem_bits (tensor->type.elem) == 16 ? 1 : 2) * pl_float_limits (tensor->type.elem).epsilon;
-  /* From 32 on, every bf16 would pass for round. */
-  double small = tensor->type.elem == PL_BF16 ? 16 : 4096;
+  /* From 32 on every bf16 would pass for round, and from 256 on every f16. */
+  double small = tensor->type.elem == PL_BF16 ? 16 : tensor->type.elem == PL_F16 ? 128 : 4096;
   for (gsize i = 0; i < tensor->count; i++) {
     double number = element (tensor, i), factor = 1 + reach * ((gint32) g_rand_int (random) * 0x1p-31);
     /* Small round numbers come out exactly in any order, and may be sizes. */

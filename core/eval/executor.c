@@ -460,8 +460,17 @@ gboolean
 pl_node_run (const PlNode *node, const PlTensor *const *inputs, const GPtrArray *captured, PlTensor **results,
              const PlRunSettings *settings, const PlProgress *progress, GError **error)
 {
-  if (!pl_node_has_trait (node, PL_OP_RUNS_BODIES) && pl_node_body (node, 0) == NULL)
-    return pl_node_evaluate (node, inputs, results, NULL, NULL, error);
+  /* Most nodes need no executor. One that declines may just dispute its inputs, which it does not within a run. */
+  if (!pl_node_has_trait (node, PL_OP_RUNS_BODIES) && pl_node_body (node, 0) == NULL) {
+    GError *problem = NULL;
+    if (pl_node_evaluate (node, inputs, results, NULL, NULL, &problem))
+      return TRUE;
+    if (!g_error_matches (problem, PL_ERROR, PL_ERROR_DECLINED)) {
+      g_propagate_error (error, problem);
+      return FALSE;
+    }
+    g_error_free (problem);
+  }
 
   g_autoptr (PlExecutor) executor = create (node->graph->model, settings);
   g_autoptr (GHashTable) lent = g_hash_table_new (NULL, NULL);

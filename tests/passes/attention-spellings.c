@@ -65,11 +65,30 @@ test_random_blocks (gconstpointer options)
   }
 }
 
+/* The Softmax reads infinities, the guard never acts, and a Squeeze lies between its test and its Where. */
+static void
+test_guard_verifies (void)
+{
+  const char *path = test_file (
+      "guard.graph",
+      "q = Input f32[b,2,s,4]; m = Input f32[b,1,s,s]; sizes = Shape(q); count = Gather(sizes, 2); "
+      "j = Range(0, count, 1); i = Unsqueeze(j, {1}); c = LessOrEqual(j, i); bias = Where(c, m, f32[]{-inf}); "
+      "t = Transpose(q) perm=[0,1,3,2]; z = MatMul(q, t); a = Add(z, bias); p = Softmax(a); bad = IsNaN(p); "
+      "w = Where(bad, 0.0, p); y = MatMul(w, q); Output(y)");
+  const char *out = test_scratch ("out.onnx");
+  TestRun run = test_cli ("optimize", path, "-o", out, "--target", "onnxruntime", "--verify", NULL);
+
+  g_assert_nonnull (strstr (run.out, "MultiHeadAttention"));
+  g_assert_null (strstr (run.out, "could not be checked"));
+  g_assert_cmpint (run.status, ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   g_test_add_data_func ("/attention/for-opset-23", "--opset 23 --passes default", test_random_blocks);
   g_test_add_data_func ("/attention/for-onnxruntime", "--target onnxruntime --passes default", test_random_blocks);
+  g_test_add_func ("/attention/guard-verifies", test_guard_verifies);
   return g_test_run ();
 }

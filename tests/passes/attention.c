@@ -54,12 +54,12 @@ const Case attention_cases[] = {
   { CORE,
     "opset 23; q = Input f32[2,4,3,8]; t = Input f32[2,4,8,1]; v = Input f32[2,4,5,8]; z = MatMul(q, t); a = Add(z, "
     "f32[1,1,3,5])" MIX,
-    "=> Transpose Expand Attention", .node = "p" },
+    "=> Reshape Expand Attention", .node = "p" },
   { CORE, SCORES "a = Mul(z, 0.5)" GUARDED, "=> Attention", .node = "p" },
   { CORE, SCORES "most = ReduceMax(z) axes=[-1]; a = Sub(z, most)" MIX, "=> Attention", .node = "p" },
   { CORE,
     "opset 23; q = Input f16[2,2,3,4]; k = Input f16[2,2,5,4]; " PRODUCT
-    "d = Mul(z, f16[]{0.01}); a = Cast(d) to=1; p = Softmax(a); w = Cast(p) to=10; n = MatMul(w, k)",
+    "a = Cast(z) to=1; p = Softmax(a); w = Cast(p) to=10; n = MatMul(w, k)",
     "=> Attention", .node = "p" },
   { CORE, "opset 23; q = Input f32[b,s,8]; v = Input f32[b,t,8]; k = Transpose(v) perm=[0,2,1]; a = MatMul(q, k)" MIX,
     "=> Unsqueeze Unsqueeze Unsqueeze Attention Squeeze", .node = "p" },
