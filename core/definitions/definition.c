@@ -47,6 +47,7 @@ compare_row (gsize index, const char *domain, const char *name)
   if (index == G_N_ELEMENTS (rows))
     return 1;
   int order = *rows[index].domain == '\0' && *domain == '\0' ? 0 : strcmp (rows[index].domain, domain);
+  order = order != 0 ? order : (guchar) *rows[index].name - (guchar) *name;
   return order != 0 ? order : strcmp (rows[index].name, name);
 }
 

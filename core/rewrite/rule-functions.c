@@ -328,6 +328,12 @@ pl_rule_functions_register (const PlRuleFunction *functions, gsize count)
   G_UNLOCK (registered);
 }
 
+static gboolean
+is_called (const PlRuleFunction *function, const char *name)
+{
+  return *function->name == *name && strcmp (function->name, name) == 0;
+}
+
 const PlRuleFunction *
 pl_rule_function_find (const char *name, GError **error)
 {
@@ -336,10 +342,10 @@ pl_rule_function_find (const char *name, GError **error)
   G_UNLOCK (registered);
 
   for (const GSList *link = first; link != NULL; link = link->next)
-    if (strcmp (((const PlRuleFunction *) link->data)->name, name) == 0)
+    if (is_called (link->data, name))
       return link->data;
   for (guint i = 0; i < G_N_ELEMENTS (own); i++)
-    if (strcmp (own[i].name, name) == 0)
+    if (is_called (&own[i], name))
       return &own[i];
 
   g_autoptr (GPtrArray) names = pl_ops_list ();

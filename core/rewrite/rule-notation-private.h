@@ -3,6 +3,8 @@
 
 #include "core/rewrite/pattern-private.h"
 
+#include <string.h>
+
 /* A `pattern`. Each use reads its text again, with names of its own. */
 typedef struct {
   const char *name;
@@ -34,10 +36,26 @@ void pl_parser_take_error (PlRuleParser *parser, GError *error);
 /* The same with "expected `what` before ...". */
 gboolean pl_parser_expect (PlRuleParser *parser, gboolean holds, const char *what);
 
+/* For the next two, which are inline because every start of the program reads the built-in rules through them. */
+char pl_parser_pass_spaces (PlRuleParser *parser);
+
 /* The next character, past spaces and comments; NUL after an error. */
-char pl_parser_peek (PlRuleParser *parser);
-/* These pass over what they find. */
-gboolean pl_parser_accept (PlRuleParser *parser, const char *symbol);
+static inline char
+pl_parser_peek (PlRuleParser *parser)
+{
+  return *parser->at > '#' && parser->error == NULL ? *parser->at : pl_parser_pass_spaces (parser);
+}
+
+/* This and the next pass over what they find. */
+static inline gboolean
+pl_parser_accept (PlRuleParser *parser, const char *symbol)
+{
+  if (pl_parser_peek (parser) != *symbol || strncmp (parser->at, symbol, strlen (symbol)) != 0)
+    return FALSE;
+  parser->at += strlen (symbol);
+  return TRUE;
+}
+
 gboolean pl_parser_accept_word (PlRuleParser *parser, const char *word);
 /* The same as pl_parser_accept (), also at the start of the next line. */
 gboolean pl_parser_accept_continued (PlRuleParser *parser, const char *symbol);

@@ -294,7 +294,7 @@ quote_sub_patterns (PlRuleParser *parser, GString *source)
   for (guint i = parser->sub_patterns->len; i-- > 0;) {
     PlSubPattern *one = &g_array_index (parser->sub_patterns, PlSubPattern, i);
     /* The comment before the next heading belongs to that. */
-    const char *blank = g_strstr_len (one->start, one->end - one->start, "\n\n");
+    const char *blank = one->is_used ? g_strstr_len (one->start, one->end - one->start, "\n\n") : NULL;
     if (one->is_used)
       g_string_insert_len (g_string_prepend_c (source, '\n'), 0, one->start,
                            (blank != NULL ? blank : one->end - 1) - one->start);

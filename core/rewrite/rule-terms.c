@@ -203,7 +203,7 @@ call (PlRuleParser *parser, const char *name, const PlTerm **arguments, guint co
   PlTerm term = { PL_TERM_CALL, .n_operands = count, .operands = arguments, .op = name };
 
   for (PlForm form = PL_FORM_IF; form <= PL_FORM_LAST; form++)
-    term.form = strcmp (name, forms[form]) == 0 ? form : term.form;
+    term.form = *name == *forms[form] && strcmp (name, forms[form]) == 0 ? form : term.form;
   term.function = term.form == PL_FORM_FUNCTION ? pl_rule_function_find (name, NULL) : NULL;
 
   guint arity = term.function != NULL ? (guint) strlen (term.function->parameters) : arities[term.form];
@@ -223,7 +223,7 @@ parse_call (PlRuleParser *parser, const char *name)
   /* Only those above are in sight, so none can use itself. */
   for (guint i = 0; i < parser->sub_patterns->len; i++) {
     PlSubPattern *one = &g_array_index (parser->sub_patterns, PlSubPattern, i);
-    sub_pattern = one->end < parser->at && strcmp (one->name, name) == 0 ? one : sub_pattern;
+    sub_pattern = one->end < parser->at && *one->name == *name && strcmp (one->name, name) == 0 ? one : sub_pattern;
   }
   GError *error = NULL;
   if (sub_pattern == NULL && !pl_text_has_word ("if last", name) && pl_rule_function_find (name, &error) == NULL)
@@ -387,21 +387,27 @@ pl_parse_constraints (PlRuleParser *parser, PlTerm *term)
   while (g_ascii_isalpha (pl_parser_peek (parser)) || pl_parser_peek (parser) == '[');
 }
 
+static PlTerm *
+parse_alternative (PlRuleParser *parser)
+{
+  PlTerm *term = pl_parse_expression (parser);
+  if (pl_parser_accept (parser, ":"))
+    pl_parse_constraints (parser, term);
+  return term;
+}
+
 PlTerm *
 pl_parse_term (PlRuleParser *parser)
 {
+  PlTerm *first = parse_alternative (parser);
+  if (!pl_parser_accept_continued (parser, "|"))
+    return first;
+
   g_autoptr (GPtrArray) alternatives = g_ptr_array_new ();
-
-  do {
-    PlTerm *term = pl_parse_expression (parser);
-    g_assert (term != NULL);
-    if (pl_parser_accept (parser, ":"))
-      pl_parse_constraints (parser, term);
-    g_ptr_array_add (alternatives, term);
-  } while (pl_parser_accept_continued (parser, "|"));
-
-  if (alternatives->len == 1)
-    return alternatives->pdata[0];
+  g_ptr_array_add (alternatives, first);
+  do
+    g_ptr_array_add (alternatives, parse_alternative (parser));
+  while (pl_parser_accept_continued (parser, "|"));
   pl_parser_require (parser, !parser->is_replacement, "a replacement has no alternatives; if(test, a, b) chooses");
   return new_term (parser, (PlTerm){ PL_TERM_CHOICE, .n_operands = alternatives->len,
                                      .operands = (const PlTerm **) alternatives->pdata });

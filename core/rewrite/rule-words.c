@@ -55,21 +55,12 @@ past_spaces (const char *at, gboolean and_lines)
 }
 
 char
-pl_parser_peek (PlRuleParser *parser)
+pl_parser_pass_spaces (PlRuleParser *parser)
 {
   if (parser->error != NULL)
     return '\0';
   parser->at = past_spaces (parser->at, parser->brackets > 0);
   return *parser->at;
-}
-
-gboolean
-pl_parser_accept (PlRuleParser *parser, const char *symbol)
-{
-  if (pl_parser_peek (parser) != *symbol || !g_str_has_prefix (parser->at, symbol))
-    return FALSE;
-  parser->at += strlen (symbol);
-  return TRUE;
 }
 
 gboolean
