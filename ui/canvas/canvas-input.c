@@ -74,7 +74,47 @@ add_scope_item (GMenu *menu, const char *label, const char *action, const char *
 }
 
 static void
-pop_up (PlCanvas *self, double x, double y, const PlBox *box, const char *scope)
+add_edits (GMenu *menu, PlBoxKind kind)
+{
+  enum {
+    OPERATOR = 1 << PL_BOX_OPERATOR,
+    INPUT = 1 << PL_BOX_INPUT,
+    OUTPUT = 1 << PL_BOX_OUTPUT,
+    CONSTANT = 1 << PL_BOX_CONSTANT
+  };
+  static const struct {
+    guint kinds;
+    const char *label, *action;
+  } edits[] = {
+    { OPERATOR, "Bypass", "win.edit-node::bypass" },
+    { OPERATOR, "Replace…", "win.edit-node::replace" },
+    { OPERATOR, "Set an Attribute…", "win.edit-node::set" },
+    { OPERATOR, "Make Its Result an Output", "win.edit-node::output" },
+    { OPERATOR, "Make Its Result an Input", "win.edit-node::input" },
+    { OPERATOR, "Make Its Result a Constant…", "win.edit-node::constant" },
+    { INPUT, "Change Its Type…", "win.edit-node::type" },
+    { INPUT, "Make It a Constant…", "win.edit-node::constant" },
+    { CONSTANT, "Change Its Value…", "win.edit-node::constant" },
+    { CONSTANT, "Make It an Input", "win.edit-node::input" },
+    { INPUT | OUTPUT, "Drop", "win.edit-node::drop" },
+    { OPERATOR | INPUT | OUTPUT | CONSTANT, "Rename…", "win.edit-node::rename" },
+  };
+  g_autoptr (GMenu) section = g_menu_new ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (edits); i++)
+    if (edits[i].kinds & (1U << kind))
+      g_menu_append (section, edits[i].label, edits[i].action);
+  g_menu_append_section (menu, NULL, G_MENU_MODEL (section));
+}
+
+static gboolean
+is_constant_row (const PlRow *row)
+{
+  return row != NULL && row->node_id != PL_SCENE_NONE;
+}
+
+static void
+pop_up (PlCanvas *self, double x, double y, const PlBox *box, const PlRow *row, const char *scope)
 {
   g_autoptr (GMenu) menu = g_menu_new ();
   g_autoptr (GMenu) scopes = g_menu_new ();
@@ -87,6 +127,8 @@ pop_up (PlCanvas *self, double x, double y, const PlBox *box, const char *scope)
     g_menu_append (menu, "Keep From All Passes", "win.keep");
     g_menu_append (menu, "Copy Name", "win.copy-name");
     g_menu_append (menu, "Extract…", "win.extract");
+    if (!pl_document_is_series (pl_panel_document (self)))
+      add_edits (menu, is_constant_row (row) ? PL_BOX_CONSTANT : box->kind);
     g_menu_append (menu, "Rule from Selection", "win.rule-from-selection");
   }
   if (scope != NULL && *scope != '\0') {
@@ -119,9 +161,9 @@ on_secondary_pressed (GtkGestureClick *gesture, int n_press, double x, double y,
 
   if (self->scene == NULL)
     return;
-  if (hit.box != NULL && !is_selected (self, hit.box))
-    select_box (self, hit.box, NULL, side, PL_AIM_HOLD);
-  pop_up (self, x, y, hit.box, hit.box != NULL ? hit.box->scope : hit.frame != NULL ? hit.frame->scope : NULL);
+  if (hit.box != NULL && (!is_selected (self, hit.box) || pl_panel_document (self)->also_selected->len == 0))
+    select_box (self, hit.box, hit.row, side, PL_AIM_HOLD);
+  pop_up (self, x, y, hit.box, hit.row, hit.box != NULL ? hit.box->scope : hit.frame != NULL ? hit.frame->scope : NULL);
 }
 
 /* ---- Panning and zooming ---- */
@@ -266,7 +308,7 @@ on_key (PlCanvas *self, guint key, guint code, GdkModifierType state)
   else if (key == GDK_KEY_Escape)
     select_box (self, NULL, NULL, PL_SIDE_BOTH, PL_AIM_HOLD);
   else if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK)))
-    pop_up (self, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0, self->cursor,
+    pop_up (self, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0, self->cursor, NULL,
             self->cursor != NULL ? self->cursor->scope : NULL);
   else
     return GDK_EVENT_PROPAGATE;

@@ -1,5 +1,6 @@
 #include "ui/canvas/stage.h"
 
+#include "ui/canvas/edit-bar.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/search-bar.h"
 #include "ui/parts.h"
@@ -11,6 +12,7 @@ struct _PlStage {
   PlCanvas *canvas;
   PlMinimap *minimap;
   PlSearchBar *search;
+  PlEditBar *edit_bar;
   GtkWidget *map, *sides, *outcome;
   GtkBox *crumbs;
   GtkButton *zoom;
@@ -30,6 +32,12 @@ GtkWidget *
 pl_stage_minimap (PlStage *self)
 {
   return self->map;
+}
+
+void
+pl_stage_type_edit (PlStage *self, const char *text)
+{
+  pl_edit_bar_open (self->edit_bar, text, GTK_WIDGET (self->canvas));
 }
 
 void
@@ -205,12 +213,14 @@ pl_stage_class_init (PlStageClass *class)
 {
   PL_PANEL_CLASS (class)->update = pl_stage_update;
   g_type_ensure (PL_TYPE_CANVAS);
+  g_type_ensure (PL_TYPE_EDIT_BAR);
   g_type_ensure (PL_TYPE_MINIMAP);
   g_type_ensure (PL_TYPE_SEARCH_BAR);
   pl_widget_class_set_template (class, "stage");
   pl_widget_class_bind (class, PlStage, canvas);
   pl_widget_class_bind (class, PlStage, minimap);
   pl_widget_class_bind (class, PlStage, search);
+  pl_widget_class_bind (class, PlStage, edit_bar);
   pl_widget_class_bind (class, PlStage, map);
   pl_widget_class_bind (class, PlStage, sides);
   pl_widget_class_bind (class, PlStage, outcome);

@@ -10,3 +10,5 @@ PlCanvas *pl_stage_canvas (PlStage *self);
 /* To show and hide. */
 GtkWidget *pl_stage_minimap (PlStage *self);
 void pl_stage_search (PlStage *self);
+/* Opens the line for an edit, which starts as `text`. */
+void pl_stage_type_edit (PlStage *self, const char *text);

@@ -1,5 +1,6 @@
 #include "ui/inspector/inspector.h"
 
+#include "ui/inspector/field-button.h"
 #include "ui/inspector/tensor-view.h"
 #include "ui/inspector/verdict-row.h"
 #include "ui/parts.h"
@@ -55,6 +56,7 @@ add_versions (GtkWidget *texts, const PlDetail *detail)
               detail->link.kind == PL_JUMP_NODE && strpbrk (detail->text, " [") == NULL,
               detail->before != NULL              ? "success"
               : detail->link.kind != PL_JUMP_NONE ? "accent"
+              : detail->is_unset                  ? "dim-label"
                                                   : "");
 }
 
@@ -89,6 +91,8 @@ make_detail (const PlDetail *detail, gboolean is_tally)
     add_text (texts, "", brief != NULL ? brief : detail->note, detail->link.kind != PL_JUMP_STEP, "caption dim-label");
   gtk_box_append (GTK_BOX (line), label);
   gtk_box_append (GTK_BOX (line), texts);
+  if (detail->field != NULL)
+    gtk_box_append (GTK_BOX (line), pl_field_button_new (detail->field, detail->label));
   gtk_box_append (GTK_BOX (box), line);
   if (detail->tensor != NULL && pl_elem_is_numeric (detail->tensor->type.elem))
     gtk_box_append (GTK_BOX (box), pl_tensor_view_new (detail->tensor, detail->tensor_before));

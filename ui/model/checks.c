@@ -4,6 +4,7 @@
 
 struct PlChecks {
   guint last;
+  int n_edits; /* atomic */
   PlCheckSetup setup;
   PlOutcome **outcomes; /* atomic; by step, with that of the whole at 0 */
 };
@@ -12,7 +13,7 @@ PlChecks *
 pl_checks_new (guint last_step, const PlCheckSetup *setup)
 {
   PlChecks *checks = g_atomic_rc_box_new (PlChecks);
-  *checks = (PlChecks){ last_step, *setup, g_new0 (PlOutcome *, last_step + 1) };
+  *checks = (PlChecks){ last_step, 0, *setup, g_new0 (PlOutcome *, last_step + 1) };
   checks->setup.inputs = g_strdupv (setup->inputs);
   return checks;
 }
@@ -91,6 +92,7 @@ static gboolean
 check_rewrites (PlChecks *checks, PlSession *session, const PlVerifyOptions *options, const PlProgress *progress,
                 GError **error)
 {
+  g_atomic_int_set (&checks->n_edits, (int) pl_session_n_edits (session));
   g_autoptr (PlVerification) whole = pl_session_verify (session, options, publish_step, checks, progress, error);
   if (whole == NULL)
     return FALSE;
@@ -153,7 +155,9 @@ pl_checks_worst (const PlChecks *checks, PlRange range)
   const PlOutcome *worst = NULL;
   gboolean is_complete = TRUE;
 
-  for (guint step = range.from + 1; step <= range.to; step++) {
+  /* Edits are not checked, which says nothing of the rewrites after them. */
+  guint n_edits = g_atomic_int_get (&checks->n_edits);
+  for (guint step = (range.to > n_edits ? MAX (range.from, n_edits) : range.from) + 1; step <= range.to; step++) {
     const PlOutcome *outcome = pl_checks_step (checks, step);
     if (outcome == NULL)
       is_complete = FALSE;

@@ -45,6 +45,7 @@ clear_detail (gpointer data)
   g_free (detail->text);
   g_free (detail->before);
   g_free (detail->note);
+  pl_field_free (detail->field);
   pl_tensor_unref (detail->tensor);
   pl_tensor_unref (detail->tensor_before);
 }
@@ -370,6 +371,53 @@ name_node (PlDetails *details, const PlNode *node)
   details->is_kept = node->keep;
 }
 
+/* NULL if the section has no such row. */
+static PlDetail *
+row_at (const Sheet *sheet, Part part, guint index)
+{
+  GArray *rows = sheet->sections[part].rows;
+  return rows != NULL && index < rows->len ? &g_array_index (rows, PlDetail, index) : NULL;
+}
+
+static void
+offer_unset_attributes (Sheet *sheet, const PlNode *node)
+{
+  const PlDefinition *definition = pl_node_find_definition (node, NULL);
+
+  for (guint i = 0; definition != NULL && i < definition->n_attrs; i++) {
+    const char *name = definition->attrs[i].fallback.name;
+    PlField *field = pl_node_attr (node, name) == NULL ? pl_field_of_attr (node, name) : NULL;
+    if (field != NULL)
+      *append (&sheet->sections[ATTRIBUTES]) =
+          (PlDetail){ g_strdup (name), shorten (*field->text != '\0' ? field->text : "default"), .field = field,
+                      .is_unset = TRUE };
+  }
+}
+
+static void
+offer_edits (PlDetails *details, Sheet *sheet, const PlSession *session, const PlNode *node)
+{
+  PlDetail *row;
+
+  for (guint i = 0; i < node->n_inputs && (row = row_at (sheet, INPUTS, i)) != NULL; i++) {
+    row->field = pl_field_of_constant (node->inputs[i]);
+    if (row->field != NULL && !pl_node_is_editable (session, node->inputs[i]->producer))
+      g_clear_pointer (&row->field, pl_field_free);
+  }
+  if (!pl_node_is_editable (session, node))
+    return;
+  details->edits = pl_node_list_edits (node);
+  if (node->kind == PL_NODE_CONST) {
+    row_at (sheet, VALUE, 0)->field = pl_field_of_constant (node->outputs[0]);
+  } else if (node->kind == PL_NODE_INPUT) {
+    row_at (sheet, OUTPUTS, 0)->field = pl_field_of_type (node->outputs[0]);
+  } else if (node->kind == PL_NODE_OPERATOR) {
+    for (guint i = 0; (row = row_at (sheet, ATTRIBUTES, i)) != NULL; i++)
+      row->field = pl_node_attr (node, row->label) != NULL ? pl_field_of_attr (node, row->label) : NULL;
+    offer_unset_attributes (sheet, node);
+  }
+}
+
 /* Returns the sheet to show. */
 static Sheet *
 inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *later, Sheet *earlier)
@@ -393,6 +441,8 @@ inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *late
       details->fate = !was_present                      ? PL_FATE_ADDED
                       : compare_sheets (later, earlier) ? PL_FATE_CHANGED
                                                         : PL_FATE_UNCHANGED;
+    if (!pl_source_is_series (replica->source))
+      offer_edits (details, later, session, node);
   } else {
     details->fate = was_present ? PL_FATE_REMOVED : PL_FATE_ABSENT;
   }
@@ -438,5 +488,6 @@ pl_details_free (PlDetails *details)
   g_free (details->name);
   g_array_unref (details->sections);
   g_ptr_array_unref (details->verdicts);
+  g_clear_pointer (&details->edits, g_hash_table_unref);
   g_free (details);
 }

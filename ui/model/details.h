@@ -2,6 +2,7 @@
  * verdicts. */
 #pragma once
 
+#include "ui/model/fields.h"
 #include "ui/model/replica.h"
 
 typedef enum { PL_JUMP_NONE, PL_JUMP_NODE, PL_JUMP_STEP, PL_JUMP_GRAPH } PlJumpKind;
@@ -19,6 +20,8 @@ typedef struct {
   char *note;                       /* may be NULL: a second line */
   PlTensor *tensor, *tensor_before; /* may be NULL: a constant's values */
   PlJump link;
+  PlField *field;    /* may be NULL: how to edit it */
+  gboolean is_unset; /* an attribute that the node could have */
 } PlDetail;
 
 typedef struct {
@@ -42,6 +45,7 @@ typedef struct {
   gboolean is_present, is_kept;
   GArray *sections;    /* of PlSection, none empty */
   GPtrArray *verdicts; /* of PlVerdict, at the later step */
+  GHashTable *edits;   /* see pl_node_list_edits (); NULL unless the node can be edited */
 } PlDetails;
 
 /* Of the whole model if there is no such node. */

@@ -1,4 +1,4 @@
-/* Editing the pipeline. Every edit is a change of options, so the command line can say it too. */
+/* Editing the pipeline and the model. Every edit is a change of options, so the command line can say it too. */
 #include "ui/model/document-private.h"
 
 #include "core/formats/file.h"
@@ -192,6 +192,31 @@ pl_document_swap_rules (PlDocument *self, const char *old, const char *path)
   pl_document_configure (self, options, pl_document_nearest_destination (self), FALSE);
 }
 
+/* It shows the edit's own step, unless the user is looking at the result of the passes. */
+void
+pl_document_edit (PlDocument *self, const char *text)
+{
+  g_autoptr (PlOptions) options = begin_edit (self);
+  gboolean shows_result = self->range.to == self->timeline->last && self->range.to > pl_document_n_edits (self);
+
+  pl_options_append (&options->edits, text);
+  pl_document_configure (
+      self, options, shows_result ? (PlRange){ 0, PL_LAST_STEP } : pl_range_of_step (g_strv_length (options->edits)),
+      TRUE);
+}
+
+/* Options that end at the current step, or after the edits, which are never dropped. */
+static PlOptions *
+begin_from_here (const PlDocument *self)
+{
+  if (self->range.to >= pl_document_n_edits (self))
+    return pl_options_copy (self->picture->so_far);
+
+  PlOptions *options = begin_edit (self);
+  options->stop_after = 0;
+  return options;
+}
+
 static void
 go_on (PlDocument *self, const PlOptions *options)
 {
@@ -201,7 +226,7 @@ go_on (PlDocument *self, const PlOptions *options)
 void
 pl_document_run_pass (PlDocument *self, const char *pass, const char *node)
 {
-  g_autoptr (PlOptions) options = pl_options_copy (self->picture->so_far);
+  g_autoptr (PlOptions) options = begin_from_here (self);
   g_autofree char *escaped = node != NULL ? pl_options_escape (node) : NULL;
   g_autofree char *stage = g_strjoin ("@", pass, escaped, NULL);
 
@@ -212,10 +237,12 @@ pl_document_run_pass (PlDocument *self, const char *pass, const char *node)
 void
 pl_document_apply (PlDocument *self, const char *const *args)
 {
-  g_autoptr (PlOptions) options = pl_options_copy (self->picture->so_far);
+  g_autoptr (PlOptions) options = begin_from_here (self);
   g_autoptr (GError) error = NULL;
 
-  if (pl_options_parse (options, args, &error))
+  if (g_strcmp0 (args[0], "--edit") == 0 && args[1] != NULL && args[2] == NULL)
+    pl_document_edit (self, args[1]);
+  else if (pl_options_parse (options, args, &error))
     go_on (self, options);
   else
     pl_document_set_problem (self, error->message);
@@ -260,10 +287,30 @@ pl_document_can_undo (const PlDocument *self)
   return self->undo->len > 0;
 }
 
+gboolean
+pl_document_can_redo (const PlDocument *self)
+{
+  return self->redo->len > 0;
+}
+
+static void
+restore (PlDocument *self, GArray *from, GArray *to)
+{
+  const PlUndo *last = &g_array_index (from, PlUndo, from->len - 1);
+
+  g_array_append_vals (to, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
+  pl_document_configure (self, last->options, last->range, FALSE);
+  g_array_set_size (from, from->len - 1);
+}
+
 void
 pl_document_undo (PlDocument *self)
 {
-  const PlUndo *last = &g_array_index (self->undo, PlUndo, self->undo->len - 1);
-  pl_document_configure (self, last->options, last->range, FALSE);
-  g_array_set_size (self->undo, self->undo->len - 1);
+  restore (self, self->undo, self->redo);
+}
+
+void
+pl_document_redo (PlDocument *self)
+{
+  restore (self, self->redo, self->undo);
 }

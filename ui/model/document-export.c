@@ -119,8 +119,8 @@ static const PlJobType writing_report = { PL_LANE_FREE, "Writing the report", TR
 static const PlJobType writing_reproducer = { PL_LANE_FREE,     "Making a reproducer", TRUE,
                                               write_reproducer, finish_writing,        free_request };
 
-static gboolean
-may_write (const PlDocument *self, const PlJobType *type, const char *path, GError **error)
+gboolean
+pl_document_spares_sources (const PlDocument *self, const char *path, GError **error)
 {
   const GPtrArray *models = self->replica->source->models;
 
@@ -128,10 +128,20 @@ may_write (const PlDocument *self, const PlJobType *type, const char *path, GErr
     if (pl_path_is_same_file (path, *rules))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
   for (guint i = 0; i < models->len; i++)
-    if (!pl_model_is_spared (models->pdata[i], path, error)
-        || (type != &writing_picture && !pl_model_has_weights (models->pdata[i], error)))
+    if (!pl_model_is_spared (models->pdata[i], path, error))
       return FALSE;
   return TRUE;
+}
+
+static gboolean
+may_write (const PlDocument *self, const PlJobType *type, const char *path, GError **error)
+{
+  const GPtrArray *models = self->replica->source->models;
+
+  for (guint i = 0; type != &writing_picture && i < models->len; i++)
+    if (!pl_model_has_weights (models->pdata[i], error))
+      return FALSE;
+  return pl_document_spares_sources (self, path, error);
 }
 
 static void

@@ -25,6 +25,14 @@ void pl_document_inspect (PlDocument *self);
 void pl_document_ask_again (PlDocument *self);
 gboolean pl_document_is_drawing (const PlDocument *self);
 
+/* Call it before the document takes on the results of other options. */
+void pl_document_note_edits (PlDocument *self, const PlOptions *next);
+/* Call it when a run has failed, so that a refused edit is not tried again. */
+void pl_document_forget_refused_edits (PlDocument *self);
+
+/* Whether writing `path` would leave alone the files that the document is made from. */
+gboolean pl_document_spares_sources (const PlDocument *self, const char *path, GError **error);
+
 void pl_near_misses_free (PlNearMisses *near_misses);
 
 typedef struct {

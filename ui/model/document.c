@@ -151,6 +151,7 @@ typedef struct {
   PlRange destination;
   PlAim aim;
   gboolean is_typed, is_retyped;
+  PlReplica *results[2];
   gboolean undoable, is_reload, is_strict;
   char *replaced; /* set by the run */
 } OpenRequest;
@@ -166,6 +167,8 @@ free_request (gpointer data)
   g_free (request->pass);
   g_free (request->replaced);
   g_clear_pointer (&request->options, pl_options_free);
+  for (guint i = 0; i < G_N_ELEMENTS (request->results); i++)
+    g_clear_pointer (&request->results[i], pl_replica_unref);
   g_free (request);
 }
 
@@ -231,14 +234,18 @@ finish_run (PlJob *job, gpointer data)
   PlRange destination = request->destination;
 
   if (pl_document_failed (self, job)) {
+    pl_document_forget_refused_edits (self);
     pl_timeline_revert_passes (self->timeline);
     pl_document_changed (self, PL_CHANGED_TIMELINE);
     if (request->is_retyped)
       pl_document_redraw (self, PL_AIM_CHANGE);
     return;
   }
-  if (request->undoable)
+  if (request->undoable) {
     g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
+    g_array_set_size (self->redo, 0);
+  }
+  pl_document_note_edits (self, job->replica->options);
   guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
   if (destination.to == PL_SHARED_STEP)
     destination = shared == self->range.to ? self->range : pl_range_of_step (shared);
@@ -303,7 +310,8 @@ load (PlJob *job, GError **error)
   const OpenRequest *request = job->input;
   g_autoptr (PlOptions) plain = pl_options_new ();
   g_autoptr (PlSource) source =
-      request->paths != NULL
+      request->results[0] != NULL ? pl_source_of_results (request->results, &job->progress, error)
+      : request->paths != NULL
           ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
           : (request->is_typed ? pl_source_read_typed : pl_source_parse) (request->title, request->notation, error);
 
@@ -334,12 +342,16 @@ finish_load (PlJob *job, gpointer data)
     return;
   gboolean keeps_picture = request->is_retyped && self->picture != NULL;
   g_array_set_size (self->undo, 0);
+  g_array_set_size (self->redo, 0);
+  g_clear_pointer (&self->previous_options, pl_options_free);
   if (!keeps_picture)
     g_clear_pointer (&self->picture, pl_picture_free);
   g_clear_pointer (&self->details, pl_details_free);
   g_clear_pointer (&self->marked_pass, g_free);
   g_clear_pointer (&self->problem, g_free);
   if (!request->is_reload) {
+    g_strfreev (self->saved_edits);
+    self->saved_edits = g_strdupv (request->options->edits);
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
     self->setup = (PlCheckSetup){ .has_tolerance = request->is_strict };
@@ -383,6 +395,8 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
     .is_reload = is_reload,
     .is_strict = opening->is_strict,
   };
+  for (guint i = 0; opening->results[0] != NULL && i < G_N_ELEMENTS (request->results); i++)
+    request->results[i] = pl_replica_ref (opening->results[i]);
   if (request->options->passes == NULL && (request->paths == NULL || request->paths[1] == NULL))
     pl_options_append (&request->options->passes, "default");
   pl_document_start (self, &loading, NULL, request);
@@ -484,6 +498,10 @@ pl_document_finalize (GObject *object)
   g_clear_pointer (&self->wanted, pl_options_free);
   g_array_unref (self->also_selected);
   g_array_unref (self->undo);
+  g_array_unref (self->redo);
+  g_clear_pointer (&self->vocabulary, pl_vocabulary_free);
+  g_clear_pointer (&self->previous_options, pl_options_free);
+  g_strfreev (self->saved_edits);
   g_ptr_array_unref (self->source_monitors);
   g_ptr_array_unref (self->rule_monitors);
   g_free (self->marked_pass);
@@ -522,6 +540,8 @@ pl_document_init (PlDocument *self)
   self->also_selected = g_array_new (FALSE, FALSE, sizeof (guint));
   self->undo = g_array_new (FALSE, FALSE, sizeof (PlUndo));
   g_array_set_clear_func (self->undo, clear_undo);
+  self->redo = g_array_new (FALSE, FALSE, sizeof (PlUndo));
+  g_array_set_clear_func (self->redo, clear_undo);
   self->source_monitors = g_ptr_array_new_with_free_func (unwatch);
   self->rule_monitors = g_ptr_array_new_with_free_func (unwatch);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ui/model/checks.h"
+#include "ui/model/completion.h"
 #include "ui/model/details.h"
 #include "ui/model/jobs.h"
 #include "ui/model/picture.h"
@@ -26,6 +27,7 @@ typedef enum {
   PL_CHANGED_NEAR_MISSES = 1 << 8,
   PL_CHANGED_FOUND = 1 << 9,
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
+  PL_CHANGED_EDITS = 1 << 11,  /* they were saved, or the vocabulary has come */
 } PlChanged;
 
 typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL_MODE_PLAIN } PlMode;
@@ -58,15 +60,19 @@ struct _PlDocument {
   PlNearMisses *near_misses;
   GArray *found; /* of PlFound */
   guint found_step;
-  char *problem;     /* the last error, fit to show */
-  gboolean is_stale; /* a file has changed on disk */
+  char *problem;               /* the last error, fit to show */
+  gboolean is_stale;           /* a file has changed on disk */
+  PlVocabulary *vocabulary;    /* of the edited model, when it was last wanted */
+  PlOptions *previous_options; /* as they were before the edits last changed */
+  guint previous_operators;    /* in their result */
 
   /*< private >*/
+  GStrv saved_edits;
   PlJobs *jobs;
   PlReplica *query_replica;
   PlPictureRequest request;
   PlOptions *wanted; /* the options last tried, which may have been refused */
-  GArray *undo;
+  GArray *undo, *redo;
   GPtrArray *source_monitors, *rule_monitors;
   char *query;
   char *replaced; /* may be NULL: what was last said of rules that take the place of built-in passes */
@@ -84,10 +90,11 @@ typedef struct {
   const char *title, *notation;
   const PlOptions *options; /* may be NULL; one file gets the default passes unless it names some */
   PlRange range;
-  const char *node;   /* may be NULL: to select */
-  const char *pass;   /* may be NULL: whose verdict on it to mark */
-  gboolean is_strict; /* the numbers are checked with a tolerance of 0 */
-  gboolean is_typed;  /* it comes from the text pane */
+  const char *node;      /* may be NULL: to select */
+  const char *pass;      /* may be NULL: whose verdict on it to mark */
+  gboolean is_strict;    /* the numbers are checked with a tolerance of 0 */
+  gboolean is_typed;     /* it comes from the text pane */
+  PlReplica *results[2]; /* may be NULL: unprepared ones, whose last steps are opened in place of files */
 } PlOpening;
 
 /* What is open stays if this fails. */
@@ -191,6 +198,21 @@ gboolean pl_document_can_resume (const PlDocument *self);
 void pl_document_resume (PlDocument *self);
 gboolean pl_document_can_undo (const PlDocument *self);
 void pl_document_undo (PlDocument *self);
+gboolean pl_document_can_redo (const PlDocument *self);
+void pl_document_redo (PlDocument *self);
+/* Adds an edit of the model, which also drops the steps that were made by hand. */
+void pl_document_edit (PlDocument *self, const char *text);
+
+/* ---- The edits of the model: document-model-edits.c ---- */
+
+guint pl_document_n_edits (const PlDocument *self);
+gboolean pl_document_has_unsaved_edits (const PlDocument *self);
+void pl_document_save_edits (PlDocument *self, const char *path);
+/* They then count as saved. */
+void pl_document_let_edits_go (PlDocument *self);
+void pl_document_want_vocabulary (PlDocument *self);
+/* Opens the previous result of `edited` and its present one, as a series. */
+void pl_document_open_gain (PlDocument *self, const PlDocument *edited);
 
 /* ---- Texts to go on from: document-text.c ---- */
 

@@ -59,6 +59,20 @@ pl_source_read_typed (const char *title, const char *notation, GError **error)
 }
 
 PlSource *
+pl_source_of_results (PlReplica *const *results, const PlProgress *progress, GError **error)
+{
+  static const char *const titles[] = { "Previous result", "New result" };
+  g_autoptr (PlSource) source = new_source ();
+
+  for (guint i = 0; i < G_N_ELEMENTS (titles); i++) {
+    if (!pl_replica_prepare (results[i], progress, error))
+      return NULL;
+    add_model (source, titles[i], pl_model_copy (pl_session_model (pl_replica_seek (results[i], PL_LAST_STEP))));
+  }
+  return g_steal_pointer (&source);
+}
+
+PlSource *
 pl_source_ref (PlSource *source)
 {
   return g_atomic_rc_box_acquire (source);

@@ -60,6 +60,9 @@ typedef struct {
   } recent[2];
 } PlReplica;
 
+/* A series of the last steps of two replicas, which it prepares. */
+PlSource *pl_source_of_results (PlReplica *const *results, const PlProgress *progress, GError **error);
+
 /* Does no work yet. */
 PlReplica *pl_replica_new (PlSource *source, const PlOptions *options);
 PlReplica *pl_replica_ref (PlReplica *replica);

@@ -92,7 +92,9 @@ list_rewrites (PlTimeline *timeline, PlReplica *replica)
                                               timeline->runs->len - 1,
                                               MAX (count, 0),
                                               rewrite->root->id,
-                                              hold (timeline, sketch_rewrite (rewrite)) };
+                                              hold (timeline, step <= pl_session_n_edits (session)
+                                                                  ? pl_text_display (replica->options->edits[step - 1])
+                                                                  : sketch_rewrite (rewrite)) };
   }
 }
 
@@ -187,6 +189,15 @@ list_axes (PlTimeline *timeline, const PlGraph *graph)
   }
 }
 
+/* An edited model shows no step at which all edits are made and no axis is pinned. */
+static void
+list_edited_axes (PlTimeline *timeline, PlReplica *replica, guint n_edits)
+{
+  for (char **pin = replica->options->dims; pin != NULL && *pin != NULL; pin++)
+    g_ptr_array_add (timeline->axes, g_strndup (*pin, strrchr (*pin, '=') - *pin));
+  list_axes (timeline, pl_session_model (pl_replica_seek (replica, n_edits))->graph);
+}
+
 PlTimeline *
 pl_timeline_new (PlReplica *replica)
 {
@@ -206,7 +217,10 @@ pl_timeline_new (PlReplica *replica)
                                          count_at (replica, 0), PL_NO_NODE };
   list_passes (timeline, session);
   timeline->passes_run = g_array_copy (timeline->passes);
-  list_axes (timeline, ((const PlModel *) replica->source->models->pdata[0])->graph);
+  if (pl_session_n_edits (session) > 0 && !pl_source_is_series (replica->source))
+    list_edited_axes (timeline, replica, pl_session_n_edits (session));
+  else
+    list_axes (timeline, ((const PlModel *) replica->source->models->pdata[0])->graph);
   if (pl_source_is_series (replica->source))
     list_files (timeline, replica);
   else

@@ -2,6 +2,7 @@
 <gresources>
   <gresource prefix="/org/passlens/Passlens">
     <file>near-miss-panel.ui</file>
+    <file>edit-bar.ui</file>
     <file>inspector.ui</file>
     <file>lesson-panel.ui</file>
     <file>list-cell.ui</file>

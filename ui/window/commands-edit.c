@@ -1,4 +1,4 @@
-/* Editing the pipeline. */
+/* Editing the pipeline and the model. */
 #include "ui/window/commands-private.h"
 
 static void
@@ -76,6 +76,46 @@ set_target (PlWindow *self, GVariant *parameter)
     gtk_widget_grab_focus (GTK_WIDGET (canvas_of (self)));
 }
 
+static void
+edit (PlWindow *self, GVariant *text)
+{
+  pl_document_edit (self->document, text_of (text));
+}
+
+static void
+type_edit (PlWindow *self, GVariant *parameter)
+{
+  pl_stage_type_edit (self->stage, "");
+}
+
+/* An edit that needs more than the node's name is left in the line, to be finished. */
+static void
+edit_node (PlWindow *self, GVariant *parameter)
+{
+  GHashTable *edits = self->document->details->edits;
+  const char *verb = text_of (parameter);
+
+  if (edits == NULL) {
+    pl_window_notify (self, "Edits come before the passes. Go back to a step at which the node is as it was loaded.");
+    return;
+  }
+  if (g_str_equal (verb, "remove"))
+    verb = g_hash_table_contains (edits, "drop") ? "drop" : "bypass";
+  const char *text = g_hash_table_lookup (edits, verb);
+  if (text == NULL)
+    pl_window_notify (self, "That edit does not suit this node");
+  else if (g_strv_contains ((const char *[]){ "bypass", "drop", "input", "output", NULL }, verb))
+    pl_document_edit (self->document, text);
+  else
+    pl_stage_type_edit (self->stage, text);
+}
+
+static void
+save_edits_to (PlWindow *self, GVariant *path)
+{
+  pl_document_save_edits (self->document, text_of (path));
+}
+
 static GVariant *
 is_kept (const PlDocument *document)
 {
@@ -97,5 +137,12 @@ const PlCommand pl_edit_commands[] = {
   { "apply-remedy", "aay", EDITABLE | SETTLED, apply_remedy },
   { "resume", NULL, EDITABLE | RESUMABLE, .on_document = pl_document_resume },
   { "undo", NULL, EDITABLE | UNDOABLE, .on_document = pl_document_undo },
+  { "redo", NULL, EDITABLE | REDOABLE, .on_document = pl_document_redo },
+  { "edit", "s", EDITABLE, edit },
+  { "type-edit", NULL, OPEN | PIPELINE, type_edit },
+  { "edit-node", "s", EDITABLE | NODE, edit_node },
+  { "save-edits", NULL, SETTLED | EDITED, .on_window = pl_window_save_edits },
+  { "save-edits-to", "s", SETTLED | EDITED, save_edits_to },
+  { "show-gain", NULL, EDITABLE | GAINED, .on_window = pl_window_show_gain },
   { NULL },
 };

@@ -20,6 +20,9 @@ typedef enum {
   UNDOABLE = 1 << 12,
   RESUMABLE = 1 << 13,
   RULES = 1 << 14, /* the user has loaded some */
+  REDOABLE = 1 << 15,
+  EDITED = 1 << 16, /* the model has edits */
+  GAINED = 1 << 17, /* there is a result from before they last changed */
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 

@@ -44,8 +44,9 @@ what_holds (const PlWindow *self)
          | when (picture != NULL && picture->scene->n_added + picture->scene->n_removed + picture->scene->n_changed > 0,
                  CHANGES)
          | when (picture != NULL && picture->trail->len > 1, IN_BODY) | when (whole != NULL && whole->step > 0, CULPRIT)
-         | when (pl_document_can_undo (document), UNDOABLE) | when (pl_document_can_resume (document), RESUMABLE)
-         | when (pl_document_has_rules (document), RULES);
+         | when (pl_document_can_redo (document), REDOABLE) | when (pl_document_n_edits (document) > 0, EDITED)
+         | when (document->previous_options != NULL, GAINED) | when (pl_document_can_undo (document), UNDOABLE)
+         | when (pl_document_can_resume (document), RESUMABLE) | when (pl_document_has_rules (document), RULES);
 }
 
 void

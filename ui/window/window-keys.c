@@ -18,7 +18,15 @@ static const Key keys[] = {
   { NULL, "n", "Next or previous change", "win.next-change" },
   { NULL, "p", NULL, "win.previous-change" },
   { NULL, "k", "Keep the node from all passes", "win.keep" },
-  { NULL, "<Control>z", "Undo an edit of the pipeline", "win.undo" },
+  { NULL, "<Control>z", "Undo or redo", "win.undo" },
+  { NULL, "<Control><Shift>z|<Control>y", NULL, "win.redo" },
+
+  { "Editing the model", "colon|<Control>l", "Type an edit", "win.type-edit" },
+  { NULL, "Delete", "Bypass the node, or drop the output", "win.edit-node", "remove" },
+  { NULL, "F2", "Rename", "win.edit-node", "rename" },
+  { NULL, "r", "Replace the node", "win.edit-node", "replace" },
+  { NULL, "o", "Make its result an output, or an input", "win.edit-node", "output" },
+  { NULL, "i", NULL, "win.edit-node", "input" },
 
   { "The graph", "Up Down", "Select the node above or below" },
   { NULL, "Return", "Unfold the scope, or enter the body" },

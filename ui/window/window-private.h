@@ -42,6 +42,15 @@ void pl_window_init_actions (PlWindow *self);
 void pl_window_update_actions (PlWindow *self);
 void pl_window_remove_actions (PlWindow *self);
 
+/* ---- window-edits.c ---- */
+
+void pl_window_init_edits (PlWindow *self);
+void pl_window_save_edits (PlWindow *self);
+void pl_window_show_gain (PlWindow *self);
+/* If there are unsaved edits, asks about them and returns TRUE. Once they are discarded it activates `action`, with the
+ * floating `parameter`, which may be NULL. */
+gboolean pl_window_ask_about_edits (PlWindow *self, const char *action, GVariant *parameter);
+
 /* ---- window-files.c ---- */
 
 void pl_window_init_drop (PlWindow *self);

@@ -49,7 +49,8 @@ pl_window_init_text (PlWindow *self)
 void
 pl_window_new_graph (PlWindow *self)
 {
-  if (!pl_text_pane_may_drop (self->text, PL_TEXT_GRAPH, "win.new-graph", NULL))
+  if (pl_window_ask_about_edits (self, "win.new-graph", NULL)
+      || !pl_text_pane_may_drop (self->text, PL_TEXT_GRAPH, "win.new-graph", NULL))
     return;
   self->is_leaving_lesson = TRUE;
   pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), NULL);

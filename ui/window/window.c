@@ -152,6 +152,9 @@ on_lesson_started (PlWindow *self)
 void
 pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options)
 {
+  if (paths != NULL && paths[0] != NULL && !pl_path_has_extension (paths[0], ".rules")
+      && pl_window_ask_about_edits (self, "win.open-paths", g_variant_new_bytestring_array (paths, -1)))
+    return;
   if (paths == NULL || paths[0] == NULL) {
     pl_window_show_welcome (self);
   } else if (pl_window_open_text (self, paths)) {
@@ -240,6 +243,7 @@ pl_window_init (PlWindow *self)
   pl_window_init_text (self);
   pl_window_init_actions (self);
   pl_window_init_keys (self);
+  pl_window_init_edits (self);
   pl_window_init_drop (self);
 }
 
