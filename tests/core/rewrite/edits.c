@@ -45,6 +45,7 @@ static const struct {
   { CHAIN, "b = Cast(a) to=f16", "> LeakyRelu Cast Abs > c f16[1,4]" },
   { CHAIN, "t = Mul(x, 2.0)|c = Add(b, t)", "Mul" },
   { CHAIN, "raw = Input u8[1,4]|x = Cast(raw) to=1", "raw u8[1,4] > Cast LeakyRelu Neg Abs >" },
+  { CHAIN, "a = Input", "an Input needs a type" },
   { CHAIN, "a = Neg(c)", "would depend on itself" },
   { CHAIN, "b = Add(a, f32[3]{1})", "node b (Add) objects" },
   { CHAIN, "b = Pad(a, {0, 0, 0, 0}) mode=\"mirror\"", "mode is one of constant, reflect" },
