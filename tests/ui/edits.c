@@ -4,7 +4,7 @@
 
 #define BLOCKED                                                                                                        \
   "x = Input f32[2]; y = Input f32[2]; inner = Concat(x, y) axis=0; outer = Concat(inner, x) axis=0; "                 \
-  "act = LeakyRelu(outer) alpha=0.25; padded = Pad(act, {1, 1}); out = Output(padded); debug = Output(inner)"
+  "act = LeakyRelu(outer) alpha=0.25; padded = Pad(act, {1, 2}); out = Output(padded); debug = Output(inner)"
 
 static void
 start (void)
@@ -92,7 +92,7 @@ test_selection (void)
   ui_settle ();
   g_assert_cmpstr (field_named ("mode")->start, ==, "set padded mode=");
   g_assert_true (g_strv_contains ((const char *const *) field_named ("mode")->choices, "\"reflect\""));
-  assert_contains (field_named ("pads")->text, "{1, 1}");
+  assert_contains (field_named ("pads")->text, "{1, 2}");
 
   ui_do ("edit-node", "'rename'");
   GtkEditable *line = ui_find (ui_find (window, PL_TYPE_EDIT_BAR), GTK_TYPE_ENTRY);
