@@ -37,7 +37,8 @@ show_verdict (PlTransport *self, const PlDocument *document)
   const PlOutcome *whole = pl_checks_whole (document->checks);
 
   whole = whole != NULL ? whole : &unchecked;
-  gtk_label_set_label (self->summary, whole->status == PL_SAME      ? "Numbers hold"
+  gtk_label_set_label (self->summary, whole->status == PL_SAME
+                                          ? (pl_document_n_edits (document) > 0 ? "Rewrites hold" : "Numbers hold")
                                       : whole->status == PL_DIFFERS ? "Numbers differ"
                                                                     : "Numbers unknown");
   gtk_image_set_from_icon_name (self->icon, pl_outcome_icon (whole));
@@ -82,7 +83,7 @@ show_status (PlTransport *self, const PlDocument *document)
       gtk_progress_bar_set_fraction (self->progress, pl_job_fraction (job));
   }
   /* An open popover stays through a quick check. */
-  gboolean has_verdict = document->timeline->last > 0
+  gboolean has_verdict = document->timeline->last > pl_document_n_edits (document)
                          && (!pl_document_is_checking (document) || gtk_widget_get_mapped (GTK_WIDGET (self->setup)));
   gboolean awaits_request = has_verdict && !pl_document_is_checking (document)
                             && pl_checks_whole (document->checks) == NULL && pl_document_checks_on_request (document);
