@@ -57,7 +57,13 @@ complete (PlEditBar *self)
   pl_list_reset (self->list, count);
   gtk_widget_set_visible (GTK_WIDGET (self->list), count > 0);
   gtk_widget_set_size_request (GTK_WIDGET (self->list), -1, ROW_HEIGHT * MIN (count, MOST_ROWS) + ROW_HEIGHT / 3);
+}
+
+static void
+on_typed (PlEditBar *self)
+{
   pl_widget_set_tone (self->entry, NULL);
+  complete (self);
 }
 
 static void
@@ -194,7 +200,7 @@ pl_edit_bar_class_init (PlEditBarClass *class)
   pl_widget_class_bind (class, PlEditBar, entry);
   pl_widget_class_bind (class, PlEditBar, summary);
   pl_widget_class_bind (class, PlEditBar, list);
-  pl_widget_class_callback (class, complete);
+  pl_widget_class_callback (class, on_typed);
   pl_widget_class_callback (class, submit);
   pl_widget_class_callback (class, close_line);
 }
