@@ -65,7 +65,9 @@ decline_as_refused (PlMatch *match, const PlRefusal *refusal)
 {
   switch (refusal->kind) {
   case PL_REFUSED_INVALID: return decline_as_invalid (match, refusal->node);
-  case PL_REFUSED_EXCLUDED: return pl_require_not_excluded (match, refusal->node->domain, refusal->node->op);
+  case PL_REFUSED_EXCLUDED:
+    return pl_require_not_excluded (match, refusal->node->domain,
+                                    refusal->node->kind == PL_NODE_OUTPUT ? "Identity" : refusal->node->op);
   case PL_REFUSED_KEPT: return pl_require_not_kept (match, refusal->node);
   case PL_REFUSED_TYPE:
     return pl_require (match, FALSE, "changes-type", refusal->node, "every value keeps its type and shape",

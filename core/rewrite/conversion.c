@@ -24,12 +24,6 @@ pl_converter_register (const PlConverter *new_converter)
 }
 
 static gboolean
-is_excluded (const PlRewriter *rewriter, const PlNode *node)
-{
-  return node->kind == PL_NODE_OPERATOR && pl_target_excludes (rewriter, node->domain, node->op);
-}
-
-static gboolean
 must_inline (const PlRewriter *rewriter, const PlNode *node)
 {
   const PlFunction *function =
@@ -42,13 +36,13 @@ must_inline (const PlRewriter *rewriter, const PlNode *node)
 static gboolean
 must_change (const PlRewriter *rewriter, const PlNode *node)
 {
-  return node->opset != 0 || is_excluded (rewriter, node) || must_inline (rewriter, node);
+  return node->opset != 0 || pl_target_excludes_node (rewriter, node) || must_inline (rewriter, node);
 }
 
 gboolean
 pl_match_excludes (const PlMatch *match, const PlNode *node)
 {
-  return is_excluded (match->context->rewriter, node);
+  return pl_target_excludes_node (match->context->rewriter, node);
 }
 
 gboolean
@@ -273,6 +267,9 @@ convert_nodes (PlConversion *conversion, PlDriver *driver, GError **error)
 static char *
 explain (const PlDriver *driver, const PlNode *node)
 {
+  if (node->kind == PL_NODE_OUTPUT)
+    return pl_sentence ("Only an Identity can give %V the name of this output.", node->inputs[0]);
+
   PlMatch converting = { driver->context, converter->convert }, spelling = { driver->context, converter->spell_out };
   g_autoptr (PlVerdict) converted = pl_match_explain (&converting, node), spelled = pl_match_explain (&spelling, node);
   const PlDefinition *there = pl_definition_find (node->domain, node->op, node->graph->opset);

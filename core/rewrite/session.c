@@ -191,10 +191,10 @@ GPtrArray *
 pl_session_pipeline (const PlSession *session)
 {
   GPtrArray *passes = g_ptr_array_new ();
-  list_passes (session->setup.stages, passes);
-  list_passes (session->setup.then, passes);
   if (session->setup.conversion != NULL)
     pl_conversion_list_passes (session->setup.conversion, passes);
+  list_passes (session->setup.stages, passes);
+  list_passes (session->setup.then, passes);
   return passes;
 }
 
@@ -393,6 +393,10 @@ pl_session_options_so_far (const PlSession *session)
   PlOptions *options = pl_options_copy (session->setup.options);
   guint converted = session->setup.n_edits + pl_session_n_conversions (session), reached = converted;
 
+  if (session->step == session->setup.n_edits && session->step < converted) {
+    options->opset = -1;
+    g_clear_pointer (&options->without, g_strfreev);
+  }
   for (guint i = 0; i < session->setup.stages->len; i++)
     reached += ((const PlPipelineStage *) session->setup.stages->pdata[i])->n_rewrites;
   if (session->step < reached || !session->has_finished)

@@ -36,6 +36,14 @@ pl_target_has_early (const PlRewriter *rewriter, const char *op, int opset)
 }
 
 gboolean
+pl_target_excludes_node (const PlRewriter *rewriter, const PlNode *node)
+{
+  if (node->kind == PL_NODE_OUTPUT)
+    return pl_target_excludes (rewriter, "", "Identity") && pl_output_needs_identity (node, node->inputs[0]);
+  return node->kind == PL_NODE_OPERATOR && pl_target_excludes (rewriter, node->domain, node->op);
+}
+
+gboolean
 pl_target_adds (const PlRewriter *rewriter, const PlNode *node)
 {
   return rewriter->writes_runtime_ops && node->kind == PL_NODE_OPERATOR && node->domain[0] == '\0'
@@ -48,10 +56,11 @@ pl_target_admit (PlRewriter *rewriter, const PlNodeEdit *edit)
 {
   const PlNode *node = edit->node;
 
-  if (node->graph == NULL || node->kind != PL_NODE_OPERATOR
-      || (edit->before.graph != NULL && edit->before.op == node->op && edit->before.domain == node->domain))
+  if (node->graph == NULL
+      || (node->kind != PL_NODE_OUTPUT && edit->before.graph != NULL && edit->before.op == node->op
+          && edit->before.domain == node->domain))
     return;
-  if (rewriter->converting == NULL && pl_target_excludes (rewriter, node->domain, node->op))
+  if (rewriter->converting == NULL && pl_target_excludes_node (rewriter, node))
     pl_rewriter_refuse (rewriter, (PlRefusal){ .kind = PL_REFUSED_EXCLUDED, .node = node });
   if (rewriter->writes_runtime_ops && strcmp (node->domain, RUNTIME_DOMAIN) == 0 && pl_node_opset (node) == 0) {
     pl_rewriter_touch_header (rewriter);

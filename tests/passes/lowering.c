@@ -96,6 +96,8 @@ static const Conversion conversions[] = {
     "d = ReduceLogSum(c, {0}); n = ReduceMean(d)",
     "--without ReduceL1,ReduceL2,ReduceSumSquare,ReduceLogSum,ReduceMean", "=>" },
   { X "y = Input f16[1]; n = CastLike(x, y)", "--opset 13", "=> Cast" },
+  { X "a = Identity(x); n = Neg(a)", "--without Identity", "=> Neg" },
+  { X "n = Identity(x)", "--without Identity", "Only an Identity can give x" },
   { X "n = Shape(x) start=-2", "--opset 9", "=> Shape Slice" },
   { X "n = Shape(x)", "--without Shape", "cannot be spelled out" },
   { "x = Input f32[2,r,c]; n = Trilu(x, -1) upper=0", "--opset 11", "=>" },
@@ -204,6 +206,10 @@ test_steps (void)
   pl_session_seek (session, 1);
   g_assert_false (pl_model_write (pl_session_model (session), test_scratch ("out.json"), NULL, &error));
   assert_contains (error->message, "node a has yet to be converted");
+
+  pl_session_seek (session, 0);
+  g_autoptr (PlOptions) at_start = pl_session_options_so_far (session);
+  g_assert_cmpint (at_start->opset, <, 0);
 }
 
 static void

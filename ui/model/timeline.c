@@ -164,6 +164,9 @@ list_passes (PlTimeline *timeline, const PlSession *session)
   const GPtrArray *catalogue = pl_session_passes (session);
   g_autoptr (GPtrArray) pipeline = pl_session_pipeline (session);
 
+  /* Those that convert the model cannot be switched or moved. */
+  while (pipeline->len > 0 && !g_ptr_array_find ((GPtrArray *) catalogue, pipeline->pdata[0], NULL))
+    g_ptr_array_remove_index (pipeline, 0);
   for (guint i = 0, next = 0; i < catalogue->len; i++) {
     gboolean enabled = g_ptr_array_find (pipeline, catalogue->pdata[i], NULL);
     const PlPass *pass = enabled ? pipeline->pdata[next++] : catalogue->pdata[i];

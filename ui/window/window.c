@@ -66,8 +66,10 @@ show_banners (PlWindow *self, gboolean is_open)
   const PlOutcome *whole = is_open ? pl_checks_whole (document->checks) : NULL;
   guint culprit = whole != NULL ? whole->step : 0;
 
-  if (g_strcmp0 (gtk_label_get_label (self->problem), document->problem) != 0)
-    pl_label_show (self->problem, document->problem);
+  /* A label limits the lines of each paragraph, so a long list has to be one. */
+  g_autofree char *problem = document->problem != NULL ? g_strdelimit (g_strdup (document->problem), "\n", ' ') : NULL;
+  if (g_strcmp0 (gtk_label_get_label (self->problem), problem) != 0)
+    pl_label_show (self->problem, problem);
   gtk_widget_set_visible (self->problem_banner, document->problem != NULL);
   gtk_widget_set_visible (self->stale_banner, is_open && document->is_stale);
   /* In a lesson, it would give the answer away. */
