@@ -4,6 +4,7 @@
 #include "core/compare/diff.h"
 #include "core/compare/extract.h"
 #include "core/compare/verify.h"
+#include "core/diagram/draw.h"
 #include "core/diagram/export.h"
 #include "core/diagram/layout.h"
 #include "core/eval/cost.h"

@@ -11,7 +11,7 @@ json_of_remedy (const PlRemedy *remedy)
   for (guint i = 0; remedy->args[i] != NULL; i++)
     cJSON_AddItemToArray (args, cli_json_text (remedy->args[i]));
   cli_json_add (json, "message", remedy->message);
-  cJSON_AddBoolToObject (json, "changes_interface", g_str_equal (remedy->args[0], "--edit"));
+  cJSON_AddBoolToObject (json, "changes_interface", g_strcmp0 (remedy->args[0], "--edit") == 0);
   return json;
 }
 

@@ -16,7 +16,7 @@ HEADERS = {
     ),
     "pl-graph.h": (
         "Attributes, nodes, values and models.",
-        "core/graph/attr core/graph/node core/graph/model core/graph/walk core/graph/copy",
+        "core/graph/attr core/graph/node core/graph/model core/graph/walk core/graph/find core/graph/copy",
     ),
     "pl-files.h": ("Reading and writing models and tensors.", "core/formats/file core/formats/notation"),
     "pl-operator.h": (
@@ -38,7 +38,10 @@ HEADERS = {
         "Running passes, stepping through their rewrites, and asking why.",
         "core/rewrite/options core/rewrite/journal core/rewrite/session core/rewrite/verdict core/rewrite/explain",
     ),
-    "pl-compare.h": ("Verifying, diffing and reporting.", "core/compare/verify core/compare/diff core/report/report"),
+    "pl-compare.h": (
+        "Verifying, diffing, extracting, drawing and reporting.",
+        "core/compare/verify core/compare/diff core/compare/extract core/diagram/draw core/report/report",
+    ),
     "passlens.h": ("libpasslens. Programs and plug-ins include this one header.", "app/passlens"),
 }
 

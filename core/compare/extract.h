@@ -14,9 +14,9 @@
 PlModel *pl_extract_nodes (const PlModel *model, const GPtrArray *nodes, GError **error);
 
 /* `node`, and the operators of its graph at most `radius` edges upstream or downstream of it. */
-PlModel *pl_extract_around (const PlModel *model, const PlNode *node, guint radius, GError **error);
+PL_API PlModel *pl_extract_around (const PlModel *model, const PlNode *node, guint radius, GError **error);
 
 /* The operators between the values `from`, which become the first inputs, and the values `to`. Both are of PlValue.
  * It takes all else that `to` needs, back to the model's inputs, and fixes no size. With no `to` it goes on to the
  * outputs that depend on `from`. */
-PlModel *pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray *to, GError **error);
+PL_API PlModel *pl_extract_between (const PlModel *model, const GPtrArray *from, const GPtrArray *to, GError **error);

@@ -1,6 +1,7 @@
 library_sources += files(
   'cut.c',
   'details.c',
+  'draw.c',
   'export.c',
   'faces.c',
   'helper.c',

@@ -174,8 +174,8 @@ static gboolean
 add_operands (const Builder *builder, Draft *draft)
 {
   const PlTerm *term = draft->term;
-  g_autofree PlDatum *data = g_new (PlDatum, term->n_operands);
-  g_autofree guint *places = g_new (guint, term->n_operands);
+  g_autofree PlDatum *data = g_new0 (PlDatum, term->n_operands);
+  g_autofree guint *places = g_new0 (guint, term->n_operands);
 
   for (guint i = 0; i < term->n_operands; i++) {
     if (!pl_term_evaluate (builder->bindings, term->operands[i], &data[i]))
@@ -554,7 +554,7 @@ pl_require_replacement_opset (PlBindings *bindings)
     return pl_require_opset (bindings->match, bindings->rule->opset,
                              last->kind == PL_TERM_OPERATOR ? last->op : "the replacement");
   }
-  if (opset <= bindings->root->graph->opset)
+  if (cause == NULL || opset <= bindings->root->graph->opset)
     return TRUE;
 
   gboolean is_new_form = pl_definition_find ("", cause->op, 0)->since < opset;

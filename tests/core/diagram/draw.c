@@ -264,6 +264,20 @@ test_error_colours (void)
                    "would overwrite");
 }
 
+static void
+test_from_the_library (void)
+{
+  g_autoptr (PlModel) model = pl_model_read (test_source (BERT), PL_READ_MAPPED, NULL, NULL);
+  g_autoptr (GError) error = NULL;
+
+  pl_infer (model);
+  g_assert_true (pl_model_draw (model, "encoder/layer.1", test_scratch ("layer.svg"), NULL, NULL));
+  g_autofree char *picture = read_back (test_scratch ("layer.svg"));
+  assert_contains (picture, "Softmax");
+  g_assert_false (pl_model_draw (model, "nowhere", test_scratch ("none.svg"), NULL, &error));
+  assert_contains (error->message, "nowhere");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -274,6 +288,7 @@ main (int argc, char **argv)
   g_autofree char *options = g_strdup_printf ("suppressions='%s':print_suppressions=0", leaks);
   g_setenv ("LSAN_OPTIONS", options, TRUE);
   g_test_add_func ("/draw/names", test_names);
+  g_test_add_func ("/draw/from-the-library", test_from_the_library);
   g_test_add_func ("/draw/sides", test_sides);
   g_test_add_func ("/draw/subjects", test_subjects);
   g_test_add_func ("/draw/large-pictures", test_large_pictures);
