@@ -705,8 +705,8 @@ drop_output_dtype (PlRespelling *r)
 
   type.elem = wanted;
   g_autoptr (PlTensor) zeros = pl_elem_is_plain (wanted) ? pl_tensor_new (&type) : NULL;
-  if (!require_equivalent (r, zeros != NULL, "a zero point can be made for the scale"))
-    return FALSE;
+  if (zeros == NULL)
+    return require_equivalent (r, FALSE, "a zero point can be made for the scale");
   memset (pl_tensor_fill (zeros), 0, zeros->size);
   pl_respelling_set_input (r, 2, pl_rewrite_const (r->rewriter, "zero_point", zeros));
   return TRUE;

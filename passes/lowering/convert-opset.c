@@ -27,7 +27,7 @@ drop_attr (PlRespelling *respelling, const char *name)
   guint count = 0;
 
   for (guint i = 0; i < respelling->draft.n_attrs; i++)
-    if (strcmp (respelling->attrs[i].name, name) != 0)
+    if (g_strcmp0 (respelling->attrs[i].name, name) != 0)
       respelling->attrs[count++] = respelling->attrs[i];
   respelling->draft.n_attrs = count;
 }
