@@ -10,6 +10,7 @@
 #include "core/rewrite/edit-private.h"
 
 #include "core/eval/infer.h"
+#include "core/eval/static-faults.h"
 
 /* Whether the changed size is the slower or the faster part of an axis that it was merged into. */
 typedef enum { OUTER = 1 << 0, INNER = 1 << 1 } Side;
@@ -69,8 +70,18 @@ count_units (const Spans *spans, gint64 place, int end)
   return count;
 }
 
+static int
+count_all_units (const Spans *spans)
+{
+  int count = 0;
+  for (int i = 0; i < spans->rank; i++)
+    count += spans->before[i] == spans->before[i + 1];
+  return count;
+}
+
 /* An axis of size 1 spans nothing. If the result has none in its place, it joins the next axis, as a batch joins the
- * heads; but not the last, which holds the features. */
+ * heads; but not the last, which holds the features. If the result has one elsewhere instead, the node stands for a
+ * Transpose. */
 static int
 place_unit (const Spans *from, const Spans *to, int axis)
 {
@@ -79,6 +90,8 @@ place_unit (const Spans *from, const Spans *to, int axis)
 
   if (unit != UNDECIDED)
     return unit;
+  if (count_all_units (to) >= count_all_units (from))
+    return UNDECIDED;
   while (next < to->rank && to->before[next + 1] <= place)
     next++;
   return next == to->rank || (next > 0 && next == to->rank - 1 && to->before[next] == place) ? next - 1 : next;
@@ -144,14 +157,33 @@ resize_result (const PlEditor *editor, const PlType *was, const PlType *is, PlMe
     PlDim size = result->dims[place] == was->dims[axis] ? is->dims[axis] : pl_dim_div (product, was->dims[axis]);
     if (!pl_dim_equal (pl_dim_mul (size, was->dims[axis]), product))
       return FALSE;
-    if (result->dims[place] != was->dims[axis] && result->dims[place] != 1) {
-      Side merged = to.before[place] < from.before[axis] || side == INNER ? INNER : OUTER;
-      merged |= GPOINTER_TO_UINT (g_hash_table_lookup (merges, &size));
-      g_hash_table_insert (merges, g_memdup2 (&size, sizeof size), GUINT_TO_POINTER (merged));
-    }
     result->dims[place] = size;
   }
   return TRUE;
+}
+
+/* What a node has merged into a changed size, another may split off again. */
+static void
+note_merges (const PlNode *node, const PlType *was, const PlType *result, PlMerges *merges)
+{
+  const PlType *is = &node->inputs[0]->facts.type;
+  Spans from, to;
+  PlType now;
+  int axis = 0;
+
+  while (axis < was->rank && was->dims[axis] == is->dims[axis])
+    axis++;
+  if (axis == was->rank || !find_spans (was, &from) || !find_spans (result, &to)
+      || !pl_node_try_shape_rule (node, FALSE, &now, NULL) || now.rank != result->rank)
+    return;
+  for (int i = 0; i < now.rank; i++) {
+    if (now.dims[i] == result->dims[i] || result->dims[i] == was->dims[axis] || result->dims[i] == 1)
+      continue;
+    gboolean is_inner =
+        to.before[i] < from.before[axis] || GPOINTER_TO_UINT (g_hash_table_lookup (merges, &is->dims[axis])) == INNER;
+    guint sides = GPOINTER_TO_UINT (g_hash_table_lookup (merges, &now.dims[i])) | (is_inner ? INNER : OUTER);
+    g_hash_table_insert (merges, g_memdup2 (&now.dims[i], sizeof (PlDim)), GUINT_TO_POINTER (sides));
+  }
 }
 
 static void
@@ -176,7 +208,7 @@ static gboolean
 write_target (PlEditor *editor, const PlNode *node, const PlType *wanted)
 {
   const PlType *input = &node->inputs[0]->facts.type;
-  gint64 target[PL_MAX_RANK];
+  gint64 target[PL_MAX_RANK] = { 0 };
   int n_open = 0, n_asked = 0;
 
   for (int i = 0; i < wanted->rank; i++)
@@ -205,7 +237,7 @@ mend_reshape (PlEditor *editor, const PlNode *node, const PlType *was, const PlT
   PlType wanted = *result;
   gboolean is_stale = FALSE, asks = FALSE;
 
-  if (pl_value_sizes (node->inputs[1], target, PL_MAX_RANK) != result->rank)
+  if (pl_value_sizes (pl_node_input (node, 1), target, PL_MAX_RANK) != result->rank)
     return TRUE;
   gboolean is_decided = resize_result (editor, was, is, merges, &wanted);
   for (int i = 0; i < result->rank; i++) {
@@ -256,6 +288,60 @@ mend_resize (PlEditor *editor, const PlNode *node, const PlType *was, const PlTy
   return TRUE;
 }
 
+/* Whether the constant indices of a Gather or GatherND take all of the data, in its order. */
+static gboolean
+takes_all (const PlNode *node, const PlType *data, const PlType *result)
+{
+  const PlTensor *indices = pl_value_content (pl_node_input (node, 1));
+  gboolean has_tuples = pl_node_is (node, "GatherND");
+
+  if (indices == NULL || !(has_tuples || pl_node_is (node, "Gather")) || !pl_type_is_static (data)
+      || pl_node_int (node, has_tuples ? "batch_dims" : "axis", 0) != 0
+      || pl_type_count (data) != pl_type_count (result) || pl_type_count (data) == 0)
+    return FALSE;
+  gsize depth = has_tuples ? indices->type.dims[indices->type.rank - 1] : 1;
+  for (gsize i = 0; depth > 0 && i < indices->count / depth; i++) {
+    gint64 rest = (gint64) i;
+    for (gsize axis = depth; axis-- > 0; rest /= data->dims[axis])
+      if (pl_tensor_get_int (indices, i * depth + axis) != rest % data->dims[axis])
+        return FALSE;
+  }
+  return TRUE;
+}
+
+/* Whether the node still selects as much as it did, though its operand now has a batch where it had one sample. */
+static gboolean
+loses_samples (const PlEditor *editor, const PlNode *node, const PlType *result)
+{
+  const PlResizedAxis *change = sole_change (editor);
+  PlType now;
+
+  return change != NULL && change->axis == 0 && change->was == 1
+         && (pl_node_op (node)->family == PL_FAMILY_INDEXING || pl_node_is (node, "Slice"))
+         && pl_type_is_static (&pl_editor_old_facts (editor, node->inputs[0])->type)
+         && pl_node_try_shape_rule (node, FALSE, &now, NULL) && pl_type_same_shape (&now, result);
+}
+
+/* Traced masks are indexed by a range over the batch, which only gives them more axes. */
+static gboolean
+mend_indexing (PlEditor *editor, const PlNode *node, const PlType *was, const PlType *result, PlMerges *merges,
+               GError **error)
+{
+  PlType wanted = *result;
+
+  if (takes_all (node, was, result) && resize_result (editor, was, &node->inputs[0]->facts.type, merges, &wanted)) {
+    pl_rewrite_change (editor->rewriter, node,
+                       &(PlNode){ .op = "Reshape", PL_INPUTS (node->inputs[0], node->inputs[1]) });
+    if (write_target (editor, node, &wanted))
+      return TRUE;
+  }
+  return pl_fail (error, PL_ERROR_INVALID, "node %s (%s) would take only the first sample; first replace it%s",
+                  node->name, node->op,
+                  pl_value_content (pl_node_input (node, 1)) == NULL
+                      ? ", or optimise the model so that its indices are constant"
+                      : "");
+}
+
 gboolean
 pl_editor_mend (PlEditor *editor, const PlNode *node, PlMerges *merges, GError **error)
 {
@@ -266,7 +352,13 @@ pl_editor_mend (PlEditor *editor, const PlNode *node, PlMerges *merges, GError *
       || input->type.rank != node->inputs[0]->facts.type.rank
       || pl_type_same_shape (&input->type, &node->inputs[0]->facts.type))
     return TRUE;
-  if (pl_node_is (node, "Reshape") && node->n_inputs == 2)
-    return mend_reshape (editor, node, &input->type, &result->type, merges, error);
+  if (pl_node_has_trait (node, PL_OP_RESHAPES)) {
+    if (pl_node_is (node, "Reshape") && !mend_reshape (editor, node, &input->type, &result->type, merges, error))
+      return FALSE;
+    note_merges (node, &input->type, &result->type, merges);
+    return TRUE;
+  }
+  if (loses_samples (editor, node, &result->type))
+    return mend_indexing (editor, node, &input->type, &result->type, merges, error);
   return !pl_node_is (node, "Resize") || mend_resize (editor, node, &input->type, &result->type, error);
 }
