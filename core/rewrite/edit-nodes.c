@@ -157,8 +157,8 @@ may_place (const PlNode *draft, const PlNode *old, GError **error)
     return pl_fail (error, PL_ERROR_INVALID, "an output is changed by the edits output, drop and rename");
   if (draft->kind == PL_NODE_INPUT && draft->outputs[0]->declared == NULL)
     return pl_fail (error, PL_ERROR_INVALID, "an Input needs a type, as in f32[batch,3]");
-  if (draft->graph->owner != NULL && (draft->kind == PL_NODE_INPUT || old->kind == PL_NODE_INPUT))
-    return pl_fail (error, PL_ERROR_INVALID, "the inputs of a body are given by node %s", draft->graph->owner->name);
+  if (old != NULL && old->graph->owner != NULL && (draft->kind == PL_NODE_INPUT || old->kind == PL_NODE_INPUT))
+    return pl_fail (error, PL_ERROR_INVALID, "the inputs of a body are given by node %s", old->graph->owner->name);
   return TRUE;
 }
 

@@ -1,5 +1,5 @@
-/* Exporters write the sizes of the traced example into the targets of Reshape and Resize. When an input gets another
- * size, these follow.
+/* Exporters write the sizes of the traced example into the targets of Reshape and Resize, and into other constants.
+ * When an input gets another size, these follow.
  *
  * A Reshape keeps the order of elements, so each axis spans a range of strides: the product of the sizes before it, up
  * to that times its own. An axis that has changed passes its factor to the axis of the result that spans the same.
@@ -11,6 +11,7 @@
 
 #include "core/eval/infer.h"
 #include "core/eval/static-faults.h"
+#include "core/graph/walk.h"
 
 /* Whether the changed size is the slower or the faster part of an axis that it was merged into. */
 typedef enum { OUTER = 1 << 0, INNER = 1 << 1 } Side;
@@ -186,11 +187,19 @@ note_merges (const PlNode *node, const PlType *was, const PlType *result, PlMerg
   }
 }
 
-static void
-set_operand (PlEditor *editor, const PlNode *node, guint index, const char *role, const PlTensor *tensor)
+static PlValue *
+add_beside (PlEditor *editor, const PlNode *node, const char *role, PlNode draft)
 {
-  PlNode draft = { .kind = PL_NODE_CONST, .graph = node->graph, .name = node->name, .tensor = (PlTensor *) tensor };
-  pl_rewrite_set_input (editor->rewriter, node, index, pl_rewrite_add (editor->rewriter, role, &draft));
+  draft.graph = node->graph;
+  draft.name = node->name;
+  return pl_rewrite_add (editor->rewriter, role, &draft);
+}
+
+static void
+set_operand (PlEditor *editor, const PlNode *node, guint index, const char *role, PlTensor *tensor)
+{
+  PlValue *constant = add_beside (editor, node, role, (PlNode){ .kind = PL_NODE_CONST, .tensor = tensor });
+  pl_rewrite_set_input (editor->rewriter, node, index, constant);
 }
 
 static gboolean
@@ -342,12 +351,69 @@ mend_indexing (PlEditor *editor, const PlNode *node, const PlType *was, const Pl
                       : "");
 }
 
+static gboolean
+depends_on_inputs (const PlValue *value)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GPtrArray) stack = g_ptr_array_new ();
+
+  g_ptr_array_add (stack, value->producer);
+  while (stack->len > 0) {
+    PlNode *node = g_ptr_array_steal_index_fast (stack, stack->len - 1);
+    if (node->kind == PL_NODE_INPUT)
+      return TRUE;
+    if (g_hash_table_add (seen, node))
+      pl_node_predecessors (node, stack);
+  }
+  return FALSE;
+}
+
+/* `value` once for each sample of `batch`, which has its rank. */
+static PlValue *
+repeat_for_batch (PlEditor *editor, const PlNode *node, PlValue *value, PlValue *batch)
+{
+  gint64 ones[PL_MAX_RANK] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1 };
+  g_autoptr (PlTensor) first = pl_tensor_new_ints ((gint64[]){ 0 }, 1),
+                       rest = pl_tensor_new_ints (ones, batch->facts.type.rank - 1);
+  PlValue *shape = add_beside (editor, node, "shape", (PlNode){ .op = "Shape", PL_INPUTS (batch) });
+  PlValue *place = add_beside (editor, node, "first", (PlNode){ .kind = PL_NODE_CONST, .tensor = first });
+  PlValue *size = add_beside (editor, node, "batch", (PlNode){ .op = "Gather", PL_INPUTS (shape, place) });
+  PlValue *others = add_beside (editor, node, "ones", (PlNode){ .kind = PL_NODE_CONST, .tensor = rest });
+  PlValue *target = add_beside (
+      editor, node, "target", (PlNode){ .op = "Concat", PL_INPUTS (size, others), PL_ATTRS (pl_attr_int ("axis", 0)) });
+  return add_beside (editor, node, "repeated", (PlNode){ .op = "Expand", PL_INPUTS (value, target) });
+}
+
+/* A constant that was joined to the one sample, as a class token is, is joined to each. */
+static void
+mend_concat (PlEditor *editor, const PlNode *node)
+{
+  const PlResizedAxis *change = sole_change (editor);
+  gint64 axis = pl_node_int (node, "axis", 0);
+  PlValue *batch = NULL;
+
+  for (guint i = 0; change != NULL && change->axis == 0 && change->was == 1 && i < node->n_inputs; i++) {
+    const PlFacts *old = pl_editor_old_facts (editor, node->inputs[i]);
+    const PlType *now = old != NULL ? &node->inputs[i]->facts.type : NULL;
+    if (now != NULL && now->rank > 1 && old->type.rank == now->rank && axis % now->rank != 0 && old->type.dims[0] == 1
+        && now->dims[0] != 1)
+      batch = node->inputs[i];
+  }
+  for (guint i = 0; batch != NULL && i < node->n_inputs; i++) {
+    PlValue *value = node->inputs[i];
+    if (value != NULL && value->facts.type.rank > 0 && value->facts.type.dims[0] == 1 && !depends_on_inputs (value))
+      pl_rewrite_set_input (editor->rewriter, node, i, repeat_for_batch (editor, node, value, batch));
+  }
+}
+
 gboolean
 pl_editor_mend (PlEditor *editor, const PlNode *node, PlMerges *merges, GError **error)
 {
   const PlFacts *input = pl_editor_old_facts (editor, pl_node_input (node, 0)),
                 *result = pl_editor_old_facts (editor, pl_node_output (node, 0));
 
+  if (pl_node_is (node, "Concat"))
+    mend_concat (editor, node);
   if (input == NULL || result == NULL || input->type.rank < 0 || result->type.rank < 0 || pl_node_op (node) == NULL
       || input->type.rank != node->inputs[0]->facts.type.rank
       || pl_type_same_shape (&input->type, &node->inputs[0]->facts.type))

@@ -72,6 +72,8 @@ static const struct {
   { "x = Input f32[1,2,3,3]; r = Resize(x, _, _, {1, 2, 6, 6}); Output(r)", "type x f32[n,2,3,3]", "r f32[n,2,6,6]" },
   { "x = Input f32[1,2,3,3]; r = Resize(x, _, _, {1, 2, 7, 7}); Output(r)", "type x f32[n,2,3,3]", "node r (Resize)" },
   { "x = Input f32[1,4]; t = Const f32[1,2]; c = Concat(t, x) axis=1; Output(c)", "type x f32[n,4]",
+    "Expand Concat > c f32[n,6]" },
+  { "x = Input f32[2,4]; t = Const f32[2,2]; c = Concat(t, x) axis=1; Output(c)", "type x f32[n,4]",
     "node c (Concat) fits only the old size" },
   { RESHAPE ("[6,1,4]", "{1, 6, 4}"), "type x f32[6,n,4]", "cannot be decided" },
   { "x = Input f32[1,3]; f = Flatten(x) axis=2; g = Gather(f, i64[1,1,3]{0, 1, 2}); Output(g)", "type x f32[n,3]",
