@@ -23,8 +23,8 @@ static const Key keys[] = {
 
   { "Editing the model", "colon|<Control>l", "Type an edit", "win.type-edit" },
   { NULL, "Delete", "Bypass the node, or drop the output", "win.edit-node", "remove" },
-  { NULL, "F2", "Rename", "win.edit-node", "rename" },
-  { NULL, "r", "Replace the node", "win.edit-node", "replace" },
+  { NULL, "F2", "Rename the node, or replace it", "win.edit-node", "rename" },
+  { NULL, "r", NULL, "win.edit-node", "replace" },
   { NULL, "o", "Make its result an output, or an input", "win.edit-node", "output" },
   { NULL, "i", NULL, "win.edit-node", "input" },
 
@@ -111,7 +111,7 @@ void
 pl_window_show_keys (PlWindow *self)
 {
   g_autoptr (GString) xml = g_string_new ("<interface><object class='GtkShortcutsWindow' id='window'><child><object "
-                                          "class='GtkShortcutsSection'><property name='max-height'>20</property>");
+                                          "class='GtkShortcutsSection'><property name='max-height'>26</property>");
 
   for (const Key *key = keys; key < keys + G_N_ELEMENTS (keys); key++) {
     if (key->title == NULL)
