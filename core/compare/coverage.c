@@ -31,12 +31,16 @@ struct PlCoverage {
 static guint8
 describe (const PlTensor *tensor)
 {
+  enum { PEEKED = 16 };
+  g_autoptr (PlTensor) loaded = NULL;
   guint8 held = PL_HELD_ANYTHING | (tensor->count > 0 ? PL_HELD_ELEMENTS : 0);
 
   if (!pl_elem_is_numeric (tensor->type.elem))
     return HELD_ALL;
   double first = tensor->count > 0 ? pl_tensor_get (tensor, 0) : 0;
   for (gsize i = 0; i < tensor->count && !(held & PL_HELD_FINITE && held & PL_HELD_VARIETY); i++) {
+    if (i == PEEKED && tensor->raw == NULL && (loaded = pl_tensor_load (tensor, NULL)) != NULL)
+      tensor = loaded;
     double number = pl_tensor_get (tensor, i);
     held |= (isfinite (number) ? PL_HELD_FINITE : 0) | (number != first ? PL_HELD_VARIETY : 0)
             | (number != 0 ? PL_HELD_TRUE : PL_HELD_FALSE);

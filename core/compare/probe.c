@@ -1,6 +1,8 @@
 /* Runs what no input reaches. No user's run goes this way, so a difference here raises a doubt and proves nothing. */
 #include "core/compare/untested-private.h"
 
+#include "core/eval/recipe.h"
+
 enum { MOST_BRANCHES = 32, FILLED_SIZE = 3 };
 
 /* Two values that should agree, and the nodes that read them. */
@@ -24,6 +26,22 @@ typedef struct {
   GArray *pairs;
 } Probe;
 
+/* What is made from a weight on the disk is kept as its recipe, or the run would end with all weights in memory. */
+static PlTensor *
+keep (const PlValue *value, const PlTensor *tensor)
+{
+  const PlNode *node = value->producer;
+  g_autofree const PlTensor **inputs = g_new (const PlTensor *, node->n_inputs);
+  gboolean is_constant = node->n_outputs == 1 && pl_node_is_pure (node);
+  PlTensor *kept = pl_tensor_ref (tensor);
+
+  for (guint i = 0; is_constant && i < node->n_inputs; i++)
+    is_constant = (inputs[i] = pl_value_constant (node->inputs[i])) != NULL || node->inputs[i] == NULL;
+  if (is_constant)
+    pl_node_defer_results (node, inputs, &kept);
+  return kept;
+}
+
 static PlTensor *
 step_in (const PlValue *value, PlTensor *tensor, gpointer data)
 {
@@ -43,7 +61,8 @@ step_in (const PlValue *value, PlTensor *tensor, gpointer data)
     side->trace->held[value->id] |= PL_HELD_FORCED;
   }
   if (g_hash_table_contains (side->tensors, value))
-    g_hash_table_insert (side->tensors, (gpointer) value, pl_tensor_ref (tensor));
+    g_hash_table_insert (side->tensors, (gpointer) value,
+                         forced != NULL ? pl_tensor_ref (tensor) : keep (value, tensor));
   return pl_trace_watch (value, tensor, side->trace);
 }
 
