@@ -188,6 +188,8 @@ run (const Call *call, GError **error)
   g_autoptr (PlLayout) layout = pl_layout_new ();
   pl_layout_warm_up (layout);
   g_autoptr (PlSession) session = cli_open (call, call->files[0], PL_SESSION_FORWARD, error);
+  if (session != NULL)
+    pl_session_seek (session, 0);
   g_autoptr (PlScene) scene = session != NULL ? make_scene (call, session, layout, marked, error) : NULL;
   if (scene == NULL)
     return STATUS_BAD_INPUT;
