@@ -4,6 +4,7 @@
 #include "passes/lowering/lowering.h"
 #include "passes/lowering/spelling.h"
 #include "passes/support/arguments.h"
+#include "passes/support/runtime-faults.h"
 
 #include <math.h>
 #include <string.h>
@@ -651,6 +652,32 @@ convert_num_outputs (PlRespelling *r)
 /* Opsets 19 to 24 */
 
 static gboolean
+is_miscounted (const PlNode *node, gboolean up)
+{
+  return pl_pool_is_miscounted (node);
+}
+
+/* A Pad does the padding instead. Going down, the standard and the runtime disagree on what there is to keep. */
+static gboolean
+pad_before_pool (PlRespelling *r)
+{
+  const PlAttr *pads = pl_node_attr (r->node, "pads");
+  gint64 all[2 * PL_MAX_RANK] = { 0 };
+  guint count = pads != NULL ? pads->count / 2 : 0;
+
+  if (!is_up (r) || count == 0 || count + 2 > PL_MAX_RANK || pl_node_int (r->node, "ceil_mode", 0) != 0
+      || has_string (r->node, "auto_pad", "SAME_UPPER SAME_LOWER"))
+    return pl_require (r->match, FALSE, "no-equivalent", NULL, "the node means the same at both opsets",
+                       "from opset 19 on, ONNX Runtime miscounts uneven padding");
+  for (guint i = 0; i < 2 * count; i++)
+    all[i + (i < count ? 2 : 4)] = pads->ints[i];
+  r->inputs[0] =
+      PL_SPELL (r->rewriter, "Pad", PL_INPUTS (r->inputs[0]), PL_ATTRS (pl_attr_ints ("pads", all, 2 * count + 4)));
+  pl_respelling_drop (r, "pads");
+  return TRUE;
+}
+
+static gboolean
 wraps (const PlNode *node, gboolean up)
 {
   return has_string (node, "mode", "wrap");
@@ -807,6 +834,7 @@ static const PlOpsetChange changes[] = {
   { 18, "ScatterElements ScatterND", scatters_extremes, NULL, "it may take the maximum or the minimum" },
   { 18, "Split", splits_evenly, convert_num_outputs, "it names the number of parts, and the last may be smaller" },
   { 19, "AveragePool", has_dilations, drop_unit_dilations, "it has dilations" },
+  { 19, "AveragePool", is_miscounted, pad_before_pool, "ONNX Runtime miscounts uneven padding" },
   { 19, "Pad", wraps, NULL, "it may wrap around" },
   { 19, "Resize", has_symmetric_half_pixel, NULL, "there is half_pixel_symmetric" },
   { 19, "Cast CastLike QuantizeLinear", says_how_to_round, drop_saturate, "it may saturate" },

@@ -62,8 +62,42 @@ cast_before_bool (const PlNode *node)
   return NULL;
 }
 
+/* The runtime takes the padding at the end of axis i from pads[2i + 1]. */
+gboolean
+pl_pool_is_miscounted (const PlNode *node)
+{
+  const PlAttr *pads = pl_node_attr (node, "pads"), *kernel = pl_node_attr (node, "kernel_shape");
+
+  if (!pl_node_is (node, "AveragePool") || pl_node_int (node, "count_include_pad", 0) == 0 || kernel == NULL
+      || kernel->kind != PL_ATTR_INTS || kernel->count < 2)
+    return FALSE;
+
+  gboolean is_automatic = g_str_has_prefix (pl_node_string (node, "auto_pad", ""), "SAME");
+  gboolean has_pads = pads != NULL && pads->kind == PL_ATTR_INTS && pads->count == 2 * kernel->count;
+  const PlAttr *strides = pl_node_attr (node, "strides");
+  for (guint i = 0; i < kernel->count; i++) {
+    gint64 taken = has_pads ? pads->ints[2 * i + 1] : 0, meant = has_pads ? pads->ints[kernel->count + i] : 0;
+    if (taken < meant || (taken > meant && pl_node_int (node, "ceil_mode", 0) != 0))
+      return TRUE;
+    if (is_automatic
+        && (kernel->ints[i] != kernel->ints[0] || kernel->ints[i] % 2 == 0
+            || (strides != NULL && !pl_node_attr_is_default (node, strides))))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static const char *
+uneven_average (const PlNode *node)
+{
+  return pl_pool_is_miscounted (node) && pl_node_opset (node) >= 19
+             ? "ONNX Runtime miscounts the uneven padding of an AveragePool from opset 19 on"
+             : NULL;
+}
+
 void
 pl_runtime_faults_register_builtin (void)
 {
+  pl_runtime_fault_register (uneven_average);
   pl_runtime_fault_register (cast_before_bool);
 }
