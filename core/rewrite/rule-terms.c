@@ -361,13 +361,14 @@ parse_constraint (PlRuleParser *parser, PlTerm *term)
   }
 
   const char *word = pl_parser_name (parser);
-  bool *flag = strcmp (word, "const") == 0    ? &term->constant
-               : strcmp (word, "scalar") == 0 ? &term->scalar
-               : strcmp (word, "float") == 0  ? &term->floating
-               : strcmp (word, "sole") == 0   ? &term->sole
-                                              : NULL;
-  if (flag != NULL) {
-    *flag = true;
+  if (strcmp (word, "const") == 0) {
+    term->constant = true;
+  } else if (strcmp (word, "scalar") == 0) {
+    term->scalar = true;
+  } else if (strcmp (word, "float") == 0) {
+    term->floating = true;
+  } else if (strcmp (word, "sole") == 0) {
+    term->sole = true;
   } else if (strcmp (word, "ordered") == 0) {
     term->commutative = FALSE;
   } else if (strcmp (word, "like") == 0 && pl_parser_peek (parser) == '(') {
