@@ -499,8 +499,8 @@ search (Walk *walk, const PlNode *start, gboolean wants_best)
       guint score =
           (2 * (walk->n_matched + bindings->progress) + !bindings->is_stranger) * PL_MOST_TERMS + walk->n_steps;
       /* Roots are tried from the furthest, and of equal misses the nearest says most. */
-      gboolean is_nearer =
-          score == best_score && best_pattern == bindings->pattern && bindings->pattern->anchor != NULL;
+      gboolean is_nearer = score == best_score && best_pattern != NULL && best_pattern == bindings->pattern
+                           && best_pattern->anchor != NULL;
       if (wants_best && (best_pattern == NULL || score > best_score || is_nearer)) {
         best_pattern = bindings->pattern;
         best = walk->choices;

@@ -64,6 +64,7 @@ apply (RemedySearch *search, const PlOptions *extra)
   g_ptr_array_add (search->rewrites, pl_rewriter_commit (context->rewriter));
   context->fold_limit = MAX (context->fold_limit, extra->fold_limit);
   context->rewriter->writes_runtime_ops |= extra->target == PL_RUNTIME_ONNXRUNTIME;
+  context->rewriter->has_chosen_opset |= extra->opset >= 0;
   if (ok && extra->opset >= 0) {
     g_autoptr (PlConversion) conversion = pl_conversion_new (search->session->model, extra, NULL);
     ok = conversion != NULL && pl_conversion_run (conversion, &driver, NULL);
@@ -96,6 +97,7 @@ cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
   PlPassContext *context = &search->session->context;
   gint64 fold_limit = context->fold_limit;
   gboolean writes_runtime_ops = context->rewriter->writes_runtime_ops;
+  gboolean has_chosen_opset = context->rewriter->has_chosen_opset;
   guint mark = pl_names_mark (context->rewriter->names);
   GPtrArray *cured = g_ptr_array_new ();
 
@@ -114,6 +116,7 @@ cured_here (RemedySearch *search, PlOptions *extra, const GPtrArray *verdicts)
   pl_names_release (context->rewriter->names, mark);
   context->fold_limit = fold_limit;
   context->rewriter->writes_runtime_ops = writes_runtime_ops;
+  context->rewriter->has_chosen_opset = has_chosen_opset;
   return cured;
 }
 

@@ -45,6 +45,7 @@ prepare (PlSession *session, PlSetup *setup, const PlOptions *options, GError **
   }
   setup->preparation = pl_rewriter_commit (rewriter);
   rewriter->writes_runtime_ops = options->target == PL_RUNTIME_ONNXRUNTIME;
+  rewriter->has_chosen_opset = options->opset >= 0;
   rewriter->without = options->without;
   session->context.fold_limit = options->fold_limit >= 0
                                     ? options->fold_limit
@@ -344,31 +345,6 @@ pl_session_seek (PlSession *session, guint step)
       pl_rewrite_redo (session->setup.late_preparation);
   }
   note_whether_passes_ran (session);
-}
-
-static gboolean
-is_within_run (const PlSession *session, guint step)
-{
-  return step > 0 && step < session->n_rewrites
-         && pl_session_rewrite (session, step)->run == pl_session_rewrite (session, step + 1)->run;
-}
-
-guint
-pl_session_next_pass (const PlSession *session, guint step)
-{
-  step = MIN (step + 1, session->n_rewrites);
-  while (is_within_run (session, step))
-    step++;
-  return step;
-}
-
-guint
-pl_session_previous_pass (const PlSession *session, guint step)
-{
-  step -= step > 0;
-  while (is_within_run (session, step))
-    step--;
-  return step;
 }
 
 /* Before the last edit, no other option has acted. */

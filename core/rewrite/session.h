@@ -62,8 +62,5 @@ PL_API guint pl_session_step (const PlSession *session);
 PL_API const PlRewrite *pl_session_rewrite (const PlSession *session, guint index);
 /* Takes time in proportion to the edits passed. */
 PL_API void pl_session_seek (PlSession *session, guint step);
-/* The end of the run of a pass that goes on after `step`, and the start of the one that leads to it. */
-guint pl_session_next_pass (const PlSession *session, guint step);
-guint pl_session_previous_pass (const PlSession *session, guint step);
 /* Options whose run ends at the current step. Append to their `then` to go on from here another way. Free them. */
 PL_API PlOptions *pl_session_options_so_far (const PlSession *session);

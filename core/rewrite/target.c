@@ -77,6 +77,12 @@ pl_match_has_target (const PlMatch *match)
 }
 
 gboolean
+pl_match_has_chosen_operators (const PlMatch *match)
+{
+  return pl_match_has_target (match) || match->context->rewriter->has_chosen_opset;
+}
+
+gboolean
 pl_match_may_write (const PlMatch *match, const char *name)
 {
   const char *dot = strrchr (name, '.'), *op = dot != NULL ? dot + 1 : name;

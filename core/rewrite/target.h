@@ -9,6 +9,8 @@ gboolean pl_is_runtime_op (const char *domain, const char *op);
 
 /* Whether --target onnxruntime is given. */
 gboolean pl_match_has_target (const PlMatch *match);
+/* Whether that or --opset is. */
+gboolean pl_match_has_chosen_operators (const PlMatch *match);
 /* Whether the opset and the target have an operator, such as "Gelu" or "com.microsoft.Gelu". */
 gboolean pl_match_may_write (const PlMatch *match, const char *name);
 

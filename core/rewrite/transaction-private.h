@@ -28,6 +28,7 @@ struct PlRewriter {
 
   /* The target: what passes may write. */
   gboolean writes_runtime_ops;
+  gboolean has_chosen_opset;
   char *const *without; /* may be NULL; borrowed from the options */
   /* Set while the model is being converted, which no guard against a needless rewrite may hinder: the bodies of the
    * functions that have to be inlined. */

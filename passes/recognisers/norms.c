@@ -112,13 +112,27 @@ offered (PlMatch *match, const PlDatum *arguments, PlDatum *result)
                               is_text ? arguments->attr->s : "the operator");
 }
 
+/* spares_skip_norm(x): ONNX Script fuses a sum with the RMS normalisation after it only while that is spelled out. */
+static gboolean
+spares_skip_norm (PlMatch *match, const PlDatum *arguments, PlDatum *result)
+{
+  const PlNode *sum = arguments[0].value->producer;
+
+  return pl_match_has_chosen_operators (match)
+         || pl_require (match,
+                        !pl_node_is (sum, "Add") || pl_value_constant (sum->inputs[0]) != NULL
+                            || pl_value_constant (sum->inputs[1]) != NULL,
+                        "runtime-pattern", sum, "no skip connection comes before it, or --opset or --target is given",
+                        "!ONNX Script would no longer fuse it with %N", sum);
+}
+
 void
 pl_register_norm_functions (void)
 {
-  static const PlRuleFunction functions[] = { { "normalisable", "vi", normalisable },
-                                              { "suits_norm", "avi", suits_norm },
-                                              { "norm_weight", "avi", norm_weight },
-                                              { "is_all", "vi", is_all },
-                                              { "offered", "ai", offered } };
+  static const PlRuleFunction functions[] = {
+    { "normalisable", "vi", normalisable }, { "suits_norm", "avi", suits_norm },
+    { "norm_weight", "avi", norm_weight },  { "is_all", "vi", is_all },
+    { "offered", "ai", offered },           { "spares_skip_norm", "v", spares_skip_norm }
+  };
   pl_rule_functions_register (functions, G_N_ELEMENTS (functions));
 }

@@ -3,6 +3,7 @@
 #define RUNTIME "--target onnxruntime"
 
 #define X "x = Input f32[b,3,8]; "
+#define SKIPPED "opset 23; u = Input f32[2,3,8]; v = Input f32[2,3,8]; x = Add(u, v); "
 #define X23 "opset 23; " X
 #define POWER "s = Mul(x, x); m = ReduceMean(s, {-1}); "
 #define ROOT "a = Add(m, 0.01); r = Sqrt(a); "
@@ -69,6 +70,8 @@ const Case recogniser_cases[] = {
   { "recognise-rms-norm", "opset 23; x = Input f32[2,0]; " POWER ROOT "n = Div(x, r)", "empty-axis", .node = "m" },
   { "recognise-rms-norm", "opset 23; x = Input f16[2,8]; " POWER "r = Sqrt(m); n = Div(x, r)", "wrong-type",
     .node = "m" },
+  { "recognise-rms-norm", SKIPPED POWER ROOT "n = Div(x, r)", "runtime-pattern", .node = "m" },
+  { "recognise-rms-norm", SKIPPED POWER ROOT "n = Div(x, r)", "=> Add RMSNormalization", "--opset 23", "m" },
   { "recognise-rms-norm", X CENTRED "n = Div(d, r)", "runtime-pattern", RUNTIME, "m" },
 
   { "fuse-norm-casts", WIDE "l = LayerNormalization(x, f32[8]{1.3}, f32[8]{0.1}); n = Cast(l) to=10",

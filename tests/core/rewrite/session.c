@@ -49,20 +49,6 @@ test_bad_options (void)
 }
 
 static void
-test_steps_by_pass (void)
-{
-  g_autoptr (PlSession) session = test_session (GRAPH, "--passes remove-no-ops,fuse-gemm,prune");
-
-  g_assert_cmpuint (pl_session_n_rewrites (session), ==, 3);
-  g_assert_cmpuint (pl_session_next_pass (session, 0), ==, 2);
-  g_assert_cmpuint (pl_session_next_pass (session, 2), ==, 3);
-  g_assert_cmpuint (pl_session_next_pass (session, 3), ==, 3);
-  g_assert_cmpuint (pl_session_previous_pass (session, 3), ==, 2);
-  g_assert_cmpuint (pl_session_previous_pass (session, 2), ==, 0);
-  g_assert_cmpstr (pl_session_rewrite (session, 3)->root_name, ==, "dead");
-}
-
-static void
 test_every_step_has_a_command (void)
 {
   g_autoptr (PlSession) session =
@@ -132,7 +118,6 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/session/stages", test_stages);
   g_test_add_func ("/session/bad-options", test_bad_options);
-  g_test_add_func ("/session/steps-by-pass", test_steps_by_pass);
   g_test_add_func ("/session/every-step-has-a-command", test_every_step_has_a_command);
   g_test_add_func ("/session/any-name-can-be-given", test_any_name_can_be_given);
   g_test_add_func ("/session/configure", test_configure);
