@@ -11,7 +11,8 @@ libpasslens = shared_library(
   'passlens',
   link_whole: archive,
   dependencies: library_deps,
-  link_args: '-Wl,-Bsymbolic-functions',
+  # The library's one reference to GIO is weak, and would not load it.
+  link_args: ['-Wl,-Bsymbolic-functions', '-Wl,--push-state,--no-as-needed,-lgio-2.0,--pop-state'],
   soversion: 0,
   install: true,
 )

@@ -29,6 +29,7 @@ struct Command {
   const char *default_passes; /* NULL if it takes no pipeline options; "" to leave them unset */
   gboolean has_json;
   gboolean needs_no_weights;   /* it only shows the graph, unless passes are asked for */
+  gboolean opens_first;        /* it needs no pass before cli_open () */
   gboolean may_replace_source; /* with -o */
   char **other_outputs[2];     /* the variables of its options that name a file to write */
   /* Its own options, and any that it shares with another command. Take text as G_OPTION_ARG_FILENAME, which passes

@@ -89,6 +89,8 @@ run_command (const Command *command, char **args, GError **error)
   }
   if (options->passes == NULL && command->default_passes != NULL && *command->default_passes != '\0')
     pl_options_append (&options->passes, command->default_passes);
+  if (!command->opens_first)
+    pl_init ();
   return command->run (&call, error);
 }
 
@@ -112,7 +114,6 @@ main (int argc, char **argv)
     return STATUS_DONE;
   }
 
-  pl_init ();
   const Command *command = find_command (argv[1], &error);
   Status status = command != NULL ? run_command (command, argv + 1, &error) : STATUS_BAD_INPUT;
   cli_close_files (error == NULL ? &error : NULL);

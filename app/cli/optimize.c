@@ -90,6 +90,7 @@ const Command command_optimize = {
   .out = "Write this .onnx, .json or .graph file",
   .default_passes = "default",
   .has_json = TRUE,
+  .opens_first = TRUE,
   .may_replace_source = TRUE,
   .other_outputs = { &trace_path, &cli_reproducer_path },
   .entries = { (const GOptionEntry[]){ { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,

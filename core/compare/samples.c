@@ -403,7 +403,7 @@ pl_samples_get (PlSamples *samples, guint trial, const PlValue *value, PlUnderTe
     }
 
     /* After a cancel nothing more is computed, and the caller finds out for itself. */
-    if (samples->progress == NULL || !g_cancellable_is_cancelled (samples->progress->cancellable))
+    if (samples->progress == NULL || pl_progress_step (&(PlProgress){ samples->progress->cancellable }, NULL, -1, NULL))
       evaluate (samples, trial, &wait, under_test);
     while (gathered->len > wait.first_sample)
       pl_tensor_unref (g_array_index (gathered, PlValueSample, --gathered->len).tensor);

@@ -1,6 +1,7 @@
 /* The table of definitions. A row is read when it is first asked for, since most commands need only a few. */
 #include "core/definitions/signature-private.h"
 
+#include <pthread.h>
 #include <string.h>
 
 typedef struct {
@@ -16,7 +17,8 @@ static const Row rows[] = {
 static PlDefinition built_in[G_N_ELEMENTS (rows)];
 static GSList *registered; /* of PlDefinition, newest first */
 static int n_registered;
-G_LOCK_DEFINE_STATIC (table);
+/* Not a GMutex, which ThreadSanitizer cannot see. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 int
 pl_definitions_count_registered (void)
@@ -33,10 +35,10 @@ pl_definition_register (const char *domain, const char *name, const char *signat
     g_prefix_error (error, "the signature of %s: ", name);
     return FALSE;
   }
-  G_LOCK (table);
+  pthread_mutex_lock (&lock);
   registered = g_slist_prepend (registered, g_memdup2 (&definition, sizeof definition));
   g_atomic_int_inc (&n_registered);
-  G_UNLOCK (table);
+  pthread_mutex_unlock (&lock);
   return TRUE;
 }
 
@@ -85,7 +87,7 @@ pl_definition_find (const char *domain, const char *name, int opset)
 
   if (opset == G_MAXINT)
     return NULL;
-  G_LOCK (table);
+  pthread_mutex_lock (&lock);
   for (const GSList *link = registered; found == NULL && link != NULL; link = link->next) {
     const PlDefinition *definition = link->data;
     if (definition->domain[0] == domain[0] && strcmp (definition->name, name) == 0
@@ -94,7 +96,7 @@ pl_definition_find (const char *domain, const char *name, int opset)
   }
   if (found == NULL)
     found = find_built_in (domain, name, opset);
-  G_UNLOCK (table);
+  pthread_mutex_unlock (&lock);
   return found;
 }
 

@@ -404,7 +404,7 @@ attempt_run (Search *search, Attempt attempt)
   }
   /* No other sizes help with an element type that cannot be made. */
   search->hopeless |= trial == NULL && !attempt.is_guessed;
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (g_error_matches (error, PL_IO_ERROR, G_IO_ERROR_CANCELLED))
     g_clear_error (&search->first_error);
   if (search->first_error == NULL)
     search->first_error = g_steal_pointer (&error);

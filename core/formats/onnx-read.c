@@ -1,6 +1,7 @@
 /* From ONNX's messages to a model. */
 #include "core/formats/limits-private.h"
 #include "core/formats/onnx-private.h"
+#include "core/graph/text.h"
 
 #include <string.h>
 
@@ -229,8 +230,8 @@ add_node (Reader *reader, const Scope *scope, const PlOnnx__Node *message, PlVal
     if (message->input[i].len > 0 && inputs[i] == NULL)
       return FALSE;
   }
-  PlNode draft = { .op = g_intern_string (text (reader, message->op_type)),
-                   .domain = own_domain ? "" : g_intern_string (text (reader, message->domain)),
+  PlNode draft = { .op = pl_text_intern (text (reader, message->op_type)),
+                   .domain = own_domain ? "" : pl_text_intern (text (reader, message->domain)),
                    .n_inputs = message->n_input,
                    .inputs = inputs,
                    .n_outputs = message->n_output,

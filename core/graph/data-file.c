@@ -130,9 +130,9 @@ pl_data_file_read (PlDataFile *file, guint64 offset, gsize size, void *target, G
     return TRUE;
   g_atomic_int_set (&file->failure, failure);
   if (failure == CHANGED)
-    g_set_error (error, G_IO_ERROR, PL_IO_ERROR_STALE, "the file %s was changed while it was in use", file->path);
+    g_set_error (error, PL_IO_ERROR, PL_IO_ERROR_STALE, "the file %s was changed while it was in use", file->path);
   else
-    g_set_error (error, G_IO_ERROR, PL_IO_ERROR_STALE, "the file %s can no longer be read: %s", file->path,
+    g_set_error (error, PL_IO_ERROR, PL_IO_ERROR_STALE, "the file %s can no longer be read: %s", file->path,
                  g_strerror (failure));
   return FALSE;
 }

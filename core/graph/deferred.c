@@ -130,7 +130,7 @@ pl_deferred_pin (const PlTensor *tensor)
   if (g_atomic_pointer_get (&deferred->pinned) == NULL) {
     g_autoptr (GError) error = NULL;
     PlTensor *loaded = pl_tensor_load (tensor, &error);
-    if (g_error_matches (error, G_IO_ERROR, PL_IO_ERROR_STALE)) {
+    if (g_error_matches (error, PL_IO_ERROR, PL_IO_ERROR_STALE)) {
       g_autoptr (GBytes) zeros = g_bytes_new_take (g_malloc0 (tensor->size), tensor->size);
       loaded = pl_tensor_new_from_bytes (&tensor->type, zeros);
     }

@@ -3,6 +3,7 @@
 #include "core/graph/dim.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,7 +60,8 @@ static guint first_free; /* no slot before it is empty */
 static GArray *leases;   /* of guint64 */
 static guint64 newest_lease;
 static int era = 1; /* it moves on with each lease that is taken or given back */
-G_LOCK_DEFINE_STATIC (entries);
+/* Not a GMutex, which ThreadSanitizer cannot see. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static Entry **
 slot_of (PlDim handle)
@@ -181,7 +183,7 @@ find_free_handle (void)
 static PlDim
 intern (const Key *key)
 {
-  G_LOCK (entries);
+  pthread_mutex_lock (&lock);
   if (entries == NULL)
     entries = g_hash_table_new_full (hash_key, keys_equal, g_free, NULL);
   Entry *entry = g_hash_table_lookup (entries, key);
@@ -196,20 +198,20 @@ intern (const Key *key)
   if (entry != NULL)
     entry->last_met = newest_lease;
   PlDim handle = entry != NULL ? entry->handle : PL_DIM_UNKNOWN;
-  G_UNLOCK (entries);
+  pthread_mutex_unlock (&lock);
   return handle;
 }
 
 guint64
 pl_dims_lease (guint64 as_old_as)
 {
-  G_LOCK (entries);
+  pthread_mutex_lock (&lock);
   guint64 lease = as_old_as != 0 ? as_old_as : ++newest_lease;
   if (leases == NULL)
     leases = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_array_append_val (leases, lease);
   g_atomic_int_inc (&era);
-  G_UNLOCK (entries);
+  pthread_mutex_unlock (&lock);
   return lease;
 }
 
@@ -253,7 +255,7 @@ pl_dims_release (guint64 lease)
 {
   guint64 oldest = G_MAXUINT64;
 
-  G_LOCK (entries);
+  pthread_mutex_lock (&lock);
   g_atomic_int_inc (&era);
   guint place = leases->len - 1;
   while (g_array_index (leases, guint64, place) != lease)
@@ -263,7 +265,7 @@ pl_dims_release (guint64 lease)
     oldest = MIN (oldest, g_array_index (leases, guint64, i));
   if (oldest > lease && entries != NULL)
     free_unmet_since (oldest);
-  G_UNLOCK (entries);
+  pthread_mutex_unlock (&lock);
 }
 
 static PlDim

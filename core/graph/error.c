@@ -18,6 +18,9 @@ pl_fail (GError **error, PlError code, const char *format, ...)
   return FALSE;
 }
 
+/* Loading GIO would take a tenth of a short command. Whoever made a GCancellable has loaded it. */
+#pragma weak g_cancellable_set_error_if_cancelled
+
 gboolean
 pl_progress_step (const PlProgress *progress, const char *activity, double fraction, GError **error)
 {
@@ -25,5 +28,12 @@ pl_progress_step (const PlProgress *progress, const char *activity, double fract
     return TRUE;
   if (progress->report != NULL)
     progress->report (activity, fraction, progress->data);
-  return !g_cancellable_set_error_if_cancelled (progress->cancellable, error);
+  return progress->cancellable == NULL || g_cancellable_set_error_if_cancelled == NULL
+         || !g_cancellable_set_error_if_cancelled (progress->cancellable, error);
+}
+
+GQuark
+pl_io_error_quark (void)
+{
+  return g_quark_from_static_string ("g-io-error-quark");
 }

@@ -7,6 +7,10 @@
 
 #define PL_ERROR (pl_error_quark ())
 
+/* Equal to G_IO_ERROR, without a call into GIO; see pl_progress_step (). */
+#define PL_IO_ERROR (pl_io_error_quark ())
+GQuark pl_io_error_quark (void);
+
 typedef enum {
   PL_ERROR_INVALID,     /* bad input or a bad call: exit status 2 */
   PL_ERROR_FAULT,       /* a kernel, pass or rule broke its contract: status 2 */

@@ -3,6 +3,7 @@
 #include "core/graph/data-file.h"
 #include "core/graph/error.h"
 #include "core/graph/memory-private.h"
+#include "core/graph/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -372,9 +373,9 @@ pl_model_edit (PlModel *model, PlNode *node, const PlNode *draft)
     state.name = first != NULL && first->name == state.name ? state.name : pl_model_copy_string (model, state.name);
   }
   if (state.op != node->op)
-    state.op = g_intern_string (state.op);
+    state.op = pl_text_intern (state.op);
   if (state.domain != node->domain)
-    state.domain = state.domain[0] == '\0' ? model->own_domain : g_intern_string (state.domain);
+    state.domain = state.domain[0] == '\0' ? model->own_domain : pl_text_intern (state.domain);
   if (state.scope != node->scope)
     state.scope = pl_model_copy_string (model, state.scope);
   if (state.inputs != node->inputs)

@@ -101,12 +101,25 @@ pl_text_suggest (const char *typed, const GPtrArray *names)
 gboolean
 pl_text_has_word (const char *words, const char *word)
 {
-  gsize length = strlen (word);
   while (words != NULL && *words != '\0') {
-    gsize span = strcspn (words, " ");
-    if (span == length && memcmp (words, word, length) == 0)
+    const char *rest = word;
+    for (; *words == *rest && *rest != '\0' && *rest != ' '; words++)
+      rest++;
+    if (*rest == '\0' && (*words == ' ' || *words == '\0'))
       return TRUE;
-    words += span + (words[span] == ' ');
+    while (*words != '\0' && *words++ != ' ')
+      continue;
   }
   return FALSE;
+}
+
+const char *
+pl_text_intern (const char *text)
+{
+  static _Thread_local const char *recent[512];
+  const char **place = &recent[g_str_hash (text) % G_N_ELEMENTS (recent)];
+
+  if (*place == NULL || strcmp (*place, text) != 0)
+    *place = g_intern_string (text);
+  return *place;
 }

@@ -14,5 +14,8 @@ char *pl_text_display_lines (const char *text);
 /* "; did you mean a, b or c?" with the nearest of `names` (of const char *), or "" if none is near. Free it. */
 char *pl_text_suggest (const char *typed, const GPtrArray *names);
 
+/* As g_intern_string (), but it seldom takes the lock that all threads share. */
+const char *pl_text_intern (const char *text);
+
 /* Whether `word` is one of the space-separated `words`, which may be NULL. */
 PL_API gboolean pl_text_has_word (const char *words, const char *word);

@@ -22,9 +22,14 @@ by_position (const PlGraph *graph)
 
   PL_FOR_EACH_NODE (node, graph)
     ranks[count++] = pl_node_rank (node);
-  qsort (ranks, count, sizeof *ranks, compare_ranks);
+  for (guint i = 1; i < count; i++)
+    if (ranks[i] < ranks[i - 1]) {
+      qsort (ranks, count, sizeof *ranks, compare_ranks);
+      break;
+    }
+  g_ptr_array_set_size (nodes, (gint) count);
   for (guint i = 0; i < count; i++)
-    g_ptr_array_add (nodes, graph->model->nodes->pdata[(guint32) ranks[i]]);
+    nodes->pdata[i] = graph->model->nodes->pdata[(guint32) ranks[i]];
   return nodes;
 }
 
@@ -97,10 +102,28 @@ mark_of (const Marks *marks, const PlNode *node)
   return &marks->marks[low];
 }
 
+/* The common case, which needs no stack. */
+static gboolean
+is_ready (const PlNode *node, const Marks *marks)
+{
+  for (guint i = 0; i < node->n_inputs; i++) {
+    const PlNode *producer = node->inputs[i] != NULL ? node->inputs[i]->producer : NULL;
+    if (producer != NULL && producer->graph == node->graph && *mark_of (marks, producer) != DONE)
+      return FALSE;
+  }
+  return *mark_of (marks, node) == UNSEEN && node->n_after == 0 && pl_node_body (node, 0) == NULL;
+}
+
 /* Depth first, with our own stack: a NULL on it means that the node below has all its predecessors placed. */
 static void
 place (PlNode *start, const Marks *marks, GPtrArray *stack, GPtrArray *sorted, const PlNode **in_cycle)
 {
+  if (is_ready (start, marks)) {
+    *mark_of (marks, start) = DONE;
+    g_ptr_array_add (sorted, start);
+    return;
+  }
+
   g_ptr_array_add (stack, start);
   while (stack->len > 0) {
     PlNode *node = stack->pdata[--stack->len];

@@ -1,4 +1,9 @@
-library_sources += import('gnome').compile_resources('report-resources', 'report.gresource.xml', c_name: 'pl_report')
+report_parts = {}
+foreach name, file : {'PL_REPORT_STYLE': 'report.css', 'PL_REPORT_SCRIPT': 'report.js'}
+  text = fs.read(file).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n')
+  report_parts += {name: '"' + text + '"'}
+endforeach
+configure_file(output: 'report-parts.h', configuration: report_parts)
 
 library_sources += files(
   'census.c',

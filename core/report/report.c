@@ -2,8 +2,7 @@
 #include "core/report/page-private.h"
 
 #include "config.h"
-
-#define RESOURCES "/org/passlens/report/"
+#include "core/report/report-parts.h"
 
 gboolean
 pl_report_can_write (const char *path, GError **error)
@@ -14,13 +13,13 @@ pl_report_can_write (const char *path, GError **error)
 
 /* The page's policy admits this style or script and nothing else. */
 static char *
-fingerprint (GBytes *source)
+fingerprint (const char *source)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   guint8 digest[32];
   gsize size = sizeof digest;
 
-  g_checksum_update (checksum, g_bytes_get_data (source, NULL), (gssize) g_bytes_get_size (source));
+  g_checksum_update (checksum, (const guchar *) source, -1);
   g_checksum_get_digest (checksum, digest, &size);
   return g_base64_encode (digest, size);
 }
@@ -28,8 +27,7 @@ fingerprint (GBytes *source)
 static void
 add_head (PlPage *page, const char *name)
 {
-  g_autoptr (GBytes) style = g_resources_lookup_data (RESOURCES "report.css", 0, NULL);
-  g_autoptr (GBytes) script = g_resources_lookup_data (RESOURCES "report.js", 0, NULL);
+  const char *style = PL_REPORT_STYLE, *script = PL_REPORT_SCRIPT;
   g_autofree char *style_hash = fingerprint (style), *script_hash = fingerprint (script);
 
   pl_page_add (
@@ -39,9 +37,7 @@ add_head (PlPage *page, const char *name)
       "'sha256-%s'; script-src 'sha256-%s'\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>%s · Passlens</title>\n",
       style_hash, script_hash, name);
-  g_string_append_printf (page->html, "<style>%s</style>\n<script type=\"module\">%s</script></head>\n",
-                          (const char *) g_bytes_get_data (style, NULL),
-                          (const char *) g_bytes_get_data (script, NULL));
+  g_string_append_printf (page->html, "<style>%s</style>\n<script type=\"module\">%s</script></head>\n", style, script);
 }
 
 static void

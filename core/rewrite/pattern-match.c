@@ -480,6 +480,32 @@ take_walk (Walk *walk, const PlNode *start)
   return TRUE;
 }
 
+/* Whether `test` asks about the model alone, as offered("Gelu", 20) does, and fails. */
+static gboolean
+fails_anywhere (PlBindings *bindings, const PlTerm *test)
+{
+  gboolean holds = FALSE;
+
+  if (test->kind == PL_TERM_CALL && test->form == PL_FORM_AND)
+    return fails_anywhere (bindings, test->operands[0]) || fails_anywhere (bindings, test->operands[1]);
+  if (test->kind != PL_TERM_CALL || test->n_operands == 0)
+    return FALSE;
+  for (guint i = 0; i < test->n_operands; i++)
+    if (test->operands[i]->kind != PL_TERM_LITERAL)
+      return FALSE;
+  return !pl_term_test (bindings, test, &holds) || !holds;
+}
+
+static gboolean
+is_hopeless (PlBindings *bindings, const PlNode *start)
+{
+  bindings->root = start;
+  for (const PlCondition *condition = bindings->pattern->conditions; condition != NULL; condition = condition->next)
+    if (fails_anywhere (bindings, condition->test))
+      return TRUE;
+  return FALSE;
+}
+
 /* Leaves `walk` with the choices that match, or else with those that got furthest. */
 static gboolean
 search (Walk *walk, const PlNode *start, gboolean wants_best)
@@ -492,6 +518,8 @@ search (Walk *walk, const PlNode *start, gboolean wants_best)
   for (guint p = 0; p < bindings->rule->patterns->len; p++) {
     bindings->pattern = &g_array_index (bindings->rule->patterns, PlPattern, p);
     walk->choices.count = 0;
+    if (bindings->match->verdict == NULL && !wants_best && is_hopeless (bindings, start))
+      continue;
     for (guint tries = 0; tries < MOST_WALKS; tries++) {
       if (take_walk (walk, start))
         return TRUE;

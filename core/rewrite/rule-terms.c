@@ -154,12 +154,11 @@ parse_operator (PlRuleParser *parser, const char *name, gboolean is_optional)
                             "only a match can have an optional node, and that needs an operand"))
     operands->pdata[0] = shared (parser, operands->pdata[0]);
 
-  PlTerm *term = new_term (parser, (PlTerm){ PL_TERM_OPERATOR, pl_parser_declare (parser, (PlVariable){ NULL }),
-                                             operands->len, (const PlTerm **) operands->pdata,
-                                             .op = g_intern_string (dot != NULL ? dot + 1 : name),
-                                             .domain = g_intern_string (strcmp (domain, "ai.onnx") == 0 ? "" : domain),
-                                             .n_attrs = attrs->len, .attrs = (const PlTermAttr *) attrs->data,
-                                             .n_outputs = 1, .commutative = -1 });
+  PlTerm *term = new_term (
+      parser, (PlTerm){ PL_TERM_OPERATOR, pl_parser_declare (parser, (PlVariable){ NULL }), operands->len,
+                        (const PlTerm **) operands->pdata, .op = pl_text_intern (dot != NULL ? dot + 1 : name),
+                        .domain = pl_text_intern (strcmp (domain, "ai.onnx") == 0 ? "" : domain), .n_attrs = attrs->len,
+                        .attrs = (const PlTermAttr *) attrs->data, .n_outputs = 1, .commutative = -1 });
   if (parser->error == NULL && !pl_term_check_operator (term, dot != NULL, &error))
     pl_parser_take_error (parser, error);
   if (!is_optional || parser->error != NULL)
