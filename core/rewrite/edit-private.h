@@ -16,10 +16,11 @@ typedef struct {
 typedef struct {
   PlRewriter *rewriter;
   PlModel *model;
-  GHashTable *faulty; /* the nodes that were invalid before any edit, and may stay so */
-  const char *at;     /* the rest of the edit's text */
-  GArray *facts;      /* of PlFacts, by value id: as they were before it */
-  GArray *resized;    /* of PlResizedAxis */
+  GHashTable *faulty;   /* the nodes that were invalid before any edit, and may stay so */
+  const char *at;       /* the rest of the edit's text */
+  GArray *facts;        /* of PlFacts, by value id: as they were before it */
+  GArray *resized;      /* of PlResizedAxis */
+  const PlNode *merger; /* the first Reshape that was mended to merge a batch, which had been 1, into another axis */
   const char *root_name;
   GString *message;
 } PlEditor;
@@ -63,6 +64,11 @@ gboolean pl_editor_place (PlEditor *editor, GError **error);
 
 /* The path, if `text` names a file that holds a tensor; else NULL. Free it. */
 char *pl_edit_tensor_path (const char *text);
+
+/* ---- edit-samples.c ---- */
+
+/* Whether the samples stay apart behind `merger`, if there is one and the model runs. */
+gboolean pl_editor_keeps_samples_apart (const PlEditor *editor, GError **error);
 
 /* ---- edit-shapes.c ---- */
 

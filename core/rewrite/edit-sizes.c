@@ -109,6 +109,13 @@ sole_change (const PlEditor *editor)
   return all;
 }
 
+static gboolean
+frees_batch (const PlEditor *editor)
+{
+  const PlResizedAxis *change = sole_change (editor);
+  return change != NULL && change->axis == 0 && change->was == 1;
+}
+
 static int
 place_axis (const PlEditor *editor, const Spans *from, const Spans *to, int axis, Side side)
 {
@@ -256,6 +263,8 @@ mend_reshape (PlEditor *editor, const PlNode *node, const PlType *was, const PlT
       return TRUE;
     asks |= target[i] == -1;
     is_stale |= target[i] != -1 && wanted.dims[i] != result->dims[i];
+    if (editor->merger == NULL && frees_batch (editor) && target[i] > 1 && wanted.dims[i] != result->dims[i])
+      editor->merger = node;
   }
   if (is_decided ? !is_stale || write_target (editor, node, &wanted)
                  : asks || pl_dim_equal (pl_type_count (is), pl_type_count (was)))
@@ -322,11 +331,9 @@ takes_all (const PlNode *node, const PlType *data, const PlType *result)
 static gboolean
 loses_samples (const PlEditor *editor, const PlNode *node, const PlType *result)
 {
-  const PlResizedAxis *change = sole_change (editor);
   PlType now;
 
-  return change != NULL && change->axis == 0 && change->was == 1
-         && (pl_node_op (node)->family == PL_FAMILY_INDEXING || pl_node_is (node, "Slice"))
+  return frees_batch (editor) && (pl_node_op (node)->family == PL_FAMILY_INDEXING || pl_node_is (node, "Slice"))
          && pl_type_is_static (&pl_editor_old_facts (editor, node->inputs[0])->type)
          && pl_node_try_shape_rule (node, FALSE, &now, NULL) && pl_type_same_shape (&now, result);
 }
@@ -388,11 +395,10 @@ repeat_for_batch (PlEditor *editor, const PlNode *node, PlValue *value, PlValue 
 static void
 mend_concat (PlEditor *editor, const PlNode *node)
 {
-  const PlResizedAxis *change = sole_change (editor);
   gint64 axis = pl_node_int (node, "axis", 0);
   PlValue *batch = NULL;
 
-  for (guint i = 0; change != NULL && change->axis == 0 && change->was == 1 && i < node->n_inputs; i++) {
+  for (guint i = 0; frees_batch (editor) && i < node->n_inputs; i++) {
     const PlFacts *old = pl_editor_old_facts (editor, node->inputs[i]);
     const PlType *now = old != NULL ? &node->inputs[i]->facts.type : NULL;
     if (now != NULL && now->rank > 1 && old->type.rank == now->rank && axis % now->rank != 0 && old->type.dims[0] == 1

@@ -216,6 +216,7 @@ make_edit (PlEditor *editor, const char *text, gboolean has_cycle, GError **erro
   g_autofree char *line = g_strstrip (g_strdup (text));
 
   editor->at = line;
+  editor->merger = NULL;
   g_array_set_size (editor->resized, 0);
   g_array_set_size (editor->facts, model->values->len);
   for (guint id = 0; id < model->values->len; id++)
@@ -225,7 +226,8 @@ make_edit (PlEditor *editor, const char *text, gboolean has_cycle, GError **erro
   gboolean ok = read_and_make (editor, error) && (has_cycle || has_no_cycle (model, error));
   drop_gone (model->graph->inputs);
   drop_gone (model->graph->outputs);
-  ok = ok && pl_editor_follow (editor, error) && is_still_valid (editor, error);
+  ok = ok && pl_editor_follow (editor, error) && is_still_valid (editor, error)
+       && pl_editor_keeps_samples_apart (editor, error);
   pl_editor_record_facts (editor);
   if (!ok) {
     pl_rewriter_roll_back (editor->rewriter);

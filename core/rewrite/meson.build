@@ -8,6 +8,7 @@ library_sources += files(
   'edit-file.c',
   'edit-nodes.c',
   'edit-ports.c',
+  'edit-samples.c',
   'edit-shapes.c',
   'edit-sizes.c',
   'edit.c',

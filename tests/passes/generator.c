@@ -75,10 +75,10 @@ static const char *const recipes[] = {
   "$e = Slice(%x, {0}, {0}, {%a}); $n = Neg($e); @ = Concat($n, %x) axis=%A",
   "$e = Slice(%x, {1}, {99}, {0}); $r = ReduceL1($e) axes=[0]; @ = Add(%x, $r)",
   /* Loops whose carried value grows, one in an If that a pass edits. */
-  "@ = Loop(%n, _, %x) body=<" GROWING ">",
+  ("@ = Loop(%n, _, %x) body=<" GROWING ">"),
   ("$q = Not(p); @ = If($q) then_branch=<$l = Loop(3, _, %x) body=<" GROWING
    ">; Output($l)> else_branch=<$e = Neg(%x); Output($e)>"),
-  "$z = Identity(%x); @ = Loop(3, _, $z) body=<" GROWING ">",
+  ("$z = Identity(%x); @ = Loop(3, _, $z) body=<" GROWING ">"),
   /* The spellings of old opsets. */
   "$u = Unsqueeze(%x) axes=[0]; $v = Unsqueeze($u) axes=[2]; @ = Squeeze($v) axes=[0]",
   "$a = Slice(%x) starts=[0] ends=[%n] axes=[0]; @ = Slice($a) starts=[-2] ends=[99] axes=[0]",
