@@ -155,9 +155,12 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
 
 #ifdef __GLIBC__
-  /* A freed tensor's pages then serve the next one, rather than go back to the kernel and fault in again. */
-  mallopt (M_MMAP_MAX, 0);
-  mallopt (M_TRIM_THRESHOLD, -1);
+  /* A freed tensor's pages then serve the next one, rather than go back to the kernel and fault in again. A single run
+   * reads and drops large weights, which would leave such a heap full of holes. */
+  if (repeat > 1) {
+    mallopt (M_MMAP_MAX, 0);
+    mallopt (M_TRIM_THRESHOLD, -1);
+  }
 #endif
 
   const PlModel *model = pl_session_model (session);
