@@ -49,13 +49,13 @@ cli = executable(
     'cli/layers.c', 'cli/profile.c', 'cli/table.c', 'cli/test-rules.c',
     'cli/verify-options.c', 'cli/verify.c', 'cli/why.c',
   ),
-  'out-of-memory.c',
+  'failure.c', 'out-of-memory.c',
   dependencies: passlens,
   link_args: as_library,
   install: true,
 )
 gui = executable(
-  'passlens-gui', 'gui/main.c', 'out-of-memory.c',
+  'passlens-gui', 'gui/main.c', 'failure.c', 'out-of-memory.c',
   dependencies: [passlens, ui],
   link_args: as_library,
   install: true,

@@ -1,7 +1,6 @@
 #include "app/out-of-memory.h"
 
 #include <cJSON.h>
-#include <glib.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,12 +10,15 @@
 enum { STATUS_UNDECIDED = 3, SPARE_BYTES = 16 << 20 };
 
 static const char *last_words;
+static gboolean prints_json;
 
 /* An output has no name until it is whole, so nothing is left behind. */
 static void
 give_up (void)
 {
-  G_GNUC_UNUSED gssize written = write (STDERR_FILENO, last_words, strlen (last_words));
+  static const char json[] = "{\"error\":{\"status\":3,\"message\":\"out of memory\"}}\n";
+  G_GNUC_UNUSED gssize written = write (STDERR_FILENO, last_words, strlen (last_words))
+                                 + (prints_json ? write (STDOUT_FILENO, json, strlen (json)) : 0);
   _exit (STATUS_UNDECIDED);
 }
 
@@ -39,11 +41,12 @@ on_trap (int number)
 }
 
 void
-exit_when_out_of_memory (const char *message)
+exit_when_out_of_memory (const char *message, gboolean as_json)
 {
   const struct sigaction action = { .sa_handler = on_trap, .sa_flags = SA_RESETHAND };
 
   last_words = message;
+  prints_json = as_json;
   g_log_set_handler ("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, NULL);
   g_log_set_handler (G_LOG_DOMAIN, G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, on_fatal_error, NULL);
   sigaction (SIGTRAP, &action, NULL);

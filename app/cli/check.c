@@ -76,6 +76,5 @@ const Command command_check = {
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .run = run,
 };

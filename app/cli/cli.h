@@ -25,9 +25,8 @@ struct Command {
   const char *summary;
   const char *examples; /* lines of a command and a "# comment" */
   guint min_files, max_files;
-  const char *out;            /* the help for -o, which is then required; NULL if there is none */
-  const char *default_passes; /* NULL if it takes no pipeline options; "" to leave them unset */
-  gboolean has_json;
+  const char *out;             /* the help for -o, which is then required; NULL if there is none */
+  const char *default_passes;  /* NULL if it takes no pipeline options; "" to leave them unset */
   gboolean needs_no_weights;   /* it only shows the graph, unless passes are asked for */
   gboolean opens_first;        /* it needs no pass before cli_open () */
   gboolean may_replace_source; /* with -o */
@@ -69,8 +68,12 @@ void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* A JSON string that is valid UTF-8 whatever `text` holds, or null. */
 cJSON *cli_json_text (const char *text);
 void cli_json_add (cJSON *object, const char *key, const char *text);
-/* Prints `json` and frees it. */
+/* Takes `json`, the command's result. It is held back until the command has ended, since that may still fail. */
 void cli_print_json (cJSON *json);
+/* Prints that result, unless there is an `error`. */
+void cli_flush_json (const GError *error);
+/* {"name", "type"} for each input or output. */
+cJSON *cli_ports_json (const GPtrArray *ports);
 
 /* Progress on standard error, if that is a terminal and the work lasts. Printing clears it. */
 const PlProgress *cli_progress (void);

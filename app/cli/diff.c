@@ -96,6 +96,5 @@ const Command command_diff = {
   .min_files = 2,
   .max_files = 2,
   .default_passes = "none",
-  .has_json = TRUE,
   .run = run,
 };

@@ -219,6 +219,11 @@ run (const Call *call, GError **error)
     cli_warn ("%s: %s", call->out, scene->warning);
   if (notice != NULL)
     cli_warn ("%s: %s", call->out, notice);
+  if (call->json) {
+    cJSON *json = cJSON_CreateObject ();
+    cli_json_add (json, "output", call->out);
+    cli_print_json (json);
+  }
   return STATUS_DONE;
 }
 

@@ -56,6 +56,25 @@ print_ends (const char *label, const GPtrArray *nodes)
   }
 }
 
+static void
+print_result (const Call *call, const PlGraph *piece)
+{
+  guint count = pl_graph_count_operators (piece);
+
+  if (call->json) {
+    cJSON *json = cJSON_CreateObject ();
+    cli_json_add (json, "output", call->out);
+    cJSON_AddNumberToObject (json, "operators", count);
+    cJSON_AddItemToObject (json, "inputs", cli_ports_json (piece->inputs));
+    cJSON_AddItemToObject (json, "outputs", cli_ports_json (piece->outputs));
+    cli_print_json (json);
+    return;
+  }
+  cli_print ("%s: %u operator%s\n", call->out, count, count == 1 ? "" : "s");
+  print_ends ("input", piece->inputs);
+  print_ends ("output", piece->outputs);
+}
+
 static Status
 run (const Call *call, GError **error)
 {
@@ -77,10 +96,7 @@ run (const Call *call, GError **error)
   pl_infer (piece);
   if (!pl_model_write (piece, call->out, call->progress, error))
     return STATUS_BAD_INPUT;
-  guint count = pl_graph_count_operators (piece->graph);
-  cli_print ("%s: %u operator%s\n", call->out, count, count == 1 ? "" : "s");
-  print_ends ("input", piece->graph->inputs);
-  print_ends ("output", piece->graph->outputs);
+  print_result (call, piece->graph);
   return STATUS_DONE;
 }
 

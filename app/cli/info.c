@@ -162,15 +162,18 @@ add_item (cJSON *list)
   return item;
 }
 
-static void
-add_ports (cJSON *list, const GPtrArray *ports)
+cJSON *
+cli_ports_json (const GPtrArray *ports)
 {
+  cJSON *list = cJSON_CreateArray ();
+
   for (guint i = 0; i < ports->len; i++) {
     g_autofree char *type = port_type (ports->pdata[i]);
     cJSON *item = add_item (list);
     cli_json_add (item, "name", port_name (ports->pdata[i]));
     cli_json_add (item, "type", type);
   }
+  return list;
 }
 
 static void
@@ -218,8 +221,8 @@ print_json (const Info *info)
     g_autofree char *op = pl_text_display (info->census->types->pdata[i]);
     cJSON_AddNumberToObject (by_type, op, pl_census_count (info->census, info->census->types->pdata[i]));
   }
-  add_ports (cJSON_AddArrayToObject (json, "inputs"), info->model->graph->inputs);
-  add_ports (cJSON_AddArrayToObject (json, "outputs"), info->model->graph->outputs);
+  cJSON_AddItemToObject (json, "inputs", cli_ports_json (info->model->graph->inputs));
+  cJSON_AddItemToObject (json, "outputs", cli_ports_json (info->model->graph->outputs));
   cJSON *obstacles = cJSON_AddArrayToObject (json, "cannot_run");
   for (guint i = 0; i < info->obstacles->len; i++) {
     const Obstacle *obstacle = info->obstacles->pdata[i];
@@ -254,7 +257,6 @@ const Command command_info = {
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .needs_no_weights = TRUE,
   .run = run,
 };

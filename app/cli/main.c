@@ -1,6 +1,7 @@
 /* passlens COMMAND ...: finds the command and parses its arguments. */
 #include "app/cli/cli.h"
 
+#include "app/failure.h"
 #include "app/out-of-memory.h"
 #include "config.h"
 #include "kernels/openblas.h"
@@ -69,10 +70,9 @@ run_command (const Command *command, char **args, GError **error)
     g_option_context_add_main_entries (
         context, (GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &out, command->out, "OUT" }, { NULL } },
         NULL);
-  if (command->has_json)
-    g_option_context_add_main_entries (
-        context,
-        (GOptionEntry[]){ { "json", 0, 0, G_OPTION_ARG_NONE, &call.json, "Print JSON, for scripts" }, { NULL } }, NULL);
+  g_option_context_add_main_entries (
+      context, (GOptionEntry[]){ { "json", 0, 0, G_OPTION_ARG_NONE, &call.json, "Print JSON, for scripts" }, { NULL } },
+      NULL);
   for (guint i = 0; i < G_N_ELEMENTS (command->entries) && command->entries[i] != NULL; i++)
     g_option_context_add_main_entries (context, command->entries[i], NULL);
   g_option_context_add_main_entries (
@@ -94,12 +94,27 @@ run_command (const Command *command, char **args, GError **error)
   return command->run (&call, error);
 }
 
+static Status
+report_failure (const GError *error, gboolean as_json)
+{
+  gboolean undecided =
+      g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) || g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED);
+  Status status = undecided ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
+  g_autofree char *json = failure_to_json (status, error->message);
+
+  cli_warn ("%s", error->message);
+  if (as_json)
+    fputs (json, stdout);
+  return status;
+}
+
 int
 main (int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
+  gboolean as_json = asks_for_json (argv);
 
-  exit_when_out_of_memory ("passlens: out of memory\n");
+  exit_when_out_of_memory ("passlens: out of memory\n", as_json);
   pl_openblas_set_environment ();
   /* Only the character set: numbers are read and written the same everywhere. */
   setlocale (LC_CTYPE, "");
@@ -117,13 +132,10 @@ main (int argc, char **argv)
   const Command *command = find_command (argv[1], &error);
   Status status = command != NULL ? run_command (command, argv + 1, &error) : STATUS_BAD_INPUT;
   cli_close_files (error == NULL ? &error : NULL);
+  cli_flush_json (error);
   if (error == NULL && fflush (stdout) != 0)
     pl_fail (&error, PL_ERROR_INVALID, "cannot write to standard output: %s", g_strerror (errno));
-  if (error == NULL)
-    return status;
-
-  cli_warn ("%s", error->message);
-  gboolean undecided =
-      g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) || g_error_matches (error, PL_ERROR, PL_ERROR_DECLINED);
-  return undecided ? STATUS_UNDECIDED : STATUS_BAD_INPUT;
+  if (error != NULL)
+    status = report_failure (error, as_json);
+  return status;
 }

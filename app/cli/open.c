@@ -13,6 +13,8 @@ run (const Call *call, GError **error)
   g_autofree char *folder = g_path_get_dirname (self), *program = g_build_filename (folder, "passlens-gui", NULL);
   g_auto (GStrv) options = pl_options_to_args (call->options), argv = NULL;
   pl_options_append (&argv, program);
+  if (call->json)
+    pl_options_append (&argv, "--json");
   for (guint i = 0; options[i] != NULL; i++)
     pl_options_append (&argv, options[i]);
   for (guint i = 0; i < call->n_files; i++) {

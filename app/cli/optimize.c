@@ -27,12 +27,14 @@ run_traced (const Call *call, PlSession *session, GError **error)
 }
 
 static void
-print_result (const Call *call, const PlSession *session, const PlCensus *before, const PlVerification *verification)
+print_result (const Call *call, const PlSession *session, const PlCensus *before, const PlVerification *verification,
+              gboolean is_written)
 {
   g_autoptr (PlCensus) after = pl_census_take (pl_session_model (session));
 
   if (call->json) {
     cJSON *json = summary_json (session, before, after);
+    cli_json_add (json, "output", is_written ? call->out : NULL);
     if (verification != NULL)
       cJSON_AddItemToObject (json, "verify", cli_verification_json (verification, session));
     cli_print_json (json);
@@ -68,7 +70,7 @@ run (const Call *call, GError **error)
   status = cli_expectations_hold (call, session, expectations) ? status : STATUS_DIFFERS;
   if (status != STATUS_DIFFERS && !pl_model_write (pl_session_model (session), call->out, call->progress, error))
     return STATUS_BAD_INPUT;
-  print_result (call, session, before, verification);
+  print_result (call, session, before, verification, status != STATUS_DIFFERS);
   if (status == STATUS_DIFFERS)
     cli_warn ("%s: %s, so %s was not written", call->files[0],
               differs ? "the results differ" : "--expect does not hold", call->out);
@@ -89,7 +91,6 @@ const Command command_optimize = {
   .max_files = 1,
   .out = "Write this .onnx, .json or .graph file",
   .default_passes = "default",
-  .has_json = TRUE,
   .opens_first = TRUE,
   .may_replace_source = TRUE,
   .other_outputs = { &trace_path, &cli_reproducer_path },

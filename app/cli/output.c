@@ -9,6 +9,7 @@ enum { QUIET_MICROSECONDS = 400000, REDRAW_MICROSECONDS = 100000 };
 
 static gint64 next_redraw;
 static gboolean progress_shown;
+static char *result_json;
 
 static void
 clear_progress (void)
@@ -88,9 +89,16 @@ cli_json_add (cJSON *object, const char *key, const char *text)
 void
 cli_print_json (cJSON *json)
 {
-  char *text = cJSON_Print (json);
-  clear_progress ();
-  puts (text);
-  cJSON_free (text);
+  result_json = cJSON_Print (json);
   cJSON_Delete (json);
+}
+
+void
+cli_flush_json (const GError *error)
+{
+  if (result_json != NULL && error == NULL) {
+    clear_progress ();
+    puts (result_json);
+  }
+  g_clear_pointer (&result_json, cJSON_free);
 }

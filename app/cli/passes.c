@@ -99,7 +99,6 @@ const Command command_passes = {
               "  passlens passes --rules mine.json  # with your own\n",
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .entries = { (const GOptionEntry[]){ { "all", 0, 0, G_OPTION_ARG_NONE, &all, "Explain every pass" }, { NULL } } },
   .run = run,
 };

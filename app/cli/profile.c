@@ -253,7 +253,6 @@ const Command command_profile = {
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .entries = { cli_input_entries, entries },
   .run = run,
 };

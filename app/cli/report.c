@@ -24,6 +24,13 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
   if (verification != NULL && verification->status == PL_DIFFERS)
     cli_warn ("%s: %s", call->files[0], verification->message);
+  if (call->json) {
+    cJSON *json = cJSON_CreateObject ();
+    cli_json_add (json, "output", call->out);
+    if (verification != NULL)
+      cJSON_AddItemToObject (json, "verify", cli_verification_json (verification, session));
+    cli_print_json (json);
+  }
   return STATUS_DONE;
 }
 

@@ -6,12 +6,17 @@
 
 enum { SHOWN_ELEMENTS = 6 };
 
-static char *output_folder;
+static const char *const formats[] = { "pb", "npy", NULL };
+
+static char *output_folder, *format_name;
+static int format;
 static int repeat = 1;
 static gint64 memory_limit;
 
 static const GOptionEntry entries[] = {
   { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &output_folder, "Write output_0.pb, output_1.pb… here", "DIR" },
+  { "output-format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "Write them as pb (the default) or as NumPy's npy",
+    "FORMAT" },
   { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median time", "N" },
   { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit, "The most that computed tensors may take at one time",
     "BYTES" },
@@ -74,6 +79,13 @@ run_timed (const Call *call, const PlModel *model, const PlGiven *given, guint s
   return g_steal_pointer (&outputs);
 }
 
+static char *
+output_path (const char *sample, guint index)
+{
+  g_autofree char *folder = g_build_filename (output_folder, sample, NULL);
+  return g_strdup_printf ("%s/output_%u.%s", folder, index, formats[format]);
+}
+
 static gboolean
 write_outputs (const PlModel *model, const GPtrArray *outputs, const char *sample, GError **error)
 {
@@ -82,7 +94,7 @@ write_outputs (const PlModel *model, const GPtrArray *outputs, const char *sampl
   if (g_mkdir_with_parents (folder, 0777) != 0)
     return pl_fail (error, PL_ERROR_INVALID, "cannot make the folder %s: %s", folder, g_strerror (errno));
   for (guint i = 0; i < outputs->len; i++) {
-    g_autofree char *path = g_strdup_printf ("%s/output_%u.pb", folder, i);
+    g_autofree char *path = output_path (sample, i);
     if (!pl_model_is_spared (model, path, error)
         || !pl_tensor_write (outputs->pdata[i], ((const PlNode *) model->graph->outputs->pdata[i])->name, path, error))
       return FALSE;
@@ -92,7 +104,7 @@ write_outputs (const PlModel *model, const GPtrArray *outputs, const char *sampl
 
 /* Prints them unless JSON is asked for, and returns the JSON. */
 static cJSON *
-show_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, double median_ms)
+show_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, const char *sample, double median_ms)
 {
   cJSON *json = cJSON_CreateObject ();
 
@@ -101,12 +113,14 @@ show_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, 
   for (guint i = 0; i < outputs->len; i++) {
     const PlTensor *tensor = outputs->pdata[i];
     const char *name = ((const PlNode *) model->graph->outputs->pdata[i])->name;
-    g_autofree char *type = pl_type_to_string (&tensor->type);
+    g_autofree char *type = pl_type_to_string (&tensor->type),
+                    *path = output_folder != NULL ? output_path (sample, i) : NULL;
     g_autoptr (GString) elements = g_string_new (NULL);
     cJSON *item = cJSON_CreateObject ();
 
     cli_json_add (item, "name", name);
     cli_json_add (item, "type", type);
+    cli_json_add (item, "file", path);
     cJSON_AddItemToArray (list, item);
     pl_tensor_print (tensor, SHOWN_ELEMENTS, elements);
     if (!call->json)
@@ -137,19 +151,27 @@ run_sample (const Call *call, const PlModel *model, const PlGiven *given, guint 
     return FALSE;
   if (name != NULL && !call->json)
     cli_print ("%ssample %s\n", sample > 0 ? "\n" : "", name);
-  cJSON *json = show_outputs (call, model, outputs, median_ms);
+  cJSON *json = show_outputs (call, model, outputs, name, median_ms);
   if (name != NULL)
     cli_json_add (json, "sample", name);
   return cJSON_AddItemToArray (results, json);
 }
 
+static gboolean
+check_options (GError **error)
+{
+  if (repeat < 1 || memory_limit < 0)
+    return pl_fail (error, PL_ERROR_INVALID, "--%s must be positive", repeat < 1 ? "repeat" : "memory-limit");
+  if (format_name != NULL && output_folder == NULL)
+    return pl_fail (error, PL_ERROR_INVALID, "--output-format needs --output-dir, the folder to write to");
+  return cli_choose ("output-format", format_name, formats, &format, error);
+}
+
 static Status
 run (const Call *call, GError **error)
 {
-  if (repeat < 1 || memory_limit < 0) {
-    pl_fail (error, PL_ERROR_INVALID, "--%s must be positive", repeat < 1 ? "repeat" : "memory-limit");
+  if (!check_options (error))
     return STATUS_BAD_INPUT;
-  }
   g_autoptr (PlSession) session = cli_prepare (call, call->files[0], PL_SESSION_FORWARD, error);
   if (session == NULL)
     return STATUS_BAD_INPUT;
@@ -190,7 +212,6 @@ const Command command_run = {
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .entries = { cli_input_entries, entries },
   .run = run,
 };

@@ -76,7 +76,6 @@ const Command command_test_rules = {
   .examples = "  passlens test-rules mine.rules -o found    # keep the counterexamples in found/\n"
               "  passlens test-rules --rule recognise-gelu  # without a file, the built-in rules\n",
   .max_files = G_MAXUINT,
-  .has_json = TRUE,
   .entries = { (const GOptionEntry[]){
       { "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder,
         "Write counterexamples here, rather than to a temporary folder", "DIR" },

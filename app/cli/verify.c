@@ -61,7 +61,6 @@ const Command command_verify = {
   .min_files = 2,
   .max_files = 2,
   .default_passes = "none",
-  .has_json = TRUE,
   .entries = { cli_compare_entries, entries },
   .run = run,
 };

@@ -193,7 +193,6 @@ const Command command_why = {
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
-  .has_json = TRUE,
   .entries = { (const GOptionEntry[]){
       { "node", 0, 0, G_OPTION_ARG_FILENAME, &node_name, "Ask about this node, or the producer of this value", "NAME" },
       { "pass", 0, 0, G_OPTION_ARG_FILENAME, &pass_name, "Ask about this pass", "NAME" },

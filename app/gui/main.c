@@ -1,4 +1,5 @@
 /* passlens-gui [FILE...]: the workbench. */
+#include "app/failure.h"
 #include "app/out-of-memory.h"
 #include "app/passlens.h"
 #include "config.h"
@@ -6,14 +7,17 @@
 #include "ui/window/application.h"
 
 #include <locale.h>
+#include <stdio.h>
 
 enum { STATUS_BAD_INPUT = 2 };
 
 static int
-refuse (const char *message)
+refuse (const char *message, gboolean as_json)
 {
-  g_autofree char *shown = pl_text_display (message);
+  g_autofree char *shown = pl_text_display (message), *json = failure_to_json (STATUS_BAD_INPUT, message);
   g_printerr ("passlens-gui: %s\n", shown);
+  if (as_json)
+    fputs (json, stdout);
   return STATUS_BAD_INPUT;
 }
 
@@ -24,14 +28,15 @@ main (int argc, char **argv)
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) paths = NULL;
-  gboolean version = FALSE;
+  gboolean version = FALSE, json = asks_for_json (argv);
   const GOptionEntry entries[] = {
     { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version" },
+    { "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print a line of JSON as soon as the window starts, or fails to" },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "[FILE...]" },
     { NULL },
   };
 
-  exit_when_out_of_memory ("passlens-gui: out of memory\n");
+  exit_when_out_of_memory ("passlens-gui: out of memory\n", json);
   pl_openblas_set_environment ();
   setlocale (LC_ALL, "");
   g_option_context_set_summary (
@@ -41,13 +46,17 @@ main (int argc, char **argv)
   g_option_context_set_main_group (context, pl_options_group (options));
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error))
-    return refuse (error->message);
+    return refuse (error->message, json);
   if (version) {
     g_print ("passlens-gui %s\n", PL_VERSION);
     return 0;
   }
   if (!gtk_init_check ())
-    return refuse ("there is no display to open a window on; `passlens draw` and `passlens report` need none");
+    return refuse ("there is no display to open a window on; `passlens draw` and `passlens report` need none", json);
+  if (json) {
+    printf ("{\"pid\":%d}\n", getpid ());
+    fflush (stdout);
+  }
 
   pl_init ();
   g_autoptr (PlApplication) application = pl_application_new ((const char *const *) paths, options);

@@ -136,12 +136,37 @@ pl_npy_read (GBytes *source, GError **error)
   return tensor;
 }
 
+/* The type of NumPy's that holds every element of this one exactly. */
+static PlElem
+widened (PlElem elem)
+{
+  if (elem != PL_BF16 && !pl_elem_is_narrow (elem))
+    return elem;
+  return pl_elem_is_real (elem) ? PL_F32 : pl_elem_least (elem) < 0 ? PL_I8 : PL_U8;
+}
+
+static gboolean
+put_widened (PlEncoder *encoder, const PlTensor *tensor, const PlType *type, GError **error)
+{
+  g_autoptr (PlTensor) loaded = pl_tensor_load (tensor, error), wide = pl_tensor_new (type);
+
+  if (loaded == NULL)
+    return FALSE;
+  if (wide == NULL)
+    return pl_fail (error, PL_ERROR_UNSUPPORTED, "there is no memory for it");
+  for (gsize i = 0; i < loaded->count; i++)
+    pl_tensor_set (wide, i, pl_tensor_get (loaded, i));
+  pl_encoder_put (encoder, (PlSlice){ wide->size, (guint8 *) wide->raw });
+  return TRUE;
+}
+
 gboolean
 pl_npy_put (PlEncoder *encoder, const PlTensor *tensor, GError **error)
 {
-  const PlType *type = &tensor->type;
+  PlType written = tensor->type, *type = &written;
   guint i = 0;
 
+  written.elem = widened (written.elem);
   while (i < G_N_ELEMENTS (dtypes) && dtypes[i].elem != type->elem)
     i++;
   if (i == G_N_ELEMENTS (dtypes))
@@ -159,6 +184,8 @@ pl_npy_put (PlEncoder *encoder, const PlTensor *tensor, GError **error)
   memcpy (header->str + MAGIC_SIZE + 2, &size, sizeof size);
 
   pl_encoder_put (encoder, (PlSlice){ header->len, (guint8 *) header->str });
+  if (written.elem != tensor->type.elem)
+    return put_widened (encoder, tensor, type, error);
   pl_encoder_lend_tensor (encoder, tensor);
   return TRUE;
 }

@@ -1,10 +1,11 @@
 /* The command line as scripts use it: statuses, JSON and files. */
+#include "config.h"
 #include "tests/support/support.h"
 
 #include <cJSON.h>
 
-static const char *const commands[] = { "open", "info",   "check", "passes",  "optimize", "why",       "draw",
-                                        "run",  "verify", "diff",  "extract", "report",   "test-rules" };
+static const char *const commands[] = { "open", "info",    "check",  "passes", "optimize", "why",    "draw",
+                                        "run",  "profile", "verify", "diff",   "extract",  "report", "test-rules" };
 
 static const char *
 model_file (const char *name, const char *notation)
@@ -193,6 +194,62 @@ test_extract_and_run (void)
   g_assert_true (pl_tensor_equal (result, expected));
 }
 
+static void
+test_run_writes_npy (void)
+{
+  const char *in = model_file ("in.onnx", "x = Input f32[3]; half = Cast(x) to=16; Output(half); Output(x)");
+  const char *input = test_scratch ("x.npy"), *folder = test_scratch ("out");
+  g_autoptr (PlTensor) given = test_tensor ("f32[3]{1, -2.5, 257}"), rounded = test_tensor ("f32[3]{1, -2.5, 256}");
+
+  g_assert_true (pl_tensor_write (given, NULL, input, NULL));
+  TestRun run =
+      test_cli ("run", in, "--input", input, "--output-dir", folder, "--output-format", "npy", "--json", NULL);
+  assert_contains (run.out, "out/output_1.npy");
+  g_autoptr (PlTensor) first = pl_tensor_read (test_scratch ("out/output_0.npy"), NULL);
+  g_autoptr (PlTensor) second = pl_tensor_read (test_scratch ("out/output_1.npy"), NULL);
+  g_assert_true (pl_tensor_equal (first, rounded));
+  g_assert_true (pl_tensor_equal (second, given));
+  assert_refused (test_cli ("run", in, "--output-format", "npy", NULL), "--output-dir");
+  assert_refused (test_cli ("run", in, "--output-dir", folder, "--output-format", "csv", NULL), "pb or npy");
+}
+
+static void
+assert_fails_in_json (TestRun run, int status, const char *cause)
+{
+  cJSON *json = cJSON_ParseWithOpts (run.out, NULL, TRUE), *error = cJSON_GetObjectItem (json, "error");
+
+  g_assert_cmpint (run.status, ==, status);
+  g_assert_nonnull (error);
+  g_assert_cmpint (cJSON_GetObjectItem (error, "status")->valueint, ==, status);
+  assert_contains (cJSON_GetStringValue (cJSON_GetObjectItem (error, "message")), cause);
+  assert_contains (run.err, cause);
+  g_assert_true (g_utf8_validate (run.out, -1, NULL));
+  cJSON_Delete (json);
+}
+
+static void
+test_failures_are_json (void)
+{
+  const char *in = model_file ("in.onnx", "x = Input f32[8]; y = other.Op(x) f32[8]; Output(y)");
+
+  for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
+    assert_fails_in_json (test_cli (commands[i], "--no-such-option", "--json", NULL), 2, "--no-such-option");
+  assert_fails_in_json (test_cli ("optimise", "--json", NULL), 2, "optimize");
+  assert_fails_in_json (test_cli ("optimize", in, "--json", NULL), 2, "-o OUT");
+  assert_fails_in_json (test_cli ("info", "--json", "\"absent\xff.onnx", NULL), 2, "\"absent");
+  assert_fails_in_json (test_cli ("run", in, "--json", NULL), 3, "other.Op");
+  assert_refused (test_cli ("info", "--", "--json", NULL), "--json");
+}
+
+static void
+test_version (void)
+{
+  g_autofree char *release = g_strdup_printf ("<releases>\n    <release version=\"%s\"", PL_VERSION);
+
+  g_assert_cmpstr (test_cli ("--version", NULL).out, ==, "passlens " PL_VERSION "\n");
+  assert_contains (contents (test_source ("data/desktop/org.passlens.Passlens.metainfo.xml")), release);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -206,5 +263,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/two-models", test_two_models);
   g_test_add_func ("/cli/diff-sets-rounding-apart", test_diff_sets_rounding_apart);
   g_test_add_func ("/cli/extract-and-run", test_extract_and_run);
+  g_test_add_func ("/cli/run-writes-npy", test_run_writes_npy);
+  g_test_add_func ("/cli/failures-are-json", test_failures_are_json);
+  g_test_add_func ("/cli/version", test_version);
   return g_test_run ();
 }
