@@ -5,6 +5,7 @@ library_sources += files(
   'copy.c',
   'data-file.c',
   'deferred.c',
+  'dim-table.c',
   'dim.c',
   'error.c',
   'find.c',
