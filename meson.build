@@ -48,10 +48,23 @@ configure_file(output: 'config.h', configuration: {
 # Each folder adds its part of libpasslens to these.
 library_sources = []
 library_deps = [gio, gmodule, cjson, libm]
+# And the text files that it holds as strings, by the name of a macro in texts.h. The files of one macro are joined.
+library_texts = {}
 
 subdir('core')
 subdir('kernels')
 subdir('passes')
+
+strings = {}
+foreach macro, texts : library_texts
+  joined = ''
+  foreach text : texts
+    joined += fs.read(text)
+  endforeach
+  strings += {macro: '"' + joined.replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n') + '"'}
+endforeach
+configure_file(output: 'texts.h', configuration: strings)
+
 subdir('data')
 subdir('ui')
 subdir('app')

@@ -43,7 +43,7 @@ subdir('helpers')
 cli = executable(
   'passlens',
   files(
-    'cli/check.c', 'cli/expect.c',
+    'cli/check.c', 'cli/expect.c', 'cli/heap.c',
     'cli/diff.c', 'cli/draw.c', 'cli/extract.c', 'cli/info.c', 'cli/main.c', 'cli/open.c', 'cli/optimize.c',
     'cli/output.c', 'cli/passes.c', 'cli/prepare.c', 'cli/report.c', 'cli/run.c', 'cli/summary.c',
     'cli/layers.c', 'cli/profile.c', 'cli/table.c', 'cli/test-rules.c',

@@ -4,7 +4,7 @@
 #include "passes/builtin.h"
 
 void
-pl_init_operators (void)
+pl_init (void)
 {
   static gsize done;
 
@@ -13,17 +13,6 @@ pl_init_operators (void)
     pl_kernels_register_nn ();
     pl_kernels_register_onnxruntime ();
     pl_kernels_register_control ();
-    g_once_init_leave (&done, 1);
-  }
-}
-
-void
-pl_init (void)
-{
-  static gsize done;
-
-  if (g_once_init_enter (&done)) {
-    pl_init_operators ();
     pl_passes_register_builtin ();
     g_once_init_leave (&done, 1);
   }

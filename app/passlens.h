@@ -33,5 +33,3 @@
 
 /* Registers the built-in operators and passes. Call it first; later calls do nothing. */
 PL_API void pl_init (void);
-/* The operators alone, which are all that reading a model needs. */
-void pl_init_operators (void);

@@ -66,8 +66,7 @@ library_sources += files(
 )
 
 # The rules become one string in the library. A file sees the sub-patterns of those before it.
-all_rules = ''
-foreach file : [
+library_texts += {'PL_ALL_RULES': files(
   'support/common.rules',
   'support/blocks.rules',
   'algebra/fuse-gemm.rules',
@@ -89,9 +88,6 @@ foreach file : [
   'onnxruntime/fuse-bias-gelu.rules',
   'onnxruntime/fuse-embed-norm.rules',
   'onnxruntime/fuse-skip-norm.rules',
-]
-  all_rules += fs.read(file).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n') + '\\n'
-endforeach
-configure_file(output: 'all-rules.h', configuration: {'PL_ALL_RULES': '"' + all_rules + '"'})
+)}
 
 subdir('lowering')

@@ -28,7 +28,6 @@ struct Command {
   const char *out;             /* the help for -o, which is then required; NULL if there is none */
   const char *default_passes;  /* NULL if it takes no pipeline options; "" to leave them unset */
   gboolean needs_no_weights;   /* it only shows the graph, unless passes are asked for */
-  gboolean opens_first;        /* it needs no pass before cli_open () */
   gboolean may_replace_source; /* with -o */
   char **other_outputs[2];     /* the variables of its options that name a file to write */
   /* Its own options, and any that it shares with another command. Take text as G_OPTION_ARG_FILENAME, which passes
@@ -41,6 +40,9 @@ struct Command {
 extern const Command command_open, command_info, command_check, command_passes, command_optimize, command_why,
     command_draw, command_run, command_profile, command_verify, command_diff, command_extract, command_report,
     command_test_rules;
+
+/* Makes the first megabytes that malloc () gives out come from huge pages. Call it first. */
+void cli_prepare_heap (void);
 
 /* Reads `path` into a session under the call's options, without running it. Fails if an output of the call would
  * replace a file that it reads, or another output. */

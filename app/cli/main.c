@@ -89,8 +89,7 @@ run_command (const Command *command, char **args, GError **error)
   }
   if (options->passes == NULL && command->default_passes != NULL && *command->default_passes != '\0')
     pl_options_append (&options->passes, command->default_passes);
-  if (!command->opens_first)
-    pl_init ();
+  pl_init ();
   return command->run (&call, error);
 }
 
@@ -115,6 +114,7 @@ main (int argc, char **argv)
   gboolean as_json = asks_for_json (argv);
 
   exit_when_out_of_memory ("passlens: out of memory\n", as_json);
+  cli_prepare_heap ();
   pl_openblas_set_environment ();
   /* Only the character set: numbers are read and written the same everywhere. */
   setlocale (LC_CTYPE, "");

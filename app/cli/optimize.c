@@ -91,7 +91,6 @@ const Command command_optimize = {
   .max_files = 1,
   .out = "Write this .onnx, .json or .graph file",
   .default_passes = "default",
-  .opens_first = TRUE,
   .may_replace_source = TRUE,
   .other_outputs = { &trace_path, &cli_reproducer_path },
   .entries = { (const GOptionEntry[]){ { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,

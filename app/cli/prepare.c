@@ -65,31 +65,11 @@ cli_close_files (GError **error)
   return TRUE;
 }
 
-static gpointer
-init (gpointer data)
-{
-  pl_init ();
-  return NULL;
-}
-
-/* Parsing the built-in rules takes as long as reading a small model, so the two go side by side. */
-static PlModel *
-read_and_init (const char *path, PlReadMode mode, const Call *call, GError **error)
-{
-  pl_init_operators ();
-
-  GThread *thread = call->command->opens_first ? g_thread_try_new ("init", init, NULL, NULL) : NULL;
-  PlModel *model = pl_model_read (path, mode, call->progress, error);
-  pl_init ();
-  g_clear_pointer (&thread, g_thread_join);
-  return model;
-}
-
 PlSession *
 cli_open (const Call *call, const char *path, PlSessionFlags flags, GError **error)
 {
   PlReadMode mode = PL_READ_MAPPED | (call->command->needs_no_weights ? PL_READ_EVEN_WITHOUT_WEIGHTS : 0);
-  g_autoptr (PlModel) model = read_and_init (path, mode, call, error);
+  g_autoptr (PlModel) model = pl_model_read (path, mode, call->progress, error);
   if (model == NULL || !check_outputs (call, model, error))
     return NULL;
 

@@ -1,4 +1,4 @@
-#include "core/graph/memory-private.h"
+#include "core/graph/memory.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -2,13 +2,13 @@
 
 #include "core/graph/data-file.h"
 #include "core/graph/error.h"
-#include "core/graph/memory-private.h"
+#include "core/graph/memory.h"
 #include "core/graph/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SLAB = 32 << 10, SMALL_BLOCK = 256 << 10, MOST_SMALL_BLOCKS = 2 };
+enum { SLAB = 32 << 10, SMALL_BLOCK = 256 << 10, MOST_SMALL_BLOCKS = 16 };
 
 static void
 clear_graph (gpointer data)

@@ -3,7 +3,7 @@
 #include "core/graph/deferred.h"
 #include "core/graph/error.h"
 #include "core/graph/floats.h"
-#include "core/graph/memory-private.h"
+#include "core/graph/memory.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,4 @@
-report_parts = {}
-foreach name, file : {'PL_REPORT_STYLE': 'report.css', 'PL_REPORT_SCRIPT': 'report.js'}
-  text = fs.read(file).replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n')
-  report_parts += {name: '"' + text + '"'}
-endforeach
-configure_file(output: 'report-parts.h', configuration: report_parts)
+library_texts += {'PL_REPORT_STYLE': files('report.css'), 'PL_REPORT_SCRIPT': files('report.js')}
 
 library_sources += files(
   'census.c',

@@ -2,7 +2,7 @@
 #include "core/report/page-private.h"
 
 #include "config.h"
-#include "core/report/report-parts.h"
+#include "texts.h"
 
 gboolean
 pl_report_can_write (const char *path, GError **error)

@@ -106,6 +106,7 @@ struct PlRules {
   GPtrArray *rules;  /* of PlRule, blocks too */
   GPtrArray *passes; /* those that have a replacement */
   PlModel *store;    /* owns their terms, strings and tensors */
+  bool are_builtin;
 };
 
 static inline PlVariable *

@@ -21,6 +21,7 @@ typedef struct {
   guint depth;
 
   PlModel *store;
+  gboolean checks_operators;
   GArray *sub_patterns; /* of PlSubPattern */
   PlPattern *pattern;
   GHashTable *names; /* in sight, to 1 + their slots */

@@ -328,7 +328,8 @@ gboolean
 pl_rules_read_notation (PlRules *rules, const char *text, GError **error)
 {
   g_autoptr (GArray) sub_patterns = g_array_new (FALSE, FALSE, sizeof (PlSubPattern));
-  PlRuleParser parser = { text, text, .store = rules->store, .sub_patterns = sub_patterns };
+  PlRuleParser parser = { text, text, .store = rules->store, .checks_operators = !rules->are_builtin,
+                          .sub_patterns = sub_patterns };
 
   while (next_statement (&parser)) {
     const char *start = parser.at, *word = accept_keyword (&parser, HEADINGS);

@@ -159,7 +159,7 @@ parse_operator (PlRuleParser *parser, const char *name, gboolean is_optional)
                         (const PlTerm **) operands->pdata, .op = pl_text_intern (dot != NULL ? dot + 1 : name),
                         .domain = pl_text_intern (strcmp (domain, "ai.onnx") == 0 ? "" : domain), .n_attrs = attrs->len,
                         .attrs = (const PlTermAttr *) attrs->data, .n_outputs = 1, .commutative = -1 });
-  if (parser->error == NULL && !pl_term_check_operator (term, dot != NULL, &error))
+  if (parser->error == NULL && parser->checks_operators && !pl_term_check_operator (term, dot != NULL, &error))
     pl_parser_take_error (parser, error);
   if (!is_optional || parser->error != NULL)
     return term;

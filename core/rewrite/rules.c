@@ -41,13 +41,6 @@ pl_rules_free (PlRules *rules)
   g_free (rules);
 }
 
-void
-pl_rules_mark_builtin (PlRules *rules)
-{
-  for (guint i = 0; i < rules->rules->len; i++)
-    ((PlRule *) rules->rules->pdata[i])->is_builtin = true;
-}
-
 const GPtrArray *
 pl_rules_passes (const PlRules *rules)
 {
@@ -65,6 +58,7 @@ pl_rules_add (PlRules *rules)
                       .rewrite = pl_rule_rewrite,
                       .data = rule,
                       .rounds = TRUE },
+                    .is_builtin = rules->are_builtin,
                     .patterns = g_array_new (FALSE, FALSE, sizeof (PlPattern)),
                     .reasons = g_array_new (TRUE, FALSE, sizeof (PlReason)) };
   g_array_set_clear_func (rule->patterns, clear_pattern);
@@ -187,6 +181,14 @@ PlRules *
 pl_rules_parse (const char *text, GError **error)
 {
   g_autoptr (PlRules) rules = pl_rules_new ();
+  return pl_rules_read_notation (rules, text, error) ? g_steal_pointer (&rules) : NULL;
+}
+
+PlRules *
+pl_rules_parse_builtin (const char *text, GError **error)
+{
+  g_autoptr (PlRules) rules = pl_rules_new ();
+  rules->are_builtin = true;
   return pl_rules_read_notation (rules, text, error) ? g_steal_pointer (&rules) : NULL;
 }
 

@@ -10,8 +10,9 @@ typedef struct PlRules PlRules;
 PlRules *pl_rules_read (const char *path, GError **error);
 /* The same for text in the notation. */
 PlRules *pl_rules_parse (const char *text, GError **error);
-/* From now on they write ONNX Runtime's own operators only for that target, as no user has asked for them. */
-void pl_rules_mark_builtin (PlRules *rules);
+/* The same for the built-in rules. These write ONNX Runtime's own operators only for that target, as no user has asked
+ * for them. Every command reads them, so holding their operators against the definitions is left to a test. */
+PlRules *pl_rules_parse_builtin (const char *text, GError **error);
 void pl_rules_free (PlRules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlRules, pl_rules_free)
 

@@ -8,5 +8,4 @@ library_sources += files(
 )
 
 # Apart from the other rules, since most commands never read these.
-spelling_rules = fs.read('spellings.rules').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n')
-configure_file(output: 'spelling-rules.h', configuration: {'PL_SPELLING_RULES': '"' + spelling_rules + '"'})
+library_texts += {'PL_SPELLING_RULES': files('spellings.rules')}

@@ -3,8 +3,8 @@
 #include "core/rewrite/rules.h"
 #include "passes/builtin.h"
 #include "passes/lowering/lowering.h"
-#include "passes/lowering/spelling-rules.h"
 #include "passes/lowering/spelling.h"
+#include "texts.h"
 
 #include <string.h>
 

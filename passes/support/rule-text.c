@@ -1,6 +1,6 @@
 #include "passes/support/rule-text.h"
 
-#include "passes/all-rules.h"
+#include "texts.h"
 
 const PlRules *
 pl_builtin_rules (void)
@@ -9,10 +9,9 @@ pl_builtin_rules (void)
 
   if (g_once_init_enter (&rules)) {
     g_autoptr (GError) error = NULL;
-    PlRules *read = pl_rules_parse (PL_ALL_RULES, &error);
+    PlRules *read = pl_rules_parse_builtin (PL_ALL_RULES, &error);
     if (read == NULL)
       g_error ("the built-in rules, as joined in the order of passes/meson.build: %s", error->message);
-    pl_rules_mark_builtin (read);
     g_once_init_leave (&rules, read);
   }
   return rules;

@@ -1,5 +1,6 @@
 /* Rules in the notation: each construct matching, declining and being explained. */
 #include "tests/support/sessions.h"
+#include "texts.h"
 
 #define X "x = Input f32[2,3]; "
 #define SQUARE "pattern square(v) = Pow(v, 2) | Mul(v, v)\n"
@@ -214,6 +215,17 @@ test_takes_a_built_in_name (void)
   assert_contains (test_cli ("passes", "--rules", path, "--rules", path, NULL).err, "another rule has that name");
 }
 
+/* The program reads them without these checks. */
+static void
+test_built_in_operators (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (PlRules) rules = pl_rules_parse (PL_ALL_RULES, &error);
+
+  g_assert_no_error (error);
+  g_assert_nonnull (rules);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -227,6 +239,7 @@ main (int argc, char **argv)
   g_test_add_func ("/notation/limits", test_limits);
   g_test_add_func ("/notation/as-typed", test_as_typed);
   g_test_add_func ("/notation/built-in-sources", test_built_in_sources);
+  g_test_add_func ("/notation/built-in-operators", test_built_in_operators);
   g_test_add_func ("/notation/takes-a-built-in-name", test_takes_a_built_in_name);
   return g_test_run ();
 }
