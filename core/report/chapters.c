@@ -1,19 +1,10 @@
 /* What each pass did, with repeats shown once. */
 #include "core/report/page-private.h"
 
-#include <string.h>
-
 #define MOST_KINDS_DRAWN 12
 #define MOST_LISTED 100
 /* Wider pictures would be too small to read side by side. */
 #define WIDEST_BESIDE 680
-
-static void
-free_kind (gpointer kind)
-{
-  g_array_unref (((PlKind *) kind)->steps);
-  g_free (kind);
-}
 
 static void
 free_chapter (gpointer chapter)
@@ -38,31 +29,9 @@ operator_of (const PlNode *record)
 }
 
 static gint
-compare_words (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
-/* The pass, and what became of each operator that it did more to than rewire. */
-static char *
-describe_edits (const PlRewrite *rewrite)
-{
-  g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-
-  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
-    const char *before = operator_of (&edit->before), *after = operator_of (&edit->after);
-    if (pl_edit_is_substantial (edit) && (*before != '\0' || *after != '\0'))
-      g_ptr_array_add (words, g_strconcat (before, ">", after, NULL));
-  }
-  g_ptr_array_sort (words, compare_words);
-  g_ptr_array_add (words, g_strdup (rewrite->pass->name));
-  return g_strjoinv (" ", (char **) words->pdata);
-}
-
-static gint
 compare_kinds (gconstpointer a, gconstpointer b, gpointer apart)
 {
-  const GArray *left = (*(PlKind *const *) a)->steps, *right = (*(PlKind *const *) b)->steps;
+  const GArray *left = (*(PlRewriteGroup *const *) a)->steps, *right = (*(PlRewriteGroup *const *) b)->steps;
   int favour =
       (g_array_index (right, guint, 0) == *(guint *) apart) - (g_array_index (left, guint, 0) == *(guint *) apart);
   return favour != 0 ? favour : (right->len > left->len) - (right->len < left->len);
@@ -83,27 +52,22 @@ GPtrArray *
 pl_chapters_read (const PlSession *session, guint apart)
 {
   GPtrArray *chapters = g_ptr_array_new_with_free_func (free_chapter);
-  g_autoptr (GHashTable) kinds = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GPtrArray) kinds = pl_session_group_rewrites (session, 0, pl_session_n_rewrites (session), apart);
 
-  for (guint step = 1; step <= pl_session_n_rewrites (session); step++) {
-    const PlRewrite *rewrite = pl_session_rewrite (session, step);
-    PlChapter *chapter = (PlChapter *) pl_chapters_find (chapters, rewrite->pass);
+  g_ptr_array_set_free_func (kinds, NULL);
+  for (guint i = 0; i < kinds->len; i++) {
+    const GArray *steps = ((const PlRewriteGroup *) kinds->pdata[i])->steps;
+    const PlPass *pass = pl_session_rewrite (session, g_array_index (steps, guint, 0))->pass;
+    PlChapter *chapter = (PlChapter *) pl_chapters_find (chapters, pass);
     if (chapter == NULL) {
       chapter = g_new (PlChapter, 1);
-      *chapter = (PlChapter){ rewrite->pass, chapters->len + 1, .kinds = g_ptr_array_new_with_free_func (free_kind) };
+      *chapter = (PlChapter){ pass, chapters->len + 1,
+                              .kinds = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_group_free) };
       g_ptr_array_add (chapters, chapter);
     }
-    count_rewrite (chapter, rewrite);
-
-    g_autofree char *edits = step == apart ? g_strdup ("") : describe_edits (rewrite);
-    PlKind *kind = g_hash_table_lookup (kinds, edits);
-    if (kind == NULL) {
-      kind = g_new (PlKind, 1);
-      kind->steps = g_array_new (FALSE, FALSE, sizeof (guint));
-      g_ptr_array_add (chapter->kinds, kind);
-      g_hash_table_insert (kinds, g_steal_pointer (&edits), kind);
-    }
-    g_array_append_val (kind->steps, step);
+    g_ptr_array_add (chapter->kinds, kinds->pdata[i]);
+    for (guint n = 0; n < steps->len; n++)
+      count_rewrite (chapter, pl_session_rewrite (session, g_array_index (steps, guint, n)));
   }
   for (guint i = 0; i < chapters->len; i++)
     g_ptr_array_sort_with_data (((PlChapter *) chapters->pdata[i])->kinds, compare_kinds, &apart);
@@ -146,7 +110,7 @@ add_repeats (PlPage *page, const GArray *steps)
 }
 
 static gboolean
-add_kind (PlPage *page, const PlKind *kind, gboolean drawn, GError **error)
+add_kind (PlPage *page, const PlRewriteGroup *kind, gboolean drawn, GError **error)
 {
   const PlRewrite *rewrite = pl_session_rewrite (page->session, g_array_index (kind->steps, guint, 0));
   const PlVerification *verification = page->verification;

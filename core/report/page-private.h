@@ -4,18 +4,14 @@
 #include "core/diagram/export.h"
 #include "core/diagram/layout.h"
 #include "core/report/report.h"
-
-/* Rewrites of one pass that make the same edits to the same operators. */
-typedef struct {
-  GArray *steps; /* of guint; the first is the one that is shown */
-} PlKind;
+#include "core/rewrite/groups.h"
 
 /* What one pass did. */
 typedef struct {
   const PlPass *pass;
   guint number; /* from 1, in the order in which passes first fired */
   guint n_rewrites, n_removed, n_added;
-  GPtrArray *kinds; /* of PlKind, commonest first */
+  GPtrArray *kinds; /* of PlRewriteGroup, commonest first */
 } PlChapter;
 
 typedef struct {

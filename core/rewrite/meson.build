@@ -15,6 +15,7 @@ library_sources += files(
   'exposure.c',
   'facts.c',
   'finish.c',
+  'groups.c',
   'header.c',
   'history.c',
   'journal.c',

@@ -7,6 +7,7 @@ endforeach
 tests += {
   'edits': {'sources': files('edits.c')},
   'explain': {'sources': files('explain.c')},
+  'groups': {'sources': files('groups.c')},
   'growth': {'sources': files('growth.c')},
   'notation-rules': {'sources': files('notation-rules.c')},
   'pins': {'sources': files('pins.c')},
