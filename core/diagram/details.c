@@ -4,7 +4,11 @@
 
 #include <string.h>
 
-#define MOST_ELEMENTS 6
+/* A constant with no more elements than these is drawn with its numbers. */
+#define MOST_REALS 4
+#define MOST_INTEGERS 6
+/* Reals that take more characters than this are rounded. */
+#define LONGEST_REALS 26
 #define LONGEST_SIZE 16
 
 const char *
@@ -49,24 +53,52 @@ operand_name (PlSnapshot *snapshot, const PlNode *node, guint index, GString *sc
   return pl_snapshot_text (snapshot, scratch->str);
 }
 
+const char *
+pl_snapshot_port_name (PlSnapshot *snapshot, const PlValue *value, GString *scratch)
+{
+  if (value->producer->n_outputs < 2)
+    return NULL;
+  const PlDefinition *definition = pl_node_find_definition (value->producer, NULL);
+  const PlParameter *result = definition != NULL ? pl_definition_result (definition, value->port) : NULL;
+  g_string_printf (scratch, "%u", value->port);
+  return pl_snapshot_text (snapshot, result != NULL && !result->variadic ? result->name : scratch->str);
+}
+
+static void
+print_elements (const PlTensor *tensor, GString *text)
+{
+  pl_tensor_print (tensor, tensor->count, g_string_truncate (text, 0));
+  /* Exporters write "to the end" as the largest integer. */
+  g_string_replace (text, "9223372036854775807", "∞", 0);
+  if (text->len <= LONGEST_REALS || !pl_elem_is_real (tensor->type.elem))
+    return;
+  g_string_assign (text, "≈ [");
+  for (gsize i = 0; i < tensor->count; i++) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append (text, g_ascii_formatd (digits, sizeof digits, "%.3g", pl_tensor_get (tensor, i)));
+    g_string_append (text, i + 1 < tensor->count ? ", " : "]");
+  }
+}
+
 static void
 add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tensor, GString *scratch)
 {
+  const PlType *type = &tensor->type;
+
   g_string_assign (scratch, "⟨");
-  if (tensor->type.elem != PL_F32 || tensor->type.rank == 0)
-    g_string_append (g_string_append (scratch, pl_elem_name (tensor->type.elem)), tensor->type.rank > 0 ? " " : "");
-  print_sizes (&tensor->type, scratch);
+  if (type->elem != PL_F32 || type->rank == 0)
+    g_string_append (g_string_append (scratch, pl_elem_name (type->elem)), type->rank > 0 ? " " : "");
+  print_sizes (type, scratch);
   detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, g_string_append (scratch, "⟩")->str);
   detail.tensor = pl_tensor_ref (tensor);
-  gsize most = pl_elem_is_real (tensor->type.elem) ? 3 : MOST_ELEMENTS;
-  if (pl_elem_is_numeric (tensor->type.elem)
-      && (tensor->count == 1 || (tensor->count <= most && tensor->type.rank == 1))) {
-    pl_tensor_print (tensor, most, g_string_truncate (scratch, 0));
-    /* Exporters write "to the end" as the largest integer. */
-    g_string_replace (scratch, "9223372036854775807", "∞", 0);
+  if (pl_elem_is_numeric (type->elem) && !tensor->is_missing && (tensor->count > 0 || type->rank == 1)
+      && tensor->count <= (pl_elem_is_real (type->elem) ? MOST_REALS : MOST_INTEGERS)) {
+    print_elements (tensor, scratch);
+    if (type->rank > 1)
+      g_string_append (g_string_append_c (scratch, ' '), detail.discreet);
     detail.text = pl_snapshot_text (snapshot, scratch->str);
     /* Sizes, axes and indices have this type, and weights do not. */
-    if (tensor->type.elem == PL_I64)
+    if (type->elem == PL_I64 && type->rank <= 1)
       detail.discreet = detail.text;
   }
   g_array_append_val (snapshot->details, detail);

@@ -6,6 +6,7 @@
  *   cut.c     finds the frames, and cuts the line into pieces
  *   stubs.c   gives far links their stubs
  *   faces.c   words and sizes the boxes
+ *   outlets.c gives each value that leaves a box its own place, with room for its labels
  *   rank.c    puts the items in rows, and threads each value through the rows that it passes
  *   place.c   has each piece arranged from left to right, and lines the pieces up
  *   route.c   spaces the rows, and draws edges, labels and frames
@@ -30,11 +31,13 @@ typedef struct {
 } PlPair;
 
 typedef struct {
-  guint from, to;       /* pairs at first, then items; `to` is NONE if the view leaves it out */
-  guint source, reader; /* pairs */
-  guint port;
-  guint lane; /* shared by the links of one value in one state */
-  const char *shapes[2];
+  guint from, to;                /* pairs at first, then items; `to` is NONE if the view leaves it out */
+  guint source, reader;          /* pairs */
+  guint port, repeat;            /* as in PlOperand */
+  guint readers[2], operands[2]; /* by side, as in PlEdgeValue */
+  guint lane;                    /* shared by the links of one value in one state */
+  guint outlet;                  /* shared by the links of one value */
+  const char *port_name, *shapes[2];
   guint8 sides; /* a bit for each PlSide that has it */
   bool control, light;
   bool back; /* it closes a cycle */
@@ -59,6 +62,14 @@ typedef struct {
   bool on_spine; /* the main path, which is drawn straight */
   bool anchored; /* data flows to it from the spine */
 } PlItem;
+
+/* Where a value leaves its box. */
+typedef struct {
+  guint item;
+  double name_width, label_width; /* 0 for none */
+  double x;
+  PlRect label_rect;
+} PlOutlet;
 
 /* An unbroken run of a scope's items. */
 typedef struct {
@@ -111,9 +122,10 @@ typedef struct {
   const PlScene *previous; /* may be NULL: the scene whose arrangement to follow */
   GHashTable *scopes;
   guint *pair_of[2]; /* by index in a snapshot */
-  GArray *pairs, *links, *items, *runs, *vertices, *segments, *lanes;
+  GArray *pairs, *links, *items, *runs, *vertices, *segments, *lanes, *outlets;
   GArray *order;       /* of guint: items by place */
   PlGroups ins, outs;  /* links by `to` and by `from` */
+  PlGroups exits;      /* outlets by item, from left to right */
   PlGroups rows, gaps; /* vertices by rank, from left to right once placed; segments by rank */
   GArray *piece_ranks; /* of guint: the first rank of each piece, and one past the last */
   PlBox *boxes;        /* by item */
@@ -127,6 +139,7 @@ typedef struct {
 #define VERTEX(draft, index) (&g_array_index ((draft)->vertices, PlVertex, index))
 #define SEGMENT(draft, index) (&g_array_index ((draft)->segments, PlSegment, index))
 #define LANE(draft, index) (&g_array_index ((draft)->lanes, PlLane, index))
+#define OUTLET(draft, index) (&g_array_index ((draft)->outlets, PlOutlet, index))
 #define ORDER(draft, place) g_array_index ((draft)->order, guint, place)
 #define PIECE_RANK(draft, piece) g_array_index ((draft)->piece_ranks, guint, piece)
 
@@ -150,7 +163,9 @@ pl_state_of_sides (guint sides)
 
 /* Brings `ins` and `outs` up to date, for links between `count` ends. */
 void pl_draft_index_links (PlDraft *draft, guint count);
-/* Makes one link of those with the same ends and value. */
+/* Adds the sides of `link` to one that stands for it. */
+void pl_link_absorb (PlLink *joint, const PlLink *link);
+/* Makes one link of those with the same ends, value and repeat. */
 void pl_draft_join_links (PlDraft *draft);
 /* Sorts the links of items by source and reader, numbers their lanes, and indexes them. */
 void pl_draft_number_lanes (PlDraft *draft);
@@ -171,8 +186,11 @@ void pl_draft_order (PlDraft *draft);
 void pl_draft_cut (PlDraft *draft);
 void pl_draft_add_stubs (PlDraft *draft);
 void pl_draft_make_faces (PlDraft *draft);
+void pl_draft_add_outlets (PlDraft *draft);
 void pl_draft_rank (PlDraft *draft);
 gboolean pl_draft_place (PlDraft *draft, PlLayout *layout, const PlProgress *progress, GError **error);
+/* Sets the x of the outlets of an item that is in its place. */
+void pl_draft_spread_outlets (PlDraft *draft, guint item);
 void pl_draft_route (PlDraft *draft);
 
 /* Of layout.c. The x of each vertex of a request, as piece-private.h describes it; NULL if Graphviz cannot say, and

@@ -9,7 +9,8 @@
 #define MOST_ROWS 8
 #define LONGEST_TITLE 32
 #define LONGEST_NOTE 26
-#define LONGEST_ROW 28
+#define LONGEST_LABEL 28
+#define LONGEST_ROW 44
 #define NARROWEST 64
 #define STUB_HEIGHT 18
 /* Widths go in steps, so that blocks whose names differ a little are still laid out alike. */
@@ -107,7 +108,12 @@ operator_note (Writer *writer, const PlItem *item, const PlSnapshotNode *node)
 static const char *
 detail_text (const Writer *writer, const PlSnapshotDetail *detail)
 {
-  return writer->draft->view->hide_values ? detail->discreet : detail->text;
+  const PlView *view = writer->draft->view;
+
+  for (guint i = 0; i < view->disclosed->len; i++)
+    if (g_array_index (view->disclosed, guint, i) == detail->node_id)
+      return detail->text;
+  return view->hide_values ? detail->discreet : detail->text;
 }
 
 static void
@@ -118,7 +124,7 @@ add_row (Writer *writer, PlFace *face, const PlSnapshotDetail *detail, PlState s
     return;
   }
   *writer->free_rows++ =
-      (PlRow){ keep_start (writer, detail->label, LONGEST_ROW),
+      (PlRow){ keep_start (writer, detail->label, LONGEST_LABEL),
                keep_start (writer, detail_text (writer, detail), LONGEST_ROW), detail->node_id, state };
   face->n_rows++;
 }

@@ -138,9 +138,9 @@ pl_layout_arrange (PlLayout *layout, const GArray *request, void (*advise) (GArr
 static void
 clear_draft (PlDraft *draft)
 {
-  GArray *arrays[] = { draft->pairs,    draft->links, draft->items, draft->runs,       draft->vertices,
-                       draft->segments, draft->lanes, draft->order, draft->piece_ranks };
-  PlGroups *groups[] = { &draft->ins, &draft->outs, &draft->rows, &draft->gaps };
+  GArray *arrays[] = { draft->pairs,    draft->links, draft->items, draft->runs,        draft->vertices,
+                       draft->segments, draft->lanes, draft->order, draft->piece_ranks, draft->outlets };
+  PlGroups *groups[] = { &draft->ins, &draft->outs, &draft->rows, &draft->gaps, &draft->exits };
 
   for (guint i = 0; i < G_N_ELEMENTS (arrays); i++)
     g_array_unref (arrays[i]);
@@ -172,6 +172,7 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
     .vertices = g_array_new (FALSE, FALSE, sizeof (PlVertex)),
     .segments = g_array_new (FALSE, FALSE, sizeof (PlSegment)),
     .lanes = g_array_new (FALSE, FALSE, sizeof (PlLane)),
+    .outlets = g_array_new (FALSE, FALSE, sizeof (PlOutlet)),
     .order = g_array_new (FALSE, FALSE, sizeof (guint)),
     .piece_ranks = g_array_new (FALSE, FALSE, sizeof (guint)),
   };
@@ -188,6 +189,7 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
   pl_draft_cut (&draft);
   pl_draft_add_stubs (&draft);
   pl_draft_make_faces (&draft);
+  pl_draft_add_outlets (&draft);
   pl_draft_rank (&draft);
   if (!pl_draft_place (&draft, layout, progress, error))
     return NULL;

@@ -53,12 +53,28 @@ compare_ends (gconstpointer left, gconstpointer right)
   const PlLink *a = left, *b = right;
   COMPARE (a->from, b->from);
   COMPARE (a->to, b->to);
+  COMPARE (a->source, b->source);
   COMPARE (a->port, b->port);
-  COMPARE (a->control, b->control);
-
+  COMPARE (a->repeat, b->repeat);
   if (a->to == NONE)
     COMPARE (a->reader, b->reader);
   return 0;
+}
+
+void
+pl_link_absorb (PlLink *joint, const PlLink *link)
+{
+  for (guint side = 0; side < 2; side++) {
+    if ((link->sides & ~joint->sides & 1U << side) == 0)
+      continue;
+    joint->readers[side] = link->readers[side];
+    joint->operands[side] = link->operands[side];
+    joint->shapes[side] = link->shapes[side];
+  }
+  joint->sides |= link->sides;
+  joint->light &= link->light;
+  if (joint->port_name == NULL)
+    joint->port_name = link->port_name;
 }
 
 void
@@ -69,16 +85,10 @@ pl_draft_join_links (PlDraft *draft)
   g_array_sort (draft->links, compare_ends);
   for (guint i = 0; i < draft->links->len; i++) {
     const PlLink *link = LINK (draft, i);
-    if (count == 0 || compare_ends (LINK (draft, count - 1), link) != 0) {
+    if (count == 0 || compare_ends (LINK (draft, count - 1), link) != 0)
       *LINK (draft, count++) = *link;
-      continue;
-    }
-    PlLink *joint = LINK (draft, count - 1);
-    joint->sides |= link->sides;
-    joint->light &= link->light;
-    for (guint side = 0; side < 2; side++)
-      if (link->shapes[side] != NULL)
-        joint->shapes[side] = link->shapes[side];
+    else
+      pl_link_absorb (LINK (draft, count - 1), link);
   }
   g_array_set_size (draft->links, count);
 }
@@ -94,7 +104,7 @@ compare_lanes (const PlLink *a, const PlLink *b, const PlDraft *draft)
 {
   COMPARE (place_of (draft, a->from), place_of (draft, b->from));
   COMPARE (a->back, b->back);
-  COMPARE (a->control, b->control);
+  COMPARE (a->source, b->source);
   COMPARE (a->port, b->port);
   COMPARE (a->sides, b->sides);
   return 0;

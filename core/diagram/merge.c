@@ -163,28 +163,33 @@ add_links (PlDraft *draft, guint reader, PlSide side)
     guint source = draft->pair_of[side][operand->source];
     if (!PAIR (draft, source)->boxed)
       continue;
-    PlLink link = {
-      source, reader, source, reader, operand->port, .control = operand->control, .light = operand->light
-    };
-    link.sides = 1 << side;
-    link.shapes[side] = operand->shape;
-    if (!draft->scene->is_diff) {
-      link.sides |= 1 << PL_SIDE_BEFORE;
-      link.shapes[PL_SIDE_BEFORE] = operand->shape;
+    PlLink link = { source,
+                    reader,
+                    source,
+                    reader,
+                    operand->port,
+                    operand->repeat,
+                    .port_name = operand->port_name,
+                    .control = operand->control,
+                    .light = operand->light };
+    /* A scene of one snapshot is the same on both sides. */
+    for (guint on = draft->scene->is_diff ? side : PL_SIDE_BEFORE; on <= side; on++) {
+      link.sides |= 1 << on;
+      link.readers[on] = node->id;
+      link.operands[on] = operand->index;
+      link.shapes[on] = operand->shape;
     }
     /* Most nodes read the same on both sides; joining those here halves the sorting. */
     PlLink *twin = NULL;
     for (guint back = 1; back <= MIN (draft->links->len, 4) && twin == NULL; back++) {
       PlLink *other = LINK (draft, draft->links->len - back);
-      if (other->to == reader && other->from == source && other->port == link.port && other->control == link.control)
+      if (other->to == reader && other->from == source && other->port == link.port && other->repeat == link.repeat)
         twin = other;
     }
-    if (twin == NULL) {
+    if (twin == NULL)
       g_array_append_val (draft->links, link);
-    } else {
-      twin->sides |= link.sides;
-      twin->shapes[side] = operand->shape;
-    }
+    else
+      pl_link_absorb (twin, &link);
   }
 }
 

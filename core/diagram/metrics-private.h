@@ -17,6 +17,9 @@
 #define PL_STRIP_HEIGHT 10  /* under the words of a folded scope */
 #define PL_FRAME_HEAD 22
 #define PL_ARROW_LENGTH 6.5
+#define PL_PORT_SPACING 14 /* between edges that meet a box */
+#define PL_PORTS_HEIGHT 9  /* at the foot of a box, for the names of its outputs */
+#define PL_LABEL_GAP 5     /* between an edge and its label */
 
 /* Enough for the widest common sans-serif faces. */
 double pl_text_width (const char *text, double size, gboolean bold);

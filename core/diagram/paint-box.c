@@ -110,6 +110,13 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
   return look;
 }
 
+PlColour
+pl_painter_foot_colour (const PlPainter *painter, const PlBox *box)
+{
+  return pl_box_face (box, painter->paint.side)->n_rows > 0 ? painter->palette->faint_text
+                                                            : choose_look (painter, box, 1).note;
+}
+
 /* Drawn rather than lettered, so that it is centred in any font. */
 static void
 paint_sign (PlPen *pen, PlPoint at, double reach, PlState state, PlColour colour)
@@ -225,8 +232,8 @@ paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
 {
   const PlFace *face = pl_box_face (box, painter->paint.side);
   PlPen *pen = painter->pen;
-  double top =
-      rect.y + (face->n_rows == 0 && !has_strip (painter, box) ? (rect.height - pl_face_head_height (face)) / 2 : 0);
+  double spare = rect.height - pl_face_head_height (face) - (box->names_outputs ? PL_PORTS_HEIGHT : 0);
+  double top = rect.y + (face->n_rows == 0 && !has_strip (painter, box) ? spare / 2 : 0);
   PlLettering words = { face->title,           { rect.x + rect.width / 2, top + (face->note != NULL ? 15.5 : 16.3) },
                         PL_TITLE_SIZE,         look->title,
                         PL_ALIGN_CENTRE,       TRUE,

@@ -1,5 +1,6 @@
 /* Edges. Those that look alike go into one path: that is quicker, and a shared lane is no darker than a lone one. */
 #include "core/diagram/painter-private.h"
+#include "core/diagram/scene-private.h"
 
 /* Paths stay this short, since cairo's time for one grows faster than its length. */
 #define MOST_IN_PATH 64
@@ -10,7 +11,7 @@ typedef struct {
   PlPoint start, end; /* how far the animation has moved each */
 } Stroke;
 
-enum { STYLE_CONTROL = 1, STYLE_DATA = 2, STYLE_STATE = 4, STYLE_SELECTED = 32 };
+enum { STYLE_CONTROL = 1, STYLE_DATA = 2, STYLE_STATE = 4, STYLE_HOVERED = 32, STYLE_SELECTED = 64, STYLE_VALUE = 128 };
 
 PlInk
 pl_painter_edge_ink (const PlPainter *painter, PlState state, gboolean control, gboolean light)
@@ -80,7 +81,13 @@ paint_strokes (const PlPainter *painter, const Stroke *strokes, guint count)
   PlInk ink = pl_painter_edge_ink (painter, edge->state, edge->control, edge->light);
   PlPen *pen = painter->pen;
 
-  if (strokes->style & STYLE_SELECTED) {
+  if (strokes->style & (STYLE_HOVERED | STYLE_VALUE)) {
+    for (guint i = 0; i < count; i++)
+      trace (painter, &strokes[i]);
+    PlColour glow = pl_colour_fade (painter->palette->selection, strokes->style & STYLE_VALUE ? 0.3 : 0.2);
+    pen->finish (pen, (PlInk){ .stroke = glow, .width = 7 * MAX (1, 0.7 / painter->paint.zoom) });
+  }
+  if (strokes->style & (STYLE_SELECTED | STYLE_VALUE)) {
     ink.stroke = edge->state == PL_STATE_SAME ? painter->palette->selection : ink.stroke;
     ink.width += 0.7;
   }
@@ -111,6 +118,17 @@ is_selected (const PlPainter *painter, const PlEdge *edge)
   return FALSE;
 }
 
+static guint
+find_style (const PlPainter *painter, const PlEdge *edge)
+{
+  const PlEdge *selected = painter->paint.selected_edge, *hovered = painter->paint.hovered_edge;
+
+  return edge->control * STYLE_CONTROL | !edge->light * STYLE_DATA | edge->state * STYLE_STATE
+         | (hovered != NULL && pl_edge_same_value (edge, hovered)) * STYLE_HOVERED
+         | is_selected (painter, edge) * STYLE_SELECTED
+         | (selected != NULL && pl_edge_same_value (edge, selected)) * STYLE_VALUE;
+}
+
 static PlPoint
 find_offset (const PlPainter *painter, guint index)
 {
@@ -125,13 +143,13 @@ list_strokes (const PlPainter *painter)
 {
   GArray *strokes = g_array_new (FALSE, FALSE, sizeof (Stroke));
   gboolean moving = painter->paint.progress < 1;
-  PlRect view = pl_rect_grow (painter->paint.viewport, moving ? painter->paint.viewport.height : PL_ARROW_LENGTH);
+  PlRect view = pl_rect_grow (painter->paint.viewport, moving ? painter->paint.viewport.height : PL_HEAD_HEIGHT);
+  const PlEdge *edge, *end;
 
-  for (const PlEdge *edge = painter->scene->edges; edge < painter->scene->edges + painter->scene->n_edges; edge++) {
+  for (pl_scene_edges_near (painter->scene, view, &edge, &end); edge < end; edge++) {
     if (!pl_rect_meets (&edge->bounds, &view) || !pl_state_is_on_side (edge->state, painter->paint.side))
       continue;
-    Stroke stroke = { edge, edge->control * STYLE_CONTROL | !edge->light * STYLE_DATA | edge->state * STYLE_STATE
-                                | is_selected (painter, edge) * STYLE_SELECTED };
+    Stroke stroke = { edge, find_style (painter, edge) };
     if (moving) {
       stroke.start = find_offset (painter, edge->from);
       stroke.end = find_offset (painter, edge->to);
@@ -141,24 +159,53 @@ list_strokes (const PlPainter *painter)
   return strokes;
 }
 
+/* Whether two edges start at one point, so that a label or a name stands there once. The first may be NULL. */
+static gboolean
+share_start (const PlEdge *a, const PlEdge *b)
+{
+  return a != NULL && a->from == b->from && a->points->x == b->points->x;
+}
+
 static void
 paint_labels (const PlPainter *painter, const GArray *strokes)
 {
-  guint labelled = PL_SCENE_NONE;
+  const PlEdge *labelled = NULL;
 
   for (guint i = 0; i < strokes->len; i++) {
     const Stroke *stroke = &g_array_index (strokes, Stroke, i);
     const PlEdge *edge = stroke->edge;
     const char *text = pl_edge_label (edge, painter->paint.side);
-    if (edge->label_rect.width == 0 || text == NULL || edge->from == labelled)
+    if (edge->label_rect.width == 0 || text == NULL || share_start (labelled, edge))
       continue;
-    labelled = edge->from;
+    labelled = edge;
+    PlColour colour = stroke->style & STYLE_VALUE ? painter->palette->selection : painter->palette->faint_text;
     gboolean on_left = edge->label_rect.x < edge->points->x;
     PlPoint at = { edge->label_rect.x + (on_left ? edge->label_rect.width : 0) + stroke->start.x,
                    edge->label_rect.y + 10.5 + stroke->start.y };
     painter->pen->text (painter->pen,
-                        &(PlLettering){ text, at, PL_LABEL_SIZE, painter->palette->faint_text,
-                                        on_left ? PL_ALIGN_RIGHT : PL_ALIGN_LEFT, .room = edge->label_rect.width + 2 });
+                        &(PlLettering){ text, at, PL_LABEL_SIZE, colour, on_left ? PL_ALIGN_RIGHT : PL_ALIGN_LEFT,
+                                        .room = edge->label_rect.width + 2 });
+  }
+}
+
+void
+pl_painter_output_names (const PlPainter *painter)
+{
+  g_autoptr (GArray) strokes = list_strokes (painter);
+  const PlEdge *named = NULL;
+
+  for (guint i = 0; i < strokes->len; i++) {
+    const Stroke *stroke = &g_array_index (strokes, Stroke, i);
+    const PlEdge *edge = stroke->edge;
+    if (edge->output == NULL || share_start (named, edge))
+      continue;
+    named = edge;
+    PlPoint at = { edge->points->x + stroke->start.x, edge->points->y + stroke->start.y - 3.5 };
+    painter->pen->text (painter->pen,
+                        &(PlLettering){ edge->output, at, PL_LABEL_SIZE,
+                                        pl_painter_foot_colour (painter, &painter->scene->boxes[edge->from]),
+                                        PL_ALIGN_CENTRE,
+                                        .room = pl_text_width (edge->output, PL_LABEL_SIZE, FALSE) + 4 });
   }
 }
 

@@ -29,9 +29,9 @@ pl_painter (const PlScene *scene, const PlPaint *paint)
 PlPainter
 pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with_legend)
 {
-  PlPainter painter =
-      pl_painter (scene, &(PlPaint){ paint->side, paint->dark, .hide_shapes = paint->hide_shapes, .marks = paint->marks,
-                                     .n_marks = paint->n_marks, .tint = paint->tint });
+  PlPainter painter = pl_painter (scene, &(PlPaint){ paint->side, paint->dark, .hide_shapes = paint->hide_shapes,
+                                                     .marks = paint->marks, .n_marks = paint->n_marks,
+                                                     .selected_edge = paint->selected_edge, .tint = paint->tint });
 
   painter.with_signposts = FALSE;
   painter.with_legend = with_legend && (scene->is_diff || paint->tint != NULL);
@@ -176,6 +176,8 @@ draw (PlPen *pen, gconstpointer data)
   if (paint->zoom >= PL_ZOOM_FOR_EDGES)
     pl_painter_edges (&painter);
   paint_boxes (&painter);
+  if (paint->zoom >= PL_ZOOM_FOR_DETAILS)
+    pl_painter_output_names (&painter);
   if (paint->zoom < PL_ZOOM_FOR_DETAILS && painter.with_signposts)
     paint_signposts (&painter);
   for (const PlMark *mark = paint->marks; mark < paint->marks + paint->n_marks; mark++)

@@ -29,6 +29,8 @@ typedef struct {
 
   const PlMark *marks;
   guint n_marks;
+  /* May be NULL: of the scene being painted. All the edges that carry the same value stand out. */
+  const PlEdge *selected_edge, *hovered_edge;
 
   /* For animation, may be NULL: boxes glide from their places in `previous` plus `shift`, and new ones fade in, as
    * `progress` goes from 0 to 1. `shift` is how far the camera jumped, in the scene's units, to hold its anchor. */

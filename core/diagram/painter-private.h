@@ -53,10 +53,14 @@ void pl_painter_box (const PlPainter *painter, const PlBox *box);
 void pl_painter_mark (const PlPainter *painter, const PlMark *mark);
 /* The colour that stands for a box when it is too small for more. */
 PlColour pl_painter_box_colour (const PlPainter *painter, const PlBox *box);
+/* For small text at the foot of a box. */
+PlColour pl_painter_foot_colour (const PlPainter *painter, const PlBox *box);
 /* The tint's amount for a box, and its colour; NAN and 0 where there is none. */
 double pl_painter_amount (const PlPainter *painter, const PlBox *box);
 PlColour pl_painter_heat (const PlPainter *painter, const PlBox *box);
 void pl_painter_edges (const PlPainter *painter);
+/* They stand in the boxes, and so come after them. */
+void pl_painter_output_names (const PlPainter *painter);
 PlInk pl_painter_edge_ink (const PlPainter *painter, PlState state, gboolean control, gboolean light);
 /* A disc with +, − or ~. */
 void pl_painter_badge (const PlPainter *painter, PlPoint centre, PlState state, double opacity);

@@ -9,11 +9,9 @@
 #define MARGIN 20
 #define FRAME_PADDING 10
 #define LABEL_HEIGHT 12
-#define LABEL_GAP 5
 #define ARROW_ROOM 8
 #define LEAST_BEND 10
 #define MOST_BEND 72
-#define PORT_SPACING 14
 #define LOOP_REACH 14
 
 /* Edges arrive upright at `entry`, and may bend again from `exit`. */
@@ -28,8 +26,8 @@ typedef struct {
 typedef struct {
   PlDraft *draft;
   Row *rows;
-  guint *box_of;         /* by item */
-  double *starts, *ends; /* by link: the x at which it leaves its source, and meets its reader */
+  guint *box_of; /* by item */
+  double *ends;  /* by link: the x at which it meets its reader */
   GArray *points;
 } Router;
 
@@ -45,10 +43,10 @@ middle_of (const PlDraft *draft, guint item)
   return VERTEX (draft, ITEM (draft, item)->vertex)->x;
 }
 
-static gboolean
-has_label (const PlLink *link)
+static double
+start_of (const PlDraft *draft, guint link)
 {
-  return link->shapes[PL_SIDE_BEFORE] != NULL || link->shapes[PL_SIDE_AFTER] != NULL;
+  return OUTLET (draft, LINK (draft, link)->outlet)->x;
 }
 
 /* A longer way across takes a taller gap. */
@@ -93,8 +91,8 @@ space_rows (Router *router)
       rect_of (draft, vertex->item)->x = vertex->x - half;
       rect_of (draft, vertex->item)->y = row->top;
       row->bottom = MAX (row->bottom, row->top + rect_of (draft, vertex->item)->height);
-      PL_FOR_EACH_MEMBER (out, draft->outs, vertex->item)
-        labelled |= has_label (LINK (draft, out));
+      PL_FOR_EACH_MEMBER (outlet, draft->exits, vertex->item)
+        labelled |= OUTLET (draft, outlet)->label_width > 0;
     }
     row->exit = row->bottom
                 + (row->turns_out ? LOOP_REACH + 2
@@ -112,7 +110,7 @@ x_at (const Router *router, guint link, guint rank)
 {
   const PlLane *lane = LANE (router->draft, LINK (router->draft, link)->lane);
   if (lane->length == 0 || rank < lane->first_rank)
-    return router->starts[link];
+    return start_of (router->draft, link);
   return VERTEX (router->draft, lane->first_vertex + MIN (rank - lane->first_rank, lane->length - 1))->x;
 }
 
@@ -133,22 +131,6 @@ compare_approaches (gconstpointer a, gconstpointer b, gpointer router)
   return (left > right) - (left < right);
 }
 
-/* Outputs leave side by side, in their own order. */
-static void
-spread_starts (Router *router, guint item)
-{
-  const PlDraft *draft = router->draft;
-  guint last = 0;
-
-  PL_FOR_EACH_MEMBER (out, draft->outs, item)
-    last = MAX (last, LINK (draft, out)->port);
-  double step = ITEM (draft, item)->kind != PL_BOX_STUB
-                    ? MIN (PORT_SPACING, (rect_of (draft, item)->width - 24) / MAX (last, 1))
-                    : 0;
-  PL_FOR_EACH_MEMBER (out, draft->outs, item)
-    router->starts[out] = middle_of (draft, item) + step * (LINK (draft, out)->port - last / 2.0);
-}
-
 /* Edges arrive side by side without crossing, and one that comes from straight above stays straight. */
 static void
 spread_ends (Router *router, guint item)
@@ -160,7 +142,7 @@ spread_ends (Router *router, guint item)
   if (count > 1)
     g_qsort_with_data (ins, count, sizeof *ins, compare_approaches, router);
   for (guint i = 0; i < count; i++) {
-    if (fabs (approach_x (router, ins[i]) - middle_of (draft, item)) <= PORT_SPACING / 2.0) {
+    if (fabs (approach_x (router, ins[i]) - middle_of (draft, item)) <= PL_PORT_SPACING / 2.0) {
       middle = approach_x (router, ins[i]);
       pivot = i;
     }
@@ -168,7 +150,7 @@ spread_ends (Router *router, guint item)
   reach -= fabs (middle - middle_of (draft, item));
   for (guint i = 0; i < count; i++) {
     double others = i < pivot ? pivot : count - 1 - pivot;
-    router->ends[ins[i]] = middle + (i - pivot) * MIN (PORT_SPACING, reach / MAX (others, 1));
+    router->ends[ins[i]] = middle + (i - pivot) * MIN (PL_PORT_SPACING, reach / MAX (others, 1));
   }
 }
 
@@ -219,7 +201,7 @@ trace_link (Router *router, guint index)
   const PlRect *source = rect_of (draft, link->from);
   const Row *rows = router->rows;
   guint from = ITEM (draft, link->from)->rank, to = ITEM (draft, link->to)->rank;
-  PlPoint start = { router->starts[index], source->y + source->height };
+  PlPoint start = { start_of (draft, index), source->y + source->height };
 
   g_array_append_val (router->points, start);
   if (link->back) {
@@ -243,50 +225,49 @@ limit_towards (const PlDraft *draft, const PlVertex *neighbour, double y, int si
   if (neighbour->item == NONE)
     return neighbour->x - sign * 3;
   const PlRect *rect = rect_of (draft, neighbour->item);
-  return neighbour->x - sign * (rect->y + rect->height > y ? rect->width / 2 + 3 : PORT_SPACING);
+  guint first = draft->exits.start[neighbour->item], end = draft->exits.start[neighbour->item + 1];
+  if (rect->y + rect->height > y || first == end)
+    return neighbour->x - sign * (rect->y + rect->height > y ? rect->width / 2 + 3 : PL_PORT_SPACING);
+  return OUTLET (draft, draft->exits.members[sign > 0 ? first : end - 1])->x - sign * PL_PORT_SPACING;
 }
 
-/* A value's shape stands under its source, on whichever side of the edge has room. */
+/* A value's shape stands under its source, on the left of its edge or else on the right, between `least` and `most`.
+ * Returns the x from which the next label may start. */
+static double
+label_outlet (Row *row, PlOutlet *outlet, double y, double least, double most)
+{
+  double width = outlet->label_width;
+  gboolean on_left = outlet->x - PL_LABEL_GAP - width >= least;
+
+  if (width == 0 || (!on_left && outlet->x + PL_LABEL_GAP + width > most))
+    return outlet->x + PL_LABEL_GAP;
+  outlet->label_rect =
+      (PlRect){ on_left ? outlet->x - PL_LABEL_GAP - width : outlet->x + PL_LABEL_GAP, y, width, LABEL_HEIGHT };
+  row->left = MIN (row->left, outlet->label_rect.x);
+  row->right = MAX (row->right, outlet->label_rect.x + width);
+  return MAX (outlet->x, outlet->label_rect.x + width) + PL_LABEL_GAP;
+}
+
 static void
 label_row (Router *router, guint rank)
 {
   const PlDraft *draft = router->draft;
   Row *row = &router->rows[rank];
   guint first = draft->rows.start[rank], end = draft->rows.start[rank + 1];
-  double taken = -HUGE_VAL;
+  double least = -HUGE_VAL;
 
   for (guint slot = first; slot < end; slot++) {
     guint item = VERTEX (draft, draft->rows.members[slot])->item;
     if (item == NONE)
       continue;
-    double y = row->top + rect_of (draft, item)->height + 1, width = 0, left = HUGE_VAL, right = -HUGE_VAL;
-    guint port = NONE;
-    PL_FOR_EACH_MEMBER (out, draft->outs, item) {
-      const PlLink *link = LINK (draft, out);
-      left = MIN (left, router->starts[out] - LABEL_GAP);
-      right = MAX (right, router->starts[out] + LABEL_GAP);
-      for (guint side = 0; side < 2; side++) {
-        if (link->shapes[side] != NULL && (port == NONE || port == link->port)) {
-          port = link->port;
-          width = MAX (width, pl_text_width (link->shapes[side], PL_LABEL_SIZE, FALSE));
-        }
-      }
-    }
-    double least =
-        slot > first ? limit_towards (draft, VERTEX (draft, draft->rows.members[slot - 1]), y, -1) : -HUGE_VAL;
+    double y = row->top + rect_of (draft, item)->height + 1;
     double most =
         slot + 1 < end ? limit_towards (draft, VERTEX (draft, draft->rows.members[slot + 1]), y, 1) : HUGE_VAL;
-    gboolean on_left = left - width >= MAX (least, taken);
-    if (port == NONE || (!on_left && right + width > most))
-      continue;
-
-    PlRect rect = { on_left ? left - width : right, y, width, LABEL_HEIGHT };
-    PL_FOR_EACH_MEMBER (out, draft->outs, item)
-      if (LINK (draft, out)->port == port && has_label (LINK (draft, out)))
-        draft->scene->edges[out].label_rect = rect;
-    taken = rect.x + width + LABEL_GAP;
-    row->left = MIN (row->left, rect.x);
-    row->right = MAX (row->right, rect.x + width);
+    if (slot > first)
+      least = fmax (least, limit_towards (draft, VERTEX (draft, draft->rows.members[slot - 1]), y, -1));
+    for (guint i = draft->exits.start[item], last = draft->exits.start[item + 1] - 1; i != last + 1; i++)
+      least = label_outlet (row, OUTLET (draft, draft->exits.members[i]), y, least,
+                            i < last ? OUTLET (draft, draft->exits.members[i + 1])->x - PL_LABEL_GAP : most);
   }
 }
 
@@ -310,7 +291,7 @@ make_frames (Router *router)
       right = MAX (right, router->rows[rank].right);
     }
     /* The title keeps clear of the edges that enter. */
-    double title = pl_text_width (run->title, PL_FRAME_TITLE_SIZE, TRUE) + PORT_SPACING;
+    double title = pl_text_width (run->title, PL_FRAME_TITLE_SIZE, TRUE) + PL_PORT_SPACING;
     head->left = left =
         floor (MIN (left, VERTEX (draft, draft->rows.members[draft->rows.start[first]])->x - title)) - FRAME_PADDING;
     head->right = right = ceil (right) + FRAME_PADDING;
@@ -358,14 +339,21 @@ make_boxes (Router *router)
   }
 }
 
+static PlEdgeValue
+find_value (const PlDraft *draft, const PlLink *link, PlSide side)
+{
+  if ((link->sides & 1U << side) == 0)
+    return (PlEdgeValue){ NONE, NONE, NONE, NONE };
+  return (PlEdgeValue){ PAIR (draft, link->source)->sides[side]->id, link->port, link->readers[side],
+                        link->operands[side] };
+}
+
 static void
 make_edges (Router *router)
 {
   const PlDraft *draft = router->draft;
   PlScene *scene = draft->scene;
 
-  for (guint i = 0; i < draft->items->len; i++)
-    spread_starts (router, i);
   for (guint i = 0; i < draft->items->len; i++)
     spread_ends (router, i);
   scene->n_edges = draft->links->len;
@@ -374,13 +362,18 @@ make_edges (Router *router)
     const PlLink *link = LINK (draft, i);
     guint first = router->points->len;
     trace_link (router, i);
-    scene->edges[i] = (PlEdge){ router->box_of[link->from],
-                                router->box_of[link->to],
-                                pl_state_of_sides (link->sides),
-                                link->control,
-                                link->light,
-                                .n_points = router->points->len - first,
-                                .labels = { link->shapes[0], link->shapes[1] } };
+    scene->edges[i] =
+        (PlEdge){ router->box_of[link->from],
+                  router->box_of[link->to],
+                  pl_state_of_sides (link->sides),
+                  link->control,
+                  link->light,
+                  .n_points = router->points->len - first,
+                  .values = { find_value (draft, link, PL_SIDE_BEFORE), find_value (draft, link, PL_SIDE_AFTER) },
+                  .output = link->port_name,
+                  .labels = { link->shapes[0], link->shapes[1] },
+                  .label_rect = OUTLET (draft, link->outlet)->label_rect,
+                  .value_key = (guint64) link->source << 32 | link->port };
   }
   scene->index->points = (PlPoint *) g_array_free (g_steal_pointer (&router->points), FALSE);
 }
@@ -422,15 +415,18 @@ pl_draft_route (PlDraft *draft)
 {
   g_autofree Row *rows = g_new0 (Row, draft->n_ranks + 1);
   g_autofree guint *box_of = g_new (guint, draft->items->len + 1);
-  g_autofree double *starts = g_new0 (double, draft->links->len + 1), *ends = g_new0 (double, draft->links->len + 1);
-  Router router = { draft,  rows, box_of,
-                    starts, ends, g_array_sized_new (FALSE, FALSE, sizeof (PlPoint), 8 * draft->links->len) };
+  g_autofree double *ends = g_new0 (double, draft->links->len + 1);
+  Router router = { draft, rows, box_of, ends,
+                    g_array_sized_new (FALSE, FALSE, sizeof (PlPoint), 8 * draft->links->len) };
 
   draft->scene->height = space_rows (&router);
   make_boxes (&router);
-  make_edges (&router);
+  for (guint i = 0; i < draft->items->len; i++)
+    pl_draft_spread_outlets (draft, i);
   for (guint rank = 0; rank < draft->n_ranks; rank++)
     label_row (&router, rank);
+  make_edges (&router);
   make_frames (&router);
   move_into_view (&router);
+  pl_scene_index_edges (draft->scene);
 }

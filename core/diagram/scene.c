@@ -36,6 +36,8 @@ clear_scene (gpointer data)
   g_ptr_array_unref (scene->index->families);
   g_free (scene->index->rows);
   g_free (scene->index->points);
+  g_free (scene->index->lowest);
+  g_free (scene->index->highest);
   g_free (scene->index);
   g_free (scene->boxes);
   g_free (scene->edges);
@@ -74,39 +76,17 @@ pl_scene_find_key (const PlScene *scene, guint64 key)
   return g_hash_table_lookup (scene->index->by_key, &key);
 }
 
-guint
-pl_scene_first_box (const PlScene *scene, double y)
+const PlEdge *
+pl_scene_find_edge (const PlScene *scene, PlSide side, guint producer, guint output)
 {
-  guint low = 0, high = scene->n_boxes;
-  while (low < high) {
-    guint middle = low + (high - low) / 2;
-    if (scene->boxes[middle].rect.y + scene->index->tallest < y)
-      low = middle + 1;
-    else
-      high = middle;
+  if (side == PL_SIDE_BOTH) {
+    const PlEdge *edge = pl_scene_find_edge (scene, PL_SIDE_AFTER, producer, output);
+    return edge != NULL ? edge : pl_scene_find_edge (scene, PL_SIDE_BEFORE, producer, output);
   }
-  return low;
-}
-
-PlHit
-pl_scene_hit (const PlScene *scene, PlSide side, PlPoint point)
-{
-  PlRect spot = { point.x, point.y };
-  PlHit hit = { 0 };
-
-  for (guint i = pl_scene_first_box (scene, point.y); i < scene->n_boxes && scene->boxes[i].rect.y <= point.y; i++)
-    if (pl_state_is_on_side (scene->boxes[i].state, side) && pl_rect_meets (&scene->boxes[i].rect, &spot))
-      hit.box = &scene->boxes[i];
-  if (hit.box != NULL) {
-    const PlFace *face = pl_box_face (hit.box, side);
-    double row = (point.y - hit.box->rect.y - pl_face_row_top (face, 0)) / PL_ROW_HEIGHT;
-    hit.row = row >= 0 && row < face->n_rows ? &face->rows[(guint) row] : NULL;
-  }
-  for (guint i = 0; i < scene->n_frames; i++)
-    if (pl_rect_meets (&scene->frames[i].rect, &spot))
-      hit.frame = &scene->frames[i];
-  hit.on_title = hit.frame != NULL && point.y < hit.frame->rect.y + PL_FRAME_HEAD;
-  return hit;
+  for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges && producer != PL_SCENE_NONE; edge++)
+    if (edge->values[side].producer == producer && edge->values[side].output == output)
+      return edge;
+  return NULL;
 }
 
 /* Nodes that are only rewired count where nothing else has happened. */

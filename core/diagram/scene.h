@@ -59,13 +59,22 @@ typedef struct {
   PlBoxKind kind;
   PlState state;
   PlRect rect;
-  PlFace faces[3];       /* by PlSide */
-  const char *scope;     /* the path that a folded scope has, or that a node lies in, as PlView takes it */
-  guint n_changes;       /* the nodes in a folded scope that are changed, added or removed */
-  const guint *families; /* of a folded scope: its operators by PlFamily, on either side */
-  guint64 key;           /* the same in every scene of one model */
+  PlFace faces[3];        /* by PlSide */
+  const char *scope;      /* the path that a folded scope has, or that a node lies in, as PlView takes it */
+  guint n_changes;        /* the nodes in a folded scope that are changed, added or removed */
+  const guint *families;  /* of a folded scope: its operators by PlFamily, on either side */
+  gboolean names_outputs; /* a line at its foot is for the `output` of its edges */
+  guint64 key;            /* the same in every scene of one model */
 } PlBox;
 
+/* What an edge carries on one side, by the ids of nodes. All are PL_SCENE_NONE on a side that lacks the edge. */
+typedef struct {
+  guint producer, output; /* the output is PL_SCENE_NONE for a control edge */
+  guint reader;           /* the first, where a folded scope or a stub stands for several */
+  guint operand;          /* PL_SCENE_NONE for a control edge, and for a value that the reader's bodies read */
+} PlEdgeValue;
+
+/* One value on its way to one operand. The edges of a value share a line until they fork. */
 typedef struct {
   guint from, to; /* boxes */
   PlState state;  /* same, added or removed */
@@ -73,9 +82,12 @@ typedef struct {
   gboolean light;        /* it carries sizes or indices rather than data */
   const PlPoint *points; /* a start, then three for each cubic Bézier segment; the last is the arrow's tip */
   guint n_points;
+  PlEdgeValue values[2]; /* before and after */
+  const char *output;    /* may be NULL: which of several outputs it leaves, as "1" or "Indices" */
   const char *labels[2]; /* before and after, may be NULL: the value's shape */
   PlRect label_rect;     /* empty where there is no room for it */
   PlRect bounds;
+  guint64 value_key; /* see pl_edge_same_value () */
 } PlEdge;
 
 /* The outline of an open scope. Small scopes have none, and one whose nodes lie apart may have several. */
@@ -114,11 +126,32 @@ pl_state_is_on_side (PlState state, PlSide side)
   return state != (side == PL_SIDE_BEFORE ? PL_STATE_ADDED : PL_STATE_REMOVED) || side == PL_SIDE_BOTH;
 }
 
+/* The side, before or after, whose value and label the edge has in a picture of `side`. */
+static inline PlSide
+pl_edge_side (const PlEdge *edge, PlSide side)
+{
+  return edge->state == PL_STATE_REMOVED || (side == PL_SIDE_BEFORE && edge->state != PL_STATE_ADDED) ? PL_SIDE_BEFORE
+                                                                                                      : PL_SIDE_AFTER;
+}
+
+static inline const PlEdgeValue *
+pl_edge_value (const PlEdge *edge, PlSide side)
+{
+  return &edge->values[pl_edge_side (edge, side)];
+}
+
 /* May be NULL. */
 static inline const char *
 pl_edge_label (const PlEdge *edge, PlSide side)
 {
-  return edge->labels[side != PL_SIDE_BEFORE && edge->state != PL_STATE_REMOVED];
+  return edge->labels[pl_edge_side (edge, side)];
+}
+
+/* Of two edges of one scene. */
+static inline gboolean
+pl_edge_same_value (const PlEdge *a, const PlEdge *b)
+{
+  return a->value_key == b->value_key;
 }
 
 /* The face that `side` shows; where the box is absent there, its other one. */
@@ -127,6 +160,9 @@ const PlFace *pl_box_face (const PlBox *box, PlSide side);
 /* The box that shows a node: its own, that of the folded scope that holds it or, for a constant, that of its first
  * reader. With PL_SIDE_BOTH the id is looked for after, then before. NULL if the node is not in view. */
 const PlBox *pl_scene_find (const PlScene *scene, PlSide side, guint node_id);
+/* The first edge that carries this output of a node, or NULL. The side counts as for pl_scene_find (). It looks at
+ * every edge, so keep the answer from frame to frame. */
+const PlEdge *pl_scene_find_edge (const PlScene *scene, PlSide side, guint producer, guint output);
 /* The box with this key, or NULL. It relates the scenes of two steps. */
 const PlBox *pl_scene_find_key (const PlScene *scene, guint64 key);
 
@@ -136,6 +172,7 @@ typedef struct {
   const PlRow *row;          /* of that box */
   const PlScopeFrame *frame; /* the innermost */
   gboolean on_title;         /* of that frame */
+  const PlEdge *edge;        /* where there is no box: the one with its label there, else the nearest within reach */
 } PlHit;
 
 PlHit pl_scene_hit (const PlScene *scene, PlSide side, PlPoint point);

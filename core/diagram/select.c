@@ -225,9 +225,11 @@ pl_draft_select (PlDraft *draft)
       continue;
     if (link.from == NONE)
       link.from = find_stub (draft, &link, stubs);
-    /* All that goes from a folded scope to one reader is one edge. */
+    /* A value enters a folded scope once, however often it is read there. */
+    if (link.to == NONE || ITEM (draft, link.to)->kind == PL_BOX_SCOPE)
+      link.repeat = 0;
     if (from_scope)
-      link.port = 0;
+      link.port_name = NULL;
     link.far = link.to == NONE;
     *LINK (draft, count++) = link;
   }

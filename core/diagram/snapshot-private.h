@@ -5,9 +5,12 @@
 
 /* One thing that a node waits for: an operand, a value that its bodies read, or a control edge. */
 typedef struct {
-  guint source; /* an index into the nodes */
-  guint port;
-  const char *shape; /* may be NULL */
+  guint source;          /* an index into the nodes */
+  guint port;            /* PL_SCENE_NONE for a control edge */
+  guint index;           /* among the reader's inputs, or PL_SCENE_NONE */
+  guint repeat;          /* how often the reader has read this value already */
+  const char *port_name; /* NULL unless the source has several outputs */
+  const char *shape;     /* may be NULL */
   bool control, light;
 } PlOperand;
 
@@ -77,4 +80,5 @@ guint64 pl_hash_bytes (gconstpointer bytes, gsize size);
 /* details.c: the words on boxes and edges. `scratch` is overwritten. */
 const char *pl_snapshot_text (PlSnapshot *snapshot, const char *text);
 const char *pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_element, GString *scratch);
+const char *pl_snapshot_port_name (PlSnapshot *snapshot, const PlValue *value, GString *scratch);
 void pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scratch);

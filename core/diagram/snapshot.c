@@ -6,6 +6,13 @@
 /* Deeper levels of a name count as part of the last. */
 #define DEEPEST_SCOPE 24
 
+typedef struct {
+  PlSnapshot *snapshot;
+  GPtrArray *captures;
+  GString *scratch;
+  guint *latest; /* by id of a value: one past the last operand that read it */
+} Taker;
+
 guint64
 pl_hash_bytes (gconstpointer bytes, gsize size)
 {
@@ -105,34 +112,55 @@ find_scope (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
 }
 
 static void
-add_operand (PlSnapshot *snapshot, const PlNode *source, const PlValue *value, guint reader, GString *scratch)
+add_operand (Taker *taker, const PlNode *source, PlOperand operand, guint reader)
 {
-  if (source == NULL || pl_snapshot_index (snapshot, source->id) == PL_SCENE_NONE)
+  PlSnapshot *snapshot = taker->snapshot;
+
+  operand.source = source != NULL ? pl_snapshot_index (snapshot, source->id) : PL_SCENE_NONE;
+  if (operand.source == PL_SCENE_NONE)
     return;
-  PlOperand operand = { .source = snapshot->by_id[source->id], .control = value == NULL, .light = is_light (value) };
-  if (value != NULL) {
-    operand.port = value->port;
-    if (!operand.light && source->kind == PL_NODE_OPERATOR)
-      operand.shape = pl_snapshot_shape (snapshot, &value->facts.type, FALSE, scratch);
-  }
   snapshot->nodes[operand.source].reader = MIN (snapshot->nodes[operand.source].reader, reader);
   g_array_append_val (snapshot->operands, operand);
 }
 
-static void
-add_operands (PlSnapshot *snapshot, const PlNode *node, GPtrArray *captures, GString *scratch)
+static PlOperand
+describe_value (Taker *taker, const PlValue *value)
 {
-  guint reader = snapshot->by_id[node->id];
+  PlOperand operand = { .port = value->port, .light = is_light (value) };
 
-  g_ptr_array_set_size (captures, 0);
-  pl_node_captures (node, captures);
-  for (guint i = 0; i < node->n_inputs + captures->len; i++) {
-    const PlValue *value = i < node->n_inputs ? node->inputs[i] : captures->pdata[i - node->n_inputs];
-    if (value != NULL)
-      add_operand (snapshot, value->producer, value, reader, scratch);
+  if (value->producer == NULL || value->producer->kind != PL_NODE_OPERATOR)
+    return operand;
+  operand.port_name = pl_snapshot_port_name (taker->snapshot, value, taker->scratch);
+  if (!operand.light)
+    operand.shape = pl_snapshot_shape (taker->snapshot, &value->facts.type, FALSE, taker->scratch);
+  return operand;
+}
+
+static void
+add_operands (Taker *taker, const PlNode *node)
+{
+  guint reader = taker->snapshot->by_id[node->id];
+
+  g_ptr_array_set_size (taker->captures, 0);
+  pl_node_captures (node, taker->captures);
+  for (guint i = 0; i < node->n_inputs + taker->captures->len; i++) {
+    const PlValue *value = i < node->n_inputs ? node->inputs[i] : taker->captures->pdata[i - node->n_inputs];
+    if (value == NULL)
+      continue;
+    guint *latest = &taker->latest[value->id];
+    PlOperand operand =
+        *latest > 0 ? g_array_index (taker->snapshot->operands, PlOperand, *latest - 1) : describe_value (taker, value);
+    operand.index = i < node->n_inputs ? i : PL_SCENE_NONE;
+    /* A value that is an operand already needs no second edge for the bodies. */
+    operand.repeat = *latest > taker->snapshot->nodes[reader].first_operand ? operand.repeat + (i < node->n_inputs) : 0;
+    guint count = taker->snapshot->operands->len;
+    add_operand (taker, value->producer, operand, reader);
+    if (taker->snapshot->operands->len > count)
+      *latest = count + 1;
   }
   for (guint i = 0; i < node->n_after; i++)
-    add_operand (snapshot, node->after[i], NULL, reader, scratch);
+    add_operand (taker, node->after[i], (PlOperand){ .port = PL_SCENE_NONE, .index = PL_SCENE_NONE, .control = true },
+                 reader);
 }
 
 static gboolean
@@ -146,8 +174,10 @@ can_inline (const PlNode *constant, const PlGraph *graph)
 }
 
 static void
-describe (PlSnapshot *snapshot, const PlGraph *graph, const PlNode *node, GPtrArray *captures, GString *scratch)
+describe (Taker *taker, const PlGraph *graph, const PlNode *node)
 {
+  PlSnapshot *snapshot = taker->snapshot;
+  GString *scratch = taker->scratch;
   static const PlBoxKind kinds[] = { [PL_NODE_OPERATOR] = PL_BOX_OPERATOR,
                                      [PL_NODE_INPUT] = PL_BOX_INPUT,
                                      [PL_NODE_CONST] = PL_BOX_CONSTANT,
@@ -182,7 +212,7 @@ describe (PlSnapshot *snapshot, const PlGraph *graph, const PlNode *node, GPtrAr
   }
   entry->digest = digest_node (node);
   if (node->graph == graph)
-    add_operands (snapshot, node, captures, scratch);
+    add_operands (taker, node);
   if (!entry->inlined)
     pl_snapshot_add_details (snapshot, node, scratch);
   entry->n_operands = snapshot->operands->len - entry->first_operand;
@@ -247,6 +277,8 @@ pl_snapshot_new (const PlGraph *graph)
   PlSnapshot *snapshot = g_atomic_rc_box_new0 (PlSnapshot);
   g_autoptr (GPtrArray) nodes = list_nodes (graph), captures = g_ptr_array_new ();
   g_autoptr (GString) scratch = g_string_new (NULL);
+  g_autofree guint *latest = g_new0 (guint, graph->model->values->len + 1);
+  Taker taker = { snapshot, captures, scratch, latest };
 
   snapshot->n_nodes = nodes->len;
   snapshot->nodes = g_new0 (PlSnapshotNode, nodes->len + 1);
@@ -262,7 +294,7 @@ pl_snapshot_new (const PlGraph *graph)
     snapshot->nodes[i].reader = PL_SCENE_NONE;
   }
   for (guint i = 0; i < nodes->len; i++)
-    describe (snapshot, graph, nodes->pdata[i], captures, scratch);
+    describe (&taker, graph, nodes->pdata[i]);
   find_floating (snapshot);
   return snapshot;
 }

@@ -1,4 +1,5 @@
-/* Stubs for the links that are not drawn in full: one above the readers in each piece, and one below the source. */
+/* Stubs for the links that are not drawn in full: one above the readers in each piece, and one below the source for
+ * each of its values. */
 #include "core/diagram/draft-private.h"
 
 static guint
@@ -44,26 +45,27 @@ stub_sources (PlDraft *draft, guint item, guint *latest, GArray *order, GArray *
   }
 }
 
+/* The links of a value follow each other. */
 static void
 stub_readers (PlDraft *draft, guint item, GArray *order, GArray *links)
 {
-  PlLink joint = { .to = NONE };
+  PlLink *joint = NULL;
+  guint count = 0;
 
   PL_FOR_EACH_MEMBER (out, draft->outs, item) {
     const PlLink *link = LINK (draft, out);
     if (!link->far)
       continue;
-    if (joint.to == NONE) {
-      joint = *link;
-      joint.to = add_stub (draft, order, item, link->reader, NONE);
-      joint.far = joint.back = false;
-      ITEM (draft, joint.to)->leads_out = true;
+    if (joint == NULL || joint->source != link->source || joint->port != link->port) {
+      g_array_append_vals (links, link, 1);
+      joint = &g_array_index (links, PlLink, links->len - 1);
+      joint->to = add_stub (draft, order, item, link->reader, NONE - count++);
+      joint->far = joint->back = false;
+      ITEM (draft, joint->to)->leads_out = true;
     }
-    joint.sides |= link->sides;
-    pl_stub_count_link (ITEM (draft, joint.to), link);
+    pl_link_absorb (joint, link);
+    pl_stub_count_link (ITEM (draft, joint->to), link);
   }
-  if (joint.to != NONE)
-    g_array_append_val (links, joint);
 }
 
 void

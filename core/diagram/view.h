@@ -13,6 +13,7 @@ typedef struct {
   guint radius;
   gboolean hide_stubs;  /* what the limits leave out does not appear at all */
   gboolean hide_values; /* small constants other than i64 show their shapes, as large ones do */
+  GArray *disclosed;    /* of guint: the constants that show their numbers even so, by id on either side */
 
   /* May be NULL. For snapshots of two different models: by id of a node after, the id of the same node before, or
    * G_MAXUINT. Without it a node is the one with the same id. The ids in `around` are then those after. */

@@ -120,8 +120,12 @@ assert_sound_edge (const PlScene *scene, const PlEdge *edge)
   for (const PlPoint *curve = edge->points; curve + 3 < edge->points + edge->n_points; curve += 3) {
     guint n_samples = 8 + (guint) (fabs (curve[3].y - curve[0].y) / 16);
     for (guint i = 1; i < n_samples; i++)
-      g_assert_null (pl_scene_hit (scene, PL_SIDE_BOTH, point_on_curve (curve, (double) i / n_samples)).box);
+      g_assert_nonnull (pl_scene_hit (scene, PL_SIDE_BOTH, point_on_curve (curve, (double) i / n_samples)).edge);
   }
+  /* Different values never share a line. */
+  for (const PlEdge *other = edge; other-- > scene->edges && other->from == edge->from;)
+    if (other->points->x == start.x && (other->state == edge->state || other->state == PL_STATE_SAME))
+      g_assert_true (pl_edge_same_value (edge, other));
   for (PlSide side = PL_SIDE_BEFORE; side <= PL_SIDE_AFTER; side++)
     if (pl_state_is_on_side (edge->state, side))
       g_assert_true (scene->boxes[edge->from].faces[side].name != NULL

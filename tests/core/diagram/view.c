@@ -65,6 +65,26 @@ test_rows (void)
 }
 
 static void
+test_tiny_constants (void)
+{
+  g_autoptr (PlModel) model = test_model (
+      "x = Input f32[1,1,4,4]; w = Const f32[2,1,1,1] {1, 10}; c = Conv(x, w); half = Const f32[] {0.5}\n"
+      "m = Mul(c, half); a = Add(m, f32[4]{0.123456, -1234.56, 3.14159, 2}); b = Add(a, f32[4,4]); y = Output(b)");
+  g_autoptr (PlView) view = pl_view_new ();
+  g_autoptr (PlScene) scene = test_model_scene (model, view);
+
+  g_assert_cmpstr (test_box (scene, "c")->faces->rows->text, ==, "[1, 10] ⟨2×1×1×1⟩");
+  g_assert_cmpstr (test_box (scene, "a")->faces->rows->text, ==, "≈ [0.123, -1.23e+03, 3.14, 2]");
+  g_assert_cmpstr (test_box (scene, "b")->faces->rows->text, ==, "⟨4×4⟩");
+
+  view->hide_values = TRUE;
+  g_array_append_val (view->disclosed, test_node (model, "half")->id);
+  g_autoptr (PlScene) discreet = test_model_scene (model, view);
+  g_assert_cmpstr (test_box (discreet, "c")->faces->rows->text, ==, "⟨2×1×1×1⟩");
+  g_assert_cmpstr (test_box (discreet, "m")->faces->rows->text, ==, "0.5");
+}
+
+static void
 test_two_models (void)
 {
   g_autoptr (PlModel) old = test_model ("x = Input f32[2]; a = Neg(x); b = Softmax(a) axis=0; y = Output(b)");
@@ -165,6 +185,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/view/states", test_states);
   g_test_add_func ("/view/rows", test_rows);
+  g_test_add_func ("/view/tiny-constants", test_tiny_constants);
   g_test_add_func ("/view/two-models", test_two_models);
   g_test_add_func ("/view/folds", test_folds);
   g_test_add_func ("/view/limits", test_limits);
