@@ -10,6 +10,7 @@ tests += {
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-large': {'sources': files('large.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-edits': {'sources': files('edits.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-keys': {'sources': files('keys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }
 tools += executable('bench-window', 'bench.c', dependencies: [test_support, ui_driver], build_by_default: false)

@@ -131,6 +131,13 @@ pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   }
 }
 
+/* A GtkBox would offer the focus only to its children. */
+static gboolean
+pl_canvas_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  return !gtk_widget_is_focus (widget) && gtk_widget_grab_focus (widget);
+}
+
 static void
 pl_canvas_finalize (GObject *object)
 {
@@ -148,6 +155,7 @@ pl_canvas_class_init (PlCanvasClass *class)
 {
   G_OBJECT_CLASS (class)->finalize = pl_canvas_finalize;
   GTK_WIDGET_CLASS (class)->snapshot = pl_canvas_snapshot;
+  GTK_WIDGET_CLASS (class)->focus = pl_canvas_focus;
   PL_PANEL_CLASS (class)->update = pl_canvas_update;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (class), GTK_ACCESSIBLE_ROLE_IMG);
   g_signal_new ("moved", PL_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);

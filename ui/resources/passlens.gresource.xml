@@ -4,6 +4,7 @@
     <file>near-miss-panel.ui</file>
     <file>edit-bar.ui</file>
     <file>inspector.ui</file>
+    <file>keys.ui</file>
     <file>lesson-panel.ui</file>
     <file>list-cell.ui</file>
     <file>pass-help.ui</file>

@@ -1,6 +1,8 @@
 /* The keys, in one table that both binds them and fills the shortcuts window. */
 #include "ui/window/window-private.h"
 
+#include "ui/parts.h"
+
 typedef struct {
   const char *group; /* set where one starts */
   const char *keys;  /* the first is shown; the canvas handles those without an action */
@@ -76,22 +78,49 @@ on_focus_moved (GtkWindow *window, GParamSpec *property, GtkEventController *con
   gtk_event_controller_set_propagation_phase (controller, yields ? GTK_PHASE_BUBBLE : GTK_PHASE_CAPTURE);
 }
 
+/* Left to GTK, the key of a disabled action would move the focus, or the selection of a list. That is wanted only on
+ * the welcome page. */
+static gboolean
+on_key (GtkWidget *window, GVariant *arguments, gpointer data)
+{
+  const Key *key = data;
+
+  if (g_str_has_prefix (key->action, "win.")
+      && !g_action_group_get_action_enabled (G_ACTION_GROUP (window), key->action + strlen ("win.")))
+    return gtk_widget_get_mapped (GTK_WIDGET (PL_WINDOW (window)->stage));
+  return gtk_widget_activate_action (window, key->action, key->target != NULL ? "s" : NULL, key->target);
+}
+
+/* GTK 4.8 takes Tab through every row of a list, which may have thousands. The arrow keys do that. */
+static void
+on_move_focus (GtkWindow *window, GtkDirectionType direction)
+{
+  GtkWidget *focus = gtk_window_get_focus (window);
+  GtkWidget *list = focus != NULL ? gtk_widget_get_ancestor (focus, GTK_TYPE_LIST_BASE) : NULL;
+
+  if (list == NULL || (direction != GTK_DIR_TAB_FORWARD && direction != GTK_DIR_TAB_BACKWARD))
+    return;
+  gtk_widget_set_can_focus (list, FALSE);
+  GTK_WIDGET_GET_CLASS (window)->move_focus (GTK_WIDGET (window), direction);
+  gtk_widget_set_can_focus (list, TRUE);
+  g_signal_stop_emission_by_name (window, "move-focus");
+}
+
 void
 pl_window_init_keys (PlWindow *self)
 {
   GtkEventController *controller = gtk_shortcut_controller_new ();
 
-  for (const Key *key = keys; key < keys + G_N_ELEMENTS (keys); key++) {
-    if (key->action == NULL)
-      continue;
-    GtkShortcut *shortcut =
-        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (key->keys), gtk_named_action_new (key->action));
-    gtk_shortcut_set_arguments (shortcut, key->target != NULL ? g_variant_new_string (key->target) : NULL);
-    gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller), shortcut);
-  }
+  for (const Key *key = keys; key < keys + G_N_ELEMENTS (keys); key++)
+    if (key->action != NULL)
+      gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (controller),
+                                            gtk_shortcut_new (gtk_shortcut_trigger_parse_string (key->keys),
+                                                              gtk_callback_action_new (on_key, (gpointer) key, NULL)));
   gtk_event_controller_set_propagation_phase (controller, GTK_PHASE_CAPTURE);
+  gtk_event_controller_set_name (controller, "commands");
   gtk_widget_add_controller (GTK_WIDGET (self), controller);
   g_signal_connect_object (self, "notify::focus-widget", G_CALLBACK (on_focus_moved), controller, 0);
+  g_signal_connect (self, "move-focus", G_CALLBACK (on_move_focus), NULL);
 }
 
 /* The keys that share a line, from its first. */
@@ -106,30 +135,34 @@ list_line (const Key *key)
   return g_string_free (line, FALSE);
 }
 
-/* GTK 4.8 builds this window only from XML. */
+static GtkWidget *
+make_line (const Key *key)
+{
+  g_autofree char *accelerators = list_line (key);
+  GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12), *title = pl_label_new (key->title, "");
+
+  gtk_widget_set_hexpand (title, TRUE);
+  gtk_box_append (GTK_BOX (line), title);
+  gtk_box_append (GTK_BOX (line), gtk_shortcut_label_new (accelerators));
+  return line;
+}
+
+/* It scrolls, where a GtkShortcutsWindow would outgrow a laptop's screen. */
 void
 pl_window_show_keys (PlWindow *self)
 {
-  g_autoptr (GString) xml = g_string_new ("<interface><object class='GtkShortcutsWindow' id='window'><child><object "
-                                          "class='GtkShortcutsSection'><property name='max-height'>26</property>");
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource ("/org/passlens/Passlens/keys.ui");
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+  GtkBox *column = NULL;
 
   for (const Key *key = keys; key < keys + G_N_ELEMENTS (keys); key++) {
-    if (key->title == NULL)
-      continue;
-    g_autofree char *line = list_line (key);
-    g_autofree char *row = g_markup_printf_escaped (
-        "<child><object class='GtkShortcutsShortcut'><property name='title'>%s</property><property "
-        "name='accelerator'>%s</property></object></child>",
-        key->title, line);
-    if (key->group != NULL)
-      g_string_append_printf (xml, "%s<child><object class='GtkShortcutsGroup'><property name='title'>%s</property>",
-                              key > keys ? "</object></child>" : "", key->group);
-    g_string_append (xml, row);
+    if (key->group != NULL) {
+      column = GTK_BOX (gtk_builder_get_object (builder, key < keys + G_N_ELEMENTS (keys) / 2 ? "left" : "right"));
+      gtk_box_append (column, pl_label_new (key->group, "column-title"));
+    }
+    if (key->title != NULL)
+      gtk_box_append (column, make_line (key));
   }
-  g_string_append (xml, "</object></child></object></child></object></interface>");
-
-  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_string (xml->str, -1);
-  GObject *window = gtk_builder_get_object (builder, "window");
-  g_object_set (window, "transient-for", self, "modal", TRUE, "destroy-with-parent", TRUE, NULL);
-  gtk_window_present (GTK_WINDOW (window));
+  gtk_window_set_transient_for (window, GTK_WINDOW (self));
+  gtk_window_present (window);
 }
