@@ -67,7 +67,7 @@ char *pl_edit_tensor_path (const char *text);
 
 /* ---- edit-samples.c ---- */
 
-/* Whether the samples stay apart behind `merger`, if there is one and the model runs. */
+/* Whether there is no `merger`, or runs of the model show that the samples stay apart behind it. */
 gboolean pl_editor_keeps_samples_apart (const PlEditor *editor, GError **error);
 
 /* ---- edit-shapes.c ---- */
