@@ -172,7 +172,8 @@ put (GHashTable *tensors, const PlNode *input, PlTensor *tensor, const char *pat
   return FALSE;
 }
 
-/* Arrays that name no input, such as labels, are passed over, unless one of them may be a misspelt input. */
+/* Arrays that name no input, such as labels, are passed over, unless one of them may be a misspelt input. An input
+ * with a default counts too, since the run would silently use the default. */
 static gboolean
 check_stray (const PlGiven *given, GHashTable *tensors, const PlModel *model, const char *stray, const char *path,
              GError **error)
@@ -181,7 +182,7 @@ check_stray (const PlGiven *given, GHashTable *tensors, const PlModel *model, co
 
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlNode *input = model->graph->inputs->pdata[i];
-    complete &= input->tensor != NULL || input->outputs[0]->n_uses == 0 || g_hash_table_contains (tensors, input->name)
+    complete &= input->outputs[0]->n_uses == 0 || g_hash_table_contains (tensors, input->name)
                 || g_hash_table_contains (given->common, input->name);
   }
   if (stray == NULL || complete)

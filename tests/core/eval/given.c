@@ -59,6 +59,8 @@ test_refusals (void)
   assert_run (SUM, "--input", test_scratch ("absent.npz"), 2, "No such file");
   assert_run ("a = Input f32[2]; c = Input f32[2]; y = Add(a, c); Output(y)", "--input", archive ("stored"), 2,
               "no input named b");
+  assert_run ("a = Input f32[2]; c = Input f32[1]{1}; y = Add(a, c); Output(y)", "--input", archive ("stored"), 2,
+              "no input named b");
   assert_run ("a = Input i64[2]; Output(a)", "--input", archive ("stored"), 2, "must be i64[2]");
   assert_run (SUM, "--input-dir", test_scratch (""), 2, "holds no inputs");
   save_tensor ("in/first/aa.npy", "f32[1]{1}");
