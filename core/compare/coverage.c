@@ -138,7 +138,8 @@ pl_node_compares (const PlNode *node)
   return is_logic (node, 2) && pl_node_has_trait (node, PL_OP_JUMPS);
 }
 
-/* The truths that the facts allow a condition. A test for NaN or infinity counts as false: only finite values count. */
+/* The truths that the facts allow a condition. A test of a computed value for NaN or infinity counts as false, since
+ * only finite values count. A model that tests its own input expects to be given some. */
 static guint8
 possible_truths (const PlCoverage *coverage, const PlValue *value)
 {
@@ -154,7 +155,13 @@ possible_truths (const PlCoverage *coverage, const PlValue *value)
 
   if (pl_value_content (value) != NULL)
     return describe (pl_value_content (value)) & BOTH_TRUTHS;
-  return is_logic (node, 1) && pl_elem_is_float (node->inputs[0]->facts.type.elem) ? PL_HELD_FALSE : BOTH_TRUTHS;
+  if (!is_logic (node, 1) || !pl_elem_is_float (node->inputs[0]->facts.type.elem))
+    return BOTH_TRUTHS;
+
+  const PlNode *source = node->inputs[0]->producer;
+  for (int i = 0; i < MOST_UPSTREAM && pl_node_op (source) != NULL && pl_node_op (source)->moves == 1; i++)
+    source = source->inputs[0]->producer;
+  return source->kind == PL_NODE_INPUT && source->graph == coverage->model->graph ? BOTH_TRUTHS : PL_HELD_FALSE;
 }
 
 /* The truth on which a Where picks this operand; 0 for anything else. */
