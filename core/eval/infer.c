@@ -192,12 +192,28 @@ infer_body (PlInference *inference, const PlGraph *body, const PlFacts *const *i
       infer_node (inference, nodes->pdata[i], caller);
 }
 
+static gboolean
+has_symbolic_operand (const PlCall *call)
+{
+  for (guint i = 0; i < call->n_inputs; i++)
+    if (call->inputs[i] != NULL && call->inputs[i]->type.rank > 0 && !pl_type_is_static (&call->inputs[i]->type))
+      return TRUE;
+  return FALSE;
+}
+
+/* A result that is declared with nothing but numbers, though an operand's size varies, may be the traced example's. */
 static void
 infer_opaque (PlCall *call)
 {
-  for (guint i = 0; i < call->n_outputs; i++)
-    if (call->node->outputs[i] != NULL && call->node->outputs[i]->declared != NULL)
-      call->outputs[i].type = believe (call->node->outputs[i]->declared);
+  for (guint i = 0; i < call->n_outputs; i++) {
+    if (call->node->outputs[i] == NULL || call->node->outputs[i]->declared == NULL)
+      continue;
+    PlType *type = &call->outputs[i].type;
+    *type = believe (call->node->outputs[i]->declared);
+    gboolean may_be_traced = pl_type_is_static (type) && has_symbolic_operand (call);
+    for (int axis = 0; may_be_traced && axis < type->rank; axis++)
+      type->dims[axis] = PL_DIM_UNKNOWN;
+  }
   PL_FOR_EACH_BODY (body, call->node)
     infer_body (call->inference, body, NULL, call->caller);
 }

@@ -3,6 +3,9 @@
 #include "kernels/nn/sample.h"
 #include "kernels/nn/work.h"
 
+/* For coordinates far outside the image, ONNX Runtime reads other pixels, or gives NaN. */
+#define FARTHEST_AGREED 1e3
+
 typedef struct {
   const PlWork *work;
   PlInterpolation mode;
@@ -79,6 +82,9 @@ grid_sample (PlWork *work)
   const PlType *x = pl_call_type (call, 0);
   Sampler sampler = { work };
 
+  if (call->frame == NULL && pl_tensor_greatest_magnitude (pl_call_tensor (call, 1)) > FARTHEST_AGREED
+      && !pl_call_dispute (call, "coordinates this far outside the image"))
+    return FALSE;
   read_sampler (call, &sampler);
   pl_parallel_for (call->results[0]->count / x->dims[1], pl_parallel_grain (8 * x->dims[1] + 64), sample_range,
                    &sampler);

@@ -229,6 +229,8 @@ run_dynamic (PlCall *call)
   const float *values = pl_tensor_data (x);
   float least = 0, most = 0;
 
+  if (!pl_call_dispute_extremes (call, G_MAXFLOAT / 2))
+    return FALSE;
   for (gsize i = 0; i < x->count; i++) {
     least = MIN (values[i], least);
     most = MAX (values[i], most);

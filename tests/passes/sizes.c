@@ -5,6 +5,8 @@
 const Case size_cases[] = {
   { "fold-dimensions", X "n = Slice(shape, {2}, {3})", "=>" },
   { "fold-dimensions", "x = Input f32[2,3]; r = Relu(x); n = Size(r)", "=> Relu" },
+  { "fold-dimensions", "x = Input f32[2]; u = example.Op(x) f32[3]; n = Shape(u)", "=> Op" },
+  { "fold-dimensions", "x = Input f32[b]; u = example.Op(x) f32[3]; n = Shape(u)", "unknown-shape" },
   { "fold-dimensions", X "i = Input i64[]; n = Gather(shape, i)", "not-constant" },
   { "fold-dimensions", "x = Input f32[...]; n = Size(x)", "unknown-shape" },
 

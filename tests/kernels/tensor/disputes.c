@@ -32,6 +32,8 @@ static const TestCase declared_types[] = {
 
 /* Each runs in a model, and is declined on its own. */
 static const char *const disputed_values[] = {
+  "y, s, z = DynamicQuantizeLinear(f32[2]{1, nan})",
+  "y = GridSample(f32[1,1,2,2]{1, 2, 3, 4}, f32[1,1,1,2]{1e10, 0}) padding_mode=\"reflection\"",
   "y, i = TopK({3, 9, 1}, {2}) sorted=0",
   "y = ArgMax(f32[2]{1, nan})",
   "y = ReduceMax(f32[2]{1, nan})",
@@ -57,7 +59,7 @@ test_disputed_values (void)
     g_autoptr (GError) error = NULL;
     const PlNode *node = test_node (model, "y");
     const PlTensor *inputs[3];
-    PlTensor *results[2];
+    PlTensor *results[3];
 
     g_test_message ("%s", disputed_values[i]);
     g_assert_nonnull (outputs);
