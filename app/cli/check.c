@@ -61,18 +61,17 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
   if (call->json)
     print_json (problems);
-  else
-    print_text (problems, session);
+  print_text (problems, session);
   return problems->len == 0 ? STATUS_DONE : STATUS_DIFFERS;
 }
 
 const Command command_check = {
   .name = "check",
   .arguments = "FILE",
-  .summary = "List the nodes that are not valid at the model's opset",
-  .examples = "  passlens check model.onnx                # operands, attributes, types and shapes\n"
-              "  passlens check model.onnx --dim batch=8  # whether the shapes fit at these sizes\n"
-              "  passlens check model.onnx --opset 13     # what stands in the way of converting it\n",
+  .summary = "List the nodes that are not valid ONNX at the model's opset",
+  .examples = "  passlens check model.onnx                # check operands, attributes, types and shapes\n"
+              "  passlens check model.onnx --dim batch=8  # check that the shapes fit at this size\n"
+              "  passlens check model.onnx --opset 13     # list the nodes that cannot be converted to opset 13\n",
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",

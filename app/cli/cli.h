@@ -63,13 +63,16 @@ PlProfile *cli_profile (const Call *call, const PlModel *model, int n_runs, cons
 /* Sets `choice` to the place of `typed` among the NULL-terminated `words` that --`option` takes, unless it is NULL. */
 gboolean cli_choose (const char *option, const char *typed, const char *const *words, int *choice, GError **error);
 
-/* To standard output and standard error, made safe for a terminal: names from a model need no care. */
+/* To standard output and standard error, made safe for a terminal: names from a model need no care. A command prints
+ * its text with --json too, and cli_begin_json () says what becomes of it. */
 void cli_print (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void cli_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
 
 /* A JSON string that is valid UTF-8 whatever `text` holds, or null. */
 cJSON *cli_json_text (const char *text);
 void cli_json_add (cJSON *object, const char *key, const char *text);
+/* From now on cli_print () is silent. With `keeps_text`, the result becomes {"text", "result"}. */
+void cli_begin_json (gboolean keeps_text);
 /* Takes `json`, the command's result. It is held back until the command has ended, since that may still fail. */
 void cli_print_json (cJSON *json);
 /* Prints that result, unless there is an `error`. */

@@ -54,7 +54,7 @@ print_text (const PlDiff *diff)
       n_rounded > 0 && (n_rounded < diff->changed->len || diff->added->len + diff->removed->len > 0);
 
   if (pl_diff_is_empty (diff)) {
-    cli_print ("The same structure, attributes and weights.\n");
+    cli_print ("The models have the same structure, attributes and weights.\n");
     return;
   }
   for (guint i = 0; i < diff->notes->len; i++)
@@ -83,16 +83,19 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
 
   g_autoptr (PlDiff) diff = pl_models_diff (pl_session_model (a), pl_session_model (b));
-  (call->json ? print_json : print_text) (diff);
+  if (call->json)
+    print_json (diff);
+  print_text (diff);
   return pl_diff_is_empty (diff) ? STATUS_DONE : STATUS_DIFFERS;
 }
 
 const Command command_diff = {
   .name = "diff",
   .arguments = "A B",
-  .summary = "List the nodes, attributes and weights that differ, whatever their names",
-  .examples = "  passlens diff model.onnx slim.onnx                   # what another tool did\n"
-              "  passlens diff model.onnx slim.onnx --passes default  # what still differs once both are optimised\n",
+  .summary = "List the nodes, attributes and weights that differ between two models",
+  .examples =
+      "  passlens diff model.onnx slim.onnx                   # what another tool changed; new names do not count\n"
+      "  passlens diff model.onnx slim.onnx --passes default  # what still differs once both are optimised\n",
   .min_files = 2,
   .max_files = 2,
   .default_passes = "none",

@@ -18,23 +18,26 @@ static gboolean expand, changes_only, dark, hide_shapes;
 
 static const GOptionEntry entries[] = {
   { "side", 0, 0, G_OPTION_ARG_FILENAME, &side_name,
-    "Mark what the passes change, on the graph before, after, or both (diff)", "SIDE" },
-  { "changes", 0, 0, G_OPTION_ARG_NONE, &changes_only, "Only what the passes change, and its neighbours" },
-  { "around", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &around, "Only this node and its neighbours", "NODE" },
-  { "radius", 0, 0, G_OPTION_ARG_INT, &radius, "How many edges away a neighbour may be (2)", "N" },
-  { "scope", 0, 0, G_OPTION_ARG_FILENAME, &scope, "Only this name scope", "PATH" },
-  { "body", 0, 0, G_OPTION_ARG_FILENAME, &body_name, "The body of an If, Loop, Scan or Subgraph", "NODE[:ATTRIBUTE]" },
-  { "expand", 0, 0, G_OPTION_ARG_NONE, &expand, "Fold no name scope, however large the model" },
+    "Mark what the passes change; SIDE is before, after, or diff for both", "SIDE" },
+  { "changes", 0, 0, G_OPTION_ARG_NONE, &changes_only,
+    "Draw only the nodes that the passes change, and their neighbours" },
+  { "around", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &around, "Draw only this node and its neighbours", "NODE" },
+  { "radius", 0, 0, G_OPTION_ARG_INT, &radius, "How many edges away a neighbour may be (default: 2)", "N" },
+  { "scope", 0, 0, G_OPTION_ARG_FILENAME, &scope, "Draw only this name scope, such as encoder/layer.0", "PATH" },
+  { "body", 0, 0, G_OPTION_ARG_FILENAME, &body_name, "Draw the body of an If, Loop, Scan or Subgraph",
+    "NODE[:ATTRIBUTE]" },
+  { "expand", 0, 0, G_OPTION_ARG_NONE, &expand,
+    "Draw every node, rather than fold the scopes of a large model into boxes" },
   { "fold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folds, "Draw this name scope as one box", "PATH" },
   { "no-shapes", 0, 0, G_OPTION_ARG_NONE, &hide_shapes, "Leave out the shapes on edges" },
-  { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name, "Tint the boxes by time, multiply-adds, bytes or error",
+  { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name, "Colour the nodes by time, multiply-adds, bytes or error",
     "WHAT" },
   { "color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &colouring_name },
-  { "against", 0, 0, G_OPTION_ARG_FILENAME, &against, "For the error: the model that gives the right numbers",
+  { "against", 0, 0, G_OPTION_ARG_FILENAME, &against, "With --colour error, the reference model to compare with",
     "MODEL" },
-  { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path, "For the time: a profile that ONNX Runtime wrote",
-    "FILE" },
-  { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, "Light on dark" },
+  { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path,
+    "With --colour time, take the times from this ONNX Runtime profile", "FILE" },
+  { "dark", 0, 0, G_OPTION_ARG_NONE, &dark, "Use a dark background" },
   { NULL },
 };
 
@@ -152,7 +155,7 @@ choose_colouring (const Call *call, int *colouring, GError **error)
     return FALSE;
   if (*colouring == BY_ERROR && against == NULL)
     return pl_fail (error, PL_ERROR_INVALID,
-                    "--colour error needs --against MODEL, the model that gives the right numbers");
+                    "--colour error needs --against MODEL, the reference model to compare with");
   if (*colouring != BY_ERROR && against != NULL)
     return pl_fail (error, PL_ERROR_INVALID, "--against goes with --colour error");
   if (*colouring != PL_COST_TIME && runtime_path != NULL)
@@ -238,7 +241,7 @@ const Command command_draw = {
               "  passlens draw int8.onnx -o error.svg --colour error --against model.onnx\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "The picture: .svg, .png, .pdf, .dot, or .json for its geometry",
+  .out = "Write the picture as .svg, .png, .pdf or .dot, or its geometry as .json",
   .default_passes = "none",
   .entries = { entries, cli_input_entries },
   .needs_no_weights = TRUE,

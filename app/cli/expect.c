@@ -55,11 +55,12 @@ describe_misses (const Call *call, PlSession *session, const PlPass *pass, GStri
   for (guint i = 0; i < verdicts->len; i++)
     n_firing += ((const PlVerdict *) verdicts->pdata[i])->fires;
   if (n_firing > 0)
-    g_string_append_printf (text, "\n  It would fire at %u more, but the pipeline has not run it there.", n_firing);
+    g_string_append_printf (text, "\n  It would fire at %u more node%s, but --passes did not run it there.", n_firing,
+                            n_firing == 1 ? "" : "s");
 
   g_autoptr (GPtrArray) groups = pl_verdicts_group (verdicts);
   if (groups->len == 0 && n_firing == 0)
-    g_string_append (text, "\n  There are no near misses.");
+    g_string_append (text, "\n  No other node comes close to matching it.");
   for (guint i = 0; i < MIN (groups->len, MOST_GROUPS); i++) {
     const PlNearMissGroup *group = groups->pdata[i];
     const PlVerdict *example = group->example;

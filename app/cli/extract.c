@@ -8,9 +8,11 @@ static int radius = 2;
 
 static const GOptionEntry entries[] = {
   { "around", 0, 0, G_OPTION_ARG_FILENAME, &around, "Take this node and its neighbours", "NODE" },
-  { "radius", 0, 0, G_OPTION_ARG_INT, &radius, "How far upstream and downstream of it to go; 2 unless set", "N" },
-  { "from", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &from_names, "Start at this value; may be repeated", "VALUE" },
-  { "to", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &to_names, "End at this value; may be repeated", "VALUE" },
+  { "radius", 0, 0, G_OPTION_ARG_INT, &radius, "How many edges away from that node to go (default: 2)", "N" },
+  { "from", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &from_names, "Make this value an input of the piece; may be repeated",
+    "VALUE" },
+  { "to", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &to_names, "Make this value an output of the piece; may be repeated",
+    "VALUE" },
   { NULL },
 };
 
@@ -68,7 +70,6 @@ print_result (const Call *call, const PlGraph *piece)
     cJSON_AddItemToObject (json, "inputs", cli_ports_json (piece->inputs));
     cJSON_AddItemToObject (json, "outputs", cli_ports_json (piece->outputs));
     cli_print_json (json);
-    return;
   }
   cli_print ("%s: %u operator%s\n", call->out, count, count == 1 ? "" : "s");
   print_ends ("input", piece->inputs);
@@ -80,7 +81,8 @@ run (const Call *call, GError **error)
 {
   if ((around != NULL) == (from_names != NULL || to_names != NULL) || radius < 0) {
     pl_fail (error, PL_ERROR_INVALID, "%s",
-             radius < 0 ? "--radius must not be negative" : "give either --around NODE, or --from and --to values");
+             radius < 0 ? "--radius must not be negative"
+                        : "choose the piece either with --around NODE, or with --from VALUE and --to VALUE");
     return STATUS_BAD_INPUT;
   }
   g_autoptr (PlSession) session =
@@ -103,12 +105,12 @@ run (const Call *call, GError **error)
 const Command command_extract = {
   .name = "extract",
   .arguments = "FILE -o OUT",
-  .summary = "Cut out a small runnable piece, as for a bug report",
+  .summary = "Cut out a part of a model, as a model that runs on its own",
   .examples = "  passlens extract model.onnx -o piece.onnx --around conv5 --radius 1  # a node and its neighbours\n"
               "  passlens extract model.onnx -o piece.json --from hidden --to logits  # what lies between two values\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "The piece, as .onnx, .json or .graph",
+  .out = "Write the piece to this .onnx, .json or .graph file",
   .default_passes = "none",
   .entries = { entries },
   .run = run,

@@ -147,7 +147,8 @@ print_text (const Info *info)
   for (guint i = 0; i < info->census->types->len; i++)
     cli_print ("  %-24s %7u\n", (const char *) info->census->types->pdata[i],
                pl_census_count (info->census, info->census->types->pdata[i]));
-  cli_print (info->obstacles->len > 0 ? "\nCannot run\n" : "\nEvery operator can run.\n");
+  cli_print (info->obstacles->len > 0 ? "\nOperators that Passlens cannot run\n"
+                                      : "\nPasslens can run every operator.\n");
   for (guint i = 0; i < info->obstacles->len; i++) {
     const Obstacle *obstacle = info->obstacles->pdata[i];
     cli_print ("  %-24s %7u  %s\n", obstacle->first->op, obstacle->count, obstacle->reason);
@@ -243,7 +244,9 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
 
   g_auto (Info) info = survey (pl_session_model (session));
-  (call->json ? print_json : print_text) (&info);
+  if (call->json)
+    print_json (&info);
+  print_text (&info);
   return STATUS_DONE;
 }
 
@@ -252,8 +255,8 @@ const Command command_info = {
   .arguments = "FILE",
   .summary = "Show a model's inputs, outputs, operators and size",
   .examples = "  passlens info model.onnx\n"
-              "  passlens info model.onnx --dim batch=1       # multiply-adds as a number\n"
-              "  passlens info model.onnx --passes default    # as it would be after optimising\n",
+              "  passlens info model.onnx --dim batch=1       # count the multiply-adds at this size\n"
+              "  passlens info model.onnx --passes default    # describe the model as it would be after optimising\n",
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",

@@ -42,10 +42,10 @@ cli_print_layers (const PlLayers *layers, guint most)
     return;
   }
   cli_print ("\nThe models have %u value%s in common, compared on %u %ssample%s.\n", layers->layers->len,
-             layers->layers->len == 1 ? "" : "s", layers->n_samples, layers->is_seeded ? "seeded " : "",
+             layers->layers->len == 1 ? "" : "s", layers->n_samples, layers->is_seeded ? "random " : "",
              layers->n_samples == 1 ? "" : "s");
   if (shown == 0) {
-    cli_print ("No layer loses anything.\n");
+    cli_print ("No layer loses any accuracy.\n");
     return;
   }
 
@@ -60,7 +60,7 @@ cli_print_layers (const PlLayers *layers, guint most)
   if (shown < layers->layers->len)
     cli_print ("--top 0 lists every value in order.\n");
   if (layers->is_seeded)
-    cli_print ("Seeded inputs may lie outside the range of real ones; --input-dir gives your own.\n");
+    cli_print ("Random inputs may lie outside the range of real ones; --input-dir gives your own.\n");
 }
 
 static cJSON *

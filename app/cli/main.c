@@ -24,14 +24,17 @@ print_overview (FILE *stream)
   fputs ("Usage: passlens COMMAND [ARGUMENT…]\n\nA debugger for neural-network graph optimisers.\n\nCommands:\n",
          stream);
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
-    fprintf (stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fprintf (stream, "  %-11s %s\n", commands[i]->name, commands[i]->summary);
   fputs ("\nExamples:\n"
          "  passlens open model.onnx                           # step through the passes in a window\n"
          "  passlens optimize model.onnx -o out.onnx --verify  # optimise, and check the numbers\n"
-         "  passlens why model.onnx --passes default           # what stays, and why\n"
+         "  passlens why model.onnx --passes default           # why passes did not fire\n"
          "\n`passlens COMMAND --help` gives a command's options.\n"
-         "Exit status: 0 done, or the same; 1 they differ, or a check found a problem;\n"
-         " 2 bad call or input; 3 cannot be run or decided.\n",
+         "\nExit status:\n"
+         "  0  The command succeeded, and any comparison found no difference\n"
+         "  1  The models differ, or a check found a problem\n"
+         "  2  The command line or an input file is wrong\n"
+         "  3  Passlens cannot run or convert the model, or cannot tell whether the results agree\n",
          stream);
 }
 
@@ -50,6 +53,18 @@ find_command (const char *name, GError **error)
   return NULL;
 }
 
+static gboolean
+check_arguments (const Call *call, GError **error)
+{
+  const Command *command = call->command;
+  const char *fault = call->n_files < command->min_files          ? "a model is missing"
+                      : call->n_files > command->max_files        ? "there are too many arguments"
+                      : command->out != NULL && call->out == NULL ? "-o must name the file to write"
+                                                                  : NULL;
+  return fault == NULL
+         || pl_fail (error, PL_ERROR_INVALID, "%s; usage: passlens %s %s", fault, command->name, command->arguments);
+}
+
 static Status
 run_command (const Command *command, char **args, GError **error)
 {
@@ -59,36 +74,52 @@ run_command (const Command *command, char **args, GError **error)
   g_autofree char *examples = g_strconcat ("Examples:\n", command->examples, NULL), *out = NULL;
   g_auto (GStrv) files = NULL, arguments = g_strdupv (args);
   Call call = { .command = command, .options = options, .progress = cli_progress () };
+  GOptionGroup *own = g_option_group_new ("command", "Options:", "", NULL, NULL);
+  gboolean help = FALSE, with_text = FALSE;
 
+  /* GLib's own --help would put the command's options last, or leave out the shared ones. */
   g_set_prgname (program);
+  g_option_context_set_help_enabled (context, FALSE);
   g_option_context_set_summary (context, command->summary);
   g_option_context_set_description (context, examples);
-  g_option_context_set_main_group (context, command->default_passes != NULL
-                                                ? pl_options_group (options)
-                                                : g_option_group_new (NULL, NULL, NULL, NULL, NULL));
   if (command->out != NULL)
-    g_option_context_add_main_entries (
-        context, (GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &out, command->out, "OUT" }, { NULL } },
-        NULL);
-  g_option_context_add_main_entries (
-      context, (GOptionEntry[]){ { "json", 0, 0, G_OPTION_ARG_NONE, &call.json, "Print JSON, for scripts" }, { NULL } },
-      NULL);
+    g_option_group_add_entries (
+        own, (GOptionEntry[]){ { "output", 'o', 0, G_OPTION_ARG_FILENAME, &out, command->out, "OUT" }, { NULL } });
   for (guint i = 0; i < G_N_ELEMENTS (command->entries) && command->entries[i] != NULL; i++)
-    g_option_context_add_main_entries (context, command->entries[i], NULL);
+    g_option_group_add_entries (own, command->entries[i]);
+  g_option_group_add_entries (
+      own,
+      (GOptionEntry[]){ { "json", 0, 0, G_OPTION_ARG_NONE, &call.json, "Print the result, or the failure, as JSON" },
+                        { "with-text", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &with_text },
+                        { "help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help" },
+                        { NULL } });
+  g_option_context_add_group (context, own);
+  if (command->default_passes != NULL)
+    g_option_context_add_group (context, pl_options_group (options));
   g_option_context_add_main_entries (
       context, (GOptionEntry[]){ { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files }, { NULL } }, NULL);
-  if (!g_option_context_parse_strv (context, &arguments, error))
+  if (!g_option_context_parse_strv (context, &arguments, error)) {
+    if (g_error_matches (*error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION)) {
+      g_autoptr (GError) unknown = g_steal_pointer (error);
+      pl_fail (error, PL_ERROR_INVALID, "%s; `%s --help` lists the options", unknown->message, program);
+    }
     return STATUS_BAD_INPUT;
+  }
+  if (help) {
+    g_autofree char *text = g_option_context_get_help (context, FALSE, NULL);
+    cli_print ("%s\n", g_strchomp (text));
+    return STATUS_DONE;
+  }
 
   call.files = files;
   call.n_files = files != NULL ? g_strv_length (files) : 0;
   call.out = out;
-  if (call.n_files < command->min_files || call.n_files > command->max_files || (command->out != NULL && out == NULL)) {
-    pl_fail (error, PL_ERROR_INVALID, "usage: %s %s; see %s --help", program, command->arguments, program);
+  if (!check_arguments (&call, error))
     return STATUS_BAD_INPUT;
-  }
   if (options->passes == NULL && command->default_passes != NULL && *command->default_passes != '\0')
     pl_options_append (&options->passes, command->default_passes);
+  if (call.json)
+    cli_begin_json (with_text);
   pl_init ();
   return command->run (&call, error);
 }
@@ -120,6 +151,10 @@ main (int argc, char **argv)
   setlocale (LC_CTYPE, "");
   /* A file-size limit is then an error like a full disk. */
   signal (SIGXFSZ, SIG_IGN);
+  if (argc == 3 && strcmp (argv[1], "help") == 0 && argv[2][0] != '-') {
+    argv[1] = argv[2];
+    argv[2] = "--help";
+  }
   if (argc < 2 || strcmp (argv[1], "--help") == 0 || strcmp (argv[1], "-h") == 0 || strcmp (argv[1], "help") == 0) {
     print_overview (argc < 2 ? stderr : stdout);
     return argc < 2 ? STATUS_BAD_INPUT : STATUS_DONE;

@@ -29,10 +29,10 @@ run (const Call *call, GError **error)
 const Command command_open = {
   .name = "open",
   .arguments = "[FILE…]",
-  .summary = "Open the workbench",
+  .summary = "Open a window in which you step through the passes",
   .examples = "  passlens open model.onnx                    # step through the default pipeline\n"
-              "  passlens open model.onnx --rules mine.json  # with your own rules, reloaded when saved\n"
-              "  passlens open 0.onnx 1.onnx 2.onnx          # another tool's dumps, as one timeline\n",
+              "  passlens open model.onnx --rules my.rules   # add your own rules, which are reloaded when saved\n"
+              "  passlens open 0.onnx 1.onnx 2.onnx          # step through the models that another tool wrote\n",
   .max_files = G_MAXUINT,
   .default_passes = "",
   .run = run,

@@ -38,7 +38,6 @@ print_result (const Call *call, const PlSession *session, const PlCensus *before
     if (verification != NULL)
       cJSON_AddItemToObject (json, "verify", cli_verification_json (verification, session));
     cli_print_json (json);
-    return;
   }
   summary_print (session, before, after);
   if (verification != NULL) {
@@ -73,32 +72,33 @@ run (const Call *call, GError **error)
   print_result (call, session, before, verification, status != STATUS_DIFFERS);
   if (status == STATUS_DIFFERS)
     cli_warn ("%s: %s, so %s was not written", call->files[0],
-              differs ? "the results differ" : "--expect does not hold", call->out);
+              differs ? "the results differ" : "a pass did not fire as often as --expect asks", call->out);
   return status;
 }
 
 const Command command_optimize = {
   .name = "optimize",
   .arguments = "FILE -o OUT",
-  .summary = "Run passes and write the result",
+  .summary = "Run optimisation passes on a model, and write the result",
   .examples =
-      "  passlens optimize model.onnx -o out.onnx --verify          # the default pipeline, each rewrite checked\n"
-      "  passlens optimize model.onnx -o out.onnx --dim batch=1     # for one batch size\n"
-      "  passlens optimize model.onnx -o out.onnx --opset 23        # with the operators of a newer opset\n"
-      "  passlens optimize model.onnx -o out.onnx --keep '/head/*'  # leave some nodes alone\n"
-      "  passlens optimize model.onnx -o out.json --passes none     # convert to graph JSON\n",
+      "  passlens optimize model.onnx -o out.onnx --verify          # run the default passes, and check the numbers\n"
+      "  passlens optimize model.onnx -o out.onnx --dim batch=1     # specialise the model for one batch size\n"
+      "  passlens optimize model.onnx -o out.onnx --opset 23        # convert to opset 23, and use its fused "
+      "operators\n"
+      "  passlens optimize model.onnx -o out.onnx --keep '/head/*'  # leave these nodes as they are\n"
+      "  passlens optimize model.onnx -o out.json --passes none     # only convert the file to JSON\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "Write this .onnx, .json or .graph file",
+  .out = "Write the result to this .onnx, .json or .graph file",
   .default_passes = "default",
   .may_replace_source = TRUE,
   .other_outputs = { &trace_path, &cli_reproducer_path },
   .entries = { (const GOptionEntry[]){ { "trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
-                                         "Write every rewrite to this JSON file", "FILE" },
+                                         "List every rewrite in this JSON file", "FILE" },
                                        { "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
-                                         "Check the numbers, and write nothing if they differ" },
+                                         "Compare the results before and after, and write nothing if they differ" },
                                        { "expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli_expected,
-                                         "Fail, and write nothing, unless this pass fires N times (N+: at least)",
+                                         "Fail unless the pass fires exactly N times, or with N+ at least N times",
                                          "PASS=N" },
                                        { NULL } },
                cli_verify_entries },

@@ -9,7 +9,9 @@ enum { QUIET_MICROSECONDS = 400000, REDRAW_MICROSECONDS = 100000 };
 
 static gint64 next_redraw;
 static gboolean progress_shown;
-static char *result_json;
+static gboolean is_json;
+static cJSON *result;
+static GString *kept_text;
 
 static void
 clear_progress (void)
@@ -48,6 +50,12 @@ G_GNUC_PRINTF (3, 0) static void print_to (FILE *stream, const char *prefix, con
 {
   g_autofree char *text = g_strdup_vprintf (format, args);
   g_autofree char *shown = pl_text_display_lines (text);
+
+  if (stream == stdout && is_json) {
+    if (kept_text != NULL)
+      g_string_append (kept_text, shown);
+    return;
+  }
   clear_progress ();
   fprintf (stream, "%s%s", prefix, shown);
 }
@@ -87,18 +95,35 @@ cli_json_add (cJSON *object, const char *key, const char *text)
 }
 
 void
+cli_begin_json (gboolean keeps_text)
+{
+  is_json = TRUE;
+  kept_text = keeps_text ? g_string_new (NULL) : NULL;
+}
+
+void
 cli_print_json (cJSON *json)
 {
-  result_json = cJSON_Print (json);
-  cJSON_Delete (json);
+  result = json;
 }
 
 void
 cli_flush_json (const GError *error)
 {
-  if (result_json != NULL && error == NULL) {
-    clear_progress ();
-    puts (result_json);
+  g_autoptr (GString) text = g_steal_pointer (&kept_text);
+  cJSON *json = g_steal_pointer (&result);
+
+  if (json != NULL && text != NULL) {
+    cJSON *both = cJSON_CreateObject ();
+    cli_json_add (both, "text", text->str);
+    cJSON_AddItemToObject (both, "result", json);
+    json = both;
   }
-  g_clear_pointer (&result_json, cJSON_free);
+  if (json != NULL && error == NULL) {
+    char *printed = cJSON_Print (json);
+    clear_progress ();
+    puts (printed);
+    cJSON_free (printed);
+  }
+  cJSON_Delete (json);
 }

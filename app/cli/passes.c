@@ -1,7 +1,9 @@
 #include "app/cli/cli.h"
+#include "core/rewrite/conversion.h"
 #include "core/rewrite/manual.h"
 
 static gboolean all;
+static char **rules, **plugins;
 
 static const char *const pipelines[] = {
   [PL_PIPELINE_NONE] = "none", [PL_PIPELINE_DEFAULT] = "default", [PL_PIPELINE_KERNELS] = "kernels"
@@ -25,7 +27,7 @@ json_of_pass (const PlPass *pass)
 
   cli_json_add (json, "name", pass->name);
   cli_json_add (json, "summary", pass->summary);
-  cli_json_add (json, "pipeline", pipelines[pass->pipeline]);
+  cli_json_add (json, "pipeline", pl_pass_is_conversion (pass) ? "conversion" : pipelines[pass->pipeline]);
   cli_json_add (json, "identity", pass->identity);
   cli_json_add (json, "description", pass->description);
   cJSON_AddBoolToObject (json, "exact", !pass->rounds);
@@ -43,29 +45,40 @@ print_list (const GPtrArray *passes)
   static const struct {
     PlPipeline pipeline;
     const char *heading;
-  } sections[] = { { PL_PIPELINE_DEFAULT, "The pipeline `default` repeats these until none fires:" },
-                   { PL_PIPELINE_KERNELS, "`kernels` then repeats these:" },
-                   { PL_PIPELINE_NONE, "These run only when named:" } };
+  } sections[] = { { PL_PIPELINE_DEFAULT, "The pipeline `default` repeats these passes until none of them fires:" },
+                   { PL_PIPELINE_KERNELS, "The pipeline `kernels` runs `default`, and then repeats these:" },
+                   { PL_PIPELINE_NONE, "These run only if --passes names them:" } };
 
   for (guint s = 0; s < G_N_ELEMENTS (sections); s++) {
     cli_print ("%s\n", sections[s].heading);
     for (guint i = 0; i < passes->len; i++) {
       const PlPass *pass = passes->pdata[i];
-      if (pass->pipeline == sections[s].pipeline)
+      if (pass->pipeline == sections[s].pipeline && !pl_pass_is_conversion (pass))
         cli_print ("  %-22s %s\n", pass->name, pass->summary);
     }
     cli_print ("\n");
   }
-  cli_print ("`passlens passes NAME` gives a pass's identity, conditions and examples.\n");
+  cli_print ("These run before all others, if --opset or --without asks for a conversion:\n");
+  for (guint i = 0; i < passes->len; i++) {
+    const PlPass *pass = passes->pdata[i];
+    if (pl_pass_is_conversion (pass))
+      cli_print ("  %-22s %s\n", pass->name, pass->summary);
+  }
+  cli_print ("\n`passlens passes NAME` explains what a pass does and when it declines, with examples.\n");
 }
 
 static Status
 run (const Call *call, GError **error)
 {
   g_autoptr (GPtrArray) rule_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rules_free);
-  g_autoptr (GPtrArray) passes = pl_passes_load (call->options, rule_sets, error);
   const PlPass *one = NULL;
 
+  call->options->rules = g_strdupv (rules);
+  call->options->plugins = g_strdupv (plugins);
+  g_autoptr (GPtrArray) passes = pl_passes_load (call->options, rule_sets, error);
+  /* A script may give any name of the plain JSON list to --passes. */
+  if (passes != NULL && (!call->json || all || call->n_files > 0))
+    pl_converter_list_passes (passes);
   if (passes == NULL || (call->n_files > 0 && (one = pl_passes_find (passes, call->files[0], error)) == NULL))
     return STATUS_BAD_INPUT;
   cli_note_replaced (passes);
@@ -79,7 +92,8 @@ run (const Call *call, GError **error)
     for (guint i = 0; i < passes->len; i++)
       cJSON_AddItemToArray (json, json_of_pass (passes->pdata[i]));
     cli_print_json (json);
-  } else if (one == NULL && !all) {
+  }
+  if (one == NULL && !all) {
     print_list (passes);
   } else {
     for (guint i = 0; i < passes->len; i++) {
@@ -95,10 +109,13 @@ const Command command_passes = {
   .arguments = "[NAME]",
   .summary = "List the passes, or explain one",
   .examples = "  passlens passes                    # all of them, in the order that they run\n"
-              "  passlens passes fuse-linear        # its identity, conditions and examples\n"
-              "  passlens passes --rules mine.json  # with your own\n",
+              "  passlens passes fuse-linear        # what it does and when it declines, with examples\n"
+              "  passlens passes --rules my.rules   # your own rules too\n",
   .max_files = 1,
-  .default_passes = "none",
-  .entries = { (const GOptionEntry[]){ { "all", 0, 0, G_OPTION_ARG_NONE, &all, "Explain every pass" }, { NULL } } },
+  .entries = { (const GOptionEntry[]){
+      { "all", 0, 0, G_OPTION_ARG_NONE, &all, "Explain every pass" },
+      { "rules", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &rules, "Load your own passes from a rule file", "FILE" },
+      { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plugins, "Load passes from a shared library", "FILE" },
+      { NULL } } },
   .run = run,
 };

@@ -15,15 +15,15 @@ static char *grouping_name, *order_name, *runtime_path;
 static int top = NOT_SET, depth, repeat = NOT_SET;
 
 static const GOptionEntry entries[] = {
-  { "by", 0, 0, G_OPTION_ARG_FILENAME, &grouping_name, "A row for each node, scope or op (node)", "WHAT" },
-  { "depth", 0, 0, G_OPTION_ARG_INT, &depth, "With --by scope, sum up the scopes below N levels", "N" },
-  { "sort", 0, 0, G_OPTION_ARG_FILENAME, &order_name, "By time, multiply-adds or bytes, or in the graph's order (time)",
-    "KEY" },
-  { "top", 0, 0, G_OPTION_ARG_INT, &top, "Only the first N rows; 0 for all (20, and all in JSON)", "N" },
-  { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median times (5, or 1 for a slow model)",
-    "N" },
-  { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path, "Show the times in this profile of ONNX Runtime's",
-    "FILE" },
+  { "by", 0, 0, G_OPTION_ARG_FILENAME, &grouping_name, "Give a row to each node, scope or op (default: node)", "WHAT" },
+  { "depth", 0, 0, G_OPTION_ARG_INT, &depth, "Sum up by scope, and show only the first N levels of scopes", "N" },
+  { "sort", 0, 0, G_OPTION_ARG_FILENAME, &order_name,
+    "Sort by time, multiply-adds, bytes or order in the graph (default: time)", "KEY" },
+  { "top", 0, 0, G_OPTION_ARG_INT, &top, "Show the first N rows, or all with 0 (default: 20, and all in JSON)", "N" },
+  { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat,
+    "Run N times and give the median times (default: 5, or 1 for a slow model)", "N" },
+  { "runtime-profile", 0, 0, G_OPTION_ARG_FILENAME, &runtime_path,
+    "Take the times from a profile that ONNX Runtime wrote", "FILE" },
   { NULL },
 };
 
@@ -155,8 +155,9 @@ print_first_non_finite (const PlProfile *profile)
   const char *sample = profile->first_non_finite.sample, *inner = profile->first_non_finite.inner_node;
 
   if (profile->first_non_finite.value == NULL) {
-    cli_print (pl_profile_total (profile).non_finite > 0 ? "Every value is finite, but for what masks do on purpose.\n"
-                                                         : "Every value is finite.\n");
+    cli_print (pl_profile_total (profile).non_finite > 0
+                   ? "Every value is finite, except for the infinities that masks add on purpose.\n"
+                   : "Every value is finite.\n");
     return;
   }
   cli_print ("The first value that is not finite%s%s is %s\n", sample != NULL ? " in sample " : "",
@@ -177,7 +178,7 @@ static void
 print_summary (const PlProfile *profile)
 {
   if (profile->n_runtime_runs == 0)
-    cli_print ("\nTimes are of Passlens's own kernels; --runtime-profile shows those of ONNX Runtime.\n");
+    cli_print ("\nThe times are those of Passlens's own kernels; --runtime-profile shows ONNX Runtime's.\n");
   else if (profile->n_runtime_runs == 1)
     cli_print ("\nTimes are ONNX Runtime's, of one run. A node that it fused or folded has none.\n");
   else
@@ -187,7 +188,7 @@ print_summary (const PlProfile *profile)
   if (profile->n_samples > 1)
     cli_print ("Costs are the mean of %u samples; ranges and counts cover them all.\n", profile->n_samples);
   if (profile->peak_node != NULL)
-    cli_print ("Live memory peaks at %s, besides weights and inputs, at %s.\n",
+    cli_print ("Intermediate results take at most %s at one time, at %s.\n",
                pl_amount_text ((double) profile->peak_bytes, PL_UNIT_BYTES).text, profile->peak_node);
   print_first_non_finite (profile);
 }
@@ -195,7 +196,7 @@ print_summary (const PlProfile *profile)
 static Status
 run (const Call *call, GError **error)
 {
-  int grouping = depth > 0 ? PL_BY_SCOPE : PL_BY_NODE, order = call->json && top <= 0 ? IN_ORDER : PL_COST_TIME;
+  int grouping = depth > 0 ? PL_BY_SCOPE : PL_BY_NODE, order = PL_COST_TIME;
 
   if (!check_numbers (error) || !cli_choose ("by", grouping_name, groupings, &grouping, error)
       || !cli_choose ("sort", order_name, orders, &order, error))
@@ -207,15 +208,17 @@ run (const Call *call, GError **error)
     return STATUS_BAD_INPUT;
 
   g_autoptr (GArray) rows = pl_profile_group (profile, grouping, depth);
-  guint most = top > 0 ? (guint) top : top == 0 || call->json ? G_MAXUINT : USUAL_ROWS;
+  guint most = top > 0 ? (guint) top : top == 0 ? G_MAXUINT : USUAL_ROWS;
+  /* Unless asked otherwise, JSON has all rows, in the graph's order. */
+  gboolean is_json_sorted = top > 0 || order_name != NULL;
+  if (call->json && !is_json_sorted)
+    print_json (profile, rows, rows->len, grouping);
   if (order != IN_ORDER)
     pl_profile_sort (rows, order);
-  if (call->json) {
-    print_json (profile, rows, MIN (rows->len, most), grouping);
-  } else {
-    print_table (profile, rows, MIN (rows->len, most), grouping);
-    print_summary (profile);
-  }
+  if (call->json && is_json_sorted)
+    print_json (profile, rows, top > 0 ? MIN (rows->len, most) : rows->len, grouping);
+  print_table (profile, rows, MIN (rows->len, most), grouping);
+  print_summary (profile);
   return profile->obstacle != NULL && runtime_path == NULL ? STATUS_UNDECIDED : STATUS_DONE;
 }
 
@@ -234,7 +237,7 @@ cli_profile (const Call *call, const PlModel *model, int n_runs, const char *run
   if (runtime_profile != NULL && !pl_profile_read_runtime (profile, model, runtime_profile, error))
     return NULL;
   if (profile->is_seeded)
-    cli_warn ("%s are seeded%s%s",
+    cli_warn ("%s are random%s%s",
               cli_has_inputs () ? "the inputs that are not given" : "no --input is given, so the inputs",
               *profile->sizes != '\0' ? ", with " : "", profile->sizes);
   if (profile->obstacle != NULL)
@@ -245,8 +248,8 @@ cli_profile (const Call *call, const PlModel *model, int n_runs, const char *run
 const Command command_profile = {
   .name = "profile",
   .arguments = "FILE",
-  .summary = "Tell what each node costs, and where a NaN starts",
-  .examples = "  passlens profile model.onnx --top 10                    # the slowest nodes, on seeded inputs\n"
+  .summary = "Measure each node's time and memory, and find where a NaN starts",
+  .examples = "  passlens profile model.onnx --top 10                    # the slowest nodes, on random inputs\n"
               "  passlens profile half.onnx --input feed.npz             # where your own inputs overflow\n"
               "  passlens profile model.onnx --by op --sort bytes\n"
               "  passlens profile model.onnx --runtime-profile ort.json  # with ONNX Runtime's times\n",

@@ -6,7 +6,7 @@
 static gboolean unverified;
 
 static const GOptionEntry entries[] = {
-  { "no-verify", 0, 0, G_OPTION_ARG_NONE, &unverified, "Do not check the numbers, which takes runs of the model" },
+  { "no-verify", 0, 0, G_OPTION_ARG_NONE, &unverified, "Do not run the model to check that the results stay the same" },
   { NULL },
 };
 
@@ -15,7 +15,7 @@ run (const Call *call, GError **error)
 {
   if (unverified && cli_verify_requested ())
     pl_fail (error, PL_ERROR_INVALID,
-             "--no-verify leaves nothing for --input, --seed, --tolerance or --reproducer to do");
+             "--input, --seed, --tolerance and --reproducer are for verifying, so they cannot go with --no-verify");
   if (*error != NULL || !pl_report_can_write (call->out, error))
     return STATUS_BAD_INPUT;
   g_autoptr (PlSession) session = cli_prepare (call, call->files[0], PL_SESSION_JOURNAL, error);
@@ -37,13 +37,13 @@ run (const Call *call, GError **error)
 const Command command_report = {
   .name = "report",
   .arguments = "FILE -o OUT.html",
-  .summary = "Write what the passes did, and did not, as one web page",
+  .summary = "Write a web page that shows what the passes changed, and where they did not fire",
   .examples =
       "  passlens report model.onnx -o report.html\n"
-      "  passlens report model.onnx -o bug.html --rules mine.json --passes my-rule  # with the rewrite at fault\n",
+      "  passlens report model.onnx -o bug.html --rules my.rules --passes my-rule  # show where your rule goes wrong\n",
   .min_files = 1,
   .max_files = 1,
-  .out = "The page, ending in .html",
+  .out = "Write the page to this .html file",
   .default_passes = "default",
   .entries = { entries, cli_verify_entries },
   .other_outputs = { &cli_reproducer_path },

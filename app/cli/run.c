@@ -14,12 +14,13 @@ static int repeat = 1;
 static gint64 memory_limit;
 
 static const GOptionEntry entries[] = {
-  { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &output_folder, "Write output_0.pb, output_1.pb… here", "DIR" },
-  { "output-format", 0, 0, G_OPTION_ARG_FILENAME, &format_name, "Write them as pb (the default) or as NumPy's npy",
-    "FORMAT" },
+  { "output-dir", 0, 0, G_OPTION_ARG_FILENAME, &output_folder,
+    "Write the outputs to this folder, as output_0.pb, output_1.pb and so on", "DIR" },
+  { "output-format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
+    "Write them as ONNX's pb or as NumPy's npy files (default: pb)", "FORMAT" },
   { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median time", "N" },
-  { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit, "The most that computed tensors may take at one time",
-    "BYTES" },
+  { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit,
+    "Stop if the intermediate results need more memory than this", "BYTES" },
   { NULL },
 };
 
@@ -35,7 +36,7 @@ choose_inputs (const Call *call, const PlModel *model, const PlGiven *given, gui
     g_autoptr (PlTrial) trial = pl_feeder_run (feeder, 0, executor, call->progress, error);
     if (trial == NULL)
       return NULL;
-    cli_warn ("no --input is given, so the inputs are seeded%s%s", *trial->sizes != '\0' ? ", with " : "",
+    cli_warn ("no --input is given, so the inputs are random%s%s", *trial->sizes != '\0' ? ", with " : "",
               trial->sizes);
     return g_ptr_array_ref (trial->inputs);
   }
@@ -123,12 +124,11 @@ show_outputs (const Call *call, const PlModel *model, const GPtrArray *outputs, 
     cli_json_add (item, "file", path);
     cJSON_AddItemToArray (list, item);
     pl_tensor_print (tensor, SHOWN_ELEMENTS, elements);
-    if (!call->json)
-      cli_print ("%s  %s  %s\n", name, type, elements->str);
+    cli_print ("%s  %s  %s\n", name, type, elements->str);
   }
-  if (!call->json && repeat > 1)
+  if (repeat > 1)
     cli_print ("%.3f ms, the median of %d runs\n", median_ms, repeat);
-  else if (!call->json)
+  else
     cli_print ("%.3f ms\n", median_ms);
   return json;
 }
@@ -149,7 +149,7 @@ run_sample (const Call *call, const PlModel *model, const PlGiven *given, guint 
   }
   if (output_folder != NULL && !write_outputs (model, outputs, name, error))
     return FALSE;
-  if (name != NULL && !call->json)
+  if (name != NULL)
     cli_print ("%ssample %s\n", sample > 0 ? "\n" : "", name);
   cJSON *json = show_outputs (call, model, outputs, name, median_ms);
   if (name != NULL)
@@ -204,11 +204,12 @@ run (const Call *call, GError **error)
 const Command command_run = {
   .name = "run",
   .arguments = "FILE",
-  .summary = "Run a model, and time it",
-  .examples = "  passlens run model.onnx --input x=x.npy --output-dir out  # writes out/output_0.pb\n"
-              "  passlens run model.onnx --input feed.npz                  # as numpy.savez writes it\n"
-              "  passlens run model.onnx --input-dir test_data_set_0       # as in ONNX's test suites\n"
-              "  passlens run model.onnx --passes kernels --repeat 20      # optimised, on seeded inputs\n",
+  .summary = "Run a model on the CPU, and show its outputs and the time it took",
+  .examples =
+      "  passlens run model.onnx --input x=x.npy --output-dir out  # writes out/output_0.pb\n"
+      "  passlens run model.onnx --input feed.npz                  # all inputs from one file of numpy.savez\n"
+      "  passlens run model.onnx --input-dir test_data_set_0       # input_0.pb and so on, as in ONNX's test suites\n"
+      "  passlens run model.onnx --passes kernels --repeat 20      # time the optimised model on random inputs\n",
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",

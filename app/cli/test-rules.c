@@ -46,7 +46,7 @@ run (const Call *call, GError **error)
   Status status = STATUS_DONE;
 
   if (n_graphs < 1) {
-    pl_fail (error, PL_ERROR_INVALID, "--graphs needs a whole number from 1 up");
+    pl_fail (error, PL_ERROR_INVALID, "--graphs must be at least 1");
     return STATUS_BAD_INPUT;
   }
   call->options->rules = g_strdupv (call->files);
@@ -59,12 +59,11 @@ run (const Call *call, GError **error)
     const PlRuleTest *test = tests->pdata[i];
     if (test->path != NULL || (test->n_compared == 0 && status == STATUS_DONE))
       status = test->path != NULL ? STATUS_DIFFERS : STATUS_UNDECIDED;
-    if (!call->json)
-      print_test (test);
+    print_test (test);
   }
   if (call->json)
     print_json (tests);
-  else if (tests->len == 0)
+  if (tests->len == 0)
     cli_print ("There is no rule to test.\n");
   return status;
 }
@@ -72,18 +71,18 @@ run (const Call *call, GError **error)
 const Command command_test_rules = {
   .name = "test-rules",
   .arguments = "[FILE…]",
-  .summary = "Look for a counterexample to each rule",
-  .examples = "  passlens test-rules mine.rules -o found    # keep the counterexamples in found/\n"
-              "  passlens test-rules --rule recognise-gelu  # without a file, the built-in rules\n",
+  .summary = "Test rewrite rules by looking for graphs on which they change the results",
+  .examples = "  passlens test-rules mine.rules -o found    # save any counterexamples in the folder found\n"
+              "  passlens test-rules --rule recognise-gelu  # without a file, test built-in rules\n",
   .max_files = G_MAXUINT,
   .entries = { (const GOptionEntry[]){
       { "output", 'o', 0, G_OPTION_ARG_FILENAME, &folder,
         "Write counterexamples here, rather than to a temporary folder", "DIR" },
       { "rule", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names, "Test only this rule; may be repeated", "NAME" },
       { "graphs", 0, 0, G_OPTION_ARG_INT, &n_graphs,
-        "How many graphs each rule is to fire on; " G_STRINGIFY (PL_USUAL_TEST_GRAPHS) " unless set", "N" },
-      { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the graphs and their inputs; 0 unless set", "N" },
-      { "finite", 0, 0, G_OPTION_ARG_NONE, &only_finite, "Try no inputs that are infinite or NaN" },
+        "Test each rule on N graphs that it fires on (default: " G_STRINGIFY (PL_USUAL_TEST_GRAPHS) ")", "N" },
+      { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the random graphs and inputs (default: 0)", "N" },
+      { "finite", 0, 0, G_OPTION_ARG_NONE, &only_finite, "Leave infinities and NaN out of the inputs" },
       { "plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &plugins, "Load operators and functions from a shared library",
         "FILE" },
       { NULL } } },

@@ -11,15 +11,15 @@ static double tolerance = NAN;
 /* clang-format off */
 #define INPUT_ENTRIES \
   { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_arguments, \
-    "An input from a .npy or .pb file, or several from a .npz file", "[NAME=]FILE" }, \
+    "Read an input from a .npy or .pb file, or several from a .npz file", "[NAME=]FILE" }, \
   { "input-dir", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &input_folders, \
-    "A folder of NAME.npy or of input_0.pb…, or a folder of such samples", "DIR" }, \
-  { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed of the inputs that are made up; 0 unless set", "N" }
+    "Read the inputs from NAME.npy or input_N.pb in DIR, or in each of its folders", "DIR" }, \
+  { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed for inputs that are not given, which are random (default: 0)", "N" }
 
 #define COMPARE_ENTRIES \
   INPUT_ENTRIES, \
   { "tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance, \
-    "The largest relative error to accept; unless set, 1e-4 for f32, 1e-2 for f16, 8e-2 for bf16, 1e-9 for f64", "X" }
+    "The relative error to accept (default: f32 1e-4, f16 1e-2, bf16 8e-2, f64 1e-9)", "X" }
 /* clang-format on */
 
 const GOptionEntry cli_input_entries[] = { INPUT_ENTRIES, { NULL } };
@@ -28,7 +28,7 @@ const GOptionEntry cli_compare_entries[] = { COMPARE_ENTRIES, { NULL } };
 const GOptionEntry cli_verify_entries[] = {
   COMPARE_ENTRIES,
   { "reproducer", 0, 0, G_OPTION_ARG_FILENAME, &cli_reproducer_path,
-    "If a rewrite is at fault, save a small model that shows it", "FILE" },
+    "If a rewrite changes the results, save a small model that reproduces this", "FILE" },
   { NULL },
 };
 
@@ -137,9 +137,9 @@ cli_print_comparison (const PlComparison *comparison)
   if (comparison->first_difference.value == NULL)
     return;
   if (isfinite (comparison->first_difference.max_error))
-    cli_print ("They first part, with an error of %.2g, at\n", comparison->first_difference.max_error);
+    cli_print ("The first difference, an error of %.2g, is at\n", comparison->first_difference.max_error);
   else
-    cli_print ("They first part at\n");
+    cli_print ("The first difference is at\n");
   cli_print ("  first model:   value %s\n                 node  %s\n", comparison->first_difference.value,
              comparison->first_difference.node);
   cli_print ("  second model:  value %s\n                 node  %s\n", comparison->first_difference.other_value,
@@ -192,9 +192,10 @@ cli_print_verification (const PlVerification *verification, const PlSession *ses
     cli_print ("  the rewrite: %s\n", rewrite->message);
     print_error ("its error", step->max_error, step->tolerance);
     if (cli_reproducer_path != NULL)
-      cli_print ("  %s shows it under --passes %s --verify\n", cli_reproducer_path, rewrite->pass->name);
+      cli_print ("  to reproduce it, optimize %s with --passes %s --verify\n", cli_reproducer_path,
+                 rewrite->pass->name);
     else
-      cli_print ("  --reproducer FILE saves a small model that shows it\n");
+      cli_print ("  --reproducer FILE saves a small model that reproduces it\n");
     return;
   }
   if (verification->n_checked > 0)
@@ -203,8 +204,8 @@ cli_print_verification (const PlVerification *verification, const PlSession *ses
     print_error ("largest error in the outputs", whole->max_error, whole->tolerance);
   if (unchecked != NULL) {
     const PlRewrite *rewrite = pl_session_rewrite (session, unchecked->index);
-    cli_print ("  first unchecked: rewrite %u, %s at %s. %s\n", rewrite->index, rewrite->pass->name, rewrite->root_name,
-               unchecked->message);
+    cli_print ("  the first that could not be checked is rewrite %u, %s at %s. %s\n", rewrite->index,
+               rewrite->pass->name, rewrite->root_name, unchecked->message);
   }
 }
 

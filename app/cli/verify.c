@@ -9,8 +9,8 @@ static int top = NOT_SET;
 
 static const GOptionEntry entries[] = {
   { "layers", 0, 0, G_OPTION_ARG_NONE, &by_layer, "Also rank the layers by how much accuracy B loses in each" },
-  { "top", 0, 0, G_OPTION_ARG_INT, &top, "List the N worst layers, or with 0 all in order (10); implies --layers",
-    "N" },
+  { "top", 0, 0, G_OPTION_ARG_INT, &top,
+    "List the N worst layers (default: 10), or with 0 all in order; implies --layers", "N" },
   { NULL },
 };
 
@@ -29,8 +29,7 @@ run (const Call *call, GError **error)
 
   if (comparison == NULL)
     return STATUS_BAD_INPUT;
-  if (!call->json)
-    cli_print_comparison (comparison);
+  cli_print_comparison (comparison);
 
   /* The verdict stands even if the layers cannot be compared. */
   g_autoptr (GError) problem = NULL;
@@ -43,9 +42,9 @@ run (const Call *call, GError **error)
     if (by_layer)
       cli_add_layers_json (json, layers);
     cli_print_json (json);
-  } else if (layers != NULL) {
-    cli_print_layers (layers, top != NOT_SET ? top : USUAL_ROWS);
   }
+  if (layers != NULL)
+    cli_print_layers (layers, top != NOT_SET ? top : USUAL_ROWS);
   return problem != NULL && comparison->status == PL_SAME ? STATUS_UNDECIDED
                                                           : cli_agreement_status (comparison->status);
 }
@@ -53,11 +52,12 @@ run (const Call *call, GError **error)
 const Command command_verify = {
   .name = "verify",
   .arguments = "A B",
-  .summary = "Tell whether two models compute the same, and where they first part",
-  .examples = "  passlens verify model.onnx slim.onnx                      # on seeded inputs of several sizes\n"
-              "  passlens verify model.onnx slim.onnx --input audio=a.npy  # on your own\n"
-              "  passlens verify model.onnx half.onnx --tolerance 0.01     # where precision was given up\n"
-              "  passlens verify model.onnx int8.onnx --layers             # which layer loses the accuracy\n",
+  .summary = "Compare the outputs of two models, and find the first node at which they differ",
+  .examples =
+      "  passlens verify model.onnx slim.onnx                      # on random inputs of several sizes\n"
+      "  passlens verify model.onnx slim.onnx --input audio=a.npy  # on your own input\n"
+      "  passlens verify model.onnx half.onnx --tolerance 0.01     # allow for a loss of precision\n"
+      "  passlens verify model.onnx int8.onnx --layers             # find the layer that loses the most accuracy\n",
   .min_files = 2,
   .max_files = 2,
   .default_passes = "none",

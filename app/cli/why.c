@@ -78,12 +78,12 @@ print_history (const PlSession *session, const PlNode *node)
 
   if (history->rewrites->len == 0)
     return;
-  cli_print ("\nHistory:\n");
+  cli_print ("\nThe rewrites that made or changed this node:\n");
   for (guint i = 0; i < history->rewrites->len; i++) {
     const PlRewrite *rewrite = history->rewrites->pdata[i];
     cli_print ("  %5u  %s: %s\n", rewrite->index, rewrite->pass->name, rewrite->message);
   }
-  cli_print ("It stands for:\n");
+  cli_print ("It replaces these nodes of the original model:\n");
   for (guint i = 0; i < MIN (history->origins->len, MOST_ORIGINS); i++)
     cli_print ("  %s\n", ((const PlNode *) history->origins->pdata[i])->name);
   if (history->origins->len > MOST_ORIGINS)
@@ -108,7 +108,7 @@ print_node (const PlSession *session, const PlNode *node, const GPtrArray *verdi
     }
   }
   if (names->len > 0)
-    cli_print ("  No candidate for %s.\n", names->str);
+    cli_print ("  These passes look for something else: %s.\n", names->str);
   print_history (session, node);
 }
 
@@ -116,7 +116,7 @@ static void
 print_firing (const PlSession *session, const GPtrArray *verdicts)
 {
   const GPtrArray *passes = pl_session_passes (session);
-  const char *heading = "Would fire now:\n";
+  const char *heading = "These passes have not run yet, and would fire:\n";
 
   for (guint p = 0; p < passes->len; p++) {
     const char *name = ((const PlPass *) passes->pdata[p])->name;
@@ -130,7 +130,7 @@ print_firing (const PlSession *session, const GPtrArray *verdicts)
     heading = count > 0 ? "" : heading;
   }
   if (*heading == '\0')
-    cli_print ("With --passes default, this shows what stays after all passes have run.\n\n");
+    cli_print ("Add --passes default to run them first, and to see what is left after them.\n\n");
 }
 
 static void
@@ -139,7 +139,7 @@ print_near_misses (const GPtrArray *verdicts)
   g_autoptr (GPtrArray) groups = pl_verdicts_group (verdicts);
 
   if (groups->len == 0)
-    cli_print ("No near misses.\n");
+    cli_print ("No near misses: there is no node that a pass almost matches.\n");
   for (guint i = 0; i < groups->len; i++) {
     const PlNearMissGroup *group = groups->pdata[i];
     const PlVerdict *example = group->example;
@@ -173,7 +173,8 @@ run (const Call *call, GError **error)
     for (guint i = 0; i < verdicts->len; i++)
       cJSON_AddItemToArray (json, json_of_verdict (verdicts->pdata[i]));
     cli_print_json (json);
-  } else if (node != NULL) {
+  }
+  if (node != NULL) {
     print_node (session, node, verdicts);
   } else {
     print_firing (session, verdicts);
@@ -185,16 +186,17 @@ run (const Call *call, GError **error)
 const Command command_why = {
   .name = "why",
   .arguments = "FILE [--node NAME] [--pass NAME]",
-  .summary = "Say why a pass does or does not fire, and what would make it",
-  .examples = "  passlens why model.onnx --passes default                  # the near misses that the pipeline leaves\n"
-              "  passlens why model.onnx --node /fc/Add                    # each pass's verdict on one node\n"
-              "  passlens why model.onnx --node /fc/Add --pass fuse-gemm   # one verdict, as a checklist\n"
-              "  passlens why model.onnx --passes default --node /bn/Mul   # where a node went\n",
+  .summary = "Explain why a pass does or does not fire, and what would make it fire",
+  .examples = "  passlens why model.onnx --passes default                  # where the default passes almost fired\n"
+              "  passlens why model.onnx --node /fc/Add                    # what each pass makes of one node\n"
+              "  passlens why model.onnx --node /fc/Add --pass fuse-gemm   # one pass's conditions, as a checklist\n"
+              "  passlens why model.onnx --passes default --node /bn/Mul   # which rewrite removed a node\n",
   .min_files = 1,
   .max_files = 1,
   .default_passes = "none",
   .entries = { (const GOptionEntry[]){
-      { "node", 0, 0, G_OPTION_ARG_FILENAME, &node_name, "Ask about this node, or the producer of this value", "NAME" },
+      { "node", 0, 0, G_OPTION_ARG_FILENAME, &node_name,
+        "Ask about this node, or about the node that computes this value", "NAME" },
       { "pass", 0, 0, G_OPTION_ARG_FILENAME, &pass_name, "Ask about this pass", "NAME" },
       { NULL } } },
   .run = run,

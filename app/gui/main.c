@@ -42,7 +42,7 @@ main (int argc, char **argv)
   g_option_context_set_summary (
       context, "Open a model or a lesson in the workbench. Several models are the steps of one timeline.");
   g_option_context_set_description (context, "Examples:\n  passlens-gui model.onnx --dim batch=1\n  passlens-gui "
-                                             "model.onnx --rules mine.json\n  passlens-gui before.onnx after.onnx\n");
+                                             "model.onnx --rules my.rules\n  passlens-gui before.onnx after.onnx\n");
   g_option_context_set_main_group (context, pl_options_group (options));
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error))

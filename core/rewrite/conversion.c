@@ -107,6 +107,19 @@ pl_conversion_free (PlConversion *conversion)
 }
 
 void
+pl_converter_list_passes (GPtrArray *passes)
+{
+  g_ptr_array_add (passes, (gpointer) converter->convert);
+  g_ptr_array_add (passes, (gpointer) converter->spell_out);
+}
+
+gboolean
+pl_pass_is_conversion (const PlPass *pass)
+{
+  return pass == converter->convert || pass == converter->spell_out;
+}
+
+void
 pl_conversion_list_passes (const PlConversion *conversion, GPtrArray *passes)
 {
   if (conversion->opset != 0)

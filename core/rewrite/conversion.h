@@ -15,6 +15,9 @@ typedef struct {
 
 /* It must stay alive. */
 void pl_converter_register (const PlConverter *converter);
+/* Adds its passes, which are in no pipeline and which --passes cannot name. */
+void pl_converter_list_passes (GPtrArray *passes);
+gboolean pl_pass_is_conversion (const PlPass *pass);
 
 /* Whether --without excludes the node. */
 gboolean pl_match_excludes (const PlMatch *match, const PlNode *node);

@@ -1,5 +1,7 @@
 #include "core/rewrite/manual.h"
 
+#include "core/rewrite/conversion.h"
+
 #include <string.h>
 
 enum { WIDTH = 116 };
@@ -49,7 +51,8 @@ pl_pass_manual (const PlPass *pass)
 
   g_autofree char *about =
       g_strdup_printf ("%s%s%s, starts from %s, and is %s.", pass->description != NULL ? pass->description : "",
-                       pass->description != NULL ? " " : "", pipelines[pass->pipeline],
+                       pass->description != NULL ? " " : "",
+                       pl_pass_is_conversion (pass) ? "It is in no pipeline" : pipelines[pass->pipeline],
                        pass->ops != NULL ? pass->ops : "any node", pass->rounds ? "right within rounding" : "exact");
   append_wrapped (g_string_append_c (text, '\n'), "", "", about);
 

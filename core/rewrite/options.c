@@ -17,24 +17,26 @@ static const struct {
 } fields[] = {
   { "edit", LIST, G_STRUCT_OFFSET (PlOptions, edits), "TEXT",
     "Edit the model first, as in 'drop debug' or 'type x f32[batch,3]'" },
-  { "rules", LIST, G_STRUCT_OFFSET (PlOptions, rules), "FILE", "Load passes written as patterns" },
+  { "rules", LIST, G_STRUCT_OFFSET (PlOptions, rules), "FILE", "Load your own passes from a rule file" },
   { "plugin", LIST, G_STRUCT_OFFSET (PlOptions, plugins), "FILE", "Load passes and kernels from a shared library" },
   { "passes", LIST, G_STRUCT_OFFSET (PlOptions, passes), "A,B",
-    "Run these passes or pipelines (default, kernels, none), each until it no longer fires" },
-  { "skip", NAMES, G_STRUCT_OFFSET (PlOptions, skip), "A,B", "Leave out these passes" },
-  { "stop-after", COUNT, G_STRUCT_OFFSET (PlOptions, stop_after), "N", "Stop after N rewrites" },
-  { "then", LIST, G_STRUCT_OFFSET (PlOptions, then), "A,B", "Go on with these passes afterwards" },
-  { "keep", LIST, G_STRUCT_OFFSET (PlOptions, keep), "GLOB", "Leave these nodes alone" },
-  { "release", LIST, G_STRUCT_OFFSET (PlOptions, release), "GLOB", "Do not keep these nodes after all" },
+    "Run these passes or pipelines (default, kernels, none) in order" },
+  { "skip", NAMES, G_STRUCT_OFFSET (PlOptions, skip), "A,B", "Leave these passes out of --passes" },
+  { "stop-after", COUNT, G_STRUCT_OFFSET (PlOptions, stop_after), "N", "Stop --passes after N rewrites" },
+  { "then", LIST, G_STRUCT_OFFSET (PlOptions, then), "A,B", "Run these passes after --passes has finished or stopped" },
+  { "keep", LIST, G_STRUCT_OFFSET (PlOptions, keep), "GLOB",
+    "Let no pass fold, fuse or remove the nodes whose names match" },
+  { "release", LIST, G_STRUCT_OFFSET (PlOptions, release), "GLOB",
+    "Let passes change these nodes, even if --keep or the file protects them" },
   { "dim", NAMES, G_STRUCT_OFFSET (PlOptions, dims), "AXIS=N",
-    "Pin a symbolic axis, by its name or as INPUT:PLACE, in the result too" },
+    "Fix the size of a symbolic axis, as in batch=1, or x:0=1 for axis 0 of input x" },
   { "opset", COUNT, G_STRUCT_OFFSET (PlOptions, opset), "N", "Convert the model to this opset first, up or down" },
   { "without", NAMES, G_STRUCT_OFFSET (PlOptions, without), "OP,OP",
-    "Spell out these operators, and let no pass write them" },
+    "Replace these operators with simpler ones, and let no pass write them" },
   { "target", RUNTIME, G_STRUCT_OFFSET (PlOptions, target), "RUNTIME",
-    "Let passes write the operators of this runtime too: onnxruntime or none" },
+    "With onnxruntime, let passes write ONNX Runtime's own operators too" },
   { "fold-limit", BYTES, G_STRUCT_OFFSET (PlOptions, fold_limit), "BYTES",
-    "How much folding may add to the model, as 4096, 64K, 8M or 1G" },
+    "How much constant folding may grow the model, as in 4096, 64K, 8M or 1G" },
 };
 
 static gboolean
@@ -160,10 +162,11 @@ take_edits (const char *option, const char *path, gpointer options, GError **err
 GOptionGroup *
 pl_options_group (PlOptions *options)
 {
-  GOptionGroup *group = g_option_group_new (NULL, NULL, NULL, options, NULL);
-  GOptionEntry entries[G_N_ELEMENTS (fields) + 2] = { { "edits", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
-                                                        take_edits, "Make the edits of a file, one to a line",
-                                                        "FILE" } };
+  GOptionGroup *group = g_option_group_new ("graph", "Options that prepare the graph:", "", options, NULL);
+  GOptionEntry entries[G_N_ELEMENTS (fields) + 2] = {
+    { "edits", 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, take_edits,
+      "Edit the model first, with the edits in this file, one on each line", "FILE" }
+  };
 
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     entries[i + 1] = (GOptionEntry){ fields[i].name,        0,           G_OPTION_FLAG_FILENAME,

@@ -232,7 +232,7 @@ convert (PlMatch *match, const PlNode *node)
 
 static const PlPass convert_opset = {
   .name = "convert-opset",
-  .summary = "Writes a node as another opset spells it",
+  .summary = "Rewrites a node in the form that another opset requires",
   .rewrite = convert,
   .description = "It runs first, with --opset. Its first step gives the model the opset, and each later one converts a "
                  "node that would otherwise be invalid there or mean something else.",

@@ -76,7 +76,7 @@ spell_out (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_spell_out = {
   .name = "spell-out",
-  .summary = "Writes an operator with simpler ones",
+  .summary = "Replaces an operator with simpler ones that compute the same",
   .rewrite = spell_out,
   .description = "It runs first, for each node whose operator the new opset lacks or --without names. It also inlines "
                  "the local functions that hold such a node.",

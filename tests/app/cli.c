@@ -53,6 +53,7 @@ test_help (void)
     g_autoptr (GMatchInfo) found = NULL;
     g_assert_cmpint (run.status, ==, 0);
     assert_contains (run.out, "Examples:");
+    g_assert_cmpstr (test_cli ("help", commands[i], NULL).out, ==, run.out);
     assert_contains (test_cli ("--help", NULL).out, commands[i]);
     assert_contains (man_page, commands[i]);
     for (g_regex_match (option, run.out, 0, &found); g_match_info_matches (found); g_match_info_next (found, NULL)) {
@@ -250,6 +251,15 @@ test_version (void)
   assert_contains (contents (test_source ("data/desktop/org.passlens.Passlens.metainfo.xml")), release);
 }
 
+static void
+test_conversions_are_described (void)
+{
+  assert_contains (test_cli ("passes", NULL).out, "\n  convert-opset ");
+  assert_contains (test_cli ("passes", "spell-out", NULL).out, "--without");
+  assert_json (test_cli ("passes", "convert-opset", "--json", NULL).out, "0/pipeline", "\"conversion\"");
+  g_assert_null (strstr (test_cli ("passes", "--json", NULL).out, "\"convert-opset\""));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -266,5 +276,6 @@ main (int argc, char **argv)
   g_test_add_func ("/cli/run-writes-npy", test_run_writes_npy);
   g_test_add_func ("/cli/failures-are-json", test_failures_are_json);
   g_test_add_func ("/cli/version", test_version);
+  g_test_add_func ("/cli/conversions-are-described", test_conversions_are_described);
   return g_test_run ();
 }

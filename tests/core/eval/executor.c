@@ -152,7 +152,7 @@ test_command (void)
   assert_contains (done.err, "no tensor is given for the input z");
   assert_contains (test_cli ("run", path, "--input", "xx=x.npy", NULL).err, "did you mean x");
   assert_contains (test_cli ("run", path, "--input", x, "--input", x, NULL).err, "given twice");
-  assert_contains (test_cli ("run", path, NULL).err, "seeded, with n=7");
+  assert_contains (test_cli ("run", path, NULL).err, "random, with n=7");
 }
 
 int

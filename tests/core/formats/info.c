@@ -23,7 +23,7 @@ test_text (void)
   assert_contains (run.out, "20 in 80 bytes");
   assert_contains (run.out, "20*batch");
   assert_contains (run.out, "f32[batch,4]");
-  assert_contains (strstr (run.out, "Cannot run"), "Odd");
+  assert_contains (strstr (run.out, "cannot run"), "Odd");
 }
 
 static void

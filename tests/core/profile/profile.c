@@ -187,7 +187,7 @@ test_command (void)
   TestRun run = test_cli ("profile", half, "--top", "3", NULL);
 
   g_assert_cmpint (run.status, ==, 0);
-  assert_contains (run.out, "Times are of Passlens's own kernels");
+  assert_contains (run.out, "times are those of Passlens's own kernels");
   assert_contains (run.out, "node      /model/layers.3/mlp/down_proj/MatMul (MatMul)");
 
   g_autoptr (cJSON) json = cJSON_Parse (
