@@ -2,9 +2,13 @@
 #include "core/rewrite/edit-private.h"
 
 #include "core/formats/file.h"
+#include "core/formats/source-private.h"
 #include "core/rewrite/options.h"
 
 #include <string.h>
+
+/* Each edit checks the whole model again. */
+enum { MOST_EDITS = 10000 };
 
 char *
 pl_edit_compose (const char *verb, const char *name, const char *rest)
@@ -46,12 +50,13 @@ anchor (const char *edit, const char *folder)
 gboolean
 pl_edits_read (const char *path, GStrv *edits, GError **error)
 {
-  g_autofree char *bytes = NULL, *whole = g_canonicalize_filename (path, NULL), *folder = g_path_get_dirname (whole);
-  gsize size;
+  g_autofree char *whole = g_canonicalize_filename (path, NULL), *folder = g_path_get_dirname (whole);
+  g_autoptr (GBytes) bytes = pl_source_read (path, NULL, error);
+  PlSlice slice = bytes != NULL ? pl_slice_of_bytes (bytes) : (PlSlice){ 0 };
+  g_autofree char *text =
+      bytes != NULL ? pl_notation_decode (slice.len > 0 ? (const char *) slice.data : "", slice.len, error) : NULL;
+  guint count = 0;
 
-  if (!g_file_get_contents (path, &bytes, &size, error))
-    return FALSE;
-  g_autofree char *text = pl_notation_decode (bytes, size, error);
   if (text == NULL) {
     g_prefix_error (error, "%s: ", path);
     return FALSE;
@@ -60,8 +65,11 @@ pl_edits_read (const char *path, GStrv *edits, GError **error)
   g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
   for (char **line = lines; *line != NULL; line++) {
     g_autofree char *edit = anchor (g_strstrip (*line), folder);
-    if (edit[0] != '\0' && edit[0] != '#')
-      pl_options_append (edits, edit);
+    if (edit[0] == '\0' || edit[0] == '#')
+      continue;
+    if (++count > MOST_EDITS)
+      return pl_fail (error, PL_ERROR_INVALID, "%s: the file passes the limit of %d edits", path, MOST_EDITS);
+    pl_options_append (edits, edit);
   }
   return TRUE;
 }

@@ -50,6 +50,9 @@ pl_passes_find (const GPtrArray *passes, const char *name, GError **error)
       return pass;
     g_ptr_array_add (names, (gpointer) pass->name);
   }
+  if (error == NULL)
+    return NULL;
+
   g_autofree char *suggestion = pl_text_suggest (name, names);
   pl_fail (error, PL_ERROR_INVALID, "there is no pass named %s%s", name,
            *suggestion != '\0' ? suggestion : "; `passlens passes` lists them");

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { VERSION = 2, MOST_OUTPUTS = 16 };
+enum { VERSION = 2, MOST_OUTPUTS = 16, MOST_HEADINGS = 1000 };
 
 #define HEADINGS "rule block pattern"
 
@@ -339,6 +339,8 @@ pl_rules_read_notation (PlRules *rules, const char *text, GError **error)
                          "the file has version %s, and this Passlens reads version %d of the notation", version,
                          VERSION);
     } else if (pl_parser_expect (&parser, word != NULL, "`rule NAME` or `pattern name(…)`") && word != NULL) {
+      pl_parser_require (&parser, rules->rules->len + sub_patterns->len < MOST_HEADINGS,
+                         "the file passes the limit of %d rules and patterns", MOST_HEADINGS);
       if (*word == 'p')
         parse_sub_pattern_heading (&parser, start);
       else

@@ -3,6 +3,7 @@
 
 #include "core/formats/json-private.h"
 #include "core/formats/json.h"
+#include "core/formats/notation.h"
 #include "core/formats/source-private.h"
 #include "core/graph/text.h"
 
@@ -201,12 +202,10 @@ read_source (GBytes *source, GError **error)
   /* JSON with something before it is better explained by its own reader. */
   gboolean is_json = text[strspn (text, " \t\r\n")] == '{' || strstr (text, "\"format\":") != NULL;
 
-  if (!is_json && !g_utf8_validate_len (copy, slice.len, NULL)) {
-    pl_fail (error, PL_ERROR_INVALID, "this is binary, or text in another encoding; rules must be saved as UTF-8");
-    return NULL;
+  if (!is_json) {
+    g_autofree char *plain = pl_notation_decode (slice.len > 0 ? slice.data : (gconstpointer) "", slice.len, error);
+    return plain != NULL ? pl_rules_parse (plain, error) : NULL;
   }
-  if (!is_json)
-    return pl_rules_parse (strchr (text, '\n') == NULL ? g_strdelimit (text, "\r", '\n') : text, error);
 
   g_autoptr (cJSON) root = pl_json_parse (slice, error);
   g_autoptr (PlRules) rules = pl_rules_new ();

@@ -238,6 +238,13 @@ test_file_of_edits (void)
   g_assert_cmpint (run.status, ==, 0);
   assert_contains (run.out, "hold on the edited model");
   g_assert_cmpint (test_cli ("info", model, "--edits", test_scratch ("none.txt"), NULL).status, ==, 2);
+
+  g_autoptr (GString) many = g_string_new (NULL);
+  for (int i = 0; i <= 10000; i++)
+    g_string_append (many, "output a\n");
+  assert_contains (test_cli ("info", model, "--edits", test_file ("many.txt", many->str), NULL).err,
+                   "limit of 10000 edits");
+  assert_contains (test_cli ("info", model, "--edits", test_scratch (""), NULL).err, "a folder, not a file");
 }
 
 /* Random edits on a sample either stand and leave it valid, or are refused and leave it alone. */

@@ -169,6 +169,13 @@ test_limits (void)
   assert_contains (too_many->message, "limit of 4096 terms");
   g_assert_null (pl_rules_parse (deep, &too_deep));
   assert_contains (too_deep->message, "nest more than 64 deep");
+
+  g_autoptr (GString) many = g_string_new (NULL);
+  g_autoptr (GError) too_long = NULL;
+  for (int i = 0; i <= 1000; i++)
+    g_string_append_printf (many, "rule r%d\n Neg(Neg(a)) => a\n", i);
+  g_assert_null (pl_rules_parse (many->str, &too_long));
+  assert_contains (too_long->message, "limit of 1000 rules");
 }
 
 /* As Windows saves it, with tabs, comments and a long statement over several lines. */
