@@ -8,14 +8,13 @@
 #include <math.h>
 
 #define LEGEND_MARGIN 20
-/* In the surface's units: the least height of a frame that is drawn, and of one that is named from afar. */
+/* In the surface's units: the least height of a frame that is drawn. */
 #define SMALLEST_FRAME 8
-#define SIGNPOST_HEIGHT 16
 
 PlPainter
 pl_painter (const PlScene *scene, const PlPaint *paint)
 {
-  PlPainter painter = { scene, *paint, .with_signposts = !paint->minimap, .palette = pl_palette (paint->dark) };
+  PlPainter painter = { scene, *paint, .is_on_screen = TRUE, .palette = pl_palette (paint->dark) };
 
   if (paint->viewport.width <= 0 || paint->viewport.height <= 0)
     painter.paint.viewport = (PlRect){ 0, 0, scene->width, scene->height };
@@ -33,7 +32,7 @@ pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with
                                                      .marks = paint->marks, .n_marks = paint->n_marks,
                                                      .selected_edge = paint->selected_edge, .tint = paint->tint });
 
-  painter.with_signposts = FALSE;
+  painter.is_on_screen = FALSE;
   painter.with_legend = with_legend && (scene->is_diff || paint->tint != NULL);
   if (painter.with_legend) {
     /* The same size for every side, so that their pictures line up. */
@@ -45,8 +44,8 @@ pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with
   return painter;
 }
 
-static PlRect
-place_frame (const PlPainter *painter, const PlScopeFrame *frame)
+PlRect
+pl_painter_place_frame (const PlPainter *painter, const PlScopeFrame *frame)
 {
   const PlBox *first = &painter->scene->boxes[frame->first_box], *last = &painter->scene->boxes[frame->last_box];
   double opacity;
@@ -55,6 +54,12 @@ place_frame (const PlPainter *painter, const PlScopeFrame *frame)
 
   return (PlRect){ frame->rect.x + top.x - first->rect.x, frame->rect.y + rise, frame->rect.width,
                    MAX (frame->rect.height + bottom.y - last->rect.y - rise, PL_FRAME_HEAD) };
+}
+
+PlColour
+pl_painter_frame_colour (const PlPainter *painter, const PlScopeFrame *frame)
+{
+  return pl_colour_mix (painter->palette->background, painter->palette->frame, 4 + 3 * MIN (frame->depth, 3));
 }
 
 static void
@@ -67,45 +72,14 @@ paint_frames (const PlPainter *painter)
 
   for (const PlScopeFrame *frame = painter->scene->frames; frame < painter->scene->frames + painter->scene->n_frames;
        frame++) {
-    PlRect rect = place_frame (painter, frame);
+    PlRect rect = pl_painter_place_frame (painter, frame);
     if (!pl_rect_meets (&rect, &view) || rect.height * zoom < SMALLEST_FRAME)
       continue;
     /* Cairo's coordinates have a limited range, and a frame can be very long. */
     double top = MAX (rect.y, view.y), bottom = MIN (rect.y + rect.height, view.y + view.height);
-    PlInk ink = { pl_colour_mix (palette->background, palette->frame, 4 + 3 * MIN (frame->depth, 3)),
-                  pl_colour_mix (palette->background, palette->frame, 36), MAX (1, 0.6 / zoom) };
+    PlInk ink = { pl_painter_frame_colour (painter, frame), pl_colour_mix (palette->background, palette->frame, 36),
+                  MAX (1, 0.6 / zoom) };
     pen->rect (pen, (PlRect){ rect.x, top, rect.width, bottom - top }, zoom >= PL_ZOOM_FOR_TITLES ? 8 : 0, ink);
-    if (zoom >= PL_ZOOM_FOR_DETAILS)
-      pen->text (pen, &(PlLettering){ frame->title,
-                                      { rect.x + 9, rect.y + 15 },
-                                      PL_FRAME_TITLE_SIZE,
-                                      palette->scope,
-                                      .bold = TRUE,
-                                      .room = pl_text_width (frame->title, PL_FRAME_TITLE_SIZE, TRUE) + 4 });
-  }
-}
-
-/* From afar, frames are named beside the graph, at a size that can be read. Outer ones have first claim. */
-static void
-paint_signposts (const PlPainter *painter)
-{
-  const PlScene *scene = painter->scene;
-  double pixel = 1 / painter->paint.zoom, free_from = -HUGE_VAL, left = 0;
-  PlRect view = pl_rect_grow (painter->paint.viewport, SIGNPOST_HEIGHT * pixel);
-
-  for (const PlScopeFrame *frame = scene->frames; frame < scene->frames + scene->n_frames; frame++) {
-    if (frame->depth == 0)
-      left = frame->rect.x;
-    if (frame->rect.y < free_from || (frame->depth > 0 && frame->rect.height < 1.5 * SIGNPOST_HEIGHT * pixel))
-      continue;
-    free_from = frame->rect.y + SIGNPOST_HEIGHT * pixel;
-    if (frame->rect.y >= view.y && frame->rect.y <= view.y + view.height)
-      painter->pen->text (painter->pen, &(PlLettering){ frame->title,
-                                                        { left - 6 * pixel, frame->rect.y + 10 * pixel },
-                                                        PL_FRAME_TITLE_SIZE * pixel,
-                                                        painter->palette->scope,
-                                                        PL_ALIGN_RIGHT,
-                                                        frame->depth == 0 });
   }
 }
 
@@ -178,12 +152,12 @@ draw (PlPen *pen, gconstpointer data)
   paint_boxes (&painter);
   if (paint->zoom >= PL_ZOOM_FOR_DETAILS)
     pl_painter_output_names (&painter);
-  if (paint->zoom < PL_ZOOM_FOR_DETAILS && painter.with_signposts)
-    paint_signposts (&painter);
   for (const PlMark *mark = paint->marks; mark < paint->marks + paint->n_marks; mark++)
     if (mark->box != NULL && pl_state_is_on_side (mark->box->state, paint->side)
         && pl_rect_meets (&mark->box->rect, &near))
       pl_painter_mark (&painter, mark);
+  if (!paint->minimap)
+    pl_painter_titles (&painter);
   if (painter.with_legend)
     pl_painter_legend (&painter, (PlPoint){ paint->viewport.x + LEGEND_MARGIN, paint->viewport.y + LEGEND_MARGIN - 4 });
 }

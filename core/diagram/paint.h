@@ -45,6 +45,10 @@ typedef struct {
  * that does, and fails only if that is missing. */
 gboolean pl_scene_paint (const PlScene *scene, const PlPaint *paint, gpointer cairo, GError **error);
 
+/* The frame whose title pl_scene_paint () puts at this point of the scene, over whatever else is there; or NULL. Titles
+ * keep within the viewport. */
+const PlScopeFrame *pl_scene_title_at (const PlScene *scene, const PlPaint *paint, PlPoint point);
+
 /* As 0xRRGGBB, for widgets that stand beside a picture. */
 guint32 pl_paint_background (gboolean dark);
 guint32 pl_paint_state_colour (PlState state, gboolean dark);

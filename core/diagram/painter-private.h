@@ -35,7 +35,7 @@ typedef struct {
   const PlScene *scene;
   PlPaint paint; /* with its viewport and zoom filled in */
   gboolean with_legend;
-  gboolean with_signposts; /* they stand outside the scene */
+  gboolean is_on_screen; /* the frames' titles keep in view, and may stand outside the scene */
   const PlPalette *palette;
   PlPen *pen;
 } PlPainter;
@@ -49,6 +49,9 @@ PlDrawing pl_painter_drawing (const PlPainter *painter);
 
 /* Where a box is at this moment of the animation, and how opaque. */
 PlRect pl_painter_place (const PlPainter *painter, const PlBox *box, double *opacity);
+PlRect pl_painter_place_frame (const PlPainter *painter, const PlScopeFrame *frame);
+PlColour pl_painter_frame_colour (const PlPainter *painter, const PlScopeFrame *frame);
+void pl_painter_titles (const PlPainter *painter);
 void pl_painter_box (const PlPainter *painter, const PlBox *box);
 void pl_painter_mark (const PlPainter *painter, const PlMark *mark);
 /* The colour that stands for a box when it is too small for more. */

@@ -1,7 +1,7 @@
 /* The tree of name scopes. */
 #pragma once
 
-#include <glib.h>
+#include "core/diagram/level.h"
 
 typedef struct PlScope PlScope;
 
@@ -32,5 +32,3 @@ GHashTable *pl_scopes_new (void);
 PlScope *pl_scopes_get (GHashTable *scopes, const char *path);
 /* The innermost scope that holds both. */
 PlScope *pl_scope_common (PlScope *a, PlScope *b);
-/* Whether `path` is `outer` or lies within it. */
-gboolean pl_scope_path_within (const char *path, const char *outer);

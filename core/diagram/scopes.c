@@ -58,13 +58,6 @@ pl_scope_common (PlScope *a, PlScope *b)
   return a;
 }
 
-gboolean
-pl_scope_path_within (const char *path, const char *outer)
-{
-  gsize length = strlen (outer);
-  return length == 0 || (strncmp (path, outer, length) == 0 && (path[length] == '\0' || path[length] == '/'));
-}
-
 static gint
 compare_paths (gconstpointer a, gconstpointer b)
 {

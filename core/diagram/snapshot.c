@@ -1,4 +1,5 @@
 #include "core/diagram/snapshot-private.h"
+#include "core/graph/text.h"
 #include "core/graph/walk.h"
 
 #include <string.h>
@@ -93,7 +94,7 @@ is_light (const PlValue *value)
 
 /* The exporter's own record, else the name up to its last slash, without empty levels. */
 static const char *
-find_scope (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
+find_scope (const PlNode *node, GString *scratch)
 {
   const char *path = node->scope != NULL ? node->scope : node->name;
   const char *end = node->scope != NULL ? strchr (path, '\0') : strrchr (path, '/');
@@ -108,7 +109,14 @@ find_scope (PlSnapshot *snapshot, const PlNode *node, GString *scratch)
     }
     path += length;
   }
-  return pl_snapshot_text (snapshot, scratch->str);
+  return scratch->str;
+}
+
+char *
+pl_node_scope (const PlNode *node)
+{
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  return pl_text_display (find_scope (node, scratch));
 }
 
 static void
@@ -190,7 +198,7 @@ describe (Taker *taker, const PlGraph *graph, const PlNode *node)
   entry->kind = outside ? PL_BOX_STUB : kinds[node->kind];
   entry->name = pl_snapshot_text (snapshot, node->name);
   entry->op = pl_snapshot_text (snapshot, node->op);
-  entry->scope = entry->kind == PL_BOX_OPERATOR ? find_scope (snapshot, node, scratch) : "";
+  entry->scope = entry->kind == PL_BOX_OPERATOR ? pl_snapshot_text (snapshot, find_scope (node, scratch)) : "";
   entry->inlined = node->kind == PL_NODE_CONST && can_inline (node, graph);
   entry->light = is_light (value);
   entry->integral = is_integral (value);

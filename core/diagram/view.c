@@ -96,16 +96,53 @@ pl_view_fold_large (PlView *view, const PlSnapshot *snapshot)
   }
 }
 
+static void
+fold_parts (PlView *view, const PlSnapshot *snapshot, const char *scope)
+{
+  g_autoptr (PlLevel) level = pl_level_new (snapshot, scope);
+
+  for (gsize length = strlen (scope); level->scope[length] != '\0';) {
+    g_autofree char *skipped = g_strndup (level->scope, length = pl_scope_path_next (level->scope, length));
+    pl_view_set_folded (view, skipped, FALSE);
+  }
+  for (guint i = 0; i < level->parts->len; i++) {
+    const PlLevelPart *part = &g_array_index (level->parts, PlLevelPart, i);
+    gboolean is_nearly_all = part->n_operators > level->n_operators - level->n_operators / 10;
+    if (part->scope == NULL)
+      continue;
+    pl_view_set_folded (view, part->scope, part->n_operators >= FEWEST_FOLDED && !is_nearly_all);
+    if (is_nearly_all)
+      fold_parts (view, snapshot, part->scope);
+  }
+}
+
+static gboolean
+open_path (PlView *view, const PlSnapshot *snapshot, const char *path)
+{
+  gboolean was_folded = FALSE;
+
+  for (gsize length = 0; path[length] != '\0';) {
+    g_autofree char *scope = g_strndup (path, length = pl_scope_path_next (path, length));
+    if (g_hash_table_remove (view->folded, scope)) {
+      was_folded = TRUE;
+      fold_parts (view, snapshot, scope);
+    }
+  }
+  return was_folded;
+}
+
+gboolean
+pl_view_open (PlView *view, const PlSnapshot *snapshot, const char *scope)
+{
+  g_autoptr (PlLevel) level = pl_level_new (snapshot, scope);
+  return open_path (view, snapshot, level->scope);
+}
+
 gboolean
 pl_view_reveal (PlView *view, const PlSnapshot *snapshot, guint node_id)
 {
-  g_autofree char *path = g_strdup (pl_snapshot_scope_of (snapshot, node_id));
-  g_autofree char *loose = path != NULL ? pl_scope_loose_path (path) : NULL;
-  gboolean hidden = loose != NULL && g_hash_table_remove (view->folded, loose);
+  const char *scope = pl_snapshot_scope_of (snapshot, node_id);
+  g_autofree char *loose = scope != NULL ? pl_scope_loose_path (scope) : NULL;
 
-  for (char *end = path != NULL ? strchr (path, '\0') : NULL; end != NULL; end = strrchr (path, '/')) {
-    *end = '\0';
-    hidden |= g_hash_table_remove (view->folded, path);
-  }
-  return hidden;
+  return loose != NULL && open_path (view, snapshot, loose);
 }

@@ -30,5 +30,8 @@ void pl_view_set_folded (PlView *view, const char *scope, gboolean folded);
 /* Folds as a model should first appear: nothing if it is small, else its repeated blocks. Call it once, on the loaded
  * model, and keep the view from step to step. */
 void pl_view_fold_large (PlView *view, const PlSnapshot *snapshot);
-/* Unfolds the scopes that hide a node. Whether any did. */
+/* Unfolds a scope and those around it, each by one level: the scopes that come into view are folded, unless they are
+ * small or hold nearly all of it. Whether anything was folded. */
+gboolean pl_view_open (PlView *view, const PlSnapshot *snapshot, const char *scope);
+/* Likewise for the scopes that hide a node. */
 gboolean pl_view_reveal (PlView *view, const PlSnapshot *snapshot, guint node_id);

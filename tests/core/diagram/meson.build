@@ -2,6 +2,7 @@ scenes = declare_dependency(link_with: static_library('scenes', 'scenes.c', depe
 
 tests += {
   'diagram-layout': {'sources': files('layout.c'), 'dependencies': scenes},
+  'diagram-levels': {'sources': files('levels.c'), 'dependencies': scenes},
   'diagram-view': {'sources': files('view.c'), 'dependencies': scenes},
   'diagram-edges': {'sources': files('edges.c'), 'dependencies': scenes},
   'diagram-paint': {'sources': files('paint.c'), 'dependencies': [scenes, pangocairo]},
