@@ -12,7 +12,7 @@ pl_match_fire (PlMatch *match, const char *sentence, ...)
     va_list args;
     va_start (args, sentence);
     g_free (match->message);
-    match->message = pl_sentence_valist (sentence, args);
+    match->message = pl_sentence_valist (match, sentence, args);
     va_end (args);
   }
   if (!match->fired) {

@@ -11,7 +11,8 @@ typedef struct {
   /* Ends the open transaction of each rewrite, one way or another. FALSE stops the driver. */
   gboolean (*settle) (PlMatch *match, guint run, gpointer data, GError **error);
   gpointer data;
-  guint n_runs; /* of a pass that changed something */
+  GHashTable *tried; /* may be NULL: a set that gets each pass that has its turn */
+  guint n_runs;      /* of a pass that changed something */
 } PlDriver;
 
 /* Runs each group of the stage's passes until none fires, or until its own limit or `*budget` rewrites are reached. A

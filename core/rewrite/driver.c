@@ -128,6 +128,8 @@ run_lane (Group *group, Lane *lane, GError **error)
   gboolean ok = TRUE;
   const PlNode *node;
 
+  if (driver->tried != NULL && *group->budget != 0)
+    g_hash_table_add (driver->tried, (gpointer) lane->pass);
   while (ok && *group->budget != 0 && (node = pl_queue_pop (&lane->queue, group->model->nodes)) != NULL) {
     if (group->n_tries++ % TRIES_PER_REPORT == 0 && !pl_progress_step (driver->progress, lane->pass->name, -1, error)) {
       ok = FALSE;

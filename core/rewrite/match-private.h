@@ -10,6 +10,7 @@ typedef struct {
   PlRewriter *rewriter;
   gint64 loaded_bytes; /* of constants */
   gint64 fold_limit;
+  gboolean hides_values; /* see hidden-values.h */
 } PlPassContext;
 
 /* One lasts for a run of a pass. It starts with its first three members set, and the rest zero. */
@@ -62,7 +63,8 @@ void pl_verdict_blame (PlVerdict *verdict, const PlNode *node);
 
 /* With the formats of match.h. Free it. */
 char *pl_sentence (const char *format, ...);
-char *pl_sentence_valist (const char *format, va_list args);
+/* `match` may be NULL, or says which numbers to hide. */
+char *pl_sentence_valist (const PlMatch *match, const char *format, va_list args);
 
 /* Where an uncertainty starts. */
 typedef struct {

@@ -108,7 +108,8 @@ pl_require (PlMatch *match, gboolean holds, const char *code, const PlNode *blam
   va_list args;
   va_start (args, found);
   PlCheck check = { g_strdup (need),
-                    holds && found[0] == '!' ? g_strdup ("") : pl_sentence_valist (found + (found[0] == '!'), args),
+                    holds && found[0] == '!' ? g_strdup ("")
+                                             : pl_sentence_valist (match, found + (found[0] == '!'), args),
                     holds };
   va_end (args);
   gboolean is_known = holds && is_repeated (verdict->checks, &check);

@@ -17,6 +17,7 @@ library_sources += files(
   'finish.c',
   'groups.c',
   'header.c',
+  'hidden-values.c',
   'history.c',
   'journal.c',
   'manual.c',

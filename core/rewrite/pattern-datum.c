@@ -1,6 +1,8 @@
 /* Data of rules, to and from attributes, constants and text. */
 #include "core/rewrite/pattern-private.h"
 
+#include "core/rewrite/hidden-values-private.h"
+
 #include "core/rewrite/match-private.h"
 
 #include <string.h>
@@ -141,7 +143,7 @@ pl_datum_convert (PlMatch *match, PlDatum *datum, char kind)
                                                        : "";
   if (strchr (fits, kind) != NULL)
     return TRUE;
-  g_autofree char *text = pl_datum_to_string (datum);
+  g_autofree char *text = pl_match_quote (match, datum);
   return pl_require (match, FALSE, "wrong-value", datum->kind == PL_DATUM_VALUE ? datum->value->producer : NULL,
                      needs[strchr (kinds, kind) - kinds], "what the rule computes with is %s", text);
 }

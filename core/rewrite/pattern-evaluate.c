@@ -1,6 +1,7 @@
 /* Evaluates a rule's expressions, and tests its conditions. */
 #include "core/rewrite/pattern-private.h"
 
+#include "core/rewrite/hidden-values-private.h"
 #include "core/rewrite/match-private.h"
 
 static gboolean
@@ -138,10 +139,12 @@ describe_names (const PlBindings *bindings, const PlTerm *term, GPtrArray *claus
   const PlDatum *datum = &bindings->data[term->slot];
   const char *name = pl_pattern_variable (bindings->pattern, term->slot)->name;
   const PlTensor *tensor = datum->kind == PL_DATUM_VALUE ? pl_value_content (datum->value) : NULL;
-  g_autofree char *text = pl_datum_to_string (datum);
-  char *clause = tensor != NULL && tensor->count == 1 ? pl_sentence ("%s is %C", text, tensor)
-                 : datum->kind == PL_DATUM_VALUE      ? pl_sentence ("%s is %T", text, &datum->value->facts.type)
-                                                      : pl_sentence ("%s is %s", name != NULL ? name : "it", text);
+  g_autofree char *text = pl_match_quote (bindings->match, datum);
+  gboolean is_quoted = tensor != NULL && tensor->count == 1
+                       && !pl_match_hides (bindings->match, &(PlDatum){ PL_DATUM_TENSOR, .tensor = tensor });
+  char *clause = is_quoted                       ? pl_sentence ("%s is %C", text, tensor)
+                 : datum->kind == PL_DATUM_VALUE ? pl_sentence ("%s is %T", text, &datum->value->facts.type)
+                                                 : pl_sentence ("%s is %s", name != NULL ? name : "it", text);
   if (g_ptr_array_find_with_equal_func (clauses, clause, g_str_equal, NULL))
     g_free (clause);
   else

@@ -3,6 +3,7 @@
 #include "core/rewrite/pattern-private.h"
 
 #include "core/graph/floats.h"
+#include "core/rewrite/hidden-values-private.h"
 #include "core/rewrite/match-private.h"
 
 #include <math.h>
@@ -228,7 +229,8 @@ describe (PlBindings *bindings, const PlTerm *term, GString *text)
       describe (bindings, term->operands[i], g_string_append (text, i == 0 ? "" : is_list ? ", " : " or "));
     g_string_append (text, is_list ? "]" : "");
   } else if (pl_term_evaluate (bindings, term, &datum) && datum.kind != PL_DATUM_NONE) {
-    g_autofree char *content = pl_datum_to_string (&datum);
+    g_autofree char *content =
+        pl_match_quote (pl_term_is_closed (bindings->pattern, term) ? NULL : bindings->match, &datum);
     g_string_append (text, content);
   } else {
     g_string_append (text, term->kind == PL_TERM_CALL && term->form == PL_FORM_LAST ? "the last axes"
@@ -306,7 +308,8 @@ pl_match_argument (PlBindings *bindings, const PlTerm *term, const PlNode *node,
       && !pl_require_known_rank (match, node->inputs[0]))
     return FALSE;
 
-  g_autofree char *need = pl_sentence ("%N has %s as its %s", node, wanted, name), *text = pl_datum_to_string (&found);
+  g_autofree char *need = pl_sentence ("%N has %s as its %s", node, wanted, name);
+  g_autofree char *text = pl_match_quote (operand == NULL && found.kind == PL_DATUM_REAL ? NULL : match, &found);
   return pl_require (match, fits, "wrong-attribute", node, need,
                      found.kind == PL_DATUM_NONE ? "!%N has none" : "!%N has %s", node, text);
 }
@@ -340,9 +343,12 @@ require_elements (PlBindings *bindings, gboolean fits, const char *wanted, const
     pl_datum_read_content (&found);
 
   g_autofree char *operand = pl_operand_phrase (reader, index), *need = pl_sentence ("%s is %s", operand, wanted);
-  g_autofree char *text = pl_datum_to_string (&found);
+  gboolean is_hidden =
+      tensor != NULL && pl_match_hides (bindings->match, &(PlDatum){ PL_DATUM_TENSOR, .tensor = tensor });
+  g_autofree char *text = is_hidden ? g_strdup (PL_HIDDEN) : pl_datum_to_string (&found);
   return pl_require (bindings->match, fits, "wrong-value", value->producer, need,
-                     strcmp (text, wanted) == 0 ? "!%V is %s only to the digits shown" : "!%V is %s", value, text);
+                     !is_hidden && strcmp (text, wanted) == 0 ? "!%V is %s only to the digits shown" : "!%V is %s",
+                     value, text);
 }
 
 /* As pl_require_constant (), but the line of the checklist is left to the condition on its elements. */

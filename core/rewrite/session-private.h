@@ -29,4 +29,5 @@ struct PlSession {
   GPtrArray *journal;
   guint step, n_rewrites;
   GHashTable *counts; /* by pass */
+  GHashTable *tried;  /* a set of the passes that have had a turn */
 };

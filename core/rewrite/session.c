@@ -97,6 +97,7 @@ pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, 
     .rule_sets = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rules_free),
     .journal = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_rewrite_free),
     .counts = g_hash_table_new (NULL, NULL),
+    .tried = g_hash_table_new (NULL, NULL),
   };
   /* The even positions are for the nodes that a rewrite puts before its root. */
   for (guint i = 0; i < sorted->len; i++)
@@ -115,6 +116,7 @@ pl_session_free (PlSession *session)
   g_ptr_array_unref (session->journal);
   g_ptr_array_unref (session->rule_sets);
   g_hash_table_unref (session->counts);
+  g_hash_table_unref (session->tried);
   pl_rewriter_free (session->context.rewriter);
   pl_model_free (session->model);
   g_free (session);
@@ -268,8 +270,10 @@ report_edits (PlSession *session, GError **error)
 gboolean
 pl_session_run (PlSession *session, const PlProgress *progress, GError **error)
 {
-  PlDriver driver = { &session->context, progress, (session->flags & PL_SESSION_JOURNAL) || session->observer != NULL,
-                      settle, session };
+  PlDriver driver = {
+    &session->context, progress,      (session->flags & PL_SESSION_JOURNAL) || session->observer != NULL, settle,
+    session,           session->tried
+  };
 
   pl_session_seek (session, session->n_rewrites);
   if (session->has_run)
@@ -316,6 +320,17 @@ pl_session_count (const PlSession *session, const PlPass *pass)
 {
   return pass == pl_edit_pass () ? session->setup.n_edits
                                  : GPOINTER_TO_UINT (g_hash_table_lookup (session->counts, pass));
+}
+
+gboolean
+pl_session_has_tried (const PlSession *session, const PlPass *pass)
+{
+  g_autoptr (GPtrArray) converters = g_ptr_array_new ();
+
+  if (session->has_run && session->setup.conversion != NULL)
+    pl_conversion_list_passes (session->setup.conversion, converters);
+  return g_hash_table_contains (session->tried, pass) || pl_session_count (session, pass) > 0
+         || g_ptr_array_find (converters, pass, NULL);
 }
 
 guint

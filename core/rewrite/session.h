@@ -55,6 +55,8 @@ guint pl_session_n_conversions (const PlSession *session);
 PL_API guint pl_session_n_rewrites (const PlSession *session);
 /* How many of them `pass` made. */
 PL_API guint pl_session_count (const PlSession *session, const PlPass *pass);
+/* Whether `pass` had a turn before the run reached a limit such as `stop_after`. */
+gboolean pl_session_has_tried (const PlSession *session, const PlPass *pass);
 
 /* These need the journal. */
 PL_API guint pl_session_step (const PlSession *session);
