@@ -19,7 +19,30 @@ pl_verification_free (PlVerification *verification)
   g_free (verification->message);
   g_array_unref (verification->steps);
   g_clear_pointer (&verification->end_to_end, pl_comparison_free);
+  g_strfreev (verification->args);
   g_free (verification);
+}
+
+GStrv
+pl_verify_options_to_args (const PlVerifyOptions *options)
+{
+  g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
+  const GPtrArray *sources = options->given != NULL ? pl_given_sources (options->given) : NULL;
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  g_strv_builder_add (args, "--verify");
+  if (options->seed != 0) {
+    g_snprintf (digits, sizeof digits, "%d", (int) options->seed);
+    g_strv_builder_add_many (args, "--seed", digits, NULL);
+  }
+  if (options->has_tolerance) {
+    if (g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, "%g", options->tolerance), NULL) != options->tolerance)
+      g_ascii_dtostr (digits, sizeof digits, options->tolerance);
+    g_strv_builder_add_many (args, "--tolerance", digits, NULL);
+  }
+  for (guint i = 0; sources != NULL && i < sources->len; i++)
+    g_strv_builder_add_many (args, "--input", sources->pdata[i], NULL);
+  return g_strv_builder_end (args);
 }
 
 typedef struct {
@@ -147,6 +170,7 @@ pl_session_verify (PlSession *session, const PlVerifyOptions *options, PlStepFun
   g_autoptr (PlVerification) result = g_new0 (PlVerification, 1);
   guint step = pl_session_step (session);
 
+  result->args = pl_verify_options_to_args (options != NULL ? options : &(PlVerifyOptions){ NULL });
   result->steps = g_array_new (FALSE, FALSE, sizeof (PlStepCheck));
   g_array_set_clear_func (result->steps, clear_step);
   pl_session_seek (session, pl_session_n_edits (session));

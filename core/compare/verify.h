@@ -20,6 +20,9 @@ typedef struct {
   double tolerance;
 } PlVerifyOptions;
 
+/* The arguments that make `optimize` check in this way, from --verify on. Free them. */
+GStrv pl_verify_options_to_args (const PlVerifyOptions *options);
+
 /* The error of an element is |a - b| / (|a| + the typical magnitude in its tensor). That of an integer or bool tensor
  * is the share of its elements that differ. Another shape, or NaN on one side only, is an infinite error. */
 typedef struct {
@@ -64,6 +67,7 @@ typedef struct {
   GArray *steps;                /* of PlStepCheck: that of rewrite N at N - 1 */
   guint culprit;                /* the first rewrite at fault, from 1; 0 unless the status is PL_DIFFERS */
   PlComparison *end_to_end;     /* the last step against step 0 */
+  GStrv args;                   /* those that make `optimize` repeat this check, but for tensors from pl_given_set () */
 } PlVerification;
 
 /* Called on the working thread as each rewrite is checked, in order. It is called once more, with PL_DIFFERS, for a

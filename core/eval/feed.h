@@ -21,6 +21,8 @@ PL_API gboolean pl_given_read (PlGiven *given, const PlModel *model, const char 
 gboolean pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GError **error);
 /* Reads a folder of NAME.npy, or of input_0.pb and its successors, or a folder of such samples and .npz files. */
 PL_API gboolean pl_given_read_folder (PlGiven *given, const PlModel *model, const char *folder, GError **error);
+/* Of char *: what those three were asked to read, in order, each as pl_given_read () would take it. */
+const GPtrArray *pl_given_sources (const PlGiven *given);
 
 /* These three accept NULL, which has no samples. A lone sample has no name, and an input that is not given no tensor.
  */

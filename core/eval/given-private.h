@@ -11,6 +11,7 @@ typedef struct {
 struct PlGiven {
   GHashTable *common; /* the tensors that hold for every sample, in place of its own */
   GPtrArray *samples;
+  GPtrArray *sources; /* of owned arguments for --input */
 };
 
 /* An empty table of tensors by name. Unref it. */

@@ -24,7 +24,8 @@ pl_given_samples_new (void)
 PlGiven *
 pl_given_new (void)
 {
-  return g_memdup2 (&(PlGiven){ pl_given_tensors_new (), pl_given_samples_new () }, sizeof (PlGiven));
+  PlGiven given = { pl_given_tensors_new (), pl_given_samples_new (), g_ptr_array_new_with_free_func (g_free) };
+  return g_memdup2 (&given, sizeof given);
 }
 
 void
@@ -32,6 +33,7 @@ pl_given_free (PlGiven *given)
 {
   g_hash_table_unref (given->common);
   g_ptr_array_unref (given->samples);
+  g_ptr_array_unref (given->sources);
   g_free (given);
 }
 
@@ -39,6 +41,12 @@ void
 pl_given_set (PlGiven *given, const char *input, PlTensor *tensor)
 {
   g_hash_table_insert (given->common, g_strdup (input), tensor);
+}
+
+const GPtrArray *
+pl_given_sources (const PlGiven *given)
+{
+  return given->sources;
 }
 
 guint

@@ -237,6 +237,14 @@ read_input (GHashTable *tensors, const PlNode *input, const char *path, GError *
   return pl_fail (error, PL_ERROR_INVALID, "%s: none of its %u arrays is named %s", path, names->len, input->name);
 }
 
+/* The readers call each other with the same path. */
+static void
+note_source (PlGiven *given, const char *source)
+{
+  if (given->sources->len == 0 || !g_str_equal (given->sources->pdata[given->sources->len - 1], source))
+    g_ptr_array_add (given->sources, g_strdup (source));
+}
+
 gboolean
 pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GError **error)
 {
@@ -244,6 +252,7 @@ pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GErr
   g_autofree char *stem = stem_of (path);
   const PlNode *input = input_named (model, stem);
 
+  note_source (given, path);
   if (g_file_test (path, G_FILE_TEST_IS_DIR))
     return pl_given_read_folder (given, model, path, error);
   if (pl_path_has_extension (path, ".npz"))
@@ -255,6 +264,7 @@ pl_given_read_file (PlGiven *given, const PlModel *model, const char *path, GErr
 gboolean
 pl_given_read (PlGiven *given, const PlModel *model, const char *argument, GError **error)
 {
+  note_source (given, argument);
   /* Both the name and the path may hold an equals sign. */
   for (guint i = 0; i < model->graph->inputs->len; i++) {
     const PlNode *input = model->graph->inputs->pdata[i];
@@ -357,6 +367,7 @@ pl_given_read_folder (PlGiven *given, const PlModel *model, const char *folder, 
   g_autoptr (GPtrArray) samples = pl_given_samples_new ();
   g_autofree char *stray = NULL;
 
+  note_source (given, folder);
   if (!read_named_files (given, samples, model, folder, &stray, error))
     return FALSE;
   if (samples->len > 0 || model->graph->inputs->len == 0)
