@@ -320,10 +320,3 @@ pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, c
     *notice = g_steal_pointer (&said);
   return TRUE;
 }
-
-void
-pl_scene_append_svg (const PlScene *scene, const PlPaint *paint, GString *text)
-{
-  PlPainter painter = pl_painter_for_export (scene, paint, FALSE);
-  write_svg (&painter, text, NULL, NULL);
-}

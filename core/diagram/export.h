@@ -9,6 +9,3 @@ gboolean pl_scene_can_export (const char *path, GError **error);
 /* Writes the whole scene, whole or not at all; a diff gets a legend. Of `paint`, the side, palette, shapes and marks
  * count. `*notice`, if asked for, is NULL or a sentence to show and free, as when a picture had to be scaled down. */
 gboolean pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, char **notice, GError **error);
-
-/* Appends the same picture as an <svg> element for a page, which brings its own legend. */
-void pl_scene_append_svg (const PlScene *scene, const PlPaint *paint, GString *text);

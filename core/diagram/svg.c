@@ -1,12 +1,75 @@
 /* The pen that writes SVG. Cairo's own would turn text into outlines. */
+#include "core/diagram/svg.h"
+
 #include "core/diagram/painter-private.h"
 
 #include <math.h>
 
+struct PlSvgTheme {
+  GHashTable *classes; /* from the dark fill and stroke, in a guint64, to a number from 1 */
+  GString *rules;
+};
+
+/* For a page the picture is drawn twice, with the same shapes: in the dark palette for their classes, then for good. */
 typedef struct {
   PlPen pen;
   GString *text, *path;
+  PlSvgTheme *theme; /* only the first time */
+  GArray *classes;   /* may be NULL; of guint, by shape */
+  guint n_shapes;
 } SvgPen;
+
+PlSvgTheme *
+pl_svg_theme_new (void)
+{
+  PlSvgTheme theme = { g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL), g_string_new (NULL) };
+  return g_memdup2 (&theme, sizeof theme);
+}
+
+void
+pl_svg_theme_free (PlSvgTheme *theme)
+{
+  g_hash_table_unref (theme->classes);
+  g_string_free (theme->rules, TRUE);
+  g_free (theme);
+}
+
+void
+pl_svg_theme_append_rules (const PlSvgTheme *theme, GString *css)
+{
+  g_string_append (css, theme->rules->str);
+}
+
+static guint
+find_class (PlSvgTheme *theme, PlInk ink)
+{
+  guint64 key = (guint64) ink.fill << 32 | ink.stroke;
+  guint number = GPOINTER_TO_UINT (g_hash_table_lookup (theme->classes, &key));
+
+  if (number != 0)
+    return number;
+  number = g_hash_table_size (theme->classes) + 1;
+  g_hash_table_insert (theme->classes, g_memdup2 (&key, sizeof key), GUINT_TO_POINTER (number));
+  g_string_append_printf (theme->rules, ".i%u{", number);
+  if (ink.fill != 0)
+    g_string_append_printf (theme->rules, "fill:#%06x;", ink.fill >> 8);
+  if (ink.stroke != 0)
+    g_string_append_printf (theme->rules, "stroke:#%06x", ink.stroke >> 8);
+  g_string_append_c (theme->rules, '}');
+  return number;
+}
+
+static void
+add_class (SvgPen *svg, PlInk ink)
+{
+  if (svg->theme != NULL) {
+    guint number = find_class (svg->theme, ink);
+    g_array_append_val (svg->classes, number);
+  } else if (svg->classes != NULL) {
+    g_assert (svg->n_shapes < svg->classes->len);
+    g_string_append_printf (svg->text, " class=\"i%u\"", g_array_index (svg->classes, guint, svg->n_shapes++));
+  }
+}
 
 /* A large picture is mostly numbers, for which printf is too slow. */
 void
@@ -58,8 +121,11 @@ append_escaped (GString *text, const char *words)
 }
 
 static void
-end_shape (GString *text, PlInk ink)
+end_shape (SvgPen *svg, PlInk ink)
 {
+  GString *text = svg->text;
+
+  add_class (svg, ink);
   if (ink.fill != 0)
     g_string_append_printf (text, " fill=\"#%06x\"", ink.fill >> 8);
   if (ink.stroke != 0)
@@ -99,7 +165,7 @@ svg_finish (PlPen *pen, PlInk ink)
   SvgPen *svg = (SvgPen *) pen;
 
   g_string_append_printf (svg->text, "<path d=\"%s\"", svg->path->str);
-  end_shape (svg->text, ink);
+  end_shape (svg, ink);
   g_string_truncate (svg->path, 0);
 }
 
@@ -114,7 +180,7 @@ svg_rect (PlPen *pen, PlRect rect, double radius, PlInk ink)
   append_attribute (text, "height", rect.height);
   if (radius > 0)
     append_attribute (text, "rx", radius);
-  end_shape (text, ink);
+  end_shape ((SvgPen *) pen, ink);
 }
 
 static void
@@ -126,6 +192,7 @@ svg_text (PlPen *pen, const PlLettering *lettering)
   append_attribute (g_string_append (text, "<text"), "x", lettering->at.x);
   append_attribute (text, "y", lettering->at.y);
   append_attribute (text, "font-size", lettering->size);
+  add_class ((SvgPen *) pen, (PlInk){ lettering->colour });
   g_string_append_printf (text, "%s%s fill=\"#%06x\">", anchors[lettering->align],
                           lettering->bold ? " font-weight=\"bold\"" : "", lettering->colour >> 8);
   append_escaped (text, lettering->text);
@@ -142,11 +209,13 @@ svg_group (PlPen *pen, const char *name)
   g_string_append (text, name != NULL ? "</title>" : "</g>");
 }
 
-void
-pl_svg_write (const PlDrawing *drawing, GString *text)
+static void
+write_element (const PlDrawing *drawing, PlSvgTheme *theme, GArray *classes, GString *text)
 {
   g_autoptr (GString) path = g_string_new (NULL);
-  SvgPen svg = { { svg_move, svg_line, svg_curve, svg_finish, svg_rect, svg_text, svg_group }, text, path };
+  SvgPen svg = {
+    { svg_move, svg_line, svg_curve, svg_finish, svg_rect, svg_text, svg_group }, text, path, theme, classes
+  };
   const PlRect *area = &drawing->area;
 
   g_string_append (text, "<svg xmlns=\"http://www.w3.org/2000/svg\"");
@@ -157,4 +226,25 @@ pl_svg_write (const PlDrawing *drawing, GString *text)
   g_string_append (text, "\" fill=\"none\" font-family=\"Inter, Cantarell, Helvetica, Arial, sans-serif\">\n");
   drawing->draw (&svg.pen, drawing->data);
   g_string_append (text, "\n</svg>\n");
+}
+
+void
+pl_svg_write (const PlDrawing *drawing, GString *text)
+{
+  write_element (drawing, NULL, NULL, text);
+}
+
+void
+pl_scene_append_svg (const PlScene *scene, const PlPaint *paint, PlSvgTheme *theme, GString *text)
+{
+  g_autoptr (GArray) classes = g_array_new (FALSE, FALSE, sizeof (guint));
+  gsize start = text->len;
+  PlPaint each = *paint;
+
+  for (int dark = 1; dark >= 0; dark--) {
+    each.dark = dark;
+    PlPainter painter = pl_painter_for_export (scene, &each, FALSE);
+    PlDrawing drawing = pl_painter_drawing (&painter);
+    write_element (&drawing, dark ? theme : NULL, classes, g_string_truncate (text, start));
+  }
 }

@@ -1,10 +1,9 @@
 /* What each pass did, with repeats shown once. */
 #include "core/report/page-private.h"
+#include "core/rewrite/explain.h"
 
 #define MOST_KINDS_DRAWN 12
 #define MOST_LISTED 100
-/* Wider pictures would be too small to read side by side. */
-#define WIDEST_BESIDE 680
 
 static void
 free_chapter (gpointer chapter)
@@ -75,25 +74,63 @@ pl_chapters_read (const PlSession *session, guint apart)
 }
 
 static gboolean
-add_pictures (PlPage *page, const PlRewrite *rewrite, GError **error)
+looks_the_same (const PlScene *scene)
 {
-  g_autoptr (PlView) view = pl_page_new_view ();
+  g_autoptr (PlSvgTheme) theme = pl_svg_theme_new ();
+  g_autoptr (GString) before = g_string_new (NULL), after = g_string_new (NULL);
 
-  pl_session_seek (page->session, rewrite->index - 1);
-  const PlGraph *graph = rewrite->root->graph;
-  g_autoptr (PlSnapshot) before = pl_snapshot_new (graph);
-  pl_session_seek (page->session, rewrite->index);
-  g_autoptr (PlSnapshot) after = pl_snapshot_new (graph);
+  pl_scene_append_svg (scene, &(PlPaint){ PL_SIDE_BEFORE }, theme, before);
+  pl_scene_append_svg (scene, &(PlPaint){ PL_SIDE_AFTER }, theme, after);
+  return g_string_equal (before, after);
+}
 
-  view->changes_only = view->hide_stubs = TRUE;
-  g_autoptr (PlScene) scene = pl_layout_scene (page->layout, before, after, view, NULL, error);
-  if (scene != NULL && scene->n_boxes > 0) {
-    pl_page_add (page, "<div class=\"pictures %s\">", scene->width > WIDEST_BESIDE ? "stacked" : "");
-    pl_page_add_figure (page, scene, &(PlPaint){ PL_SIDE_BEFORE }, "Before");
-    pl_page_add_figure (page, scene, &(PlPaint){ PL_SIDE_AFTER }, "After");
-    pl_page_add (page, "</div>");
+/* The node that takes over from `root`, if the rewrite removes that. */
+static const PlBox *
+find_successor (const PlScene *scene, const PlBox *root)
+{
+  for (guint i = 0; root != NULL && root->state == PL_STATE_REMOVED && i < scene->n_edges; i++)
+    if (scene->edges[i].state == PL_STATE_ADDED)
+      return &scene->boxes[scene->edges[i].from];
+  return root;
+}
+
+static void
+add_pictures (PlPage *page, const PlRewrite *rewrite, gboolean is_at_fault)
+{
+  g_autoptr (PlScene) scene = pl_page_lay_out_rewrite (page, rewrite);
+  const PlBox *root = scene != NULL ? pl_scene_find (scene, PL_SIDE_BOTH, rewrite->root->id) : NULL;
+  PlPaint before = { PL_SIDE_BEFORE, .marks = &(PlMark){ root, PL_MARK_BLAMED }, .n_marks = is_at_fault };
+
+  pl_page_add (page, "<div class=\"pictures\">");
+  if (scene != NULL && !looks_the_same (scene)) {
+    pl_page_add_figure (page, scene, &before, root, "Before");
+    pl_page_add_figure (page, scene, &(PlPaint){ PL_SIDE_AFTER }, find_successor (scene, root), "After");
+  } else if (scene == NULL || scene->n_changed > 0 || is_at_fault) {
+    pl_page_add_figure (page, scene, &before, root, "Before and after, which differ only in what is not drawn");
   }
-  return scene != NULL;
+  pl_page_add (page, "</div>");
+}
+
+/* The journal's sentence may quote weights, so the pass is asked again. An edit is given as the user wrote it. */
+static void
+add_sentence (PlPage *page, const PlRewrite *rewrite)
+{
+  guint n_edits = pl_session_n_edits (page->session);
+
+  if (rewrite->index <= n_edits) {
+    pl_page_add (page, "<p><code>%s</code></p>\n", pl_session_options (page->session)->edits[rewrite->index - 1]);
+  } else if (rewrite->index <= n_edits + pl_session_n_conversions (page->session)) {
+    pl_page_add (page, "<p>%s</p>\n", rewrite->message);
+  } else {
+    pl_session_seek (page->session, rewrite->index - 1);
+    g_autoptr (GPtrArray) verdicts = pl_session_why (page->session, rewrite->root, rewrite->pass);
+    const PlVerdict *verdict = verdicts->len > 0 ? verdicts->pdata[0] : NULL;
+    /* A verdict that matched nothing only recalls an earlier rewrite, in the journal's words. */
+    if (verdict != NULL && verdict->fires && verdict->matched->len > 0)
+      pl_page_add (page, "<p>%s</p>\n", verdict->message);
+    else
+      pl_page_add (page, "<p>At <code>%s</code>.</p>\n", rewrite->root_name);
+  }
 }
 
 static void
@@ -109,23 +146,30 @@ add_repeats (PlPage *page, const GArray *steps)
   pl_page_add (page, "</table></details>");
 }
 
-static gboolean
-add_kind (PlPage *page, const PlRewriteGroup *kind, gboolean drawn, GError **error)
+static void
+add_kind (PlPage *page, const PlRewriteGroup *kind, gboolean drawn)
 {
   const PlRewrite *rewrite = pl_session_rewrite (page->session, g_array_index (kind->steps, guint, 0));
-  const PlVerification *verification = page->verification;
+  gboolean is_at_fault = page->verification != NULL && page->verification->culprit == rewrite->index;
 
-  pl_page_add (page, "<article class=\"stop\" id=\"step-%u\"><header><span class=\"count\">×%n</span><h3>Step %n</h3>",
-               rewrite->index, kind->steps->len, rewrite->index);
-  if (verification != NULL && verification->culprit == rewrite->index)
+  pl_page_add (page, "<article class=\"stop\" id=\"step-%u\"><header><h3><a href=\"#step-%u\">Step %n: %s</a></h3>",
+               rewrite->index, rewrite->index, rewrite->index, kind->sketch);
+  if (is_at_fault)
     pl_page_add (page, "<span class=\"verdict differs\">✗ This changed the numbers</span>");
-  pl_page_add (page, "</header><p>%S</p>\n", rewrite->message);
-  if (drawn && !add_pictures (page, rewrite, error))
-    return FALSE;
+  if (kind->steps->len > 1)
+    pl_page_add (page, "<span class=\"count\">× %n</span>", kind->steps->len);
+  pl_page_add (page, "</header>");
+  add_sentence (page, rewrite);
+  if (is_at_fault) {
+    pl_page_add (page, "<p class=\"alert\">");
+    pl_page_add_finding (page, g_array_index (page->verification->steps, PlStepCheck, rewrite->index - 1).message);
+    pl_page_add (page, "</p>");
+  }
+  if (drawn)
+    add_pictures (page, rewrite, is_at_fault);
   if (kind->steps->len > 1)
     add_repeats (page, kind->steps);
   pl_page_add (page, "</article>\n");
-  return TRUE;
 }
 
 gboolean
@@ -139,16 +183,18 @@ pl_page_add_chapter (PlPage *page, const PlChapter *chapter, GError **error)
     pl_page_add (page, "<pre>%s</pre>", pass->identity);
   if (pass->description != NULL)
     pl_page_add (page, "<p>%s</p>", pass->description);
-  pl_page_add (page,
-               "<p class=\"quiet\">%n rewrite%s of %n kind%s. <span class=\"key\"><b class=\"removed\">−</b> removed "
-               "<b class=\"added\">+</b> added <b class=\"changed\">~</b> changed</span></p>\n",
-               chapter->n_rewrites, pl_plural (chapter->n_rewrites), chapter->kinds->len,
-               pl_plural (chapter->kinds->len));
+  if (pass->source != NULL)
+    pl_page_add (page, "<details><summary>The rule</summary><pre>%s</pre></details>", pass->source);
+  pl_page_add (
+      page,
+      "<p class=\"quiet tally\">%n rewrite%s of %n kind%s. <span class=\"key\"><b class=\"removed\">−</b> removed "
+      "<b class=\"added\">+</b> added <b class=\"changed\">~</b> changed</span></p>\n",
+      chapter->n_rewrites, pl_plural (chapter->n_rewrites), chapter->kinds->len, pl_plural (chapter->kinds->len));
   for (guint i = 0; i < chapter->kinds->len; i++) {
     double fraction = (chapter->number - 1 + (double) i / chapter->kinds->len) / page->chapters->len;
-    if (!pl_progress_step (page->progress, "Drawing the rewrites", fraction, error)
-        || !add_kind (page, chapter->kinds->pdata[i], i < MOST_KINDS_DRAWN, error))
+    if (!pl_progress_step (page->progress, "Drawing the rewrites", fraction, error))
       return FALSE;
+    add_kind (page, chapter->kinds->pdata[i], i < MOST_KINDS_DRAWN);
   }
   pl_page_add (page, "</section>\n");
   return TRUE;

@@ -3,48 +3,55 @@
 #include "core/rewrite/explain.h"
 
 #define MOST_GROUPS 60
-#define MOST_DRAWN 12
+#define MOST_DRAWN 24
 
-/* The node and the one at fault, with what the match got through. */
-static gboolean
-add_picture (PlPage *page, const PlVerdict *verdict, GError **error)
+static void
+add_picture (PlPage *page, const PlVerdict *verdict, const PlGraph *graph, const char *caption)
 {
-  const PlNode *node = pl_session_model (page->session)->nodes->pdata[verdict->node_id];
-  g_autoptr (PlSnapshot) snapshot = pl_snapshot_new (node->graph);
-  g_autoptr (PlView) view = pl_page_new_view ();
-
-  g_array_append_val (view->around, verdict->node_id);
-  g_array_append_vals (view->around, verdict->matched->data, verdict->matched->len);
-  g_autoptr (PlScene) scene = pl_layout_scene (page->layout, NULL, snapshot, view, NULL, error);
-  if (scene == NULL)
-    return FALSE;
-
-  const PlBox *blamed = pl_scene_find (scene, PL_SIDE_AFTER, verdict->blame_id);
-  g_autofree PlMark *marks = g_new (PlMark, view->around->len + 1);
+  g_autoptr (PlScene) scene = pl_page_lay_out_verdict (page, verdict, graph);
+  const GPtrArray *nodes = pl_session_model (page->session)->nodes;
+  const PlNode *fault = pl_page_find_blamed (page, verdict);
+  const PlBox *blamed = scene != NULL && fault->graph == graph ? pl_scene_find (scene, PL_SIDE_AFTER, fault->id) : NULL;
+  g_autofree PlMark *marks = g_new (PlMark, verdict->matched->len + 1);
   PlPaint paint = { .marks = marks };
-  for (guint i = 0; i < view->around->len; i++) {
-    const PlBox *box = pl_scene_find (scene, PL_SIDE_AFTER, g_array_index (view->around, guint, i));
-    if (box != blamed)
-      marks[paint.n_marks++] = (PlMark){ box, PL_MARK_MATCHED };
+
+  for (guint i = 0; scene != NULL && i < verdict->matched->len; i++) {
+    const PlNode *node = nodes->pdata[g_array_index (verdict->matched, guint, i)];
+    if (node != fault && node->graph == graph && node->kind != PL_NODE_CONST)
+      marks[paint.n_marks++] = (PlMark){ pl_scene_find (scene, PL_SIDE_AFTER, node->id), PL_MARK_MATCHED };
   }
   marks[paint.n_marks++] = (PlMark){ blamed, PL_MARK_BLAMED };
-  pl_page_add_figure (page, scene, &paint, "What the pass matched");
-  return TRUE;
+  pl_page_add_figure (page, scene, &paint, blamed, caption);
 }
 
-static gboolean
-add_group (PlPage *page, const PlNearMissGroup *group, guint number, GError **error)
+static void
+add_pictures (PlPage *page, const PlVerdict *verdict)
+{
+  const PlNode *node = pl_session_model (page->session)->nodes->pdata[verdict->node_id];
+  const PlGraph *other = pl_page_find_blamed (page, verdict)->graph;
+
+  add_picture (page, verdict, node->graph, "What the pass matched");
+  if (other != node->graph)
+    add_picture (page, verdict, other,
+                 other->owner == NULL ? "The cause, in the main graph" : "The cause, in another body");
+}
+
+static void
+add_group (PlPage *page, const PlNearMissGroup *group, guint number)
 {
   const PlVerdict *verdict = group->example;
 
+  pl_page_add (page,
+               "<article class=\"stop\" id=\"near-miss-%u\"><header><h3><a href=\"#near-miss-%u\">%s</a></h3><span "
+               "class=\"count\">%s</span></header>",
+               number, number, group->message, verdict->pass);
   pl_page_add (
-      page, "<article class=\"stop\" id=\"near-miss-%u\"><header><h3>%S</h3><span class=\"count\">%s</span></header>",
-      number, group->message, verdict->pass);
-  pl_page_add (page, "<div class=\"pictures\"><div><p>For example <code>%s</code>: %S</p><ul class=\"checks\">",
-               verdict->node, verdict->message);
+      page,
+      "<div class=\"pictures\"><div class=\"reasons\"><p>For example <code>%s</code>: %s</p><ul class=\"checks\">",
+      verdict->node, verdict->message);
   for (guint i = 0; i < verdict->checks->len; i++) {
     const PlCheck *check = &g_array_index (verdict->checks, PlCheck, i);
-    pl_page_add (page, "<li><b class=\"%s\">%s</b> %S", check->ok ? "added" : "removed", check->ok ? "✓" : "✗",
+    pl_page_add (page, "<li><b class=\"%s\">%s</b> %s", check->ok ? "added" : "removed", check->ok ? "✓" : "✗",
                  check->text);
   }
   pl_page_add (page, "</ul>");
@@ -56,10 +63,9 @@ add_group (PlPage *page, const PlNearMissGroup *group, guint number, GError **er
     pl_page_add (page, "<p class=\"remedy\"><b>Remedy.</b> %s <code>%s</code></p>", remedy->message, args);
   }
   pl_page_add (page, "</div>");
-  if (number <= MOST_DRAWN && !add_picture (page, verdict, error))
-    return FALSE;
+  if (number <= MOST_DRAWN)
+    add_pictures (page, verdict);
   pl_page_add (page, "</div></article>\n");
-  return TRUE;
 }
 
 gboolean
@@ -78,10 +84,11 @@ pl_page_add_near_misses (PlPage *page, GError **error)
   pl_page_add (page, "<section class=\"stop\" id=\"near-misses\"><h2>Near misses</h2><p class=\"lead\">%s</p>\n",
                groups->len > 0 ? "Where a pass nearly fired on the final graph. Each remedy was tried, and worked."
                                : "No pass of the pipeline nearly fired on the final graph.");
-  for (guint i = 0; i < MIN (groups->len, MOST_GROUPS); i++)
-    if (!pl_progress_step (page->progress, "Drawing the near misses", (double) i / groups->len, error)
-        || !add_group (page, groups->pdata[i], i + 1, error))
+  for (guint i = 0; i < MIN (groups->len, MOST_GROUPS); i++) {
+    if (!pl_progress_step (page->progress, "Drawing the near misses", (double) i / groups->len, error))
       return FALSE;
+    add_group (page, groups->pdata[i], i + 1);
+  }
   if (groups->len > MOST_GROUPS)
     pl_page_add (page, "<p class=\"quiet\"><code>passlens why</code> lists the other %n.</p>",
                  groups->len - MOST_GROUPS);

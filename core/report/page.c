@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define MOST_BOXES 250
 /* Past this size the page gets no more pictures. */
 #define MOST_BYTES (7 << 20)
 
@@ -14,19 +13,6 @@ append_text (GString *html, const char *text)
   g_autofree char *shown = pl_text_display_lines (text != NULL ? text : "");
   g_autofree char *escaped = g_markup_escape_text (shown, -1);
   g_string_append (html, escaped);
-}
-
-/* Sizes and axes stay. Fractions, other than of a size in bytes, and the first elements of a long tensor go. */
-static void
-append_sentence (PlPage *page, const char *text)
-{
-  if (page->values == NULL)
-    page->values = g_regex_new (
-        "(?<=\\[)[^][]*(?=…\\])…|(?<![\\w./-])-?\\d+(\\.\\d+(e[-+]\\d+)?|e[-+]\\d+)(?![\\w/]|\\.\\w|.[KMGT]iB)", 0, 0,
-        NULL);
-  g_autofree char *shown = pl_text_display (text != NULL ? text : "");
-  g_autofree char *discreet = g_regex_replace_literal (page->values, shown, -1, 0, "…", 0, NULL);
-  append_text (page->html, discreet);
 }
 
 static void
@@ -49,7 +35,6 @@ pl_page_add (PlPage *page, const char *format, ...)
   for (; *format != '\0'; format++) {
     switch (*format == '%' ? *++format : '\0') {
     case 's': append_text (page->html, va_arg (arguments, const char *)); break;
-    case 'S': append_sentence (page, va_arg (arguments, const char *)); break;
     case 'u': g_string_append_printf (page->html, "%u", va_arg (arguments, guint)); break;
     case 'n': append_grouped (page->html, va_arg (arguments, guint)); break;
     case 'g':
@@ -68,25 +53,43 @@ pl_plural (guint count)
 }
 
 void
-pl_page_add_figure (PlPage *page, const PlScene *scene, const PlPaint *paint, const char *caption)
+pl_page_add_figure (PlPage *page, const PlScene *scene, const PlPaint *paint, const PlBox *focus, const char *caption)
 {
-  pl_page_add (page, "<figure><figcaption>%s</figcaption>", caption);
-  if (scene->n_boxes > MOST_BOXES)
-    pl_page_add (page, "<p class=\"quiet\">With %n boxes, this is too large to show here.</p>", scene->n_boxes);
-  else if (page->html->len > MOST_BYTES)
-    pl_page_add (page, "<p class=\"quiet\">The page has no room for more pictures.</p>");
-  else
-    pl_scene_append_svg (scene, paint, page->html);
-  pl_page_add (page, "</figure>\n");
+  if (scene == NULL || page->html->len > MOST_BYTES) {
+    pl_page_add (page, "<p class=\"quiet\">%s</p>\n",
+                 scene == NULL ? "This has too many nodes to draw here." : "The page has no room for more pictures.");
+    return;
+  }
+  pl_page_add (page, "<figure><figcaption>%s</figcaption><div class=\"picture\" data-focus=\"%g\">", caption,
+               focus != NULL ? (focus->rect.x + focus->rect.width / 2) / scene->width : 0.5);
+  pl_scene_append_svg (scene, paint, page->theme, page->html);
+  pl_page_add (page, "</div></figure>\n");
 }
 
-PlView *
-pl_page_new_view (void)
+static gboolean
+hide_elements (const GMatchInfo *match, GString *text, gpointer data)
 {
-  PlView *view = pl_view_new ();
-  view->radius = 1;
-  view->hide_values = TRUE;
-  return view;
+  g_autofree char *is = g_match_info_fetch (match, 1), *place = g_match_info_fetch (match, 2),
+                  *was = g_match_info_fetch (match, 3);
+  gboolean is_number = g_ascii_isdigit (is[*is == '-']), was_number = g_ascii_isdigit (was[*was == '-']);
+
+  if (is_number && was_number)
+    g_string_append_printf (text, "differs%s%s", *place != '\0' ? " most" : "", place);
+  else
+    g_string_append_printf (text, "is %s%s, and was %s", is_number ? "finite" : is, place, was_number ? "finite" : was);
+  return FALSE;
+}
+
+/* An element of a result can be that of a weight, as in a folded constant or a row of an embedding. */
+void
+pl_page_add_finding (PlPage *page, const char *message)
+{
+  g_autoptr (GRegex) elements =
+      g_regex_new ("\\bis ([-+.\\w]+)( at \\[[\\d,]*\\])?, and was ([-+.\\w]*\\w)(?![\\w\\[])", 0, 0, NULL);
+  g_autofree char *shown = pl_text_display_lines (message);
+  g_autofree char *discreet = g_regex_replace_eval (elements, shown, -1, 0, 0, hide_elements, NULL, NULL);
+
+  append_text (page->html, discreet);
 }
 
 void

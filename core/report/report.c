@@ -1,5 +1,7 @@
 #include "core/formats/file.h"
+#include "core/report/command.h"
 #include "core/report/page-private.h"
+#include "core/rewrite/hidden-values.h"
 
 #include "config.h"
 #include "texts.h"
@@ -24,11 +26,18 @@ fingerprint (const char *source)
   return g_base64_encode (digest, size);
 }
 
+/* It comes last, since the style holds the dark colours of all the pictures. */
 static void
-add_head (PlPage *page, const char *name)
+prepend_head (PlPage *page, const char *name)
 {
-  const char *style = PL_REPORT_STYLE, *script = PL_REPORT_SCRIPT;
-  g_autofree char *style_hash = fingerprint (style), *script_hash = fingerprint (script);
+  g_autoptr (GString) style = g_string_new (PL_REPORT_STYLE);
+  g_autofree char *body = g_strdup (page->html->str);
+  const char *script = PL_REPORT_SCRIPT;
+
+  pl_svg_theme_append_rules (page->theme, g_string_append (style, "@media screen and (prefers-color-scheme: dark) {"));
+  g_string_append (style, "}\n");
+  g_string_truncate (page->html, 0);
+  g_autofree char *style_hash = fingerprint (style->str), *script_hash = fingerprint (script);
 
   pl_page_add (
       page,
@@ -37,13 +46,14 @@ add_head (PlPage *page, const char *name)
       "'sha256-%s'; script-src 'sha256-%s'\">\n"
       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<title>%s · Passlens</title>\n",
       style_hash, script_hash, name);
-  g_string_append_printf (page->html, "<style>%s</style>\n<script type=\"module\">%s</script></head>\n", style, script);
+  g_string_append_printf (page->html, "<style>%s</style>\n<script type=\"module\">%s</script></head>\n%s", style->str,
+                          script, body);
 }
 
 static void
 add_contents (PlPage *page)
 {
-  pl_page_add (page, "<nav><b>Passlens</b><a href=\"#summary\">Summary</a>");
+  pl_page_add (page, "<nav><b>Passlens</b><div class=\"contents\"><a href=\"#summary\">Summary</a>");
   for (guint i = 0; i < page->chapters->len; i++) {
     const PlChapter *chapter = page->chapters->pdata[i];
     pl_page_add (page, "<a class=\"pass\" href=\"#pass-%u\">%s <small>%n</small></a>\n", chapter->number,
@@ -51,7 +61,8 @@ add_contents (PlPage *page)
   }
   pl_page_add (
       page, "<a href=\"#near-misses\">Near misses</a><a href=\"#numbers\">Numbers</a><a href=\"#command\">Command</a>"
-            "<p class=\"quiet\"><kbd>←</kbd> <kbd>→</kbd> step through</p></nav>\n");
+            "</div><div class=\"stepper\" hidden><button id=\"back\" aria-label=\"Previous\">←</button>"
+            "<button id=\"on\" aria-label=\"Next\">→</button><span>or the keys</span></div></nav>\n");
 }
 
 static void
@@ -64,10 +75,10 @@ add_numbers (PlPage *page)
   pl_page_add (page, "</p>");
   if (verification != NULL) {
     const PlComparison *whole = verification->end_to_end;
+    pl_page_add (page, "<p>");
+    pl_page_add_finding (page, verification->message);
     pl_page_add (
-        page,
-        "<p>%s</p><table><tr><th>Check<th>Result<th class=\"number\">Largest error<th class=\"number\">Tolerance\n",
-        verification->message);
+        page, "</p><table><tr><th>Check<th>Result<th class=\"number\">Largest error<th class=\"number\">Tolerance\n");
     pl_page_add (page,
                  "<tr><td>Each rewrite alone<td>%n checked, %n not<td class=\"number\">%g<td class=\"number\">%g\n",
                  verification->n_checked, verification->n_unchecked, verification->max_error, verification->tolerance);
@@ -85,21 +96,38 @@ add_numbers (PlPage *page)
   pl_page_add (page, "</section>\n");
 }
 
+/* Takes `command`. */
 static void
-add_command (PlPage *page, const char *file)
+add_command (PlPage *page, const char *purpose, char *command)
 {
-  /* ONNX cannot say all that graph JSON can. */
-  const char *out = pl_path_has_extension (file, ".json") ? "optimized.json" : "optimized.onnx";
-  g_autofree char *optimize = pl_options_to_command (pl_session_options (page->session), "optimize", file, out);
-  g_autofree char *open = pl_options_to_command (pl_session_options (page->session), "open", file, NULL);
+  pl_page_add (page, "<p>%s</p><pre class=\"command\">%s</pre>\n", purpose, command);
+  g_free (command);
+}
 
+static void
+add_commands (PlPage *page, const char *file)
+{
+  const PlOptions *options = pl_session_options (page->session);
+  const PlVerification *verification = page->verification;
+  const char *const *check = verification != NULL ? (const char *const *) verification->args : NULL;
+
+  pl_page_add (page, "<section class=\"stop\" id=\"command\"><h2>Command</h2>");
+  if (pl_session_model (page->session)->path == NULL)
+    pl_page_add (page, "<p>The graph was not read from a file. Save it as <code>%s</code> first.</p>", file);
+  if (verification != NULL && verification->status == PL_DIFFERS) {
+    add_command (page, "To reproduce the failure, with exit status 1:", pl_command_to_optimize (options, file, check));
+    add_command (page, "To write the final graph, although it is wrong:", pl_command_to_optimize (options, file, NULL));
+  } else {
+    add_command (page,
+                 check != NULL ? "To make the final graph again, and check it in the same way:"
+                               : "To make the final graph again:",
+                 pl_command_to_optimize (options, file, check));
+  }
+  add_command (page, "To step through it in the workbench:", pl_command_to_open (options, file));
   pl_page_add (page,
-               "<section class=\"stop\" id=\"command\"><h2>Command</h2><p>To make the final graph again:</p><pre "
-               "class=\"command\">%s</pre>"
-               "<p>To step through it in the workbench:</p><pre class=\"command\">%s</pre>"
                "<p class=\"quiet\">Written by Passlens %s. This page holds the model's structure and names, but no "
                "weights.</p></section>\n",
-               optimize, open, PL_VERSION);
+               PL_VERSION);
 }
 
 static gboolean
@@ -108,7 +136,6 @@ add_everything (PlPage *page, GError **error)
   const char *path = pl_session_model (page->session)->path, *file = path != NULL ? path : "model.onnx";
   g_autofree char *name = g_path_get_basename (file);
 
-  add_head (page, name);
   add_contents (page);
   pl_page_add (page, "<main><section class=\"stop\" id=\"summary\"><h1>%s</h1>\n", name);
   pl_page_add_summary (page);
@@ -119,8 +146,9 @@ add_everything (PlPage *page, GError **error)
   if (!pl_page_add_near_misses (page, error))
     return FALSE;
   add_numbers (page);
-  add_command (page, file);
+  add_commands (page, file);
   pl_page_add (page, "</main></html>\n");
+  prepend_head (page, name);
   return TRUE;
 }
 
@@ -132,10 +160,12 @@ pl_report_write (PlSession *session, const PlVerification *verification, const c
   g_autoptr (GPtrArray) chapters = pl_chapters_read (session, verification != NULL ? verification->culprit : 0);
   g_autoptr (PlLayout) layout = pl_layout_new ();
   g_autoptr (GString) html = g_string_new (NULL);
-  PlPage page = { session, verification, progress, chapters, layout, .html = html };
+  g_autoptr (PlSvgTheme) theme = pl_svg_theme_new ();
+  PlPage page = { session, verification, progress, chapters, layout, theme, html };
 
+  pl_session_hide_values (session, TRUE);
   gboolean made = pl_report_can_write (path, error) && add_everything (&page, error);
-  g_clear_pointer (&page.values, g_regex_unref);
+  pl_session_hide_values (session, FALSE);
   pl_session_seek (session, step);
   return made && pl_file_write (path, html->str, html->len, error);
 }

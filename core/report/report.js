@@ -1,6 +1,6 @@
-// The arrow keys step from stop to stop, and the contents follow the reader.
+// The arrow keys and buttons step from stop to stop, and the contents and the address follow.
 const stops = [...document.querySelectorAll(".stop")];
-const links = [...document.querySelectorAll("nav a")];
+const contents = document.querySelector(".contents");
 
 // The last stops may be too near the end to reach the top, so the one stepped to counts until the reader scrolls away.
 let stepped = null;
@@ -12,24 +12,50 @@ function currentStop() {
 
 function follow() {
   const current = stops[currentStop()];
-  const section = current.closest("section");
+  const link = contents.querySelector(`[href="#${current.closest("section").id}"]`);
   for (const stop of stops) stop.classList.toggle("current", stop === current);
-  for (const link of links) link.ariaCurrent = link.hash === `#${section.id}` ? "true" : null;
+  if (link.ariaCurrent) return;
+  for (const other of contents.children) other.ariaCurrent = other === link ? "true" : null;
+  contents.scrollTo(
+    link.offsetLeft + (link.offsetWidth - contents.clientWidth) / 2,
+    link.offsetTop + (link.offsetHeight - contents.clientHeight) / 2,
+  );
 }
 
-function goTo(index) {
-  if (!(index in stops)) return;
-  stops[index].scrollIntoView();
-  stepped = { index, scroll: scrollY };
+function show(index) {
+  if (index in stops) {
+    stops[index].scrollIntoView();
+    stepped = { index, scroll: scrollY };
+  }
   follow();
+}
+
+function showAddress() {
+  show(stops.findIndex((stop) => `#${stop.id}` === location.hash));
+}
+
+// It replaces the address, so that Back leaves the page rather than retracing every step.
+function step(direction) {
+  const index = currentStop() + direction;
+  if (index in stops) history.replaceState(null, "", `#${stops[index].id}`);
+  show(index);
 }
 
 addEventListener("keydown", (event) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (direction === undefined || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.target.matches(".picture, pre")) return; // The keys scroll it.
   event.preventDefault();
-  goTo(currentStop() + direction);
+  step(direction);
 });
-addEventListener("hashchange", () => goTo(stops.findIndex((stop) => `#${stop.id}` === location.hash)));
+document.querySelector("#back").addEventListener("click", () => step(-1));
+document.querySelector("#on").addEventListener("click", () => step(1));
+document.querySelector(".stepper").hidden = false;
+
+// A picture that is too wide opens at the node that it is about.
+for (const picture of document.querySelectorAll(".picture"))
+  picture.scrollLeft = picture.dataset.focus * picture.scrollWidth - picture.clientWidth / 2;
+
+addEventListener("hashchange", showAddress);
 addEventListener("scroll", follow, { passive: true });
-follow();
+showAddress();

@@ -5,6 +5,7 @@
 #include "core/diagram/export.h"
 #include "core/eval/infer.h"
 #include "core/formats/file.h"
+#include "core/report/command.h"
 #include "core/report/report.h"
 
 enum { EXTRACT_RADIUS = 2 };
@@ -194,16 +195,31 @@ pl_document_reproduce (PlDocument *self, const char *path)
   send (self, &writing_reproducer, replica, path);
 }
 
+/* The command checks the numbers as the window does, if the user has set that up or has seen them differ. */
+static char *
+optimize_command (const PlDocument *self, const char *path)
+{
+  const PlCheckSetup *setup = &self->setup;
+  const PlOutcome *worst = pl_checks_worst (self->checks, (PlRange){ 0, self->picture->range.to });
+  g_auto (GStrv) check = NULL;
+
+  if (setup->inputs != NULL || setup->seed != 0 || setup->has_tolerance
+      || (worst != NULL && worst->status == PL_DIFFERS))
+    check = pl_verify_options_to_args (&(PlVerifyOptions){ NULL, setup->seed, setup->has_tolerance, setup->tolerance });
+  for (char **input = setup->inputs; input != NULL && *input != NULL; input++) {
+    pl_options_append (&check, "--input");
+    pl_options_append (&check, *input);
+  }
+  return pl_command_to_optimize (self->picture->so_far, path, (const char *const *) check);
+}
+
 char *
 pl_document_command (const PlDocument *self)
 {
   char **paths = self->replica->source->paths;
 
-  if (paths[1] == NULL) {
-    g_autofree char *name = g_path_get_basename (paths[0]);
-    g_autofree char *out = g_strconcat ("optimized-", name, NULL);
-    return pl_options_to_command (self->picture->so_far, "optimize", paths[0], out);
-  }
+  if (paths[1] == NULL)
+    return optimize_command (self, paths[0]);
   g_autofree char *start = pl_options_to_command (self->replica->options, "open", paths[0], NULL);
   GString *line = g_string_new (start);
   for (guint i = 1; paths[i] != NULL; i++) {

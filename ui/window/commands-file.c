@@ -26,7 +26,10 @@ export_to (PlWindow *self, GVariant *path)
 static void
 report (PlWindow *self, GVariant *parameter)
 {
-  pl_window_choose_output (self, "Write the Report", "report", ".html", pl_document_export);
+  if (pl_text_pane_has_draft_rules (self->text))
+    pl_window_notify (self, "Save the rules first, so that the report's commands can name their file");
+  else
+    pl_window_choose_output (self, "Write the Report", "report", ".html", pl_document_export);
 }
 
 static void
