@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { CONTEXT_ROWS = 4 };
+enum { CONTEXT_ROWS = 4, INDENT = 8, EXPANDER_WIDTH = 28 };
 
 /* ---- The model: only numbers ---- */
 
@@ -54,12 +54,7 @@ get_n_items (GListModel *model)
 static gpointer
 get_item (GListModel *model, guint position)
 {
-  if (position >= get_n_items (model))
-    return NULL;
-  GObject *item = g_object_new (G_TYPE_OBJECT, NULL);
-  Place place = place_at (PL_LIST_MODEL (model), position);
-  g_object_set_data_full (item, "place", g_memdup2 (&place, sizeof place), g_free);
-  return item;
+  return position < get_n_items (model) ? g_object_new (G_TYPE_OBJECT, NULL) : NULL;
 }
 
 static void
@@ -92,9 +87,9 @@ G_DECLARE_FINAL_TYPE (PlListCell, pl_list_cell, PL, LIST_CELL, GtkBox)
 struct _PlListCell {
   GtkBox parent;
   GtkButton *expander;
-  GtkLabel *title, *subtitle, *count;
+  GtkLabel *title, *subtitle, *count, *number, *note;
   GtkImage *icon;
-  Place place;
+  GtkListItem *item; /* which holds it, and knows its position */
 };
 
 G_DEFINE_FINAL_TYPE (PlListCell, pl_list_cell, GTK_TYPE_BOX)
@@ -107,6 +102,8 @@ pl_list_cell_class_init (PlListCellClass *class)
   pl_widget_class_bind (class, PlListCell, title);
   pl_widget_class_bind (class, PlListCell, subtitle);
   pl_widget_class_bind (class, PlListCell, count);
+  pl_widget_class_bind (class, PlListCell, number);
+  pl_widget_class_bind (class, PlListCell, note);
   pl_widget_class_bind (class, PlListCell, icon);
 }
 
@@ -128,6 +125,7 @@ struct _PlList {
   gpointer owner;
   guint scroller;
   gboolean is_updating;
+  gboolean is_splicing; /* the owner has its new rows, and the view is still at the old ones */
 };
 
 G_DEFINE_FINAL_TYPE (PlList, pl_list, ADW_TYPE_BIN)
@@ -143,32 +141,44 @@ count_children (const PlList *self, guint group)
 static void
 fill (PlList *self, PlListCell *cell)
 {
-  gboolean is_group = cell->place.child == PL_LIST_NONE, is_tree = self->source->count_children != NULL;
-  gboolean opens = is_group && count_children (self, cell->place.group) > 0,
-           is_open = cell->place.group == self->model->open;
+  Place place = place_at (self->model, gtk_list_item_get_position (cell->item));
+  gboolean is_group = place.child == PL_LIST_NONE,
+           is_tree = self->source->count_children != NULL || self->source->toggle != NULL;
   PlListRow row = { NULL };
 
-  self->source->describe (self->owner, cell->place.group, cell->place.child, &row);
+  if (is_group && count_children (self, place.group) > 0)
+    row.expander = place.group == self->model->open ? PL_EXPANDER_OPEN : PL_EXPANDER_CLOSED;
+  self->source->describe (self->owner, place.group, place.child, &row);
+  gboolean opens = row.expander != PL_EXPANDER_NONE;
   gtk_label_set_wrap (cell->title, row.is_sentence);
   gtk_label_set_ellipsize (cell->title, row.is_sentence ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
   pl_label_show (cell->title, row.title);
   pl_label_show (cell->subtitle, row.subtitle);
+  gtk_label_set_ellipsize (cell->subtitle, row.keeps_start ? PANGO_ELLIPSIZE_END : PANGO_ELLIPSIZE_START);
   pl_label_show (cell->count, row.count);
+  pl_label_show (cell->number, row.number);
+  pl_label_show (cell->note, row.note);
   if (g_strcmp0 (gtk_image_get_icon_name (cell->icon), row.icon) != 0)
     gtk_image_set_from_icon_name (cell->icon, row.icon);
   gtk_widget_set_visible (GTK_WIDGET (cell->icon), row.icon != NULL);
   pl_widget_set_tone (cell->icon, row.tone);
   gtk_widget_set_tooltip_text (GTK_WIDGET (cell), row.tooltip);
   gtk_widget_set_visible (GTK_WIDGET (cell->expander), opens);
-  gtk_widget_set_margin_start (GTK_WIDGET (cell), opens ? 0 : is_tree ? 28 : 6);
+  gtk_widget_set_margin_start (GTK_WIDGET (cell), (int) row.depth * INDENT
+                                                      + (opens || row.number != NULL ? 0
+                                                         : is_tree                   ? EXPANDER_WIDTH
+                                                                                     : 6));
   if (opens)
-    gtk_button_set_icon_name (cell->expander, is_open ? "pan-down-symbolic" : "pan-end-symbolic");
-  (is_group && is_tree && !row.is_sentence ? gtk_widget_add_css_class
-                                           : gtk_widget_remove_css_class) (GTK_WIDGET (cell->title), "heading");
+    gtk_button_set_icon_name (cell->expander,
+                              row.expander == PL_EXPANDER_OPEN ? "pan-down-symbolic" : "pan-end-symbolic");
+  (is_group && row.depth == 0 && is_tree && !row.is_sentence ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (
+      GTK_WIDGET (cell->title), "heading");
   g_free (row.title);
   g_free (row.subtitle);
   g_free (row.count);
   g_free (row.tooltip);
+  g_free (row.number);
+  g_free (row.note);
 }
 
 void
@@ -181,12 +191,29 @@ pl_list_refresh (PlList *self)
     fill (self, cell);
 }
 
+/* GTK 4.8 keeps the rows that have no widgets in runs, and takes a removal that starts within such a run to start at
+ * its beginning: a removed row then stays on show in place of an earlier one. So the row before is given a widget. */
+static void
+prepare_removal (PlList *self, guint position)
+{
+  GHashTableIter iter;
+  gpointer cell;
+
+  for (g_hash_table_iter_init (&iter, self->cells); g_hash_table_iter_next (&iter, &cell, NULL);)
+    if (gtk_list_item_get_position (PL_LIST_CELL (cell)->item) + 1 == position)
+      return;
+  if (position > 0)
+    gtk_widget_activate_action (self->view, "list.scroll-to-item", "u", position - 1);
+}
+
 static void
 open_group (PlList *self, guint group)
 {
   PlListModel *model = self->model;
   guint old = model->open, n_old = model->n_children;
 
+  if (n_old > 0)
+    prepare_removal (self, old + 1);
   self->is_updating = TRUE;
   model->open = PL_LIST_NONE;
   model->n_children = 0;
@@ -203,13 +230,17 @@ open_group (PlList *self, guint group)
 static void
 toggle (PlList *self, guint group)
 {
-  open_group (self, group == self->model->open ? PL_LIST_NONE : group);
+  if (self->source->toggle != NULL)
+    self->source->toggle (self->owner, group);
+  else
+    open_group (self, group == self->model->open ? PL_LIST_NONE : group);
 }
 
 static void
 on_expander_clicked (GtkWidget *button, PlList *self)
 {
-  toggle (self, PL_LIST_CELL (gtk_widget_get_parent (button))->place.group);
+  const PlListCell *cell = PL_LIST_CELL (gtk_widget_get_parent (button));
+  toggle (self, place_at (self->model, gtk_list_item_get_position (cell->item)).group);
 }
 
 static void
@@ -224,7 +255,7 @@ static void
 on_activate (PlList *self, guint position)
 {
   Place place = place_at (self->model, position);
-  if (place.child == PL_LIST_NONE && count_children (self, place.group) > 0)
+  if (place.child == PL_LIST_NONE && (self->source->toggle != NULL || count_children (self, place.group) > 0))
     toggle (self, place.group);
   else
     choose (self, position);
@@ -250,9 +281,10 @@ static void
 on_bind (PlList *self, GtkListItem *item)
 {
   PlListCell *cell = PL_LIST_CELL (gtk_list_item_get_child (item));
-  cell->place = *(const Place *) g_object_get_data (gtk_list_item_get_item (item), "place");
+  cell->item = item;
   g_hash_table_add (self->cells, cell);
-  fill (self, cell);
+  if (!self->is_splicing)
+    fill (self, cell);
 }
 
 static void
@@ -291,6 +323,18 @@ pl_list_reset (PlList *self, guint n_groups)
   self->is_updating = FALSE;
 }
 
+void
+pl_list_splice (PlList *self, guint position, guint n_removed, guint n_added)
+{
+  self->is_updating = self->is_splicing = TRUE;
+  if (n_removed > 0)
+    prepare_removal (self, position);
+  self->model->n_groups += n_added - n_removed;
+  g_list_model_items_changed (G_LIST_MODEL (self->model), position, n_removed, n_added);
+  self->is_updating = self->is_splicing = FALSE;
+  pl_list_refresh (self);
+}
+
 /* Rows that have just come have no size yet, so scrolling waits for the next frame. */
 static gboolean
 scroll (gpointer data)
@@ -319,7 +363,7 @@ pl_list_select (PlList *self, guint group, guint child)
 {
   if (pl_list_is_selected (self, group, child))
     return;
-  if (group != self->model->open || child == PL_LIST_NONE)
+  if (self->source->count_children != NULL && (group != self->model->open || child == PL_LIST_NONE))
     open_group (self, child != PL_LIST_NONE ? group : PL_LIST_NONE);
   self->is_updating = TRUE;
   gtk_single_selection_set_selected (self->selection, position_of (self->model, (Place){ group, child }));

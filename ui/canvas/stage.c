@@ -117,10 +117,10 @@ show_caption (PlStage *self, const PlDocument *document)
       gtk_label_set_label (self->heading, is_series ? last->title : "As loaded");
     else
       pl_label_printf (self->heading, "After step %'u", range.to);
-    gtk_label_set_label (self->message,
-                         range.to == timeline->last ? "Click a node to see what each pass makes of it."
-                         : is_series                ? "Press → for the next file."
-                                     : "Press → for one rewrite, Shift+→ for a whole pass, or End for all of them.");
+    gtk_label_set_label (
+        self->message, !pl_document_may_have_steps_ahead (document) ? "Click a node to see what each pass makes of it."
+                       : is_series                                  ? "Press → for the next file."
+                                   : "Press → for one rewrite, Shift+→ for a whole pass, or End for all of them.");
   } else if (range.from + 1 == range.to) {
     gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
     /* The counts beside the heading already say how two files differ. */
@@ -134,8 +134,8 @@ show_caption (PlStage *self, const PlDocument *document)
       gtk_label_set_label (self->heading, pl_timeline_run_of (timeline, range.to)->title);
     else
       pl_label_printf (self->heading, "%'u runs of passes", n_runs);
-    pl_label_printf (self->message, "%'u rewrites take the number of operators from %'u to %'u.", range.to - range.from,
-                     first->n_operators, last->n_operators);
+    pl_label_printf (self->message, "Steps %'u to %'u take the number of operators from %'u to %'u.", range.from + 1,
+                     range.to, first->n_operators, last->n_operators);
   }
   if (warning != NULL && range.from == range.to)
     gtk_label_set_label (self->message, warning);

@@ -26,11 +26,17 @@ remove_item (GStrv list, const char *item)
   return remove_matching (list, item, (gboolean (*) (const char *, const char *)) g_str_equal);
 }
 
+const PlOptions *
+pl_document_options (const PlDocument *self)
+{
+  return pl_document_is_ready (self) || self->wanted == NULL ? self->replica->options : self->wanted;
+}
+
 /* Steps made by hand name nodes and counts of the old run, which an edit from the start would make nonsense of. */
 static PlOptions *
 begin_edit (const PlDocument *self)
 {
-  PlOptions *options = pl_options_copy (pl_document_is_ready (self) ? self->replica->options : self->wanted);
+  PlOptions *options = pl_options_copy (pl_document_options (self));
   options->stop_after = -1;
   g_clear_pointer (&options->then, g_strfreev);
   return options;
@@ -173,10 +179,20 @@ pl_document_set_target (PlDocument *self, const char *option, const char *value)
 void
 pl_document_add_rules (PlDocument *self, const char *path)
 {
+  pl_document_add_options (self, &(PlOptions){ .rules = (char *[]){ (char *) path, NULL } });
+}
+
+void
+pl_document_add_options (PlDocument *self, const PlOptions *more)
+{
   g_autoptr (PlOptions) options = begin_edit (self);
 
-  remove_item (options->rules, path);
-  pl_options_append (&options->rules, path);
+  for (char **path = more->rules; path != NULL && *path != NULL; path++) {
+    remove_item (options->rules, *path);
+    pl_options_append (&options->rules, *path);
+  }
+  for (char **edit = more->edits; edit != NULL && *edit != NULL; edit++)
+    pl_options_append (&options->edits, *edit);
   end_edit (self, options);
 }
 
@@ -234,10 +250,12 @@ pl_document_run_pass (PlDocument *self, const char *pass, const char *node)
   go_on (self, options);
 }
 
+/* A remedy that acts from the first step would leave nothing to see if the pipeline stopped at the current one. */
 void
 pl_document_apply (PlDocument *self, const char *const *args)
 {
-  g_autoptr (PlOptions) options = begin_from_here (self);
+  gboolean goes_on = self->range.to == self->timeline->last || g_strv_contains (args, "--then");
+  g_autoptr (PlOptions) options = goes_on ? begin_from_here (self) : begin_edit (self);
   g_autoptr (GError) error = NULL;
 
   if (g_strcmp0 (args[0], "--edit") == 0 && args[1] != NULL && args[2] == NULL)

@@ -11,7 +11,8 @@ gboolean pl_document_failed (PlDocument *self, const PlJob *job);
 /* Starts a job on the range and the selection, taking `input`. */
 void pl_document_start (PlDocument *self, const PlJobType *type, PlReplica *replica, gpointer input);
 
-/* As the start of a destination: the last step that the old timeline and the new one share. */
+/* As the start of a destination: the current step if the new timeline shares it, or else step 0. As its end: the last
+ * step that they share. */
 #define PL_SHARED_STEP (G_MAXUINT - 1)
 
 /* Runs the pipeline under other options, and goes to `destination`. */

@@ -145,7 +145,7 @@ pl_document_ignore_stale (PlDocument *self)
 
 /* What a job is to open or run, and how the document is to take the result. */
 typedef struct {
-  GStrv paths;
+  GStrv paths, inputs;
   char *title, *notation, *node, *pass;
   PlOptions *options;
   PlRange destination;
@@ -161,6 +161,7 @@ free_request (gpointer data)
 {
   OpenRequest *request = data;
   g_strfreev (request->paths);
+  g_strfreev (request->inputs);
   g_free (request->title);
   g_free (request->notation);
   g_free (request->node);
@@ -249,8 +250,8 @@ finish_run (PlJob *job, gpointer data)
   guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
   if (destination.to == PL_SHARED_STEP)
     destination = shared == self->range.to ? self->range : pl_range_of_step (shared);
-  else if (destination.from == PL_SHARED_STEP)
-    destination.from = shared;
+  else if (destination.from == PL_SHARED_STEP) /* a step that was never in view is nothing to compare with */
+    destination.from = shared == self->range.to ? shared : 0;
   if (self->replica->is_preview && request->node == NULL)
     job->node = self->selection;
   if (request->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
@@ -354,7 +355,7 @@ finish_load (PlJob *job, gpointer data)
     self->saved_edits = g_strdupv (request->options->edits);
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
-    self->setup = (PlCheckSetup){ .has_tolerance = request->is_strict };
+    self->setup = (PlCheckSetup){ g_strdupv (request->inputs), .has_tolerance = request->is_strict };
   }
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
@@ -384,6 +385,7 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
 
   *request = (OpenRequest){
     g_strdupv ((char **) opening->paths),
+    g_strdupv ((char **) opening->inputs),
     g_strdup (opening->title),
     g_strdup (opening->notation),
     g_strdup (opening->node),
@@ -426,8 +428,10 @@ pl_document_retype (PlDocument *self, const PlOpening *opening)
 void
 pl_document_reload (PlDocument *self)
 {
+  gboolean is_at_end = self->range.to > 0 && self->range.to == self->timeline->last;
   PlOpening opening = { (const char *const *) self->replica->source->paths, .options = self->wanted,
-                        .range = self->range, .node = self->details != NULL ? self->details->name : NULL };
+                        .range = is_at_end ? (PlRange){ 0, PL_LAST_STEP } : self->range,
+                        .node = self->details != NULL ? self->details->name : NULL };
   start_load (self, &opening, TRUE);
 }
 

@@ -54,6 +54,8 @@ struct _PlDocument {
   GArray *also_selected; /* of guint: more nodes of the same file, to extract */
   char *marked_pass;     /* may be NULL: whose verdict on the selection is marked on the picture */
 
+  gboolean hides_steps_ahead; /* nothing may give away how the timeline goes on after the current step */
+
   /* Each may be NULL. */
   PlPicture *picture;
   PlDetails *details;
@@ -90,11 +92,12 @@ typedef struct {
   const char *title, *notation;
   const PlOptions *options; /* may be NULL; one file gets the default passes unless it names some */
   PlRange range;
-  const char *node;      /* may be NULL: to select */
-  const char *pass;      /* may be NULL: whose verdict on it to mark */
-  gboolean is_strict;    /* the numbers are checked with a tolerance of 0 */
-  gboolean is_typed;     /* it comes from the text pane */
-  PlReplica *results[2]; /* may be NULL: unprepared ones, whose last steps are opened in place of files */
+  const char *node;          /* may be NULL: to select */
+  const char *pass;          /* may be NULL: whose verdict on it to mark */
+  const char *const *inputs; /* may be NULL: files to check the numbers on */
+  gboolean is_strict;        /* the numbers are checked with a tolerance of 0 */
+  gboolean is_typed;         /* it comes from the text pane */
+  PlReplica *results[2];     /* may be NULL: unprepared ones, whose last steps are opened in place of files */
 } PlOpening;
 
 /* What is open stays if this fails. */
@@ -145,6 +148,17 @@ void pl_document_fold_all (PlDocument *self, gboolean folded);
 /* NULL shows every scope again. */
 void pl_document_isolate (PlDocument *self, const char *scope);
 
+/* ---- Steps ahead, and those that touch the selection: document-steps.c ---- */
+
+void pl_document_hide_steps_ahead (PlDocument *self, gboolean hidden);
+/* As far as the user may know. */
+gboolean pl_document_may_have_steps_ahead (const PlDocument *self);
+guint pl_document_last_shown_step (const PlDocument *self);
+/* Of guint, rising. Free the array. */
+GArray *pl_document_touching_steps (const PlDocument *self);
+/* The nearest of those that is not the one in view; 0 if there is none. */
+guint pl_document_find_touch (const PlDocument *self, gboolean backwards);
+
 /* ---- Questions: document-questions.c ---- */
 
 /* NULL ends the search. Results follow the step. */
@@ -175,6 +189,9 @@ void pl_document_test_rules (PlDocument *self);
 
 /* ---- Editing the pipeline: document-edit.c ---- */
 
+/* Those of the timeline or, while the pipeline runs again, those that it is running under. */
+const PlOptions *pl_document_options (const PlDocument *self);
+
 /* Edits of the whole pipeline, which drop the steps that were made by hand. */
 void pl_document_use_pipeline (PlDocument *self, const char *passes);
 void pl_document_enable_pass (PlDocument *self, const char *pass, gboolean enabled);
@@ -186,6 +203,8 @@ void pl_document_pin (PlDocument *self, const char *axis, const char *size);
 /* `option` is opset, without or target. An empty value unsets it. */
 void pl_document_set_target (PlDocument *self, const char *option, const char *value);
 void pl_document_add_rules (PlDocument *self, const char *path);
+/* Adds the rule files and the edits of `more`. */
+void pl_document_add_options (PlDocument *self, const PlOptions *more);
 /* Uses one rule file in place of another, as no step to undo. Either may be NULL. */
 void pl_document_swap_rules (PlDocument *self, const char *old, const char *path);
 

@@ -2,8 +2,14 @@
 
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
+#include "core/rewrite/groups.h"
 
 #include <string.h>
+
+typedef struct {
+  guint step;
+  guint earlier; /* the next link of the chain; 0 is none */
+} Touch;
 
 static gpointer
 hold (PlTimeline *timeline, gpointer memory)
@@ -31,41 +37,80 @@ is_counted (const PlNode *record)
          && (record->graph->owner == NULL || !pl_node_is (record->graph->owner, "Subgraph"));
 }
 
-/* The nodes of this kind that a rewrite did more to than rewire, as they were or as they became. Whether there are any.
- */
-static gboolean
-append_edited (GString *text, const PlRewrite *rewrite, PlNodeKind kind, gboolean after)
+static void
+note_touch (PlTimeline *timeline, const PlNode *node, guint step)
 {
-  enum { MOST_NAMED = 4 };
-  g_autoptr (GPtrArray) records = g_ptr_array_new ();
-
-  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
-    const PlNode *record = after ? &edit->after : &edit->before;
-    if (record->graph != NULL && record->kind == kind && pl_edit_is_substantial (edit))
-      g_ptr_array_add (records, (gpointer) record);
-  }
-  g_ptr_array_sort (records, pl_compare_nodes);
-  if (records->len > MOST_NAMED)
-    g_string_append_printf (text, "%'u %s", records->len, kind == PL_NODE_CONST ? "constants" : "operators");
-  for (guint i = 0; records->len <= MOST_NAMED && i < records->len; i++)
-    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", ((const PlNode *) records->pdata[i])->op);
-  return records->len > 0;
+  if (node->id >= timeline->last_touches->len)
+    g_array_set_size (timeline->last_touches, node->id + 1);
+  guint *last = &g_array_index (timeline->last_touches, guint, node->id);
+  g_array_append_vals (timeline->touches, &(Touch){ step, *last }, 1);
+  *last = timeline->touches->len - 1;
 }
 
-/* "Conv, Mul → Conv". Constants count only on a side that has no operator. */
-static char *
-sketch_rewrite (const PlRewrite *rewrite)
+/* A constant is drawn within its readers, so one that is made touches them too. */
+static void
+note_touches (PlTimeline *timeline, const PlNodeEdit *edit, guint step)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
+  gboolean is_rewired = !pl_edit_is_substantial (edit);
 
-  for (int after = FALSE; after <= TRUE; after++) {
-    g_string_append (text, after ? " → " : "");
-    if (!append_edited (text, rewrite, PL_NODE_OPERATOR, after) && !append_edited (text, rewrite, PL_NODE_CONST, after))
-      g_string_append (text, "nothing");
+  note_touch (timeline, edit->node, step);
+  for (PlInputEdit input = { 0 }; is_rewired && pl_edit_next_input (edit, &input);)
+    if (input.after != NULL && input.after != input.before && input.after->producer != NULL)
+      note_touch (timeline, input.after->producer, step);
+  if (!is_rewired && edit->node->kind == PL_NODE_CONST && edit->node->graph != NULL) {
+    PL_FOR_EACH_USE (use, pl_node_output (edit->node, 0)->uses)
+      note_touch (timeline, use->node, step);
   }
-  if (g_str_equal (text->str, "nothing → nothing"))
-    return g_strdup (rewrite->header != NULL ? "The model as a whole" : "Edges only");
-  return pl_text_display (text->str);
+}
+
+static void
+append_words (GString *words, const PlNode *record)
+{
+  if (record->graph != NULL) {
+    g_string_append (g_string_append_c (words, ' '), record->op);
+    g_string_append (g_string_append_c (words, ' '), record->name);
+  }
+}
+
+static void
+list_rewrite (PlTimeline *timeline, const PlRewrite *rewrite)
+{
+  PlTimelineStep *step = &timeline->steps[rewrite->index];
+  g_autofree char *scope = pl_rewrite_scope (rewrite);
+  GString *words = g_string_new (NULL);
+  gint64 count = step[-1].n_operators;
+
+  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+    count += is_counted (&edit->after) - is_counted (&edit->before);
+    note_touches (timeline, edit, rewrite->index);
+    if (pl_edit_is_substantial (edit)) {
+      append_words (words, &edit->before);
+      append_words (words, &edit->after);
+    }
+  }
+  *step = (PlTimelineStep){ hold (timeline, pl_text_display (rewrite->root_name)),
+                            hold (timeline, pl_text_display (rewrite->message)),
+                            timeline->runs->len - 1,
+                            MAX (count, 0),
+                            rewrite->root->id,
+                            .scope = hold (timeline, pl_text_display (scope)),
+                            .words = hold (timeline, g_string_free (words, FALSE)) };
+}
+
+static void
+group_rewrites (PlTimeline *timeline, const PlSession *session, PlRange range)
+{
+  g_autoptr (GPtrArray) groups = pl_session_group_rewrites (session, range.from, range.to, 0);
+
+  for (guint i = 0; i < groups->len; i++) {
+    const PlRewriteGroup *group = groups->pdata[i];
+    const char *sketch = hold (timeline, pl_text_display (group->sketch));
+    for (guint n = 0; n < group->steps->len; n++) {
+      PlTimelineStep *step = &timeline->steps[g_array_index (group->steps, guint, n)];
+      step->sketch = sketch;
+      step->group = g_array_index (group->steps, guint, 0);
+    }
+  }
 }
 
 /* Counting walks the whole graph, so it is done at the end of each run, and the journal gives the steps in between. */
@@ -74,27 +119,22 @@ list_rewrites (PlTimeline *timeline, PlReplica *replica)
 {
   const PlSession *session = replica->sessions->pdata[0];
 
-  for (guint step = 1; step <= timeline->last; step++) {
-    const PlRewrite *rewrite = pl_session_rewrite (session, step);
-    gint64 count = timeline->steps[step - 1].n_operators;
+  for (PlRange range = { 0, 0 }; range.to < timeline->last; range.from = range.to) {
+    const PlPass *pass = pl_session_rewrite (session, range.from + 1)->pass;
+    while (range.to < timeline->last && pl_session_rewrite (session, range.to + 1)->pass == pass)
+      range.to++;
+    guint count = count_at (replica, range.to);
 
-    for (guint i = 0; i < rewrite->n_nodes; i++)
-      count += is_counted (&rewrite->nodes[i].after) - is_counted (&rewrite->nodes[i].before);
-    if (step == timeline->last || rewrite->run != pl_session_rewrite (session, step + 1)->run)
-      count = count_at (replica, step);
-    if (step == 1 || rewrite->run != pl_session_rewrite (session, step - 1)->run) {
-      PlPassRun run = { hold_text (timeline, rewrite->pass->name), { step - 1, step } };
-      g_array_append_val (timeline->runs, run);
-    }
-    g_array_index (timeline->runs, PlPassRun, timeline->runs->len - 1).range.to = step;
-    timeline->steps[step] = (PlTimelineStep){ hold (timeline, pl_text_display (rewrite->root_name)),
-                                              hold (timeline, pl_text_display (rewrite->message)),
-                                              timeline->runs->len - 1,
-                                              MAX (count, 0),
-                                              rewrite->root->id,
-                                              hold (timeline, step <= pl_session_n_edits (session)
-                                                                  ? pl_text_display (replica->options->edits[step - 1])
-                                                                  : sketch_rewrite (rewrite)) };
+    g_array_append_vals (timeline->runs, &(PlPassRun){ hold_text (timeline, pass->name), range }, 1);
+    for (guint step = range.from + 1; step <= range.to; step++)
+      list_rewrite (timeline, pl_session_rewrite (session, step));
+    timeline->steps[range.to].n_operators = count;
+    group_rewrites (timeline, session, range);
+  }
+  /* An edit goes by what the user typed. */
+  for (guint step = 1; step <= pl_session_n_edits (session); step++) {
+    timeline->steps[step].sketch = hold (timeline, pl_text_display (replica->options->edits[step - 1]));
+    timeline->steps[step].group = step;
   }
 }
 
@@ -215,6 +255,8 @@ pl_timeline_new (PlReplica *replica)
     .passes = g_array_new (FALSE, FALSE, sizeof (PlPassEntry)),
     .axes = g_ptr_array_new_with_free_func (g_free),
     .memory = g_ptr_array_new_with_free_func (g_free),
+    .touches = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Touch)), 1),
+    .last_touches = g_array_new (FALSE, TRUE, sizeof (guint)),
   };
   timeline->steps[0] = (PlTimelineStep){ hold_text (timeline, replica->source->titles->pdata[0]), "", 0,
                                          count_at (replica, 0), PL_NO_NODE };
@@ -240,6 +282,8 @@ pl_timeline_free (PlTimeline *timeline)
   g_array_unref (timeline->passes_run);
   g_ptr_array_unref (timeline->axes);
   g_ptr_array_unref (timeline->memory);
+  g_array_unref (timeline->touches);
+  g_array_unref (timeline->last_touches);
   g_free (timeline);
 }
 
@@ -303,4 +347,43 @@ const PlPassRun *
 pl_timeline_run_of (const PlTimeline *timeline, guint step)
 {
   return &g_array_index (timeline->runs, PlPassRun, timeline->steps[step].run);
+}
+
+void
+pl_timeline_add_touches (const PlTimeline *timeline, guint node_id, GArray *steps)
+{
+  const Touch *touches = (const Touch *) timeline->touches->data;
+  guint link = node_id < timeline->last_touches->len ? g_array_index (timeline->last_touches, guint, node_id) : 0;
+
+  for (; link != 0; link = touches[link].earlier)
+    g_array_append_vals (steps, &touches[link].step, 1);
+}
+
+static gboolean
+holds_word (const char *text, const char *word)
+{
+  gsize length = strlen (word);
+
+  for (; text != NULL && (text = strcasestr (text, word)) != NULL; text++)
+    if (!g_ascii_isdigit (word[length - 1]) || !g_ascii_isdigit (text[length]))
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+pl_timeline_matches (const PlTimeline *timeline, guint step, const char *const *words)
+{
+  const PlTimelineStep *about = &timeline->steps[step];
+
+  for (; *words != NULL; words++) {
+    guint64 number;
+    if (g_ascii_string_to_unsigned (*words, 10, 0, G_MAXUINT, &number, NULL)
+        && number == step + (about->sketch == NULL))
+      continue;
+    if (**words != '\0' && !holds_word (pl_timeline_run_of (timeline, step)->title, *words)
+        && !holds_word (about->sketch, *words) && !holds_word (about->title, *words)
+        && !holds_word (about->scope, *words) && !holds_word (about->words, *words))
+      return FALSE;
+  }
+  return TRUE;
 }

@@ -9,7 +9,12 @@ typedef struct {
   guint run;
   guint n_operators;
   guint root;         /* the id of the node that was rewritten, or PL_NO_NODE */
-  const char *sketch; /* of a rewrite: "Conv, Mul → Conv" */
+  const char *sketch; /* "Conv, Mul → Conv"; like the rest, only a rewrite has it */
+  const char *scope;  /* of that node, or "" */
+  guint group;        /* the first step of the equal rewrites in its run */
+
+  /*< private >*/
+  const char *words; /* the names and operators of what it made, changed or removed */
 } PlTimelineStep;
 
 /* Steps that one pass made in a row. In a series, each file after the first is a run. */
@@ -33,7 +38,9 @@ typedef struct {
 
   /*< private >*/
   GPtrArray *memory;
-  GArray *passes_run; /* `passes` before any edit */
+  GArray *touches;      /* for each node, a chain of the steps that touch it */
+  GArray *last_touches; /* of guint, by node id: where its chain starts */
+  GArray *passes_run;   /* `passes` before any edit */
 } PlTimeline;
 
 PlTimeline *pl_timeline_new (PlReplica *replica);
@@ -49,3 +56,9 @@ PlPassEntry *pl_timeline_find_pass (const PlTimeline *timeline, const char *name
 guint pl_timeline_shared_steps (const PlTimeline *a, const PlTimeline *b);
 /* The run that leads to `step`, which is at least 1. */
 const PlPassRun *pl_timeline_run_of (const PlTimeline *timeline, guint step);
+/* Adds to `steps` (of guint) those that make, change, rewire or remove a node, or merge another into it. Their order is
+ * not defined, and one may come twice. */
+void pl_timeline_add_touches (const PlTimeline *timeline, guint node_id, GArray *steps);
+/* Whether each word is the step's number, or is found in its pass, its sketch, or the name, operator or scope of a node
+ * that it makes, changes or removes. Case does not count, and a number is not found at the start of a longer one. */
+gboolean pl_timeline_matches (const PlTimeline *timeline, guint step, const char *const *words);

@@ -32,19 +32,45 @@ count_children (gpointer self, guint group)
   return group_at (self, group)->verdicts->len;
 }
 
+/* "Remedy: --opset 17 or --target onnxruntime"; NULL if it has none. */
+static char *
+describe_remedies (const PlVerdict *verdict, guint n_cured, guint n_verdicts)
+{
+  g_autoptr (GString) text = g_string_new ("Remedy");
+
+  if (n_cured < n_verdicts)
+    g_string_append_printf (text, " for %'u", n_cured);
+  for (guint i = 0; i < verdict->remedies->len; i++) {
+    g_autofree char *args = pl_options_quote ((const char *const *) ((PlRemedy *) verdict->remedies->pdata[i])->args);
+    g_string_append_printf (text, "%s%s", i > 0 ? " or " : ": ", args);
+  }
+  return verdict->remedies->len > 0 ? pl_text_display (text->str) : NULL;
+}
+
+static guint
+count_cured (const PlNearMissGroup *group)
+{
+  guint count = 0;
+  for (guint i = 0; i < group->verdicts->len; i++)
+    count += ((const PlVerdict *) group->verdicts->pdata[i])->remedies->len > 0;
+  return count;
+}
+
 static void
 describe (gpointer self, guint group, guint child, PlListRow *row)
 {
   const PlVerdict *verdict = verdict_at (self, group, child);
-  g_autofree char *reason =
-      g_strdup_printf ("%s · %s%s", verdict->pass, verdict->code, verdict->remedies->len > 0 ? " · has a remedy" : "");
+  g_autofree char *reason = g_strdup_printf ("%s · %s", verdict->pass, verdict->code);
 
   row->is_sentence = child == PL_LIST_NONE;
   if (row->is_sentence) {
     row->title = pl_sentence_brief (group_at (self, group)->message);
     row->subtitle = pl_text_display (reason);
+    row->keeps_start = TRUE;
+    row->note = describe_remedies (verdict, count_cured (group_at (self, group)), count_children (self, group));
   } else {
     pl_list_row_set_name (row, verdict->node);
+    row->note = describe_remedies (verdict, 1, 1);
   }
   row->tooltip = pl_text_display (verdict->message);
 }
@@ -76,7 +102,7 @@ pl_near_miss_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
 
   if (what & PL_CHANGED_NEAR_MISSES)
     pl_list_reset (self->list, near_misses != NULL ? near_misses->groups->len : 0);
-  if (!(what & (PL_CHANGED_NEAR_MISSES | PL_CHANGED_STEP)))
+  if (!(what & (PL_CHANGED_NEAR_MISSES | PL_CHANGED_STEP | PL_CHANGED_TIMELINE)))
     return;
   gboolean is_current = near_misses != NULL && near_misses->step == document->range.to;
   gtk_label_set_label (self->summary, pl_document_lacks_weights (document) ? "No pass can be asked without the weights."
@@ -85,7 +111,7 @@ pl_near_miss_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
                                                                            : "Where a pass nearly fires at this step.");
   gtk_widget_set_sensitive (GTK_WIDGET (self->list), is_current);
   gtk_widget_set_visible (self->run_all,
-                          document->range.to < document->timeline->last && !pl_document_is_series (document));
+                          pl_document_may_have_steps_ahead (document) && !pl_document_is_series (document));
 }
 
 static void

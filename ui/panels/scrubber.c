@@ -13,6 +13,13 @@ struct _PlScrubber {
 
 G_DEFINE_FINAL_TYPE (PlScrubber, pl_scrubber, PL_TYPE_PANEL)
 
+static gboolean
+has_chart (PlScrubber *self)
+{
+  const PlDocument *document = pl_panel_document (self);
+  return document->timeline != NULL && document->timeline->last > 0 && !document->hides_steps_ahead;
+}
+
 static double
 span_of (PlScrubber *self)
 {
@@ -64,7 +71,7 @@ pl_scrubber_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   double height = gtk_widget_get_height (widget);
   guint most = 1;
 
-  if (timeline == NULL || timeline->last == 0)
+  if (!has_chart (self))
     return;
   cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), height));
   for (guint step = 0; step <= timeline->last; step++)
@@ -107,7 +114,8 @@ on_drag_update (PlScrubber *self, double offset)
 {
   PlDocument *document = pl_panel_document (self);
 
-  if (pl_document_is_ready (document) && step_at (self, self->pressed + offset) != document->range.to)
+  if (has_chart (self) && pl_document_is_ready (document)
+      && step_at (self, self->pressed + offset) != document->range.to)
     pl_document_go (document, pl_range_of_step (step_at (self, self->pressed + offset)), PL_AIM_HOLD);
 }
 
@@ -122,7 +130,7 @@ static gboolean
 on_tooltip (PlScrubber *self, int x, int y, gboolean by_keyboard, GtkTooltip *tooltip)
 {
   const PlTimeline *timeline = pl_panel_document (self)->timeline;
-  if (timeline == NULL || timeline->last == 0)
+  if (!has_chart (self))
     return FALSE;
   guint step = step_at (self, x);
   g_autofree char *text = g_strdup_printf ("Step %'u, %s: %'u operators", step,
@@ -139,7 +147,7 @@ pl_scrubber_update (PlPanel *panel, PlDocument *document, PlChanged what)
     return;
   gtk_accessible_update_property (GTK_ACCESSIBLE (panel), GTK_ACCESSIBLE_PROPERTY_LABEL, "Step",
                                   GTK_ACCESSIBLE_PROPERTY_VALUE_MIN, 0.0, GTK_ACCESSIBLE_PROPERTY_VALUE_MAX,
-                                  (double) document->timeline->last, GTK_ACCESSIBLE_PROPERTY_VALUE_NOW,
+                                  (double) pl_document_last_shown_step (document), GTK_ACCESSIBLE_PROPERTY_VALUE_NOW,
                                   (double) document->range.to, -1);
   gtk_widget_queue_draw (GTK_WIDGET (panel));
 }

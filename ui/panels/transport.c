@@ -26,7 +26,11 @@ show_position (PlTransport *self, const PlDocument *document)
   guint is_series = pl_document_is_series (document), last = document->timeline->last + is_series;
   g_autofree char *longest = g_strdup_printf ("Step %'u of %'u", last, last);
 
-  pl_label_printf (self->position, "%s %'u of %'u", is_series ? "File" : "Step", document->range.to + is_series, last);
+  if (document->hides_steps_ahead)
+    pl_label_printf (self->position, "Step %'u", document->range.to);
+  else
+    pl_label_printf (self->position, "%s %'u of %'u", is_series ? "File" : "Step", document->range.to + is_series,
+                     last);
   gtk_label_set_width_chars (self->position, (int) strlen (longest) - 1);
 }
 
@@ -83,7 +87,7 @@ show_status (PlTransport *self, const PlDocument *document)
       gtk_progress_bar_set_fraction (self->progress, pl_job_fraction (job));
   }
   /* An open popover stays through a quick check. */
-  gboolean has_verdict = document->timeline->last > pl_document_n_edits (document)
+  gboolean has_verdict = !document->hides_steps_ahead && document->timeline->last > pl_document_n_edits (document)
                          && (!pl_document_is_checking (document) || gtk_widget_get_mapped (GTK_WIDGET (self->setup)));
   gboolean awaits_request = has_verdict && !pl_document_is_checking (document)
                             && pl_checks_whole (document->checks) == NULL && pl_document_checks_on_request (document);

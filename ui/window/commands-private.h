@@ -21,8 +21,10 @@ typedef enum {
   RESUMABLE = 1 << 13,
   RULES = 1 << 14, /* the user has loaded some */
   REDOABLE = 1 << 15,
-  EDITED = 1 << 16, /* the model has edits */
-  GAINED = 1 << 17, /* there is a result from before they last changed */
+  EDITED = 1 << 16,      /* the model has edits */
+  GAINED = 1 << 17,      /* there is a result from before they last changed */
+  TOUCH_AHEAD = 1 << 28, /* a later step touches the selection */
+  TOUCH_BEHIND = 1 << 29,
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 

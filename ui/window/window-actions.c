@@ -38,7 +38,9 @@ what_holds (const PlWindow *self)
 
   return busy | when (picture != NULL, OPEN) | when (pl_document_is_ready (document), READY)
          | when (pl_document_is_settled (document), SETTLED)
-         | when (document->range.to < document->timeline->last, AHEAD) | when (document->range.to > 0, BEHIND)
+         | when (pl_document_find_touch (document, FALSE) > 0, TOUCH_AHEAD)
+         | when (pl_document_find_touch (document, TRUE) > 0, TOUCH_BEHIND)
+         | when (pl_document_may_have_steps_ahead (document), AHEAD) | when (document->range.to > 0, BEHIND)
          | when (!pl_document_is_series (document), PIPELINE) | when (document->replica->source->paths != NULL, FILES)
          | when (has_node, NODE)
          | when (picture != NULL && picture->scene->n_added + picture->scene->n_removed + picture->scene->n_changed > 0,

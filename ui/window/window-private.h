@@ -26,7 +26,6 @@ struct _PlWindow {
   AdwToast *toast;                                        /* may be NULL: the one on show */
   GtkFileChooserNative *chooser;                          /* may be NULL */
   void (*write) (PlDocument *document, const char *path); /* what the chooser is for */
-  guint n_loaded;                                         /* operators at step 0 */
   gboolean shows_welcome;
   gboolean is_leaving_lesson; /* for a model that is being opened */
 };

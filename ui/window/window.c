@@ -47,12 +47,13 @@ show_title (PlWindow *self, gboolean is_open)
           : "Passlens";
   g_autofree char *subtitle = NULL;
 
-  if (is_open && document->picture != NULL) {
-    guint now = document->picture->n_operators;
-    if (now == self->n_loaded)
+  if (is_open) {
+    guint loaded = document->timeline->steps[0].n_operators,
+          now = document->timeline->steps[document->range.to].n_operators;
+    if (now == loaded)
       subtitle = g_strdup_printf ("%'u operator%s", now, now == 1 ? "" : "s");
     else
-      subtitle = g_strdup_printf ("%'u → %'u operator%s", self->n_loaded, now, now == 1 ? "" : "s");
+      subtitle = g_strdup_printf ("%'u → %'u operator%s", loaded, now, now == 1 ? "" : "s");
   }
   gtk_window_set_title (GTK_WINDOW (self), title);
   adw_window_title_set_title (self->title, title);
@@ -126,8 +127,6 @@ on_changed (PlWindow *self, PlChanged what)
     if (!gtk_stack_page_get_visible (self->lesson_page))
       remember (document->replica->source->paths);
   }
-  if ((what & PL_CHANGED_PICTURE) && document->picture != NULL)
-    self->n_loaded = document->timeline->steps[0].n_operators;
   gboolean is_open = document->replica != NULL && !self->shows_welcome;
   show_page (self, is_open);
   show_title (self, is_open);
