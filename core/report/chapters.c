@@ -51,9 +51,14 @@ GPtrArray *
 pl_chapters_read (const PlSession *session, guint apart)
 {
   GPtrArray *chapters = g_ptr_array_new_with_free_func (free_chapter);
-  g_autoptr (GPtrArray) kinds = pl_session_group_rewrites (session, 0, pl_session_n_rewrites (session), apart);
+  g_autoptr (GPtrArray) kinds = g_ptr_array_new ();
+  guint n_edits = pl_session_n_edits (session);
 
-  g_ptr_array_set_free_func (kinds, NULL);
+  /* Each edit stands alone. */
+  for (guint step = 0; step <= n_edits; step++)
+    g_ptr_array_extend_and_steal (
+        kinds,
+        pl_session_group_rewrites (session, step, step < n_edits ? step + 1 : pl_session_n_rewrites (session), apart));
   for (guint i = 0; i < kinds->len; i++) {
     const GArray *steps = ((const PlRewriteGroup *) kinds->pdata[i])->steps;
     const PlPass *pass = pl_session_rewrite (session, g_array_index (steps, guint, 0))->pass;
@@ -111,15 +116,11 @@ add_pictures (PlPage *page, const PlRewrite *rewrite, gboolean is_at_fault)
   pl_page_add (page, "</div>");
 }
 
-/* The journal's sentence may quote weights, so the pass is asked again. An edit is given as the user wrote it. */
+/* The journal's sentence may quote weights, so the pass is asked again. */
 static void
 add_sentence (PlPage *page, const PlRewrite *rewrite)
 {
-  guint n_edits = pl_session_n_edits (page->session);
-
-  if (rewrite->index <= n_edits) {
-    pl_page_add (page, "<p><code>%s</code></p>\n", pl_session_options (page->session)->edits[rewrite->index - 1]);
-  } else if (rewrite->index <= n_edits + pl_session_n_conversions (page->session)) {
+  if (rewrite->index <= pl_session_n_edits (page->session) + pl_session_n_conversions (page->session)) {
     pl_page_add (page, "<p>%s</p>\n", rewrite->message);
   } else {
     pl_session_seek (page->session, rewrite->index - 1);
@@ -150,16 +151,19 @@ static void
 add_kind (PlPage *page, const PlRewriteGroup *kind, gboolean drawn)
 {
   const PlRewrite *rewrite = pl_session_rewrite (page->session, g_array_index (kind->steps, guint, 0));
+  gboolean is_edit = rewrite->index <= pl_session_n_edits (page->session);
   gboolean is_at_fault = page->verification != NULL && page->verification->culprit == rewrite->index;
 
   pl_page_add (page, "<article class=\"stop\" id=\"step-%u\"><header><h3><a href=\"#step-%u\">Step %n: %s</a></h3>",
-               rewrite->index, rewrite->index, rewrite->index, kind->sketch);
+               rewrite->index, rewrite->index, rewrite->index,
+               is_edit ? pl_session_options (page->session)->edits[rewrite->index - 1] : kind->sketch);
   if (is_at_fault)
     pl_page_add (page, "<span class=\"verdict differs\">✗ This changed the numbers</span>");
   if (kind->steps->len > 1)
     pl_page_add (page, "<span class=\"count\">× %n</span>", kind->steps->len);
   pl_page_add (page, "</header>");
-  add_sentence (page, rewrite);
+  if (!is_edit)
+    add_sentence (page, rewrite);
   if (is_at_fault) {
     pl_page_add (page, "<p class=\"alert\">");
     pl_page_add_finding (page, g_array_index (page->verification->steps, PlStepCheck, rewrite->index - 1).message);

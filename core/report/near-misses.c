@@ -53,6 +53,8 @@ add_group (PlPage *page, const PlNearMissGroup *group, guint number)
     const PlCheck *check = &g_array_index (verdict->checks, PlCheck, i);
     pl_page_add (page, "<li><b class=\"%s\">%s</b> %s", check->ok ? "added" : "removed", check->ok ? "✓" : "✗",
                  check->text);
+    if (check->ok && *check->found != '\0')
+      pl_page_add (page, " <span class=\"quiet\">(%s)</span>", check->found);
   }
   pl_page_add (page, "</ul>");
   if (verdict->blame != NULL)

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+/* A taller picture scrolls, so that the page can be read past it. */
+#define TALLEST 1200
 /* Past this size the page gets no more pictures. */
 #define MOST_BYTES (7 << 20)
 
@@ -60,8 +62,10 @@ pl_page_add_figure (PlPage *page, const PlScene *scene, const PlPaint *paint, co
                  scene == NULL ? "This has too many nodes to draw here." : "The page has no room for more pictures.");
     return;
   }
-  pl_page_add (page, "<figure><figcaption>%s</figcaption><div class=\"picture\" data-focus=\"%g\">", caption,
-               focus != NULL ? (focus->rect.x + focus->rect.width / 2) / scene->width : 0.5);
+  PlRect spot = focus != NULL ? focus->rect : (PlRect){ 0, 0, scene->width, 0 };
+  pl_page_add (page, "<figure><figcaption>%s</figcaption><div class=\"picture%s\" data-x=\"%g\" data-y=\"%g\">",
+               caption, scene->height > TALLEST ? " tall" : "", (spot.x + spot.width / 2) / scene->width,
+               (spot.y + spot.height / 2) / scene->height);
   pl_scene_append_svg (scene, paint, page->theme, page->html);
   pl_page_add (page, "</div></figure>\n");
 }

@@ -52,9 +52,13 @@ document.querySelector("#back").addEventListener("click", () => step(-1));
 document.querySelector("#on").addEventListener("click", () => step(1));
 document.querySelector(".stepper").hidden = false;
 
-// A picture that is too wide opens at the node that it is about.
-for (const picture of document.querySelectorAll(".picture"))
-  picture.scrollLeft = picture.dataset.focus * picture.scrollWidth - picture.clientWidth / 2;
+// A picture that is too large opens at the node that it is about.
+for (const picture of document.querySelectorAll(".picture")) {
+  picture.scrollTo(
+    picture.dataset.x * picture.scrollWidth - picture.clientWidth / 2,
+    picture.dataset.y * picture.scrollHeight - picture.clientHeight / 2,
+  );
+}
 
 addEventListener("hashchange", showAddress);
 addEventListener("scroll", follow, { passive: true });
