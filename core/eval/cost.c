@@ -35,18 +35,25 @@ may_work (const PlGraph *graph, gboolean follows_calls)
   return FALSE;
 }
 
-static PlDim
-node_cost (const PlNode *node, gboolean *complete)
+PlDim
+pl_node_cost (const PlNode *node)
 {
   const PlOp *op = pl_node_op (node);
-  const PlGraph *body = pl_node_body (node, 0), *other = pl_node_body (node, 1);
 
   if (op == NULL)
     return node->kind == PL_NODE_OPERATOR ? PL_DIM_UNKNOWN : 0;
   if (pl_node_function (node) != NULL)
     return may_work (pl_node_function (node)->body, TRUE) ? PL_DIM_UNKNOWN : 0;
-  if (body == NULL)
-    return op->cost != NULL ? own_cost (node) : 0;
+  return op->cost != NULL ? own_cost (node) : 0;
+}
+
+static PlDim
+cost_with_bodies (const PlNode *node, gboolean *complete)
+{
+  const PlGraph *body = pl_node_body (node, 0), *other = pl_node_body (node, 1);
+
+  if (body == NULL || pl_node_op (node) == NULL || pl_node_function (node) != NULL)
+    return pl_node_cost (node);
 
   PlDim cost = pl_graph_cost (body, complete), other_cost = other != NULL ? pl_graph_cost (other, complete) : 0;
   *complete = *complete && cost == other_cost;
@@ -59,7 +66,7 @@ pl_graph_cost (const PlGraph *graph, gboolean *complete)
   PlDim total = 0;
 
   PL_FOR_EACH_NODE (node, graph) {
-    PlDim sum = pl_dim_add (total, node_cost (node, complete));
+    PlDim sum = pl_dim_add (total, cost_with_bodies (node, complete));
     if (pl_dim_vagueness (sum) <= 1)
       total = sum;
     else

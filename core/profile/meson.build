@@ -1,4 +1,5 @@
 library_sources += files(
+  'effects.c',
   'measure.c',
   'profile.c',
   'runtime.c',
