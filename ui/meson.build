@@ -25,6 +25,8 @@ libui = static_library(
     'model/document-export.c', 'model/document-questions.c', 'model/document-view.c', 'model/document.c',
     'model/completion.c', 'model/document-model-edits.c', 'model/fields.c',
     'model/document-steps.c', 'model/step-list.c',
+    'model/document-compare.c', 'model/document-costs.c', 'window/commands-cost.c',
+    'table.c', 'canvas/tint-card.c', 'panels/cost-panel.c',
     'model/jobs.c', 'model/lesson-check.c', 'model/lesson.c',
     'model/picture.c', 'model/replica.c', 'model/search.c', 'model/spread.c', 'model/timeline.c',
     'panels/near-miss-panel.c', 'panels/lesson-panel.c', 'panels/pass-help.c', 'panels/pass-row.c',

@@ -7,9 +7,7 @@
 
 #include <string.h>
 
-/* Those of PlCost, and then the error. */
-static const char *const colourings[] = { "time", "multiply-adds", "bytes", "error", NULL };
-enum { NO_COLOURING = -1, BY_ERROR = PL_COST_BYTES + 1 };
+enum { NO_COLOURING = -1 };
 
 static char *side_name, *scope, *body_name, *colouring_name, *against, *runtime_path;
 static char **around, **folds;
@@ -30,8 +28,8 @@ static const GOptionEntry entries[] = {
     "Draw every node, rather than fold the scopes of a large model into boxes" },
   { "fold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folds, "Draw this name scope as one box", "PATH" },
   { "no-shapes", 0, 0, G_OPTION_ARG_NONE, &hide_shapes, "Leave out the shapes on edges" },
-  { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name, "Colour the nodes by time, multiply-adds, bytes or error",
-    "WHAT" },
+  { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name,
+    "Colour the nodes by time, multiply-adds, bytes, non-finite or error", "WHAT" },
   { "color", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &colouring_name },
   { "against", 0, 0, G_OPTION_ARG_FILENAME, &against, "With --colour error, the reference model to compare with",
     "MODEL" },
@@ -127,38 +125,43 @@ make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *mark
   return pl_layout_scene (layout, before, after, view, call->progress, error);
 }
 
-static PlTint *
-tint_by_error (const Call *call, const PlModel *model, PlScene *scene, GError **error)
+static PlProfile *
+measure_error (const Call *call, const PlModel *model, GError **error)
 {
   g_autoptr (PlSession) session = cli_prepare (call, against, PL_SESSION_FORWARD, error);
   g_autoptr (PlLayers) layers =
       session != NULL ? cli_compare_layers (call, pl_session_model (session), model, error) : NULL;
   g_autofree char *name = g_path_get_basename (against);
 
-  return layers != NULL ? pl_layers_tint (layers, model, name, scene) : NULL;
+  if (layers == NULL)
+    return NULL;
+  PlProfile *profile = pl_profile_new (model);
+  pl_profile_add_layers (profile, model, layers, name);
+  return profile;
 }
 
 static PlTint *
-tint_by_cost (const Call *call, const PlModel *model, PlCost cost, PlScene *scene, GError **error)
+make_tint (const Call *call, const PlModel *model, PlMetric metric, PlScene *scene, GError **error)
 {
-  int n_runs = cost != PL_COST_TIME ? 1 : runtime_path == NULL ? 0 : -1;
-  g_autoptr (PlProfile) profile = cli_profile (call, model, n_runs, runtime_path, error);
+  int n_runs = metric != PL_METRIC_TIME ? 1 : runtime_path == NULL ? 0 : -1;
+  g_autoptr (PlProfile) profile = metric == PL_METRIC_ERROR ? measure_error (call, model, error)
+                                                            : cli_profile (call, model, n_runs, runtime_path, error);
 
-  return profile != NULL ? pl_profile_tint (profile, cost, scene) : NULL;
+  return profile != NULL ? pl_profile_tint (profile, metric, scene) : NULL;
 }
 
 static gboolean
 choose_colouring (const Call *call, int *colouring, GError **error)
 {
-  *colouring = against != NULL ? BY_ERROR : runtime_path != NULL ? PL_COST_TIME : NO_COLOURING;
-  if (!cli_choose ("colour", colouring_name, colourings, colouring, error))
+  *colouring = against != NULL ? PL_METRIC_ERROR : runtime_path != NULL ? PL_METRIC_TIME : NO_COLOURING;
+  if (!cli_choose ("colour", colouring_name, pl_metric_names, colouring, error))
     return FALSE;
-  if (*colouring == BY_ERROR && against == NULL)
+  if (*colouring == PL_METRIC_ERROR && against == NULL)
     return pl_fail (error, PL_ERROR_INVALID,
                     "--colour error needs --against MODEL, the reference model to compare with");
-  if (*colouring != BY_ERROR && against != NULL)
+  if (*colouring != PL_METRIC_ERROR && against != NULL)
     return pl_fail (error, PL_ERROR_INVALID, "--against goes with --colour error");
-  if (*colouring != PL_COST_TIME && runtime_path != NULL)
+  if (*colouring != PL_METRIC_TIME && runtime_path != NULL)
     return pl_fail (error, PL_ERROR_INVALID, "--runtime-profile goes with --colour time");
   if (*colouring == NO_COLOURING && cli_has_inputs ())
     return pl_fail (error, PL_ERROR_INVALID, "inputs are only used with --colour");
@@ -197,14 +200,10 @@ run (const Call *call, GError **error)
   if (scene == NULL)
     return STATUS_BAD_INPUT;
 
-  const PlModel *model = pl_session_model (session);
   g_autoptr (PlTint) tint = NULL;
-  if (colouring != NO_COLOURING) {
-    tint = colouring == BY_ERROR ? tint_by_error (call, model, scene, error)
-                                 : tint_by_cost (call, model, colouring, scene, error);
-    if (tint == NULL)
-      return STATUS_BAD_INPUT;
-  }
+  if (colouring != NO_COLOURING
+      && (tint = make_tint (call, pl_session_model (session), colouring, scene, error)) == NULL)
+    return STATUS_BAD_INPUT;
 
   PlPaint paint = { side, dark, .hide_shapes = hide_shapes, .tint = tint };
   g_autofree PlMark *marks = g_new (PlMark, marked->len + 1);

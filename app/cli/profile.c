@@ -7,9 +7,9 @@
 enum { USUAL_ROWS = 20, MOST_REPEATS = 10000, NOT_SET = G_MININT };
 
 static const char *const groupings[] = { "node", "scope", "op", NULL };
-/* Those of PlCost, and then no sorting. */
-static const char *const orders[] = { "time", "multiply-adds", "bytes", "order", NULL };
-enum { IN_ORDER = PL_COST_BYTES + 1 };
+/* The metrics of a single model, and then no sorting. */
+static const char *const orders[] = { "time", "multiply-adds", "bytes", "non-finite", "order", NULL };
+enum { IN_ORDER = PL_METRIC_NON_FINITE + 1 };
 
 static char *grouping_name, *order_name, *runtime_path;
 static int top = NOT_SET, depth, repeat = NOT_SET;
@@ -18,7 +18,7 @@ static const GOptionEntry entries[] = {
   { "by", 0, 0, G_OPTION_ARG_FILENAME, &grouping_name, "Give a row to each node, scope or op (default: node)", "WHAT" },
   { "depth", 0, 0, G_OPTION_ARG_INT, &depth, "Sum up by scope, and show only the first N levels of scopes", "N" },
   { "sort", 0, 0, G_OPTION_ARG_FILENAME, &order_name,
-    "Sort by time, multiply-adds, bytes or order in the graph (default: time)", "KEY" },
+    "Sort by time, multiply-adds, bytes, non-finite or order in the graph (default: time)", "KEY" },
   { "top", 0, 0, G_OPTION_ARG_INT, &top, "Show the first N rows, or all with 0 (default: 20, and all in JSON)", "N" },
   { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat,
     "Run N times and give the median times (default: 5, or 1 for a slow model)", "N" },
@@ -104,8 +104,9 @@ add_amounts (Table *table, const PlProfileRow *row, double total_ms)
     cli_table_add (table, "%.0f%%", 100 * row->ms / total_ms);
   else
     cli_table_add (table, "-");
-  cli_table_add (table, "%s", pl_amount_text (pl_profile_row_cost (row, PL_COST_MULTIPLY_ADDS), PL_UNIT_COUNT).text);
-  cli_table_add (table, "%s", pl_amount_text (pl_profile_row_cost (row, PL_COST_BYTES), PL_UNIT_BYTES).text);
+  cli_table_add (table, "%s",
+                 pl_amount_text (pl_profile_row_amount (row, PL_METRIC_MULTIPLY_ADDS), PL_UNIT_COUNT).text);
+  cli_table_add (table, "%s", pl_amount_text (pl_profile_row_amount (row, PL_METRIC_BYTES), PL_UNIT_BYTES).text);
   cli_table_add (table, "%s", pl_amount_text (row->min, PL_UNIT_NUMBER).text);
   cli_table_add (table, "%s", pl_amount_text (row->max, PL_UNIT_NUMBER).text);
   cli_table_add (table, "%s", pl_amount_text (row->calls > 0 ? (double) row->non_finite : NAN, PL_UNIT_COUNT).text);
@@ -196,7 +197,7 @@ print_summary (const PlProfile *profile)
 static Status
 run (const Call *call, GError **error)
 {
-  int grouping = depth > 0 ? PL_BY_SCOPE : PL_BY_NODE, order = PL_COST_TIME;
+  int grouping = depth > 0 ? PL_BY_SCOPE : PL_BY_NODE, order = PL_METRIC_TIME;
 
   if (!check_numbers (error) || !cli_choose ("by", grouping_name, groupings, &grouping, error)
       || !cli_choose ("sort", order_name, orders, &order, error))

@@ -274,6 +274,8 @@ pl_models_compare_layers (const PlModel *first, const PlModel *second, const PlG
         g_prefix_error (error, "with sample %s: ", pl_given_sample_name (given, sample));
       return NULL;
     }
+    if (sample == 0)
+      layers->sizes = g_string_chunk_insert (layers->texts, trial->sizes);
   }
   list_layers (layers, &measurer);
   return g_steal_pointer (&layers);

@@ -29,6 +29,7 @@ typedef struct {
   GPtrArray *ranked; /* those of them that add noise, the worst first */
   guint n_samples;
   gboolean is_seeded;   /* some input was made up */
+  const char *sizes;    /* "batch=2, sequence=7" of the first sample; may be empty */
   const char *obstacle; /* may be NULL: why a part of a model could not run */
 
   /*< private >*/

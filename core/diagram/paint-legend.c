@@ -1,4 +1,4 @@
-/* The key to a diff or a tint. */
+/* The key to a tint, a diff, or both. */
 #include "core/diagram/painter-private.h"
 
 #define LINE_HEIGHT 20
@@ -111,5 +111,9 @@ paint_tint (const PlPainter *painter, PlPoint at)
 PlPoint
 pl_painter_legend (const PlPainter *painter, PlPoint at)
 {
-  return painter->paint.tint != NULL ? paint_tint (painter, at) : paint_changes (painter, at);
+  PlPoint tint = painter->paint.tint != NULL ? paint_tint (painter, at) : (PlPoint){ 0 };
+  PlPoint changes =
+      painter->scene->is_diff ? paint_changes (painter, (PlPoint){ at.x, at.y + tint.y }) : (PlPoint){ 0 };
+
+  return (PlPoint){ MAX (tint.x, changes.x), tint.y + changes.y };
 }

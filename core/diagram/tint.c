@@ -1,5 +1,6 @@
 #include "core/diagram/tint.h"
 
+#include "core/diagram/painter-private.h"
 #include "core/graph/text.h"
 
 #include <math.h>
@@ -8,11 +9,15 @@
 #define DECADES 3
 
 PlTint *
-pl_tint_new (PlScene *scene, PlUnit unit, const char *title, const char *note)
+pl_tint_new (PlScene *scene, PlUnit unit, PlScale scale, const char *title, const char *note)
 {
   PlTint *tint = g_new (PlTint, 1);
 
-  *tint = (PlTint){ pl_scene_ref (scene), unit, pl_text_display (title), pl_text_display (note),
+  *tint = (PlTint){ pl_scene_ref (scene),
+                    unit,
+                    scale,
+                    pl_text_display (title),
+                    pl_text_display (note),
                     g_new (double, scene->n_boxes + 1) };
   for (guint i = 0; i < scene->n_boxes; i++)
     tint->amounts[i] = NAN;
@@ -51,11 +56,25 @@ pl_tint_level (const PlTint *tint, double amount)
 {
   if (!(amount > 0) || amount >= tint->most)
     return amount > 0;
-  return tint->unit == PL_UNIT_NOISE ? fmax (1 + log10 (amount / tint->most) / DECADES, 0) : amount / tint->most;
+  switch (tint->scale) {
+  case PL_SCALE_DECIBELS: return fmax (1 + log10 (amount / tint->most) / DECADES, 0);
+  case PL_SCALE_ANY: return (1 + log (amount) / log (tint->most)) / 2;
+  default: return amount / tint->most;
+  }
 }
 
 double
 pl_tint_amount_at (const PlTint *tint, double level)
 {
-  return tint->most * (tint->unit == PL_UNIT_NOISE ? pow (10, (level - 1) * DECADES) : level);
+  switch (tint->scale) {
+  case PL_SCALE_DECIBELS: return tint->most * pow (10, (level - 1) * DECADES);
+  case PL_SCALE_ANY: return level < 0.5 || tint->most == 0 ? 0 : round (pow (tint->most, 2 * level - 1));
+  default: return tint->most * level;
+  }
+}
+
+guint32
+pl_tint_colour_at (double level, gboolean dark)
+{
+  return pl_heat_colour (level, dark) >> 8;
 }

@@ -73,8 +73,8 @@ look_at_results (Meter *meter, const PlNodeRun *run, PlProfileRow *row)
     if (result == NULL)
       continue;
     PlExtremes extremes = pl_tensor_extremes (result);
-    if (pl_elem_is_real (result->type.elem) && profile->first_non_finite.value == NULL
-        && !pl_masks_follow (meter->masks, run, i, &extremes)) {
+    gboolean is_accident = pl_elem_is_real (result->type.elem) && !pl_masks_follow (meter->masks, run, i, &extremes);
+    if (is_accident && profile->first_non_finite.value == NULL) {
       blame_value (meter, run->node->outputs[i], result, &extremes);
       describe_operands (profile, run);
       meter->blames_inner = row == NULL;
@@ -83,6 +83,7 @@ look_at_results (Meter *meter, const PlNodeRun *run, PlProfileRow *row)
       continue;
     row->bytes += (double) MAX (pl_type_bytes (&result->type), 0);
     row->non_finite += pl_extremes_n_non_finite (&extremes);
+    row->accidents += is_accident ? pl_extremes_n_non_finite (&extremes) : 0;
     if (extremes.min <= extremes.max) {
       row->min = fmin (row->min, extremes.min);
       row->max = fmax (row->max, extremes.max);
@@ -172,18 +173,6 @@ measure_sample (Meter *meter, PlExecutor *executor, const GPtrArray *inputs, gui
   return TRUE;
 }
 
-static guint *
-index_rows (const PlProfile *profile, const PlModel *model)
-{
-  guint *rows = g_new (guint, model->nodes->len + 1);
-
-  for (guint id = 0; id < model->nodes->len; id++)
-    rows[id] = PL_PROFILE_NONE;
-  for (guint r = 0; r < profile->rows->len; r++)
-    rows[g_array_index (profile->rows, PlProfileRow, r).node_id] = r;
-  return rows;
-}
-
 static void
 take_means (PlProfile *profile)
 {
@@ -204,7 +193,7 @@ pl_profile_measure (PlProfile *profile, const PlModel *model, const PlGiven *giv
 
   g_autoptr (GError) obstacle = NULL;
   gboolean partial = !pl_model_can_run (model, &obstacle);
-  g_autofree guint *rows = index_rows (profile, model);
+  g_autofree guint *rows = pl_profile_index_rows (profile, model);
   Meter meter = { profile, model, rows };
   g_autoptr (PlExecutor) plain =
       pl_executor_new (model, &(PlRunSettings){ .partial = partial, .keeps_weights = repeat > 1 }, NULL);

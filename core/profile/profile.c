@@ -7,8 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+const char *const pl_metric_names[] = { "time", "multiply-adds", "bytes", "non-finite", "error", NULL };
+
 static const PlProfileRow empty_row = {
-  .node_id = PL_PROFILE_NONE, .owner = PL_PROFILE_NONE, .ms = NAN, .min = NAN, .max = NAN
+  .node_id = PL_PROFILE_NONE, .owner = PL_PROFILE_NONE, .ms = NAN, .min = NAN, .max = NAN, .noise = NAN
 };
 
 static void
@@ -52,6 +54,19 @@ pl_profile_new (const PlModel *model)
   return profile;
 }
 
+guint *
+pl_profile_index_rows (const PlProfile *profile, const PlModel *model)
+{
+  guint *rows = g_new (guint, model->nodes->len + 1);
+
+  for (guint id = 0; id < model->nodes->len; id++)
+    rows[id] = PL_PROFILE_NONE;
+  for (guint r = 0; r < profile->rows->len; r++)
+    if (g_array_index (profile->rows, PlProfileRow, r).node_id != PL_PROFILE_NONE)
+      rows[g_array_index (profile->rows, PlProfileRow, r).node_id] = r;
+  return rows;
+}
+
 void
 pl_profile_free (PlProfile *profile)
 {
@@ -60,10 +75,42 @@ pl_profile_free (PlProfile *profile)
   g_free (profile);
 }
 
+/* NAN is an amount that was not measured. */
+static double
+add_measured (double a, double b)
+{
+  return isnan (a) ? b : isnan (b) ? a : a + b;
+}
+
+void
+pl_profile_add_layers (PlProfile *profile, const PlModel *model, const PlLayers *layers, const char *reference)
+{
+  g_autofree guint *rows = pl_profile_index_rows (profile, model);
+
+  for (guint i = 0; i < layers->layers->len; i++) {
+    const PlLayerComparison *layer = &g_array_index (layers->layers, PlLayerComparison, i);
+    const PlNode *node = model->nodes->pdata[layer->second.main_node_id];
+    if (rows[node->id] == PL_PROFILE_NONE) {
+      PlProfileRow input = empty_row;
+      input.name = g_string_chunk_insert (profile->texts, node->name);
+      input.op = node->op;
+      input.scope = "";
+      input.node_id = node->id;
+      rows[node->id] = g_array_append_val (profile->rows, input)->len - 1;
+    }
+    PlProfileRow *row = &g_array_index (profile->rows, PlProfileRow, rows[node->id]);
+    row->noise = add_measured (row->noise, layer->own_noise);
+  }
+  profile->reference = g_string_chunk_insert (profile->texts, reference);
+  if (layers->obstacle != NULL)
+    profile->obstacle = g_string_chunk_insert (profile->texts, layers->obstacle);
+  profile->sizes = g_string_chunk_insert (profile->texts, layers->sizes);
+}
+
 static gboolean
 is_measured (const PlProfileRow *row)
 {
-  return row->calls > 0 || !isnan (row->ms);
+  return row->calls > 0 || !isnan (row->ms) || !isnan (row->noise);
 }
 
 static void
@@ -73,10 +120,12 @@ add_row (PlProfileRow *sum, const PlProfileRow *row)
   sum->calls += row->calls;
   sum->multiply_adds += row->multiply_adds;
   sum->bytes += row->bytes;
-  sum->ms = isnan (sum->ms) ? row->ms : isnan (row->ms) ? sum->ms : sum->ms + row->ms;
+  sum->ms = add_measured (sum->ms, row->ms);
   sum->min = fmin (sum->min, row->min);
   sum->max = fmax (sum->max, row->max);
   sum->non_finite += row->non_finite;
+  sum->accidents += row->accidents;
+  sum->noise = add_measured (sum->noise, row->noise);
 }
 
 static const char *
@@ -92,6 +141,23 @@ cut_scope (PlProfile *profile, const char *scope, guint depth)
   return g_string_chunk_insert_const (profile->texts, outer);
 }
 
+/* `places` has the index of each group by its name. */
+static void
+add_to_group (GArray *groups, GHashTable *places, const char *name, const char *op, const PlProfileRow *row)
+{
+  gpointer place;
+
+  if (!g_hash_table_lookup_extended (places, name, NULL, &place)) {
+    PlProfileRow sum = empty_row;
+    sum.name = name;
+    sum.op = op;
+    place = GUINT_TO_POINTER (groups->len);
+    g_hash_table_insert (places, (gpointer) name, place);
+    g_array_append_val (groups, sum);
+  }
+  add_row (&g_array_index (groups, PlProfileRow, GPOINTER_TO_UINT (place)), row);
+}
+
 GArray *
 pl_profile_group (PlProfile *profile, PlGrouping grouping, guint depth)
 {
@@ -102,20 +168,29 @@ pl_profile_group (PlProfile *profile, PlGrouping grouping, guint depth)
     const PlProfileRow *row = &g_array_index (profile->rows, PlProfileRow, i);
     if (!is_measured (row))
       continue;
-    if (grouping == PL_BY_NODE) {
+    const char *scope = cut_scope (profile, row->scope, depth), *outer;
+    for (guint level = 1; grouping == PL_BY_NESTED_SCOPE && (outer = cut_scope (profile, scope, level)) != scope;
+         level++)
+      add_to_group (groups, places, outer, NULL, row);
+    if (grouping == PL_BY_NODE)
       g_array_append_vals (groups, row, 1);
-      continue;
-    }
-    PlProfileRow sum = empty_row;
-    sum.name = grouping == PL_BY_OP ? row->op : cut_scope (profile, row->scope, depth);
-    sum.op = grouping == PL_BY_OP ? row->op : NULL;
-    if (!g_hash_table_contains (places, sum.name)) {
-      g_hash_table_insert (places, (gpointer) sum.name, GUINT_TO_POINTER (groups->len));
-      g_array_append_val (groups, sum);
-    }
-    add_row (&g_array_index (groups, PlProfileRow, GPOINTER_TO_UINT (g_hash_table_lookup (places, sum.name))), row);
+    else if (grouping == PL_BY_OP)
+      add_to_group (groups, places, row->op, row->op, row);
+    else
+      add_to_group (groups, places, scope, NULL, row);
   }
   return groups;
+}
+
+gboolean
+pl_profile_group_holds (const PlProfileRow *group, PlGrouping grouping, const PlProfileRow *row)
+{
+  gsize length = strlen (group->name);
+
+  if (grouping == PL_BY_NODE || grouping == PL_BY_OP)
+    return grouping == PL_BY_OP ? g_str_equal (row->op, group->op) : row->node_id == group->node_id;
+  return strncmp (row->scope, group->name, length) == 0
+         && (row->scope[length] == '\0' || (grouping == PL_BY_NESTED_SCOPE && row->scope[length] == '/'));
 }
 
 PlProfileRow
@@ -130,25 +205,48 @@ pl_profile_total (const PlProfile *profile)
   return total;
 }
 
-double
-pl_profile_row_cost (const PlProfileRow *row, PlCost cost)
+PlUnit
+pl_metric_unit (PlMetric metric)
 {
-  return cost == PL_COST_TIME    ? row->ms
-         : row->calls == 0       ? NAN
-         : cost == PL_COST_BYTES ? row->bytes
-                                 : row->multiply_adds;
+  static const PlUnit units[] = { PL_UNIT_MILLISECONDS, PL_UNIT_COUNT, PL_UNIT_BYTES, PL_UNIT_COUNT, PL_UNIT_NOISE };
+  return units[metric];
+}
+
+double
+pl_profile_row_amount (const PlProfileRow *row, PlMetric metric)
+{
+  if (metric == PL_METRIC_TIME || metric == PL_METRIC_ERROR)
+    return metric == PL_METRIC_TIME ? row->ms : row->noise;
+  return row->calls == 0                  ? NAN
+         : metric == PL_METRIC_BYTES      ? row->bytes
+         : metric == PL_METRIC_NON_FINITE ? (double) row->accidents
+                                          : row->multiply_adds;
 }
 
 static gint
-compare_costs (gconstpointer a, gconstpointer b, gpointer cost)
+largest_first (gconstpointer a, gconstpointer b, gpointer metric)
 {
-  double x = fmax (pl_profile_row_cost (a, *(PlCost *) cost), -1),
-         y = fmax (pl_profile_row_cost (b, *(PlCost *) cost), -1);
+  double x = fmax (pl_profile_row_amount (a, *(PlMetric *) metric), -1),
+         y = fmax (pl_profile_row_amount (b, *(PlMetric *) metric), -1);
   return (x < y) - (x > y);
 }
 
-void
-pl_profile_sort (GArray *rows, PlCost cost)
+const PlProfileRow *
+pl_profile_find_most (const PlProfile *profile, PlMetric metric, const PlProfileRow *group, PlGrouping grouping)
 {
-  g_array_sort_with_data (rows, compare_costs, &cost);
+  const PlProfileRow *most = NULL;
+
+  for (guint i = 0; i < profile->rows->len; i++) {
+    const PlProfileRow *row = &g_array_index (profile->rows, PlProfileRow, i);
+    if (row->node_id != PL_PROFILE_NONE && (group == NULL || pl_profile_group_holds (group, grouping, row))
+        && (most == NULL || largest_first (row, most, &metric) < 0))
+      most = row;
+  }
+  return most;
+}
+
+void
+pl_profile_sort (GArray *rows, PlMetric metric)
+{
+  g_array_sort_with_data (rows, largest_first, &metric);
 }

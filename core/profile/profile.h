@@ -3,7 +3,8 @@
  * A profile owns all that it points to, so it may cross threads; its texts hold names from the model. */
 #pragma once
 
-#include "core/eval/feed.h"
+#include "core/compare/layers.h"
+#include "core/graph/amount.h"
 
 /* As an id or an index. */
 #define PL_PROFILE_NONE G_MAXUINT
@@ -23,6 +24,8 @@ typedef struct {
   double ms;              /* NAN if it has no time */
   double min, max;        /* of the finite elements of its results over all samples; NAN if there are none */
   gint64 non_finite;      /* elements over all samples, a mask's among them */
+  gint64 accidents;       /* those of them in results that no mask explains */
+  double noise;           /* that its layer adds, as in PlLayerComparison; NAN if it leads no layer */
   const char *runtime_op; /* may be NULL: the other operator that ONNX Runtime ran in its place */
 } PlProfileRow;
 
@@ -52,6 +55,9 @@ typedef struct {
   guint n_runtime_runs; /* that the times are the mean of; 0 while the times are those of our kernels */
   double unplaced_ms;   /* in the kernels that could not be traced to a node */
 
+  /* Set by pl_profile_add_layers (). */
+  const char *reference; /* may be NULL: the name of the model that the noise is measured against */
+
   /*< private >*/
   GStringChunk *texts;
 } PlProfile;
@@ -60,6 +66,8 @@ typedef struct {
 PlProfile *pl_profile_new (const PlModel *model);
 void pl_profile_free (PlProfile *profile);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlProfile, pl_profile_free)
+/* By node id: the index of its row, or PL_PROFILE_NONE. Free the array. */
+guint *pl_profile_index_rows (const PlProfile *profile, const PlModel *model);
 
 /* Runs the model, which has its facts, on each sample of `given`, which may be NULL; other inputs are seeded. Each time
  * is the median of `repeat` runs that follow one to warm up. A
@@ -71,14 +79,37 @@ gboolean pl_profile_measure (PlProfile *profile, const PlModel *model, const PlG
  * or folded has none, and a kernel that cannot be traced to a node gets a row at the end. */
 gboolean pl_profile_read_runtime (PlProfile *profile, const PlModel *model, const char *path, GError **error);
 
-typedef enum { PL_BY_NODE, PL_BY_SCOPE, PL_BY_OP } PlGrouping;
-typedef enum { PL_COST_TIME, PL_COST_MULTIPLY_ADDS, PL_COST_BYTES } PlCost;
+/* Charges the noise of each layer to its main node. `model` is the second of those that were compared, and `reference`
+ * the name of the first. An input that loses accuracy gets a row at the end. */
+void pl_profile_add_layers (PlProfile *profile, const PlModel *model, const PlLayers *layers, const char *reference);
 
-/* The rows that ran or have a time, or their sums, in order. A node counts in its innermost scope that is at most
+/* With PL_BY_NESTED_SCOPE a node counts in every scope around it, as it does in a folded box. */
+typedef enum { PL_BY_NODE, PL_BY_SCOPE, PL_BY_OP, PL_BY_NESTED_SCOPE } PlGrouping;
+
+typedef enum {
+  PL_METRIC_TIME,
+  PL_METRIC_MULTIPLY_ADDS,
+  PL_METRIC_BYTES,
+  PL_METRIC_NON_FINITE, /* a row's accidents */
+  PL_METRIC_ERROR,      /* its noise */
+  PL_N_METRICS,
+} PlMetric;
+
+/* By PlMetric, as options and actions spell them, and then NULL. */
+extern const char *const pl_metric_names[];
+PlUnit pl_metric_unit (PlMetric metric);
+
+/* The rows that were measured, or their sums, in order. A node counts in its innermost scope that is at most
  * `depth` levels deep, or at any depth for 0. The texts are the profile's. Free the array. */
 GArray *pl_profile_group (PlProfile *profile, PlGrouping grouping, guint depth);
 PlProfileRow pl_profile_total (const PlProfile *profile);
+/* Whether the row of a node counts in `group`, which pl_profile_group () gave at any depth. */
+gboolean pl_profile_group_holds (const PlProfileRow *group, PlGrouping grouping, const PlProfileRow *row);
+/* The first row with the largest amount among the nodes that `group` holds, or among all if that is NULL. NULL if there
+ * is no such node. */
+const PlProfileRow *pl_profile_find_most (const PlProfile *profile, PlMetric metric, const PlProfileRow *group,
+                                          PlGrouping grouping);
 /* NAN if it was not measured. */
-double pl_profile_row_cost (const PlProfileRow *row, PlCost cost);
-/* The costliest first; equals stay in order. */
-void pl_profile_sort (GArray *rows, PlCost cost);
+double pl_profile_row_amount (const PlProfileRow *row, PlMetric metric);
+/* The largest first; equals stay in order. */
+void pl_profile_sort (GArray *rows, PlMetric metric);

@@ -124,7 +124,8 @@ add_unplaced (PlProfile *profile, const PlRuntimeKernel *kernel)
                        .n_nodes = 1,
                        .ms = kernel->ms,
                        .min = NAN,
-                       .max = NAN };
+                       .max = NAN,
+                       .noise = NAN };
 
   g_array_append_val (profile->rows, row);
   profile->unplaced_ms += kernel->ms;

@@ -1,45 +1,48 @@
 #include "core/profile/tints.h"
 
 static char *
-describe_run (const PlProfile *profile, PlCost cost)
+describe_run (const PlProfile *profile, PlMetric metric)
 {
-  if (cost == PL_COST_TIME && profile->unplaced_ms > 0)
+  if (metric == PL_METRIC_TIME && profile->unplaced_ms > 0)
     return g_strdup_printf ("in ONNX Runtime, besides %s in kernels that it added",
                             pl_amount_text (profile->unplaced_ms, PL_UNIT_MILLISECONDS).text);
-  if (cost == PL_COST_TIME && profile->n_runtime_runs > 0)
+  if (metric == PL_METRIC_TIME && profile->n_runtime_runs > 0)
     return g_strdup ("in ONNX Runtime");
-  return g_strconcat (cost == PL_COST_TIME ? "of Passlens's own kernels" : "in one run",
-                      *profile->sizes != '\0' ? ", with " : "", profile->sizes, NULL);
+
+  GString *text = g_string_new (NULL);
+  if (metric == PL_METRIC_ERROR)
+    g_string_printf (text, "as signal to noise, against %s", profile->reference);
+  else if (metric == PL_METRIC_NON_FINITE && profile->first_non_finite.value != NULL)
+    g_string_printf (text, "first at %s", profile->first_non_finite.node);
+  else if (metric == PL_METRIC_NON_FINITE)
+    g_string_assign (text, pl_profile_total (profile).non_finite > 0 ? "none but those of masks" : "none");
+  else
+    g_string_assign (text, metric == PL_METRIC_TIME ? "of Passlens's own kernels" : "in one run");
+  if (*profile->sizes != '\0')
+    g_string_append_printf (text, ", with %s", profile->sizes);
+  return g_string_free (text, FALSE);
+}
+
+const char *
+pl_metric_title (PlMetric metric)
+{
+  static const char *const titles[] = { "Time", "Multiply-adds", "Bytes of results", "Infinities and NaNs",
+                                        "Error that each layer adds" };
+  return titles[metric];
 }
 
 PlTint *
-pl_profile_tint (const PlProfile *profile, PlCost cost, PlScene *scene)
+pl_profile_tint (const PlProfile *profile, PlMetric metric, PlScene *scene)
 {
-  static const char *const titles[] = { "Time", "Multiply-adds", "Bytes of results" };
-  static const PlUnit units[] = { PL_UNIT_MILLISECONDS, PL_UNIT_COUNT, PL_UNIT_BYTES };
+  static const PlScale scales[] = { [PL_METRIC_NON_FINITE] = PL_SCALE_ANY, [PL_METRIC_ERROR] = PL_SCALE_DECIBELS };
   const PlProfileRow *rows = (const PlProfileRow *) profile->rows->data;
-  g_autofree char *note = describe_run (profile, cost);
-  PlTint *tint = pl_tint_new (scene, units[cost], titles[cost], note);
+  g_autofree char *note = describe_run (profile, metric);
+  PlTint *tint = pl_tint_new (scene, pl_metric_unit (metric), scales[metric], pl_metric_title (metric), note);
 
   for (guint r = 0; r < profile->rows->len; r++) {
-    guint shown = r;
-    while (shown != PL_PROFILE_NONE && !pl_tint_add (tint, rows[shown].node_id, pl_profile_row_cost (&rows[r], cost)))
+    double amount = pl_profile_row_amount (&rows[r], metric);
+    for (guint shown = r; shown != PL_PROFILE_NONE && !pl_tint_add (tint, rows[shown].node_id, amount);)
       shown = rows[shown].owner;
-  }
-  return tint;
-}
-
-PlTint *
-pl_layers_tint (const PlLayers *layers, const PlModel *second, const char *first_name, PlScene *scene)
-{
-  g_autofree char *note = g_strdup_printf ("as signal to noise, against %s", first_name);
-  PlTint *tint = pl_tint_new (scene, PL_UNIT_NOISE, "Error that each layer adds", note);
-
-  for (guint i = 0; i < layers->layers->len; i++) {
-    const PlLayerComparison *layer = &g_array_index (layers->layers, PlLayerComparison, i);
-    const PlNode *node = second->nodes->pdata[layer->second.main_node_id];
-    while (node != NULL && !pl_tint_add (tint, node->id, layer->own_noise))
-      node = node->graph->owner;
   }
   return tint;
 }

@@ -1,6 +1,7 @@
 /* Painting, and what is marked. */
 #include "ui/canvas/canvas-private.h"
 
+#include "ui/model/costs.h"
 #include "ui/model/search.h"
 #include "ui/parts.h"
 
@@ -53,6 +54,8 @@ pl_canvas_update_marks (PlCanvas *self)
     mark (self, file, verdict->blame_id, PL_MARK_BLAMED);
   else
     mark_culprit (self, document);
+  if (document->costs->metric == PL_METRIC_NON_FINITE)
+    mark (self, file, pl_document_worst_node (document).id, PL_MARK_BLAMED);
   if (self->cursor != NULL && self->cursor->kind == PL_BOX_SCOPE)
     g_array_append_vals (self->marks, &(PlMark){ self->cursor, PL_MARK_SELECTED }, 1);
   g_array_append_vals (self->marks, &(PlMark){ self->hovered, PL_MARK_HOVERED }, self->hovered != NULL);
@@ -79,7 +82,9 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
                                          pl_fate_name (document->details->fate), NULL);
     gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, spoken, -1);
   }
-  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND | PL_CHANGED_CHECKS)) {
+  if (what
+      & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS | PL_CHANGED_FOUND | PL_CHANGED_CHECKS
+         | PL_CHANGED_COSTS)) {
     pl_canvas_update_marks (self);
     g_signal_emit_by_name (self, "moved");
   }
@@ -100,6 +105,7 @@ paint_pane (PlCanvas *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds
     .previous = self->previous,
     .shift = self->shift,
     .progress = self->progress,
+    .tint = pl_document_tint (pl_panel_document (self), side),
   };
 
   cairo_translate (cr, bounds->origin.x, 0);

@@ -1,5 +1,6 @@
 #include "ui/canvas/minimap.h"
 
+#include "ui/model/costs.h"
 #include "ui/parts.h"
 
 #include <math.h>
@@ -80,6 +81,7 @@ pl_minimap_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     .marks = (const PlMark *) marks->data,
     .n_marks = marks->len,
   };
+  paint.tint = pl_document_tint (pl_panel_document (self), paint.side);
 
   cairo_t *cr = gtk_snapshot_append_cairo (snapshot, &GRAPHENE_RECT_INIT (0, 0, width, height));
   pl_scene_paint (scene, &paint, cr, NULL);

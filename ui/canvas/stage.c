@@ -3,6 +3,7 @@
 #include "ui/canvas/edit-bar.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/search-bar.h"
+#include "ui/canvas/tint-card.h"
 #include "ui/parts.h"
 
 #include <string.h>
@@ -216,6 +217,7 @@ pl_stage_class_init (PlStageClass *class)
   g_type_ensure (PL_TYPE_EDIT_BAR);
   g_type_ensure (PL_TYPE_MINIMAP);
   g_type_ensure (PL_TYPE_SEARCH_BAR);
+  g_type_ensure (PL_TYPE_TINT_CARD);
   pl_widget_class_set_template (class, "stage");
   pl_widget_class_bind (class, PlStage, canvas);
   pl_widget_class_bind (class, PlStage, minimap);

@@ -63,29 +63,34 @@ publish_step (const PlStepCheck *step, gpointer checks)
            (PlOutcome){ step->status, step->max_error, step->tolerance, step->message, step->index, PL_NO_NODE_REF });
 }
 
-/* The options borrow `given`. */
-static gboolean
-read_setup (const PlCheckSetup *setup, const PlModel *model, PlGiven *given, PlVerifyOptions *options, GError **error)
+PlGiven *
+pl_check_setup_read (const PlCheckSetup *setup, const PlModel *model, GError **error)
 {
-  *options = (PlVerifyOptions){ given, setup->seed, setup->has_tolerance, setup->tolerance };
+  g_autoptr (PlGiven) given = pl_given_new ();
+
   for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
     if (!pl_given_read_file (given, model, *path, error)) {
       g_prefix_error (error, "Cannot check on your inputs: ");
-      return FALSE;
+      return NULL;
     }
   }
-  return TRUE;
+  return g_steal_pointer (&given);
+}
+
+/* They borrow `given`. */
+static PlVerifyOptions
+options_of (const PlCheckSetup *setup, const PlGiven *given)
+{
+  return (PlVerifyOptions){ given, setup->seed, setup->has_tolerance, setup->tolerance };
 }
 
 PlVerification *
 pl_checks_repeat (const PlChecks *checks, PlSession *session, const PlProgress *progress, GError **error)
 {
-  g_autoptr (PlGiven) given = pl_given_new ();
-  PlVerifyOptions options;
+  g_autoptr (PlGiven) given = pl_check_setup_read (&checks->setup, pl_session_model (session), error);
+  PlVerifyOptions options = options_of (&checks->setup, given);
 
-  return read_setup (&checks->setup, pl_session_model (session), given, &options, error)
-             ? pl_session_verify (session, &options, NULL, NULL, progress, error)
-             : NULL;
+  return given != NULL ? pl_session_verify (session, &options, NULL, NULL, progress, error) : NULL;
 }
 
 static gboolean
@@ -127,10 +132,11 @@ check_files (PlChecks *checks, PlReplica *replica, const PlVerifyOptions *option
 gboolean
 pl_checks_run (PlChecks *checks, PlReplica *replica, const PlProgress *progress, GError **error)
 {
-  g_autoptr (PlGiven) given = pl_given_new ();
-  PlVerifyOptions options;
+  g_autoptr (PlGiven) given =
+      pl_check_setup_read (&checks->setup, pl_session_model (replica->sessions->pdata[0]), error);
+  PlVerifyOptions options = options_of (&checks->setup, given);
 
-  if (!read_setup (&checks->setup, pl_session_model (replica->sessions->pdata[0]), given, &options, error))
+  if (given == NULL)
     return FALSE;
   return pl_source_is_series (replica->source)
              ? check_files (checks, replica, &options, progress, error)

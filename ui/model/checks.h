@@ -25,6 +25,9 @@ typedef struct {
   double tolerance;
 } PlCheckSetup;
 
+/* The user's inputs, of which there may be none. Free them. */
+PlGiven *pl_check_setup_read (const PlCheckSetup *setup, const PlModel *model, GError **error);
+
 typedef struct PlChecks PlChecks;
 
 PlChecks *pl_checks_new (guint last_step, const PlCheckSetup *setup);

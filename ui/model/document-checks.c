@@ -87,6 +87,7 @@ pl_document_reseed (PlDocument *self)
 {
   g_clear_pointer (&self->setup.inputs, g_strfreev);
   self->setup.seed++;
+  pl_document_change_cost_inputs (self);
   check_anew (self);
 }
 
@@ -95,6 +96,7 @@ pl_document_use_inputs (PlDocument *self, const char *const *paths)
 {
   g_strfreev (self->setup.inputs);
   self->setup.inputs = g_strdupv ((char **) paths);
+  pl_document_change_cost_inputs (self);
   check_anew (self);
 }
 

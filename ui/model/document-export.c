@@ -7,6 +7,7 @@
 #include "core/formats/file.h"
 #include "core/report/command.h"
 #include "core/report/report.h"
+#include "ui/model/costs.h"
 
 enum { EXTRACT_RADIUS = 2 };
 
@@ -16,6 +17,7 @@ typedef struct {
   PlSide side;
   GArray *others; /* of guint: the rest of the selection */
   PlChecks *checks;
+  PlTint *tint; /* may be NULL */
 } ExportRequest;
 
 static void
@@ -26,6 +28,7 @@ free_request (gpointer data)
   pl_scene_unref (request->scene);
   g_array_unref (request->others);
   pl_checks_unref (request->checks);
+  pl_tint_free (request->tint);
   g_free (request);
 }
 
@@ -41,8 +44,8 @@ static gboolean
 write_picture (PlJob *job, GError **error)
 {
   const ExportRequest *request = job->input;
-  return pl_scene_export (request->scene, &(PlPaint){ .side = request->side }, request->path, (char **) &job->output,
-                          error);
+  return pl_scene_export (request->scene, &(PlPaint){ .side = request->side, .tint = request->tint }, request->path,
+                          (char **) &job->output, error);
 }
 
 static gboolean
@@ -128,6 +131,8 @@ pl_document_spares_sources (const PlDocument *self, const char *path, GError **e
   for (char **rules = self->replica->options->rules; rules != NULL && *rules != NULL; rules++)
     if (pl_path_is_same_file (path, *rules))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
+  if (pl_path_is_same_file (path, self->costs->runtime_profile))
+    return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the profile that gives the times", path);
   for (guint i = 0; i < models->len; i++)
     if (!pl_model_is_spared (models->pdata[i], path, error))
       return FALSE;
@@ -158,6 +163,7 @@ send (PlDocument *self, const PlJobType *type, PlReplica *replica, const char *p
                             self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
                             g_array_copy (self->also_selected), pl_checks_ref (self->checks) };
 
+  request.tint = type == &writing_picture ? pl_document_copy_tint (self, request.side) : NULL;
   self->is_touched = TRUE;
   pl_document_set_problem (self, NULL);
   pl_document_start (self, type, replica, g_memdup2 (&request, sizeof request));

@@ -31,6 +31,14 @@ void pl_document_note_edits (PlDocument *self, const PlOptions *next);
 /* Call it when a run has failed, so that a refused edit is not tried again. */
 void pl_document_forget_refused_edits (PlDocument *self);
 
+PlCosts *pl_costs_new (void);
+void pl_costs_free (PlCosts *costs);
+/* After the picture has caught up with the step, after the inputs have changed, and before another timeline is taken
+ * on. */
+void pl_document_follow_costs (PlDocument *self);
+void pl_document_change_cost_inputs (PlDocument *self);
+void pl_document_forget_costs (PlDocument *self, gboolean is_same_source);
+
 /* Whether writing `path` would leave alone the files that the document is made from. */
 gboolean pl_document_spares_sources (const PlDocument *self, const char *path, GError **error);
 

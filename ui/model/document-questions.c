@@ -171,6 +171,7 @@ void
 pl_document_ask_again (PlDocument *self)
 {
   update_near_misses (self);
+  pl_document_follow_costs (self);
   if (self->query != NULL && (self->found == NULL || self->found_step != self->range.to))
     pl_document_start (self, &searching, self->replica, g_strdup (self->query));
 }

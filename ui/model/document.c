@@ -181,6 +181,7 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
 
   if (self->timeline != NULL && self->replica->source == job->replica->source)
     pl_timeline_keep_order (timeline, self->timeline);
+  pl_document_forget_costs (self, self->replica != NULL && self->replica->source == job->replica->source);
   g_clear_pointer (&self->timeline, pl_timeline_free);
   g_clear_pointer (&self->replica, pl_replica_unref);
   g_clear_pointer (&self->query_replica, pl_replica_unref);
@@ -489,6 +490,7 @@ pl_document_finalize (GObject *object)
   PlDocument *self = PL_DOCUMENT (object);
 
   pl_jobs_free (self->jobs);
+  pl_costs_free (self->costs);
   g_clear_handle_id (&self->ticker, g_source_remove);
   g_clear_pointer (&self->replica, pl_replica_unref);
   g_clear_pointer (&self->query_replica, pl_replica_unref);
@@ -526,6 +528,7 @@ pl_document_class_init (PlDocumentClass *class)
                 G_TYPE_STRING);
   signals[NOTICE] =
       g_signal_new ("notice", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
+  g_signal_new ("compared", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_signal_new ("rules-tested", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_PTR_ARRAY);
 }
@@ -540,6 +543,7 @@ static void
 pl_document_init (PlDocument *self)
 {
   self->jobs = pl_jobs_new (self, settled);
+  self->costs = pl_costs_new ();
   self->selection = PL_NO_NODE_REF;
   self->also_selected = g_array_new (FALSE, FALSE, sizeof (guint));
   self->undo = g_array_new (FALSE, FALSE, sizeof (PlUndo));

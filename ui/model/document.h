@@ -28,6 +28,7 @@ typedef enum {
   PL_CHANGED_FOUND = 1 << 9,
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
   PL_CHANGED_EDITS = 1 << 11,  /* they were saved, or the vocabulary has come */
+  PL_CHANGED_COSTS = 1 << 20,  /* see costs.h */
 } PlChanged;
 
 typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL_MODE_PLAIN } PlMode;
@@ -38,6 +39,8 @@ typedef struct {
   GPtrArray *groups;   /* of PlNearMissGroup */
 } PlNearMisses;
 
+typedef struct PlCosts PlCosts;
+
 struct _PlDocument {
   GObject parent;
 
@@ -46,6 +49,7 @@ struct _PlDocument {
   PlTimeline *timeline;
   PlChecks *checks;
 
+  PlCosts *costs;
   PlCheckSetup setup;
   PlRange range; /* where stepping has got to; the picture follows */
   PlMode mode;

@@ -5,9 +5,10 @@
 #include "ui/model/replica.h"
 
 typedef enum {
-  PL_LANE_VIEW,    /* one job at a time, in order: quick ones, on the replica that is shown */
-  PL_LANE_QUERIES, /* likewise: slow questions, on a replica that they share */
-  PL_LANE_FREE,    /* a thread for each job, and a replica of its own */
+  PL_LANE_VIEW,     /* one job at a time, in order: quick ones, on the replica that is shown */
+  PL_LANE_QUERIES,  /* likewise: slow questions, on a replica that they share */
+  PL_LANE_MEASURES, /* likewise: runs of the step in view, which must not hold up the questions */
+  PL_LANE_FREE,     /* a thread for each job, and a replica of its own */
   PL_N_LANES,
 } PlJobLane;
 

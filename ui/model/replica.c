@@ -67,7 +67,12 @@ pl_source_of_results (PlReplica *const *results, const PlProgress *progress, GEr
   for (guint i = 0; i < G_N_ELEMENTS (titles); i++) {
     if (!pl_replica_prepare (results[i], progress, error))
       return NULL;
-    add_model (source, titles[i], pl_model_copy (pl_session_model (pl_replica_seek (results[i], PL_LAST_STEP))));
+    const char *name = results[i]->source->titles->pdata[0];
+    guint last = pl_replica_last_step (results[i]);
+    g_autofree char *title = results[0]->source == results[1]->source ? g_strdup (titles[i])
+                             : last > 0                               ? g_strdup_printf ("%s at step %u", name, last)
+                                                                      : g_strdup (name);
+    add_model (source, title, pl_model_copy (pl_session_model (pl_replica_seek (results[i], PL_LAST_STEP))));
   }
   return g_steal_pointer (&source);
 }

@@ -2,6 +2,8 @@
 <gresources>
   <gresource prefix="/org/passlens/Passlens">
     <file>near-miss-panel.ui</file>
+    <file>cost-panel.ui</file>
+    <file>tint-card.ui</file>
     <file>edit-bar.ui</file>
     <file>inspector.ui</file>
     <file>keys.ui</file>

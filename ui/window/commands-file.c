@@ -115,7 +115,7 @@ const PlCommand pl_file_commands[] = {
   { "save-text-to", "s", 0, save_text_to },
   { "reload", NULL, FILES, .on_document = pl_document_reload },
   { "export", "s", SETTLED, export_as },
-  { "export-to", "s", SETTLED, export_to },
+  { "export-to", "s", SETTLED | MEASURED, export_to },
   { "report", NULL, SETTLED | PIPELINE, report },
   { "extract", NULL, SETTLED | NODE, extract },
   { "extract-to", "s", SETTLED | NODE, extract_to },

@@ -21,8 +21,10 @@ typedef enum {
   RESUMABLE = 1 << 13,
   RULES = 1 << 14, /* the user has loaded some */
   REDOABLE = 1 << 15,
-  EDITED = 1 << 16,      /* the model has edits */
-  GAINED = 1 << 17,      /* there is a result from before they last changed */
+  EDITED = 1 << 16,   /* the model has edits */
+  GAINED = 1 << 17,   /* there is a result from before they last changed */
+  MEASURED = 1 << 24, /* no measurement is under way */
+  SERIES = 1 << 25,
   TOUCH_AHEAD = 1 << 28, /* a later step touches the selection */
   TOUCH_BEHIND = 1 << 29,
   EDITABLE = READY | PIPELINE,
@@ -40,7 +42,7 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const PlCommand pl_step_commands[], pl_view_commands[], pl_edit_commands[], pl_file_commands[],
-    pl_help_commands[];
+    pl_help_commands[], pl_cost_commands[];
 
 static inline const char *
 text_of (GVariant *parameter)

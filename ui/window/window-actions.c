@@ -1,8 +1,10 @@
 /* Makes an action of each command, and enables those that can act. */
 #include "ui/window/commands-private.h"
 
-static const PlCommand *const tables[] = { pl_step_commands, pl_view_commands, pl_edit_commands, pl_file_commands,
-                                           pl_help_commands };
+#include "ui/model/costs.h"
+
+static const PlCommand *const tables[] = { pl_step_commands, pl_view_commands, pl_edit_commands,
+                                           pl_file_commands, pl_help_commands, pl_cost_commands };
 
 static void
 on_activate (GSimpleAction *action, GVariant *parameter, PlWindow *self)
@@ -42,7 +44,8 @@ what_holds (const PlWindow *self)
          | when (pl_document_find_touch (document, TRUE) > 0, TOUCH_BEHIND)
          | when (pl_document_may_have_steps_ahead (document), AHEAD) | when (document->range.to > 0, BEHIND)
          | when (!pl_document_is_series (document), PIPELINE) | when (document->replica->source->paths != NULL, FILES)
-         | when (has_node, NODE)
+         | when (has_node, NODE) | when (!pl_document_is_measuring (document), MEASURED)
+         | when (pl_document_is_series (document), SERIES)
          | when (picture != NULL && picture->scene->n_added + picture->scene->n_removed + picture->scene->n_changed > 0,
                  CHANGES)
          | when (picture != NULL && picture->trail->len > 1, IN_BODY) | when (whole != NULL && whole->step > 0, CULPRIT)

@@ -98,22 +98,29 @@ pl_window_choose_models (PlWindow *self)
 }
 
 static void
-on_rules_chosen (PlWindow *self, int response)
+on_file_chosen (PlWindow *self, int response)
 {
   g_autoptr (GPtrArray) paths = chosen_paths (self, response);
   if (paths->len > 0)
-    pl_document_add_rules (self->document, paths->pdata[0]);
+    self->take_path (self->document, paths->pdata[0]);
+}
+
+void
+pl_window_choose_file (PlWindow *self, const char *title, const char *kind, const char *suffixes,
+                       void (*read) (PlDocument *, const char *))
+{
+  GtkFileChooser *chooser = new_chooser (self, title, GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_file_chosen));
+
+  self->take_path = read;
+  add_filter (chooser, kind, suffixes);
+  add_filter (chooser, "All files", "");
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }
 
 void
 pl_window_choose_rules (PlWindow *self)
 {
-  GtkFileChooser *chooser =
-      new_chooser (self, "Load Rules", GTK_FILE_CHOOSER_ACTION_OPEN, G_CALLBACK (on_rules_chosen));
-
-  add_filter (chooser, "Rules", "rules json");
-  add_filter (chooser, "All files", "");
-  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+  pl_window_choose_file (self, "Load Rules", "Rules", "rules json", pl_document_add_rules);
 }
 
 static void
@@ -151,7 +158,7 @@ on_output_chosen (PlWindow *self, int response)
   if (paths->len == 0)
     return;
   if (pl_document_is_settled (self->document))
-    self->write (self->document, paths->pdata[0]);
+    self->take_path (self->document, paths->pdata[0]);
   else
     pl_document_set_problem (self->document,
                              "Nothing was written, because the passes were running again. Export once more.");
@@ -167,7 +174,7 @@ pl_window_choose_output (PlWindow *self, const char *title, const char *tag, con
   g_autofree char *name = g_strdup_printf ("%.*s-%s%s", (int) (dot != NULL ? (gsize) (dot - source) : strlen (source)),
                                            source, tag, extension);
 
-  self->write = write;
+  self->take_path = write;
   gtk_file_chooser_set_current_name (chooser, g_strdelimit (name, "/", '-'));
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
 }

@@ -23,9 +23,9 @@ struct _PlWindow {
   PlLessonPanel *lesson;
   PlTextPane *text;
 
-  AdwToast *toast;                                        /* may be NULL: the one on show */
-  GtkFileChooserNative *chooser;                          /* may be NULL */
-  void (*write) (PlDocument *document, const char *path); /* what the chooser is for */
+  AdwToast *toast;                                            /* may be NULL: the one on show */
+  GtkFileChooserNative *chooser;                              /* may be NULL */
+  void (*take_path) (PlDocument *document, const char *path); /* what the chooser is for */
   gboolean shows_welcome;
   gboolean is_leaving_lesson; /* for a model that is being opened */
 };
@@ -41,6 +41,11 @@ void pl_window_init_actions (PlWindow *self);
 void pl_window_update_actions (PlWindow *self);
 void pl_window_remove_actions (PlWindow *self);
 
+/* ---- commands-cost.c ---- */
+
+/* Opens a window on a series, tinted by its error. */
+void pl_window_show_comparison (PlWindow *self, const PlOpening *opening);
+
 /* ---- window-edits.c ---- */
 
 void pl_window_init_edits (PlWindow *self);
@@ -54,6 +59,9 @@ gboolean pl_window_ask_about_edits (PlWindow *self, const char *action, GVariant
 
 void pl_window_init_drop (PlWindow *self);
 void pl_window_choose_models (PlWindow *self);
+/* Asks for a file with one of these space-separated suffixes, and passes the path to `read`. */
+void pl_window_choose_file (PlWindow *self, const char *title, const char *kind, const char *suffixes,
+                            void (*read) (PlDocument *, const char *path));
 void pl_window_choose_rules (PlWindow *self);
 void pl_window_choose_inputs (PlWindow *self);
 void pl_window_choose_input_folder (PlWindow *self);

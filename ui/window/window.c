@@ -4,6 +4,7 @@
 #include "core/formats/file.h"
 #include "ui/inspector/inspector.h"
 #include "ui/model/lesson.h"
+#include "ui/panels/cost-panel.h"
 #include "ui/panels/near-miss-panel.h"
 #include "ui/panels/passes-panel.h"
 #include "ui/panels/timeline-panel.h"
@@ -200,6 +201,7 @@ static void
 pl_window_class_init (PlWindowClass *class)
 {
   G_OBJECT_CLASS (class)->dispose = pl_window_dispose;
+  g_type_ensure (PL_TYPE_COST_PANEL);
   g_type_ensure (PL_TYPE_NEAR_MISS_PANEL);
   g_type_ensure (PL_TYPE_INSPECTOR);
   g_type_ensure (PL_TYPE_LESSON_PANEL);
@@ -240,6 +242,7 @@ pl_window_init (PlWindow *self)
   g_signal_connect_swapped (self->document, "changed", G_CALLBACK (on_changed), self);
   g_signal_connect_swapped (self->document, "notice", G_CALLBACK (pl_window_notify), self);
   g_signal_connect_swapped (self->document, "rules-tested", G_CALLBACK (pl_window_show_rule_tests), self);
+  g_signal_connect_swapped (self->document, "compared", G_CALLBACK (pl_window_show_comparison), self);
   g_signal_connect_swapped (self->lesson, "started", G_CALLBACK (on_lesson_started), self);
   pl_window_init_text (self);
   pl_window_init_actions (self);

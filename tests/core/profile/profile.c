@@ -151,7 +151,7 @@ test_groups (void)
   g_assert_cmpfloat (row_named (ops, "Conv")->multiply_adds, ==, 16 * 16 * 16 * 9 * (3 + 4 * 16));
   g_assert_cmpuint (row_named (blocks, "blocks/blocks.1")->n_nodes, ==, 2);
   g_assert_cmpuint (row_named (scopes, "blocks/blocks.1/blocks.1.0")->n_nodes, ==, 1);
-  pl_profile_sort (blocks, PL_COST_MULTIPLY_ADDS);
+  pl_profile_sort (blocks, PL_METRIC_MULTIPLY_ADDS);
   g_assert_cmpstr (g_array_index (blocks, PlProfileRow, 0).name, ==, "blocks/blocks.1");
 }
 
