@@ -7,7 +7,7 @@
 void pl_passes_register_builtin (void);
 
 extern const PlConverter pl_builtin_converter;
-extern const PlPass pl_pass_spell_out;
+extern const PlPass pl_pass_decompose_operator;
 
 extern const PlPass pl_pass_inline_functions;
 extern const PlPass pl_pass_inline_branch;

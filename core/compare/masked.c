@@ -92,7 +92,7 @@ pl_comparer_look_for_damped_fault (PlComparer *comparer)
   pl_comparer_say_differs (comparer, trial);
   g_string_append_printf (
       comparer->message,
-      "the output %s stays within the tolerance only because the model damps a gross difference inside it.",
+      "the output %s is within the tolerance only because later nodes hide a large difference inside the model.",
       pl_model_output (baseline->model, o)->name);
   result->first_difference = inside->first_difference;
   *inside = (PlComparison){ PL_UNKNOWN };

@@ -254,7 +254,7 @@ assemble (Piece *piece, gboolean may_pin, GError **error)
     types[i] = pinned ? types[i] : sayable_type (piece, value, TRUE);
     if (types[i].elem == PL_ELEM_UNKNOWN) {
       pl_fail (error, PL_ERROR_UNSUPPORTED,
-               "the type of %s is not known, so it cannot be an input; take in node %s too", value->name,
+               "the type of %s is not known, so it cannot be an input; include node %s too", value->name,
                value->producer->name);
       return NULL;
     }

@@ -191,8 +191,8 @@ judge (Probe *probe, const PlGraph *branch)
     PlAgreement agreement = compare_operands (probe, pair, text);
     if (agreement == PL_DIFFERS && pair->decisive)
       return branch != NULL
-                 ? g_strdup_printf ("With the other branch of %s taken by force, %s.", branch->owner->name, text->str)
-                 : g_strdup_printf ("With made-up elements where there were none, %s.", text->str);
+                 ? g_strdup_printf ("When the other branch of %s is forced, %s.", branch->owner->name, text->str)
+                 : g_strdup_printf ("When an empty tensor is filled with invented elements, %s.", text->str);
     if (agreement == PL_SAME) {
       g_ptr_array_add (first, (gpointer) pair->nodes[PL_FIRST]);
       g_ptr_array_add (second, (gpointer) pair->nodes[PL_SECOND]);

@@ -265,7 +265,7 @@ compare_tensors (Round *round, guint trial, Pair *pair, const PlTensor *expected
     pl_gap_print (&gap, expected, found, text);
     round->result.message = g_string_free (g_string_append_c (text, '.'), FALSE);
   } else if (agreement == PL_UNKNOWN) {
-    explain (round, "rounding swamps its result");
+    explain (round, "its result is dominated by rounding errors");
   } else if (!round->constant && pl_tensor_is_blank (expected)) {
     explain (round, "its result is all NaN or infinite");
   } else if (!round->constant && expected->count == 0 && pl_type_count (&pair->before->facts.type) != 0) {

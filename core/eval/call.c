@@ -160,7 +160,7 @@ pl_call_output (PlCall *call, guint index)
     pl_call_fail (call, PL_ERROR_UNSUPPORTED, "cannot compute a result of type %s", text);
   else
     pl_call_fail (call, PL_ERROR_UNSUPPORTED,
-                  "a result of type %s passes the free memory or the limit of %s for a tensor", text, limit);
+                  "a result of type %s exceeds the free memory or the limit of %s for a tensor", text, limit);
   return NULL;
 }
 
@@ -176,11 +176,11 @@ check_results (PlCall *call)
       return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave no tensor for output %u, %s, which is read", i,
                            value->name);
     if (result != NULL && result->count == 0 && !pl_tensor_type_fits (&result->type, NULL))
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sizes of output %u pass the limit for a tensor", i);
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sizes of output %u exceed the limit for a tensor", i);
     if (result != NULL && pl_type_conflicts (&result->type, &call->outputs[i].type)) {
       g_autofree char *got = pl_type_to_string (&result->type), *promised = pl_type_to_string (&call->outputs[i].type);
-      return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave %s for output %u, and its shape rule %s", got, i,
-                           promised);
+      return pl_call_fail (call, PL_ERROR_FAULT, "its kernel gave %s for output %u, but its shape inference gave %s",
+                           got, i, promised);
     }
   }
   return TRUE;

@@ -343,7 +343,7 @@ add_input (Attempt *attempt, guint index, GPtrArray *tensors, GError **error)
   PlTensor *tensor = too_large ? NULL : pl_tensor_new (&type);
   if (tensor == NULL && node->outputs[0]->n_uses > 0) {
     g_autofree char *text = pl_type_to_string (&type);
-    return pl_fail (error, PL_ERROR_UNSUPPORTED, "cannot make up the input %s, of type %s", node->name, text);
+    return pl_fail (error, PL_ERROR_UNSUPPORTED, "cannot generate the input %s, of type %s", node->name, text);
   }
   const PlFeeder *feeder = attempt->feeder;
   if (tensor != NULL)

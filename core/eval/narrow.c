@@ -33,7 +33,7 @@ give_codes (PlCall *call, PlFacts *facts, GPtrArray *held)
       continue;
     PlTensor *codes = pl_tensor_unpack (facts[i].tensor);
     if (codes == NULL)
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "there is no room to unpack input %u", i);
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "there is no memory to unpack input %u", i);
     g_ptr_array_add (held, codes);
     facts[i] = (PlFacts){ .type = codes->type, .tensor = codes };
   }
@@ -57,7 +57,7 @@ pl_call_run_kernel (PlCall *call, PlFacts *facts)
     g_autoptr (PlTensor) codes = call->results[i];
     call->outputs[i].type.elem = elem;
     if (codes != NULL && (call->results[i] = pl_tensor_pack (codes, elem)) == NULL)
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "there is no room to pack output %u", i);
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "there is no memory to pack output %u", i);
   }
   return TRUE;
 }

@@ -112,5 +112,5 @@ pl_node_static_fault (const PlNode *node)
       return g_strdup ("runtimes disagree on the shape of one operand, which the others may not fit");
   if (has_disputed_window (node))
     return g_strdup ("runtimes disagree on how often its window fits");
-  return has_unlike_old_branches (node) ? g_strdup ("its branches give unlike shapes, which needs opset 11") : NULL;
+  return has_unlike_old_branches (node) ? g_strdup ("its branches give different shapes, which needs opset 11") : NULL;
 }

@@ -177,7 +177,7 @@ pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GEr
   } else if (pl_path_has_extension (path, ".pb")) {
     pl_onnx_put_tensor (encoder, tensor, name, NULL);
     ok = encoder->size <= PL_MAX_MESSAGE_BYTES
-         || pl_fail (error, PL_ERROR_UNSUPPORTED, "the tensor passes the 2 GB limit of a .pb file");
+         || pl_fail (error, PL_ERROR_UNSUPPORTED, "the tensor exceeds the 2 GB limit of a .pb file");
   } else {
     ok = pl_fail (error, PL_ERROR_INVALID, "the name of a tensor must end in .npy or .pb");
   }

@@ -88,7 +88,7 @@ scan_string (Scanner *scanner)
         continue;
       }
       if (code < 0 ? at[1] == '\0' || strchr ("\"\\/bfnrt", at[1]) == NULL : (code & ~0x7ff) == 0xd800 && !paired)
-        return fail_at (scanner, at, "this is no escape of JSON's; a backslash is written \\\\");
+        return fail_at (scanner, at, "this is not a valid escape in JSON; a backslash is written \\\\");
       length = code < 0 ? 2 : paired ? 2 * ESCAPE_LENGTH : ESCAPE_LENGTH;
     }
     if (length == 0)
@@ -140,7 +140,7 @@ check_sequence (const Scanner *scanner, char last, const char *last_place, int d
     return fail_at (scanner, scanner->at, "a comma or colon is missing before this");
   if (depth >= CJSON_NESTING_LIMIT)
     return fail_at (scanner, scanner->at,
-                    "this passes the nesting limit of " G_STRINGIFY (CJSON_NESTING_LIMIT) " brackets");
+                    "this exceeds the nesting limit of " G_STRINGIFY (CJSON_NESTING_LIMIT) " brackets");
   return TRUE;
 }
 
@@ -156,7 +156,7 @@ scan (Scanner *scanner)
     if (!check_sequence (scanner, last, last_place, depth))
       return FALSE;
     if (strchr (",{[", c) != NULL && ++values > MOST_VALUES)
-      return pl_fail (scanner->error, PL_ERROR_INVALID, "the file passes the limit of %d JSON values", MOST_VALUES);
+      return pl_fail (scanner->error, PL_ERROR_INVALID, "the file exceeds the limit of %d JSON values", MOST_VALUES);
     last_place = scanner->at;
     last = strchr (",:{[", c) != NULL ? c : '"';
     depth += (c == '{' || c == '[') - (c == '}' || c == ']');
@@ -190,7 +190,7 @@ pl_json_parse (PlSlice bytes, GError **error)
   bytes = skip_mark (bytes);
   if (bytes.len > PL_MAX_JSON_BYTES || (bytes.len > 0 && memchr (bytes.data, 0, bytes.len) != NULL)) {
     pl_fail (error, PL_ERROR_INVALID,
-             bytes.len > PL_MAX_JSON_BYTES ? "the file passes the limit of 2 GB for JSON"
+             bytes.len > PL_MAX_JSON_BYTES ? "the file exceeds the limit of 2 GB for JSON"
                                            : "this is binary or UTF-16; JSON must be saved as UTF-8");
     return NULL;
   }

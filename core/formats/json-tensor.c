@@ -10,7 +10,7 @@ static gboolean
 misfit (const cJSON *item, PlElem elem, GError **error)
 {
   if (cJSON_IsArray (item))
-    return pl_fail (error, PL_ERROR_INVALID, "the elements must stand in one flat list");
+    return pl_fail (error, PL_ERROR_INVALID, "the elements must be in one flat list");
   return pl_fail (error, PL_ERROR_INVALID, "%s is not a value of type %s",
                   item->valuestring != NULL ? item->valuestring
                   : cJSON_IsNull (item)     ? "null"
@@ -150,7 +150,7 @@ pl_json_to_tensor (const cJSON *object, GError **error)
   if (!read_static_type (object, &type, error) || (base64 == NULL && !pl_json_require (object, "value", error)))
     return NULL;
   if (value != NULL && base64 != NULL)
-    pl_fail (error, PL_ERROR_INVALID, "it cannot stand beside \"base64\"");
+    pl_fail (error, PL_ERROR_INVALID, "it cannot be given together with \"base64\"");
   else
     tensor = value != NULL ? from_elements (&type, value, error) : from_base64 (&type, base64, error);
   if (tensor == NULL && value != NULL)

@@ -68,7 +68,7 @@ read_type (const char *at, PlType *type, GError **error)
   for (type->rank = 0; type->rank == 0 ? *at != ']' : *at == ','; type->rank++) {
     at += type->rank > 0;
     if (type->rank == PL_MAX_RANK)
-      return pl_fail (error, PL_ERROR_INVALID, "the rank passes the limit of %d", PL_MAX_RANK);
+      return pl_fail (error, PL_ERROR_INVALID, "the rank exceeds the limit of %d", PL_MAX_RANK);
     if (!read_size (&at, &type->dims[type->rank], error))
       return FALSE;
   }

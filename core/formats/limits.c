@@ -12,7 +12,7 @@ typedef struct {
 gboolean
 pl_fail_too_deep (GError **error)
 {
-  return pl_fail (error, PL_ERROR_INVALID, "bodies and functions pass the nesting limit of %d", PL_MAX_NESTING);
+  return pl_fail (error, PL_ERROR_INVALID, "bodies and functions exceed the nesting limit of %d", PL_MAX_NESTING);
 }
 
 gboolean
@@ -21,14 +21,14 @@ pl_model_has_room (const PlModel *model, gsize count, guint depth, GError **erro
   if (depth > PL_MAX_NESTING)
     return pl_fail_too_deep (error);
   return model->nodes->len + model->graphs->len + count <= PL_MAX_NODES
-         || pl_fail (error, PL_ERROR_INVALID, "the model passes the limit of %d nodes", PL_MAX_NODES);
+         || pl_fail (error, PL_ERROR_INVALID, "the model exceeds the limit of %d nodes", PL_MAX_NODES);
 }
 
 static gboolean
 check_attrs (const PlNode *node, GError **error)
 {
   if (node->n_attrs > PL_MAX_ATTRIBUTES)
-    return pl_fail (error, PL_ERROR_INVALID, "node %s passes the limit of %d attributes", node->name,
+    return pl_fail (error, PL_ERROR_INVALID, "node %s exceeds the limit of %d attributes", node->name,
                     PL_MAX_ATTRIBUTES);
   for (guint i = 1; i < node->n_attrs; i++)
     if (pl_node_attr (node, node->attrs[i].name) != &node->attrs[i])
@@ -50,7 +50,7 @@ include (const PlNode *node, const PlGraph *inner, guint depth, Extent *extents,
   whole->nodes += part->nodes;
   whole->depth = MAX (whole->depth, part->depth + 1);
   return whole->nodes <= PL_MAX_NODES
-         || pl_fail (error, PL_ERROR_INVALID, "with its functions opened up, the model passes the limit of %d nodes",
+         || pl_fail (error, PL_ERROR_INVALID, "with its functions inlined, the model exceeds the limit of %d nodes",
                      PL_MAX_NODES);
 }
 

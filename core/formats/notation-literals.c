@@ -164,7 +164,7 @@ make_tensor (PlScanner *scanner, PlWord first, const PlType *type, const PlWord 
   if (!pl_type_is_static (type) || !pl_elem_is_numeric (type->elem))
     pl_scan_fail (scanner, first, "a constant needs fixed sizes and numbers for elements, unlike %s", name);
   else if (!scanner->is_example && (size < 0 || (gsize) size > PL_MAX_NOTATION_ELEMENTS - scanner->n_elements))
-    pl_scan_fail (scanner, first, "with %s, the constants pass the limit of %d elements", name,
+    pl_scan_fail (scanner, first, "with %s, the constants exceed the limit of %d elements", name,
                   PL_MAX_NOTATION_ELEMENTS);
   else if (count >= 0 && count != 1 && count != size)
     pl_scan_fail (scanner, first, "%s has %" G_GINT64_FORMAT " elements, and %zd are given", name, size, count);

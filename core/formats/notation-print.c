@@ -23,7 +23,7 @@ static gboolean print_graph (Printer *printer, const PlGraph *graph, GError **er
 static gboolean
 cannot_say (GError **error, const char *what)
 {
-  return pl_fail (error, PL_ERROR_UNSUPPORTED, "the notation cannot say %s", what);
+  return pl_fail (error, PL_ERROR_UNSUPPORTED, "the notation cannot express %s", what);
 }
 
 static void
@@ -115,7 +115,7 @@ static gboolean
 has_room (const GString *text, GError **error)
 {
   return text->len <= PL_MAX_NOTATION_BYTES
-         || pl_fail (error, PL_ERROR_UNSUPPORTED, "with all its weights the text passes the limit of %d MiB",
+         || pl_fail (error, PL_ERROR_UNSUPPORTED, "with all its weights the text exceeds the limit of %d MiB",
                      PL_MAX_NOTATION_BYTES >> 20);
 }
 
@@ -393,7 +393,7 @@ pl_notation_print (const PlModel *model, GError **error)
   g_autoptr (GError) cause = NULL;
   g_autoptr (PlModel) again = pl_notation_read (text->str, NULL, NULL, &cause);
   if (again == NULL) {
-    pl_fail (error, PL_ERROR_UNSUPPORTED, "the notation cannot say this model: in its text, %s", cause->message);
+    pl_fail (error, PL_ERROR_UNSUPPORTED, "the notation cannot express this model: in its text, %s", cause->message);
     return NULL;
   }
   return g_string_free (g_steal_pointer (&text), FALSE);

@@ -26,7 +26,7 @@ pl_scan_init (PlScanner *scanner, const char *text, gboolean is_example)
   if (!is_example && !g_utf8_validate (text, -1, &invalid))
     pl_scan_fail (scanner, (PlWord){ "", invalid }, "the byte 0x%02x is not UTF-8", (guchar) *invalid);
   else if (!is_example && strlen (text) > PL_MAX_NOTATION_BYTES)
-    pl_scan_fail (scanner, (PlWord){ "", text }, "the text passes the limit of %d MiB", PL_MAX_NOTATION_BYTES >> 20);
+    pl_scan_fail (scanner, (PlWord){ "", text }, "the text exceeds the limit of %d MiB", PL_MAX_NOTATION_BYTES >> 20);
 }
 
 void
@@ -276,7 +276,7 @@ pl_notation_decode (gconstpointer bytes, gsize size, GError **error)
   g_autofree char *converted = NULL;
 
   if (size > PL_MAX_NOTATION_BYTES) {
-    pl_fail (error, PL_ERROR_INVALID, "the text passes the limit of %d MiB", PL_MAX_NOTATION_BYTES >> 20);
+    pl_fail (error, PL_ERROR_INVALID, "the text exceeds the limit of %d MiB", PL_MAX_NOTATION_BYTES >> 20);
     return NULL;
   }
   if (size >= 2 && (memcmp (text, "\xff\xfe", 2) == 0 || memcmp (text, "\xfe\xff", 2) == 0)) {

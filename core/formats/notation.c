@@ -230,7 +230,7 @@ parse_body (Parser *parser, PlWord name)
   if (parser->host != NULL)
     pl_scan_fail (scanner, name, "%s is a body, which an edit cannot write", name.text);
   if (++parser->depth >= PL_MAX_NESTING)
-    pl_scan_fail (scanner, name, "bodies and functions pass the nesting limit of %d", PL_MAX_NESTING);
+    pl_scan_fail (scanner, name, "bodies and functions exceed the nesting limit of %d", PL_MAX_NESTING);
   parser->body_start = scanner->at;
   parse_statements (parser, body);
   parser->body_start = outer_start;
@@ -318,7 +318,7 @@ parse_attr (Parser *parser, Draft *draft, PlWord name)
   if (!scanner->is_example && pl_node_attr (draft_node (draft), name.text) != NULL)
     pl_scan_fail (scanner, name, "the attribute %s is given twice", name.text);
   if (!scanner->is_example && draft->attrs->len == PL_MAX_ATTRIBUTES)
-    pl_scan_fail (scanner, name, "the node passes the limit of %d attributes", PL_MAX_ATTRIBUTES);
+    pl_scan_fail (scanner, name, "the node exceeds the limit of %d attributes", PL_MAX_ATTRIBUTES);
   if ((definition == NULL || definition->fallback.kind == PL_ATTR_GRAPH) && pl_scan_accept (scanner, '<'))
     attr = (PlAttr){ name.text, PL_ATTR_GRAPH, .graph = parse_body (parser, name) };
   else
@@ -417,7 +417,7 @@ parse_function (Parser *parser, PlWord name)
   if (!scanner->is_example && has_function (scanner->model, function.domain, function.name))
     pl_scan_fail (scanner, name, "the function %s is defined twice", name.text);
   if (scanner->model->functions->len == PL_MAX_FUNCTIONS)
-    pl_scan_fail (scanner, name, "the model passes the limit of %d functions", PL_MAX_FUNCTIONS);
+    pl_scan_fail (scanner, name, "the model exceeds the limit of %d functions", PL_MAX_FUNCTIONS);
   function.body = parse_body (parser, name);
   g_array_append_val (scanner->model->functions, function);
   if (scanner->is_example || function.domain[0] != '\0')

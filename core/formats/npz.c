@@ -34,7 +34,7 @@ list_arrays (PlNpz *npz, GError **error)
   for (guint count = 0; status == UNZ_OK; count++) {
     unz64_file_pos place;
     if (count == MOST_MEMBERS)
-      return pl_fail (error, PL_ERROR_INVALID, "it passes the limit of %d arrays", MOST_MEMBERS);
+      return pl_fail (error, PL_ERROR_INVALID, "it exceeds the limit of %d arrays", MOST_MEMBERS);
     if (unzGetCurrentFileInfo64 (npz->zip, NULL, name, G_MAXUINT16 + 1, NULL, 0, NULL, 0) != UNZ_OK
         || unzGetFilePos64 (npz->zip, &place) != UNZ_OK)
       break;
@@ -107,9 +107,9 @@ read_member (PlNpz *npz, guint index, GError **error)
       || unzGetCurrentFileInfo64 (npz->zip, &info, NULL, 0, NULL, 0, NULL, 0) != UNZ_OK)
     pl_fail (error, PL_ERROR_INVALID, "it is damaged");
   else if ((info.flag & ENCRYPTED) || (info.compression_method != 0 && info.compression_method != Z_DEFLATED))
-    pl_fail (error, PL_ERROR_INVALID, "it is encrypted, or compressed otherwise than NumPy does it");
+    pl_fail (error, PL_ERROR_INVALID, "it is encrypted, or compressed in a way that NumPy does not use");
   else if (info.uncompressed_size > PL_MAX_TENSOR_BYTES)
-    pl_fail (error, PL_ERROR_INVALID, "it passes the limit of %d GiB", (int) (PL_MAX_TENSOR_BYTES >> 30));
+    pl_fail (error, PL_ERROR_INVALID, "it exceeds the limit of %d GiB", (int) (PL_MAX_TENSOR_BYTES >> 30));
   else
     return unpack (npz->zip, info.uncompressed_size, error);
   return NULL;

@@ -36,7 +36,7 @@ take_in (PlSlice bytes, PlWeights *weights, GByteArray *copy, GError **error)
   weights->taken_in += tensor->size;
   if (weights->taken_in > PL_MAX_MESSAGE_BYTES / 2)
     return pl_fail (error, PL_ERROR_INVALID,
-                    "the external weights of functions and sparse tensors pass the limit of 1 GB");
+                    "the external weights of functions and sparse tensors exceed the limit of 1 GB");
 
   g_autoptr (PlTensor) loaded = pl_tensor_load (tensor, error);
   if (loaded == NULL)

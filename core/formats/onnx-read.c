@@ -491,7 +491,7 @@ read_function (Reader *reader, PlSlice bytes)
   if (message == NULL)
     return FALSE;
   if (model->functions->len == PL_MAX_FUNCTIONS)
-    return pl_fail (reader->error, PL_ERROR_INVALID, "the model passes the limit of %d functions", PL_MAX_FUNCTIONS);
+    return pl_fail (reader->error, PL_ERROR_INVALID, "the model exceeds the limit of %d functions", PL_MAX_FUNCTIONS);
 
   PlFunction function = { .name = g_intern_string (text (reader, message->name)) };
   function.domain = g_intern_string (pl_onnx_is_own_domain (text (reader, message->domain)) ? "" : reader->text->str);
@@ -568,6 +568,6 @@ pl_onnx_read (GBytes *source, PlDataFile *file, const char *path, PlReadMode mod
   if (message == NULL)
     pl_fail (error, PL_ERROR_INVALID,
              fits ? "this is not an ONNX model, or it is cut short or damaged"
-                  : "the file passes ONNX's limit of 2 GB");
+                  : "the file exceeds ONNX's limit of 2 GB");
   return message != NULL && read_model (&reader, message) ? g_steal_pointer (&model) : NULL;
 }

@@ -83,7 +83,7 @@ encode_pair (const PlModel *model, const char *weights, Pair *pair, GError **err
   pair->model = pl_onnx_encode (model, &(PlExternal){ location, pair->weights, placed }, error);
   return pair->model != NULL
          && (pair->model->size <= PL_MAX_MESSAGE_BYTES
-             || pl_fail (error, PL_ERROR_INVALID, "even without its weights, the model passes ONNX's limit of 2 GB"));
+             || pl_fail (error, PL_ERROR_INVALID, "even without its weights, the model exceeds ONNX's limit of 2 GB"));
 }
 
 static gboolean

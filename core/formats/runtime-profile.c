@@ -143,7 +143,7 @@ parse (const char *path, GError **error)
   if (slice.len == 0)
     pl_fail (error, PL_ERROR_INVALID, "the file is empty; ONNX Runtime fills it when end_profiling() is called");
   else if (slice.len > PL_MAX_PROFILE_BYTES)
-    pl_fail (error, PL_ERROR_INVALID, "the file passes the limit of %d MiB for a profile; record fewer runs",
+    pl_fail (error, PL_ERROR_INVALID, "the file exceeds the limit of %d MiB for a profile; record fewer runs",
              PL_MAX_PROFILE_BYTES >> 20);
   else
     return pl_json_parse (slice, error);

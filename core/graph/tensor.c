@@ -30,7 +30,7 @@ pl_tensor_type_fits (const PlType *type, GError **error)
   if (bytes <= (double) PL_MAX_TENSOR_BYTES)
     return TRUE;
   g_autofree char *text = pl_type_to_string (type);
-  return pl_fail (error, PL_ERROR_INVALID, "%s passes the limit of %d GiB for a tensor", text,
+  return pl_fail (error, PL_ERROR_INVALID, "%s exceeds the limit of %d GiB for a tensor", text,
                   (int) (PL_MAX_TENSOR_BYTES >> 30));
 }
 

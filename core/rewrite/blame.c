@@ -18,8 +18,8 @@ static PlRootCause
 unknown_type (const PlNode *node)
 {
   if (node->kind == PL_NODE_INPUT)
-    return root_cause_at (node, pl_sentence ("input %N leaves its shape open", node),
-                          pl_sentence ("the open shape of input %N", node));
+    return root_cause_at (node, pl_sentence ("input %N has no declared shape", node),
+                          pl_sentence ("the undeclared shape of input %N", node));
   if (pl_node_op (node) == NULL)
     return root_cause_at (
         node, pl_sentence ("%N is the unknown operator %s, and the file does not give its shape", node, node->op),
@@ -175,8 +175,7 @@ pl_trace_constant (PlMatch *match, const PlValue *value)
   if (node->kind == PL_NODE_INPUT)
     return root_cause_at (node, pl_sentence ("it depends on input %N", node), NULL);
   if (!pl_node_is_pure (node))
-    return root_cause_at (node, pl_sentence ("it depends on %N (%s), which cannot be computed ahead", node, node->op),
-                          NULL);
+    return root_cause_at (node, pl_sentence ("it depends on %N (%s), which cannot be folded", node, node->op), NULL);
   if (pl_node_body (node, 0) != NULL)
     return root_cause_at (node, pl_sentence ("it depends on what the bodies of %N compute", node), NULL);
   return root_cause_at (node, pl_sentence ("%N (%s) has not been folded", node, node->op),

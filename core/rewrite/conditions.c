@@ -167,7 +167,7 @@ pl_require_broadcasts_to (PlMatch *match, const PlValue *narrow, const PlValue *
 
   if (!is_explaining (match))
     return fits;
-  g_autofree char *need = pl_sentence ("%V does not widen the shape", narrow);
+  g_autofree char *need = pl_sentence ("%V does not broadcast the result to a larger shape", narrow);
   if (!fits && (!pl_require_known_rank (match, narrow) || !pl_require_known_rank (match, wide)))
     return FALSE;
   for (int i = 1; !fits && small->rank <= large->rank && i <= small->rank; i++) {

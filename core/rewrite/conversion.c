@@ -110,13 +110,13 @@ void
 pl_converter_list_passes (GPtrArray *passes)
 {
   g_ptr_array_add (passes, (gpointer) converter->convert);
-  g_ptr_array_add (passes, (gpointer) converter->spell_out);
+  g_ptr_array_add (passes, (gpointer) converter->decompose);
 }
 
 gboolean
 pl_pass_is_conversion (const PlPass *pass)
 {
-  return pass == converter->convert || pass == converter->spell_out;
+  return pass == converter->convert || pass == converter->decompose;
 }
 
 void
@@ -124,7 +124,7 @@ pl_conversion_list_passes (const PlConversion *conversion, GPtrArray *passes)
 {
   if (conversion->opset != 0)
     g_ptr_array_add (passes, (gpointer) converter->convert);
-  g_ptr_array_add (passes, (gpointer) converter->spell_out);
+  g_ptr_array_add (passes, (gpointer) converter->decompose);
 }
 
 /* A step about the model as a whole stands at its first output. */
@@ -236,7 +236,7 @@ drop_inlined_functions (PlConversion *conversion, PlDriver *driver, GError **err
 {
   g_autoptr (GString) names = g_string_new (NULL);
   PlMatch match;
-  const PlRewriter *rewriter = begin_step (&match, driver, converter->spell_out);
+  const PlRewriter *rewriter = begin_step (&match, driver, converter->decompose);
   GArray *functions = rewriter->model->functions;
 
   for (guint i = 0; i < functions->len;) {
@@ -248,8 +248,8 @@ drop_inlined_functions (PlConversion *conversion, PlDriver *driver, GError **err
       i++;
     }
   }
-  return end_step (conversion, driver, &match, pl_sentence ("The functions that were inlined go: %s.", names->str),
-                   error);
+  return end_step (conversion, driver, &match,
+                   pl_sentence ("The functions that were inlined are removed: %s.", names->str), error);
 }
 
 static gboolean
@@ -283,7 +283,7 @@ explain (const PlDriver *driver, const PlNode *node)
   if (node->kind == PL_NODE_OUTPUT)
     return pl_sentence ("Only an Identity can give %V the name of this output.", node->inputs[0]);
 
-  PlMatch converting = { driver->context, converter->convert }, spelling = { driver->context, converter->spell_out };
+  PlMatch converting = { driver->context, converter->convert }, spelling = { driver->context, converter->decompose };
   g_autoptr (PlVerdict) converted = pl_match_explain (&converting, node), spelled = pl_match_explain (&spelling, node);
   const PlDefinition *there = pl_definition_find (node->domain, node->op, node->graph->opset);
   gboolean is_lacking = there == NULL || there->since > node->graph->opset || there->deprecated;
@@ -294,8 +294,8 @@ explain (const PlDriver *driver, const PlNode *node)
   if (node->opset != 0)
     return pl_sentence ("%s cannot be converted to opset %d: %s", node->op, node->graph->opset, verdict->message);
   if (!verdict->near_miss && pl_match_excludes (&spelling, node))
-    return pl_sentence ("%s cannot be spelled out with other operators.", node->op);
-  return pl_sentence ("%s cannot be spelled out: %s", node->op, verdict->message);
+    return pl_sentence ("%s cannot be decomposed into other operators.", node->op);
+  return pl_sentence ("%s cannot be decomposed: %s", node->op, verdict->message);
 }
 
 static void

@@ -10,7 +10,7 @@ typedef struct {
   /* Whether a node of ONNX's own domain is valid, and means the same, at another opset. */
   gboolean (*carries_over) (const PlNode *node, int opset);
   /* These are tried at every node, in this order. The first keeps a node's operator, and the second replaces it. */
-  const PlPass *convert, *spell_out;
+  const PlPass *convert, *decompose;
 } PlConverter;
 
 /* It must stay alive. */

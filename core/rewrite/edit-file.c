@@ -68,7 +68,7 @@ pl_edits_read (const char *path, GStrv *edits, GError **error)
     if (edit[0] == '\0' || edit[0] == '#')
       continue;
     if (++count > MOST_EDITS)
-      return pl_fail (error, PL_ERROR_INVALID, "%s: the file passes the limit of %d edits", path, MOST_EDITS);
+      return pl_fail (error, PL_ERROR_INVALID, "%s: the file exceeds the limit of %d edits", path, MOST_EDITS);
     pl_options_append (edits, edit);
   }
   return TRUE;

@@ -11,7 +11,7 @@ read_operator (PlEditor *editor, GError **error)
 
   if (node == NULL || node->kind == PL_NODE_OPERATOR)
     return node;
-  pl_fail (error, PL_ERROR_INVALID, "%s is no operator but %s", node->name,
+  pl_fail (error, PL_ERROR_INVALID, "%s is not an operator, but %s", node->name,
            node->kind == PL_NODE_CONST   ? "a constant"
            : node->kind == PL_NODE_INPUT ? "an input"
                                          : "an output");

@@ -102,7 +102,7 @@ retype_input (PlEditor *editor, GError **error)
   const PlType *old = &value->facts.type;
   g_autofree char *was = pl_type_to_string (old), *is = pl_type_to_string (&type);
   if (input->tensor != NULL && pl_type_conflicts (&input->tensor->type, &type))
-    return pl_fail (error, PL_ERROR_INVALID, "%s has a default value, which is no %s", name, is);
+    return pl_fail (error, PL_ERROR_INVALID, "%s has a default value that does not have the type %s", name, is);
   for (int axis = 0; old->rank == type.rank && axis < type.rank; axis++)
     if (pl_dim_is_number (old->dims[axis]) && old->dims[axis] != type.dims[axis])
       g_array_append_vals (editor->resized, &(PlResizedAxis){ axis, old->dims[axis], type.dims[axis] }, 1);

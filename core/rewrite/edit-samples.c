@@ -43,7 +43,7 @@ run_spliced (const PlEditor *editor, PlExecutor *executor, const PlTrial *own, c
       continue;
     PlTensor *both = pl_tensor_new (&a->type);
     if (both == NULL) {
-      pl_fail (error, PL_ERROR_UNSUPPORTED, "there is no room for its inputs");
+      pl_fail (error, PL_ERROR_UNSUPPORTED, "there is no memory for its inputs");
       return NULL;
     }
     *n_samples = a->type.dims[0];

@@ -215,7 +215,7 @@ fail_to_mend (const PlNode *node, const PlType *was, const PlType *result, const
   g_autofree char *from = pl_type_to_string (was), *to = pl_type_to_string (result),
                   *now = pl_type_to_string (&node->inputs[0]->facts.type);
   return pl_fail (error, PL_ERROR_INVALID,
-                  "node %s (%s) made %s of %s, and what it should make of %s cannot be decided; first %s", node->name,
+                  "node %s (%s) gave %s for %s, and it is not clear what it should give for %s; first %s", node->name,
                   node->op, to, from, now, advice);
 }
 

@@ -142,7 +142,7 @@ fail_no_verb (const char *word, GError **error)
 
   for (guint i = 0; i < G_N_ELEMENTS (verbs); i++)
     g_string_append_printf (all, "%s, ", verbs[i].verb.name);
-  return pl_fail (error, PL_ERROR_INVALID, "%s is no edit; start with %sor write NAME = Op(a, b)", word, all->str);
+  return pl_fail (error, PL_ERROR_INVALID, "%s is not an edit; start with %sor write NAME = Op(a, b)", word, all->str);
 }
 
 static gboolean
@@ -163,8 +163,9 @@ read_and_make (PlEditor *editor, GError **error)
     if (g_ascii_strcasecmp (word, verbs[i].verb.name) == 0)
       return verbs[i].make (editor, error)
              && (pl_editor_is_done (editor)
-                 || pl_fail (error, PL_ERROR_INVALID, "%s is too much: write %s %s, and quote a name with spaces",
-                             editor->at, verbs[i].verb.name, verbs[i].verb.arguments));
+                 || pl_fail (error, PL_ERROR_INVALID,
+                             "%s is one word too many: write %s %s, and quote a name with spaces", editor->at,
+                             verbs[i].verb.name, verbs[i].verb.arguments));
   }
   return fail_no_verb (word, error);
 }

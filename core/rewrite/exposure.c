@@ -172,9 +172,10 @@ pl_match_find_hidden_faults (PlMatch *match)
 static gboolean
 decline_exposing (PlMatch *match, const PlNode *fault, const char *what)
 {
-  return pl_require (match, FALSE, "exposes-fault", fault,
-                     "no contradiction comes into sight of ONNX's shape inference, for which runtimes refuse a model",
-                     "the rewrite would show a fault at %N: %s", fault, what);
+  return pl_require (
+      match, FALSE, "exposes-fault", fault,
+      "no hidden error becomes visible to ONNX's shape inference, which would make runtimes refuse the model",
+      "the rewrite would expose an error at %N: %s", fault, what);
 }
 
 static gboolean
@@ -200,8 +201,8 @@ require_no_new_runtime_fault (PlMatch *match, const PlNode *node)
 {
   const char *fault = node != NULL && node->graph != NULL ? runtime_fault (node) : NULL;
   return fault == NULL || g_hash_table_contains (match->context->rewriter->misleading, node)
-         || pl_require (match, FALSE, "misleads-runtime", node, "no node comes to stand where a runtime gets it wrong",
-                        "%s, and %N would stand there", fault, node);
+         || pl_require (match, FALSE, "misleads-runtime", node, "the result triggers no known bug in a runtime",
+                        "%s, and that would affect %N", fault, node);
 }
 
 static gboolean

@@ -39,28 +39,40 @@ append_example (GString *text, const PlExample *example)
   append_block (g_string_append (text, ":\n"), example->graph);
 }
 
+static char *
+describe_use (const PlPass *pass)
+{
+  static const char *const pipelines[] = { "runs only if you name it", "is part of the `default` pipeline",
+                                           "is part of the `kernels` pipeline" };
+  g_autoptr (GString) ops = g_string_new (pass->ops != NULL ? pass->ops : "");
+
+  g_string_replace (ops, " ", ", ", 0);
+  return g_strdup_printf ("This pass %s, and %s. It starts matching at %s.",
+                          pl_pass_is_conversion (pass) ? "is not part of a pipeline" : pipelines[pass->pipeline],
+                          pass->rounds ? "may change how results are rounded" : "is exact",
+                          pass->ops != NULL ? ops->str : "any node");
+}
+
 char *
 pl_pass_manual (const PlPass *pass)
 {
-  static const char *const pipelines[] = { "It runs only when named", "It is in `default`", "It is in `kernels`" };
   GString *text = g_string_new (NULL);
 
   g_string_printf (text, "## %s\n\n%s.\n", pass->name, pass->summary);
   if (pass->identity != NULL)
     append_block (text, pass->identity);
 
-  g_autofree char *about =
-      g_strdup_printf ("%s%s%s, starts from %s, and is %s.", pass->description != NULL ? pass->description : "",
-                       pass->description != NULL ? " " : "",
-                       pl_pass_is_conversion (pass) ? "It is in no pipeline" : pipelines[pass->pipeline],
-                       pass->ops != NULL ? pass->ops : "any node", pass->rounds ? "right within rounding" : "exact");
-  append_wrapped (g_string_append_c (text, '\n'), "", "", about);
+  if (pass->description != NULL)
+    append_wrapped (g_string_append_c (text, '\n'), "", "", pass->description);
+  g_autofree char *use = describe_use (pass);
+  append_wrapped (g_string_append_c (text, '\n'), "", "", use);
 
   if (pass->source != NULL)
     append_block (text, pass->source);
   for (const PlReason *reason = pass->reasons; reason != NULL && reason->code != NULL; reason++) {
     g_autofree char *item = g_strdup_printf ("`%s`: %s", reason->code, reason->text);
-    append_wrapped (g_string_append (text, reason == pass->reasons ? "\nIt declines:\n\n" : ""), "- ", "  ", item);
+    append_wrapped (g_string_append (text, reason == pass->reasons ? "\nIt can decline for these reasons:\n\n" : ""),
+                    "- ", "  ", item);
   }
   if (pass->fires.graph != NULL) {
     g_string_append_printf (text, "\nIt fires at `%s`", pass->fires.node);

@@ -156,7 +156,7 @@ match_variadic (Walk *walk, const PlTerm *term, const PlNode *node, guint first,
   for (guint i = 0; fits && datum != NULL && i < count; i++)
     fits = datum->values[i] == node->inputs[first + i];
   return fits
-         || pl_require (bindings->match, FALSE, "other-value", node, "the same operands stand in both places",
+         || pl_require (bindings->match, FALSE, "other-value", node, "both places have the same operands",
                         "%N reads others", node);
 }
 

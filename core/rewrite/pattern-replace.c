@@ -80,7 +80,7 @@ elem_asked (const Builder *builder, const PlTerm *term, PlElem *elem)
   *elem = like.value->facts.type.elem;
   return pl_elem_is_plain (*elem)
          || pl_require (builder->match, FALSE, "wrong-type", like.value->producer,
-                        "the value that a constant is like has a known element type", "%V is %T", like.value,
+                        "the value in like() has a known element type", "%V is %T", like.value,
                         &like.value->facts.type);
 }
 
@@ -107,7 +107,7 @@ make_constant (const Builder *builder, const PlDatum *datum, PlElem elem, const 
   g_autoptr (PlTensor) tensor =
       given != NULL || has_floats || has_integers || datum->kind == PL_DATUM_REAL ? pl_tensor_new (&type) : NULL;
   if (tensor == NULL) {
-    decline_as_invalid (builder, "an operand would be no tensor of a plain type");
+    decline_as_invalid (builder, "an operand would not be a tensor of numbers");
     return NULL;
   }
   for (gsize i = 0; i < tensor->count; i++) {
@@ -237,7 +237,7 @@ add_attr (const Builder *builder, Draft *draft, const PlTermAttr *given)
   for (guint i = 0; attr.kind == PL_ATTR_GRAPH && i <= draft->attrs->len; i++)
     if (i < draft->attrs->len ? g_array_index (draft->attrs, PlAttr, i).graph == attr.graph
                               : attr.graph->owner != builder->bindings->root)
-      return decline_as_invalid (builder, "a body would stand twice");
+      return decline_as_invalid (builder, "a body would be used twice");
   draft->n_bodies += attr.kind == PL_ATTR_GRAPH;
   attr.name = given->name;
   /* A default that is only carried over stays unspoken. */
@@ -310,7 +310,8 @@ compute_now (const Builder *builder, const PlNode *node)
 
   for (guint i = 0; i < node->n_inputs; i++) {
     if (node->inputs[i] != NULL
-        && (inputs[i] = pl_require_constant (builder->match, node->inputs[i], "what the rule computes now is constant"))
+        && (inputs[i] = pl_require_constant (builder->match, node->inputs[i],
+                                             "the operands of each node marked const are constants"))
                == NULL)
       return FALSE;
     bytes -= inputs[i] != NULL && node->inputs[i]->n_uses <= 2 ? (gint64) inputs[i]->size : 0;
@@ -437,7 +438,7 @@ tell (const Builder *builder, const PlNode *nodes, guint count, const PlValue *b
                              : count == 2 ? pl_sentence ("%N and %N", first, root)
                                           : pl_sentence ("The %d nodes from %N to %N", (int) count, first, root);
   if (bypass != NULL && builder->n_operators == 0)
-    pl_match_fire (builder->match, count == 1 ? "%s gives way to %V." : "%s give way to %V.", subject, bypass);
+    pl_match_fire (builder->match, count == 1 ? "%s is replaced by %V." : "%s are replaced by %V.", subject, bypass);
   else if (builder->n_operators == 1)
     pl_match_fire (builder->match, count == 1 ? "%s becomes %s." : "%s become one %s.", subject,
                    (bypass != NULL ? bypass->producer : root)->op);

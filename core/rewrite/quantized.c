@@ -57,6 +57,6 @@ pl_require_groups_kept (PlMatch *match)
     }
   }
   return source == NULL || growth >= 0
-         || pl_require (match, FALSE, "quantized-group", source, "a runtime still finds what the quantiser grouped",
+         || pl_require (match, FALSE, "quantized-group", source, "runtimes can still recognise the quantised layer",
                         "a %s would take the place of the operator that a runtime fuses with %N", fused->op, source);
 }

@@ -138,8 +138,10 @@ require_smooth_operand (PlMatch *match, const PlNode *reader, guint index)
   const PlNode *jump = may_be_rounded (reader->inputs[index]) ? find_jump (match, reader, index) : NULL;
 
   return jump == NULL
-         || pl_require (match, FALSE, "amplifies-rounding", jump, "a change in the last digit stays that small",
-                        "%V would be rounded differently, and it reaches %N (%s), where that can make a whole step",
+         || pl_require (match, FALSE, "amplifies-rounding", jump,
+                        "a difference in rounding cannot grow into a large one",
+                        "%V would be rounded differently, and it reaches %N (%s), where a difference in the last bit "
+                        "can change the result by a lot",
                         reader->inputs[index], jump, jump->op);
 }
 

@@ -61,7 +61,7 @@ read_reference (const Reader *reader, const char *name, GError **error)
   if (slot == PL_NO_SLOT && *name != '\0') {
     slot = slot_of (reader->values, name);
     if (slot == PL_NO_SLOT || slot >= reader->first_root_slot) {
-      pl_fail (error, PL_ERROR_INVALID, "it reads %s, which is no value of %s", name,
+      pl_fail (error, PL_ERROR_INVALID, "it reads %s, which is not a value of %s", name,
                reader->is_replacement ? "an earlier node, nor of the match before its root"
                                       : "the match before its root");
       return NULL;
@@ -79,7 +79,7 @@ read_attr_variable (const Reader *reader, const char *name, GError **error)
   int slot = slot_of (reader->values, name);
   if (slot != PL_NO_SLOT && pl_pattern_variable (reader->pattern, slot)->definition->constant)
     return name_term (reader, slot);
-  pl_fail (error, PL_ERROR_INVALID, "$%s is no attribute variable or constant of the match", name);
+  pl_fail (error, PL_ERROR_INVALID, "$%s is neither an attribute variable nor a constant of the match", name);
   return NULL;
 }
 
@@ -217,7 +217,7 @@ read_operator (const Reader *reader, PlTerm term, const cJSON *json, GError **er
   if (!pl_json_get_string (json, "domain", &domain, error) || !pl_json_get_names (json, "inputs", &inputs, error))
     return NULL;
   if (cJSON_GetArraySize (inputs) > MOST_PORTS) {
-    pl_fail (error, PL_ERROR_INVALID, "it passes the limit of %d inputs", MOST_PORTS);
+    pl_fail (error, PL_ERROR_INVALID, "it exceeds the limit of %d inputs", MOST_PORTS);
     return NULL;
   }
   term.kind = PL_TERM_OPERATOR;
@@ -272,7 +272,7 @@ check_node (const Reader *reader, const cJSON *json, GError **error)
   return pl_json_check_keys (json, allowed_keys (op, reader->is_replacement), error)
          && pl_json_get_names (json, "outputs", &outputs, error)
          && (cJSON_GetArraySize (outputs) <= MOST_PORTS
-             || pl_fail (error, PL_ERROR_INVALID, "it passes the limit of %d outputs", MOST_PORTS));
+             || pl_fail (error, PL_ERROR_INVALID, "it exceeds the limit of %d outputs", MOST_PORTS));
 }
 
 /* Gives a node's outputs neighbouring slots, and sets the first. */

@@ -108,7 +108,7 @@ parse_definition (PlRuleParser *parser, Section *section)
     pl_parser_require (parser,
                        old == PL_NO_SLOT || *names[i] == '_'
                            || pl_pattern_variable (parser->pattern, old)->is_new != parser->is_replacement,
-                       "%s stands above already; a name is defined once, before it is used", names[i]);
+                       "%s is already defined above; a name is defined once, before it is used", names[i]);
     int slot = pl_parser_declare (parser, (PlVariable){ names[i], term, i });
     first = i == 0 ? pl_parser_name_term (parser, slot) : first;
   }
@@ -233,7 +233,7 @@ parse_anchor (PlRuleParser *parser)
   int slot = pl_parser_find (parser, name);
 
   if (pl_parser_require (parser, slot != PL_NO_SLOT && !parser->is_replacement,
-                         "`from` needs a name that the match has defined above, and %s is none", name))
+                         "`from` needs a name that the match has defined above, and %s is not one", name))
     parser->pattern->anchor = pl_parser_name_term (parser, slot);
 }
 
@@ -340,7 +340,7 @@ pl_rules_read_notation (PlRules *rules, const char *text, GError **error)
                          VERSION);
     } else if (pl_parser_expect (&parser, word != NULL, "`rule NAME` or `pattern name(…)`") && word != NULL) {
       pl_parser_require (&parser, rules->rules->len + sub_patterns->len < MOST_HEADINGS,
-                         "the file passes the limit of %d rules and patterns", MOST_HEADINGS);
+                         "the file exceeds the limit of %d rules and patterns", MOST_HEADINGS);
       if (*word == 'p')
         parse_sub_pattern_heading (&parser, start);
       else

@@ -6,21 +6,21 @@
 #include <string.h>
 
 static const PlReason own_reasons[] = {
-  { "other-operator", "Another operator stands where the pattern has one." },
-  { "other-inputs", "A node has other inputs than the pattern lists." },
-  { "other-outputs", "The root has other outputs than the pattern lists." },
-  { "other-value", "A name that stands twice in the pattern meets two values." },
-  { "wrong-attribute", "An attribute has another value." },
+  { "other-operator", "The graph has a different operator than the pattern." },
+  { "other-inputs", "A node's inputs are not those that the pattern lists." },
+  { "other-outputs", "The root's outputs are not those that the pattern lists." },
+  { "other-value", "A name appears twice in the pattern, but the graph has two different values there." },
+  { "wrong-attribute", "An attribute has a different value than the pattern requires." },
   { "other-attribute", "A node has an attribute that the pattern does not mention." },
   { "not-constant", "An operand is not a constant." },
-  { "wrong-value", "A constant has other elements." },
-  { "wrong-type", "A value has another element type or size." },
-  { "wrong-rank", "A value has another rank." },
+  { "wrong-value", "A constant has different elements than the pattern requires." },
+  { "wrong-type", "A value has a different element type or size than the pattern requires." },
+  { "wrong-rank", "A value has a different rank than the pattern requires." },
   { "unknown-shape", "A rank or size that the pattern asks about is unknown." },
   { "widens-shape", "An operand broadcasts the result to a larger shape." },
-  { "shared", "A node that would go has another reader." },
+  { "shared", "A node that would be removed has another reader." },
   { "fails-condition", "A condition of the pattern does not hold." },
-  { "too-large", "The new constants would pass the fold limit." },
+  { "too-large", "The new constants would exceed the fold limit." },
   { "old-opset", "The model's opset lacks the replacement." },
   { "invalid-replacement", "A new node would not be valid for its inputs." },
   { NULL },
@@ -50,7 +50,7 @@ document (const Survey *survey, const PlCondition *condition)
       || has_reason ((const PlReason *) survey->rule->reasons->data, condition->code))
     return;
 
-  g_autofree char *text = g_strdup_printf ("It does not hold that %s.", condition->need);
+  g_autofree char *text = g_strdup_printf ("The pass requires that %s.", condition->need);
   g_array_append_val (survey->rule->reasons,
                       ((PlReason){ condition->code, pl_model_copy_string (survey->store, text) }));
 }

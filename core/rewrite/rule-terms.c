@@ -18,7 +18,7 @@ new_term (PlRuleParser *parser, PlTerm term)
 {
   PlTerm *made = pl_term_new (parser->store, term);
   pl_parser_require (parser, ++parser->n_terms <= PL_MOST_TERMS && made->weight <= PL_MOST_TERMS,
-                     "the rule passes the limit of %d terms, with its patterns written out", PL_MOST_TERMS);
+                     "the rule exceeds the limit of %d terms, with its sub-patterns expanded", PL_MOST_TERMS);
   return made;
 }
 

@@ -28,7 +28,7 @@ recall (const PlNode *node, const PlPass *asked, const PlRewrite *rewrite)
   PlVerdict *verdict = pl_verdict_new (node, asked != NULL ? asked : rewrite->pass);
 
   verdict->fires = asked != NULL && asked == rewrite->pass;
-  verdict->message = pl_sentence (node->graph == NULL ? "%N is gone: rewrite %d, of %s, removed it. %s"
+  verdict->message = pl_sentence (node->graph == NULL ? "%N is gone: rewrite %d, by %s, removed it. %s"
                                                       : "At %N it fired already, as rewrite %d of %s. %s",
                                   node, (int) rewrite->index, rewrite->pass->name, rewrite->message);
   if (!verdict->fires) {

@@ -169,7 +169,7 @@ gboolean
 pl_call_set_rank (PlCall *call, PlType *type, gint64 rank)
 {
   if (rank > PL_MAX_RANK)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a result of rank %" G_GINT64_FORMAT " passes the limit of %d",
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "a result of rank %" G_GINT64_FORMAT " exceeds the limit of %d",
                          rank, PL_MAX_RANK);
   type->rank = rank < 0 ? PL_RANK_UNKNOWN : (int) rank;
   for (int i = 0; i < type->rank; i++)

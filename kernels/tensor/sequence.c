@@ -59,7 +59,7 @@ give (PlCall *call, const GPtrArray *items)
   char *records =
       size <= PL_MAX_TENSOR_BYTES && pl_call_can_hold (call, (gint64) size) ? g_try_malloc0 (size + 1) : NULL;
   if (records == NULL)
-    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sequence passes the free memory or the limit for a tensor");
+    return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sequence exceeds the free memory or the limit for a tensor");
 
   char *at = records;
   for (guint i = 0; i < items->len; i++) {
@@ -165,7 +165,7 @@ run_split (PlCall *call)
     if (split == NULL && pl_call_int (call, "keepdims", 1) == 0)
       memmove (type->dims + axis, type->dims + axis + 1, (--type->rank - axis) * sizeof (PlDim));
     if (items->len == MOST_ITEMS)
-      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sequence passes the limit of %d items", MOST_ITEMS);
+      return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "the sequence exceeds the limit of %d items", MOST_ITEMS);
     if (!pl_call_output_view (call, 0, data, &view))
       return FALSE;
     g_ptr_array_add (items, g_steal_pointer (&call->results[0]));

@@ -105,26 +105,28 @@ decompose (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_decompose_batch_norm = {
   .name = "decompose-batch-norm",
-  .summary = "Spells a BatchNormalization as Mul and Add, where a layer can absorb them",
+  .summary = "Decomposes a BatchNormalization into Mul and Add, if a layer can absorb them",
   .ops = "BatchNormalization",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = decompose,
   .identity = "BatchNormalization(x, γ, β, μ, σ²) = (x − μ) * (γ / sqrt(σ² + ε)) + β",
-  .description =
-      "In inference the statistics are constants, so this is a chain for fuse-linear, whose result fuse-into-weights "
-      "moves into the layer. Where no layer would take it, one operator is better than two.",
+  .description = "During inference the mean and variance are constants, so the node is just a chain of Add and Mul by "
+                 "constants. fuse-linear shortens that chain, and fuse-into-weights moves it into the layer. If no "
+                 "layer can absorb it, the BatchNormalization stays, because one operator is better than two.",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ { "training", "The statistics come from the batch.", TRUE },
-                                 { "not-constant", "A parameter, or the layer's weight, is not a constant." },
-                                 { "unknown-shape", "The rank of the input is unknown." },
-                                 { "nothing-absorbs", "No layer with weights comes directly before or after." },
-                                 { "shared", "The layer's result has another reader." },
-                                 { "not-per-channel", "The layer's channels lie along another axis." },
-                                 { "padded", "The layer after it pads its input." },
-                                 { "too-large", "A copy of a shared weight would pass the fold limit." },
-                                 { "out-of-range", "The scale would overflow or underflow the type." },
-                                 { "loses-precision", "A large mean would swamp the result." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          { "training", "The node is in training mode, so it computes the mean and variance from the batch.", TRUE },
+          { "not-constant", "A parameter, or the layer's weight, is not a constant." },
+          { "unknown-shape", "The rank of the input is unknown." },
+          { "nothing-absorbs", "No layer with weights comes directly before or after." },
+          { "shared", "The layer's result has another reader." },
+          { "not-per-channel", "The layer's channels lie along another axis." },
+          { "padded", "The layer after it pads its input." },
+          { "too-large", "A copy of a shared weight would exceed the fold limit." },
+          { "out-of-range", "The scale would overflow or underflow the type." },
+          { "loses-precision", "The mean is so large that the result would lose its precision." },
+          { NULL } },
   .fires = { "x = Input f32[1,2,5,5]\nconv = Conv(x, f32[3,2,3,3])\nnorm = BatchNormalization(conv, f32[3], f32[3], "
              "f32[3], f32[3])\ny = Output(norm)",
              "norm" },

@@ -279,27 +279,27 @@ const PlPass pl_pass_fuse_into_weights = {
   .rewrite = fuse,
   .identity = "Conv(x, W, B) * m = Conv(x, W*m, B*m)\nConv(x, W, B) + a = Conv(x, W, B + a)\nConv(x*m + a, W, B) = "
               "Conv(x, W*m, B + W·a), without padding",
-  .description = "The layer is a Conv, ConvTranspose, Gemm or MatMul with its Add; one before may also be a batch, "
-                 "instance or layer "
-                 "normalisation. Reshapes and Transposes may lie between. The new weights are fresh, so other layers "
-                 "that share the "
-                 "old ones are safe. The last Mul of a Gelu or a layer normalisation stays, since runtimes fuse those "
-                 "patterns whole.",
+  .description = "The layer is a Conv, a ConvTranspose, a Gemm, or a MatMul with its Add. A layer before the node may "
+                 "also be a batch, instance or layer normalisation. Reshapes and Transposes may lie in between. The "
+                 "pass creates new weights, so other layers that share the old ones are not affected. The last Mul of "
+                 "a Gelu or a layer normalisation stays, since runtimes fuse those patterns whole.",
   .rounds = TRUE,
   .reasons =
-      (const PlReason[]){ { "not-constant", "The scale, the bias or the weight is not a constant." },
-                          { "wrong-type", "The elements are not floats." },
-                          { "widens-shape", "The constant broadcasts the data to a larger shape or rank." },
-                          { "unknown-shape", "The data's shape is not known well enough to rule that out." },
-                          { "not-per-channel", "The constant varies along an axis other than the layer's channels." },
-                          { "shared", "A value between the node and the layer has another reader." },
-                          { "no-bias", "A MatMul has no place for a bias.", TRUE },
-                          { "padded", "The layer pads its input, and the padding would not get the bias." },
-                          { "runtime-pattern", "The node ends a pattern that runtimes fuse.", TRUE },
-                          { "too-large", "A copy of a shared weight would pass the fold limit." },
-                          { "out-of-range", "The new weights would overflow or underflow the type." },
-                          { "loses-precision", "A large offset would swamp the result." },
-                          { NULL } },
+      (const PlReason[]){
+          { "not-constant", "The scale, the bias or the weight is not a constant." },
+          { "wrong-type", "The elements are not floats." },
+          { "widens-shape", "The constant broadcasts the data to a larger shape or rank." },
+          { "unknown-shape",
+            "The data's shape is not known well enough to be sure that the constant does not enlarge it." },
+          { "not-per-channel", "The constant varies along an axis other than the layer's channels." },
+          { "shared", "A value between the node and the layer has another reader." },
+          { "no-bias", "A MatMul has no place for a bias.", TRUE },
+          { "padded", "The layer pads its input, and the padding would not get the bias." },
+          { "runtime-pattern", "The node is the last one of a pattern that runtimes fuse.", TRUE },
+          { "too-large", "A copy of a shared weight would exceed the fold limit." },
+          { "out-of-range", "The new weights would overflow or underflow the type." },
+          { "loses-precision", "An offset is so large that the result would lose its precision." },
+          { NULL } },
   .fires = { "x = Input f32[1,2,5,5]\nw = Const f32[3,2,3,3]\nm = Const f32[3,1,1] {2, 3, 4}\nconv = Conv(x, "
              "w)\nscaled = Mul(conv, m)\ny = Output(scaled)",
              "scaled" },

@@ -93,7 +93,8 @@ require_gain (PlMatch *match, const Chain *chain)
   if (is_link (previous) && (!pl_match_include (match, previous) || !pl_require_sole_reader (match, previous, first)))
     return FALSE;
   return pl_require (match, FALSE, "already-minimal", first, "the chain is more than Mul then Add",
-                     chain->length == 1 ? "%N stands alone" : "the chain is just %N then %N", first, last);
+                     chain->length == 1 ? "%N is the only node in the chain" : "the chain is just %N then %N", first,
+                     last);
 }
 
 static gboolean
@@ -158,7 +159,8 @@ static gboolean
 require_fit (PlMatch *match, const PlNode *link, PlElem elem, long double number)
 {
   return fits (elem, number)
-         || pl_require (match, FALSE, "out-of-range", link, "m and a neither overflow nor underflow the type",
+         || pl_require (match, FALSE, "out-of-range", link,
+                        "the combined scale and offset neither overflow nor underflow the type",
                         "at %N one reaches %g, which %s does not hold", link, (double) number, pl_elem_name (elem));
 }
 
@@ -260,7 +262,7 @@ fuse (PlMatch *match, const PlNode *node)
   const char *result = scale != NULL    ? (offset != NULL ? "one Mul and one Add" : "one Mul")
                        : offset != NULL ? "one Add"
                                         : "nothing";
-  replace_chain (pl_match_fire (match, "The %d nodes from %N to %N come to %s.", (int) chain.length, chain.links[0],
+  replace_chain (pl_match_fire (match, "The %d nodes from %N to %N reduce to %s.", (int) chain.length, chain.links[0],
                                 chain.links[chain.length - 1], result),
                  &chain, scale, offset);
   return TRUE;
@@ -273,23 +275,24 @@ const PlPass pl_pass_fuse_linear = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = fuse,
   .identity = "(x*m + a) * c = x*(m*c) + a*c\n(x*m + a) + c = x*m + (a + c)",
-  .description =
-      "The chain is one map x*m + a. The Mul is left out where all of m is 1, and the Add where all of a is 0, both "
-      "compared exactly. New constants are fresh, so shared weights are safe. An offset may reach 8 in bf16, 64 in "
-      "f16, 4096 in f32 and 2^26 in f64 before a Mul is no longer carried across it.",
+  .description = "Any such chain computes x*m + a, for some constants m and a. The Mul is left out if m is exactly 1 "
+                 "throughout, and the Add if a is exactly 0. The pass creates new constants, so other readers of the "
+                 "old ones are not affected. To preserve precision, it does not move a Mul across an offset above 8 in "
+                 "bf16, 64 in f16, 4096 in f32 or 2^26 in f64.",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ { "not-constant", "Neither operand is a constant." },
-                                 { "already-minimal", "The chain is a single node, or just Mul then Add.", TRUE },
-                                 { "shared", "A result within the chain has another reader." },
-                                 { "runtime-pattern",
-                                   "The two nodes are part of a Gelu, which runtimes fuse only as it is.", TRUE },
-                                 { "wrong-type", "The constants are not numbers of one type." },
-                                 { "widens-shape", "A constant broadcasts the input to a larger shape or rank." },
-                                 { "unknown-shape", "The input's shape is not known well enough to rule that out." },
-                                 { "too-large", "The new constants would pass the fold limit." },
-                                 { "out-of-range", "The new constants would overflow or underflow the type." },
-                                 { "loses-precision", "A large offset would swamp the result." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          { "not-constant", "Neither operand is a constant." },
+          { "already-minimal", "The chain is a single node, or just Mul then Add.", TRUE },
+          { "shared", "A result within the chain has another reader." },
+          { "runtime-pattern", "The two nodes are part of a Gelu, which runtimes fuse only in this form.", TRUE },
+          { "wrong-type", "The constants are not numbers of one type." },
+          { "widens-shape", "A constant broadcasts the input to a larger shape or rank." },
+          { "unknown-shape", "The input's shape is not known well enough to be sure that no constant enlarges it." },
+          { "too-large", "The new constants would exceed the fold limit." },
+          { "out-of-range", "The new constants would overflow or underflow the type." },
+          { "loses-precision", "An offset is so large that the result would lose its precision." },
+          { NULL } },
   .fires = { "x = Input f32[2,3]\nmul1 = Mul(x, 6.0)\nadd1 = Add(mul1, 6.0)\nmul2 = Mul(add1, 6.0)\ny = Output(mul2)",
              "mul1" },
   .declines = { "time = Input f32[4]\nelapsed = Add(time, -1.7e9)\nscaled = Mul(elapsed, 0.0033)\ny = Output(scaled)",

@@ -11,7 +11,7 @@ require_zeros (PlMatch *match, const PlNode *pad)
 {
   const char *mode = pl_node_string (pad, "mode", "constant");
   const PlValue *fill = pl_node_input (pad, 2);
-  const PlTensor *tensor = fill != NULL ? pl_require_constant (match, fill, "the fill is a constant") : NULL;
+  const PlTensor *tensor = fill != NULL ? pl_require_constant (match, fill, "the fill value is a constant") : NULL;
 
   return (fill == NULL || tensor != NULL)
          && pl_require (match,
@@ -60,8 +60,9 @@ require_poolable (PlMatch *match, const PlNode *node, const PlInts *pads, gboole
     return FALSE;
   for (int i = 0; i < pads->count; i++)
     fits &= pads->at[i] < window.at[i % window.count];
-  return pl_require (match, fits, "own-padding", node, "the pool can count the zeros as it does data",
-                     "!%N leaves its padding out, rounds up, or would pad by a whole window", node);
+  return pl_require (match, fits, "own-padding", node,
+                     "the pooling can count its own padding in the average, as it counts the zeros now",
+                     "!%N does not count its padding, uses ceil_mode, or would pad by a whole window", node);
 }
 
 /* They also refuse to pool an empty image, which the Pad may have made large enough for a window. */
@@ -103,7 +104,7 @@ fuse (PlMatch *match, const PlNode *node)
   if (is_pool && !(require_poolable (match, node, &pads, was_padded) && require_image (match, pad->inputs[0], &pads)))
     return FALSE;
 
-  PlRewriter *rewriter = pl_match_fire (match, "%N pads for itself, in place of %N.", node, pad);
+  PlRewriter *rewriter = pl_match_fire (match, "%N now does its own padding, which replaces %N.", node, pad);
   pl_rewrite_set_input (rewriter, node, 0, pad->inputs[0]);
   pl_rewrite_drop_attr (rewriter, node, "auto_pad");
   pl_rewrite_set_attr (rewriter, node, pl_attr_ints ("pads", pads.at, pads.count));
@@ -121,13 +122,14 @@ const PlPass pl_pass_fuse_pad = {
   .identity = "Conv(Pad(x, p), pads=q) = Conv(x, pads=p+q)",
   .description = "A MaxPool is left alone: it pads with minus infinity, not with zeros.",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ { "not-constant", "The amounts or the fill are computed." },
-                                 { "unknown-shape", "The rank is unknown, or the image of a pool may be empty." },
-                                 { "empty-axis", "The image of a pool is empty, which runtimes refuse.", TRUE },
-                                 { "not-zeros", "The Pad reflects, repeats, or fills with another number." },
-                                 { "not-spatial", "The Pad crops, or pads the batch or the channels." },
-                                 { "own-padding", "The layer treats its own padding in another way." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){ { "not-constant", "The amounts of padding or the fill value are not constants." },
+                          { "unknown-shape", "The rank is unknown, or the input of an AveragePool may be empty." },
+                          { "empty-axis", "The input of an AveragePool is empty, which runtimes refuse.", TRUE },
+                          { "not-zeros", "The Pad reflects, repeats, or fills with another number." },
+                          { "not-spatial", "The Pad crops, or pads the batch or the channels." },
+                          { "own-padding", "The layer treats its own padding in another way." },
+                          { NULL } },
   .fires = { "x = Input f32[1,2,5,5]\npadded = Pad(x, {0, 0, 1, 1, 0, 0, 1, 1})\nconv = Conv(padded, f32[3,2,3,3])\ny "
              "= Output(conv)",
              "conv" },

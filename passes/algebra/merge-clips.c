@@ -120,13 +120,15 @@ const PlPass pl_pass_merge_clips = {
   .rewrite = merge,
   .identity = "Clip(Clip(x, a, b), c, d) = Clip(x, Clip(a, c, d), Clip(b, c, d))\nRelu(x) = Clip(x, 0, ∞)\nMin(x, b) = "
               "Clip(x, −∞, b)",
-  .description = "The bounds of the first pass through the second, which is right even where the two ranges do not "
-                 "meet. A bound that a Clip leaves out is the last finite number, so it still clips infinities.",
-  .reasons = (const PlReason[]){ { "not-constant", "A bound is computed." },
-                                 { "wrong-type", "The elements are not floats." },
-                                 { "widens-shape", "The bound of a Min or Max raises the rank." },
-                                 { "old-opset", "Runtimes clip f64 from opset 12 on." },
-                                 { NULL } },
+  .description =
+      "The new bounds are those of the first node, clipped by the second. That is correct even if the two ranges do "
+      "not overlap. A bound that a Clip omits is the largest or smallest finite number, so it still clips infinities.",
+  .reasons =
+      (const PlReason[]){ { "not-constant", "A bound is not a constant." },
+                          { "wrong-type", "The elements are not floats." },
+                          { "widens-shape", "The bound of a Min or Max broadcasts the result to a higher rank." },
+                          { "old-opset", "Runtimes have a Clip for f64 only from opset 12." },
+                          { NULL } },
   .fires = { "x = Input f32[8]\nrelu = Relu(x)\nclip = Clip(relu, -1.0, 6.0)\ny = Output(clip)", "clip" },
   .declines = { "x = Input f32[8]\nlimit = Input f32[]\nrelu = Relu(x)\nclip = Clip(relu, _, limit)\ny = Output(clip)",
                 "clip", "not-constant" },

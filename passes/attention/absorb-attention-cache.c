@@ -13,12 +13,12 @@ absorb (PlMatch *match, const PlNode *node)
   /* A past would move the diagonal of a causal attention. */
   if (!pl_require_attention (match, node, &a)
       || !pl_require (match, a.past[PL_K] == NULL && !a.is_causal, "no-cache", node,
-                      "the attention has no past yet, and is not causal", "!%N has one, or is", node)
+                      "the attention has no cache yet, and is not causal", "!%N has a cache, or is causal", node)
       || !pl_require_cache (match, node, a.qkv, nodes))
     return FALSE;
 
   PlRewriter *rewriter =
-      pl_match_fire (match, "%N extends its own cache, in place of %N and %N.", node, nodes[PL_K], nodes[PL_V]);
+      pl_match_fire (match, "%N now extends its own cache, which replaces %N and %N.", node, nodes[PL_K], nodes[PL_V]);
   PlValue *outputs[] = { node->outputs[0], a.qkv[PL_K], a.qkv[PL_V] };
   PlBuilder builder = { match };
   for (guint i = PL_K; i <= PL_V; i++) {
@@ -49,8 +49,10 @@ const PlPass pl_pass_absorb_attention_cache = {
   .description = "The Concats become the second and third output of the attention.",
   .reasons =
       (const PlReason[]){ PL_ATTENTION_REASONS,
-                          { "no-cache", "The keys and values are not a past and one token for each query.", TRUE },
-                          { "shared", "The cache has a reader that is no output." },
+                          { "no-cache",
+                            "The keys and values do not consist of past ones followed by one new one for each query.",
+                            TRUE },
+                          { "shared", "Something other than an output of the model also reads the cache." },
                           { NULL } },
   .fires = { CACHE "Output(values)", "attention" },
   .declines = { CACHE "negated = Neg(values)\nOutput(negated)", "attention", "shared" },

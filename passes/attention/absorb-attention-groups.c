@@ -24,7 +24,8 @@ absorb (PlMatch *match, const PlNode *node)
 
   if (!pl_require_attention (match, node, &a)
       || !pl_require (match, a.past[PL_K] == NULL && pl_find_groups (match, &a, grouped, &groups), "not-repeated",
-                      a.qkv[PL_K]->producer, "each head of the keys and of the values is given several times in a row",
+                      a.qkv[PL_K]->producer,
+                      "each key head and each value head is repeated, with the copies next to each other",
                       "!that is not so for %V and %V", a.qkv[PL_K], a.qkv[PL_V])
       || !pl_require (match, pl_attention_takes_groups (&a) || !pl_node_is (a.qkv[PL_K]->producer, "Gather"),
                       "not-repeated", node, "the heads are repeated by more than a Gather", "!%N needs them all", node))
@@ -33,7 +34,7 @@ absorb (PlMatch *match, const PlNode *node)
   PlRewriter *rewriter =
       pl_match_fire (match,
                      !pl_attention_takes_groups (&a) ? "%N gets its keys and values from %d heads, by a Gather each."
-                                                     : "%N shares %d heads of keys and values among its queries.",
+                                                     : "%N shares %d key and value heads among its queries.",
                      node, (int) groups);
   PlBuilder builder = { match };
   pl_builder_offer (&builder, a.qkv[PL_Q]);
@@ -54,17 +55,19 @@ absorb (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_absorb_attention_groups = {
   .name = "absorb-attention-groups",
-  .summary = "Lets an attention share heads of keys and values, in place of repeating them",
+  .summary = "Lets an attention share its key and value heads, instead of repeating them",
   .ops = PL_ATTENTION_OPS,
   .reads_opaque = TRUE,
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = absorb,
   .identity = "Attention(q, repeat(k), repeat(v)) = Attention(q, k, v)",
-  .description = "MultiHeadAttention needs all the heads, and so does ONNX Runtime 1.24 beside a mask for each head. "
-                 "There one Gather does the repeating.",
-  .reasons = (const PlReason[]){ PL_ATTENTION_REASONS,
-                                 { "not-repeated", "The heads are not repeated, or not each in a row.", TRUE },
-                                 { NULL } },
+  .description = "MultiHeadAttention cannot share heads, and neither can ONNX Runtime 1.24 if each head has its own "
+                 "mask. In those cases the pass replaces the nodes that repeat the heads with one Gather.",
+  .reasons =
+      (const PlReason[]){
+          PL_ATTENTION_REASONS,
+          { "not-repeated", "The heads are not repeated, or the copies of a head are not next to each other.", TRUE },
+          { NULL } },
   .fires = { PL_SPLIT_QUERIES "k = Input f32[batch,2,tokens,8]\nlifted = Unsqueeze(k, {2})\n"
                               "twice = Expand(lifted, {2, 1, 1})\nrepeated = Reshape(twice, {0, 4, -1, 8})\n"
                               "attention = Attention(q, repeated, repeated)\ny = Output(attention)",

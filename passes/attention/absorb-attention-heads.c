@@ -66,7 +66,7 @@ absorb_all (PlMatch *match, const PlNode *node, PlAttention *a)
   for (guint i = PL_Q; i <= PL_V; i++)
     n_absorbed += pl_heads_were_merged (match, a->qkv[i]);
   if (!pl_require (match, n_absorbed >= 3, "not-split", node,
-                   "at least three of the queries, keys, values and result have a Transpose to lose", "%d have",
+                   "a Transpose can be removed from at least three of the queries, keys, values and result", "%d have",
                    n_absorbed)
       || !pl_require (match, split->facts.type.elem != PL_F16, "misleads-runtime", node, "the elements are not f16",
                       "!ONNX Runtime 1.24 gives wrong numbers for an Attention on merged heads of f16"))
@@ -119,8 +119,9 @@ absorb_each (PlMatch *match, const PlNode *node, const PlAttention *a)
                : merges_both                   ? a->qkv[i]
                                                : NULL;
   if (!pl_require (match, split[PL_Q] != NULL || split[PL_K] != NULL || split[PL_V] != NULL || has_detour, "not-split",
-                   node, "the keys and the values, a rotation or the result have a Transpose to lose",
-                   "!%N has none to lose", node))
+                   node,
+                   "a Transpose can be removed from the keys and values, from a rotary embedding, or from the result",
+                   "!none can be removed around %N", node))
     return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N splits its %d heads itself.", node, (int) a->heads[PL_Q]);
@@ -149,18 +150,20 @@ absorb (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_absorb_attention_heads = {
   .name = "absorb-attention-heads",
-  .summary = "Lets an attention split its operands into heads, and merge its result",
+  .summary = "Lets an attention split its operands into heads and merge the heads of its result itself",
   .ops = PL_ATTENTION_OPS,
   .reads_opaque = TRUE,
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = absorb,
   .identity = "merge(Attention(split(q), split(k), split(v))) = Attention(q, k, v, q_num_heads, kv_num_heads)",
   .description = "It follows the axes through any chain of Reshape, Transpose, Split, Slice and Gather. A "
-                 "RotaryEmbedding on the way comes to work on merged heads too. An Attention of f16 is left alone, "
-                 "because ONNX Runtime 1.24 computes it wrongly on merged heads.",
+                 "RotaryEmbedding in that chain is changed to work on unsplit heads too. An Attention in f16 is left "
+                 "alone, because ONNX Runtime 1.24 computes it wrongly if it has to split the heads itself.",
   .reasons =
       (const PlReason[]){ PL_ATTENTION_REASONS,
-                          { "not-split", "The heads are merged already, or that would save no Transpose.", TRUE },
+                          { "not-split",
+                            "The attention already splits the heads itself, or doing so would not remove a Transpose.",
+                            TRUE },
                           { NULL } },
   .fires = { "opset 23\nx = Input f32[batch,tokens,32]\nparts = Reshape(x, {0, 0, 4, 8})\n"
              "heads = Transpose(parts) perm=[0,2,1,3]\nattention = Attention(heads, heads, heads)\n"

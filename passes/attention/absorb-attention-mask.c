@@ -26,8 +26,10 @@ absorb (PlMatch *match, const PlNode *node)
                    "!%V may hold something else", a.mask))
     return FALSE;
 
-  PlRewriter *rewriter = pl_match_fire (
-      match, shows_all ? "%N needs no %V, which hides nothing." : "%N is causal, in place of %V.", node, a.mask);
+  PlRewriter *rewriter = pl_match_fire (match,
+                                        shows_all ? "%N does not need the mask %V, which hides nothing."
+                                                  : "%N is now causal, and no longer needs %V.",
+                                        node, a.mask);
   a.mask = NULL;
   a.is_causal |= !shows_all;
   pl_rewrite_change (rewriter, node, pl_attention_draft (&a, &draft));
@@ -40,15 +42,15 @@ absorb (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_absorb_attention_mask = {
   .name = "absorb-attention-mask",
-  .summary = "Makes an attention causal in place of a mask that provably is",
+  .summary = "Removes a mask that is provably causal, and marks the attention as causal instead",
   .ops = PL_ATTENTION_OPS,
   .reads_opaque = TRUE,
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = absorb,
   .identity = "Attention(q, k, v, mask) = Attention(q, k, v, is_causal=1), where mask[i, j] hides just j > i + past",
   .description =
-      "The proof follows constants, Trilu and comparisons of ranges through the nodes that build the mask. A "
-      "mask that depends on an input, as one for padding does, stays. One that hides nothing goes.",
+      "The proof follows constants, Trilu and comparisons of ranges through the nodes that build the mask. A mask that "
+      "depends on an input, as a padding mask does, is kept. A mask that hides nothing is removed.",
   .rounds = TRUE,
   .reasons = (const PlReason[]){ PL_ATTENTION_REASONS,
                                  { "not-causal", "The mask may hide other keys, such as padding.", TRUE },

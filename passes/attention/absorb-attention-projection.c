@@ -143,7 +143,7 @@ absorb (PlMatch *match, const PlNode *node)
   for (guint i = PL_Q; i <= PL_V; i++)
     if (!require_projection (match, node, &a, i, &projections[i])
         || !pl_require (match, projections[i].input == projections[PL_Q].input, "no-projection", node,
-                        "all three are projections of one value", "!they are made of %V and of %V",
+                        "all three are projections of the same value", "!they are made of %V and of %V",
                         projections[PL_Q].input, projections[i].input))
       return FALSE;
 
@@ -185,11 +185,13 @@ const PlPass pl_pass_absorb_attention_projection = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = absorb,
   .identity = "MultiHeadAttention(x·Wq + bq, x·Wk + bk, x·Wv + bv) = Attention(x, [Wq Wk Wv], [bq bk bv])",
-  .description = "The three may be products of their own or parts of one, with their columns in any order of heads.",
+  .description = "The queries, keys and values may come from three separate products or from parts of one, and the "
+                 "heads may be in any order.",
   .rounds = TRUE,
   .reasons = (const PlReason[]){ PL_ATTENTION_REASONS,
-                                 { "no-projection", "The operands are not plain projections of one value.", TRUE },
-                                 { "not-constant", "The weights or a bias are computed." },
+                                 { "no-projection",
+                                   "The queries, keys and values are not plain projections of the same value.", TRUE },
+                                 { "not-constant", "A weight or a bias is not a constant." },
                                  { "shared", "A projection has another reader." },
                                  { NULL } },
   .fires = { PROJECTIONS ("x"), "attention", .options = PL_FOR_RUNTIME },

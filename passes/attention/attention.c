@@ -167,8 +167,8 @@ pl_require_cache (PlMatch *match, const PlNode *node, PlValue *const qkv[3], con
                      pl_node_is (join, "Concat") && pl_node_op (join) != NULL && join->n_inputs == 2
                          && join->graph == node->graph && join->inputs[0]->facts.type.rank == 4
                          && join->inputs[1]->facts.type.rank == 4 && (axis == 2 || axis == -2),
-                     "no-cache", join, "the keys and the values each follow a past", "!%V comes from %N (%s)", qkv[i],
-                     join, join->op)
+                     "no-cache", join, "the keys and the values are each appended to a cache", "!%V comes from %N (%s)",
+                     qkv[i], join, join->op)
         || !pl_match_include (match, join))
       return FALSE;
 
@@ -184,7 +184,7 @@ pl_require_cache (PlMatch *match, const PlNode *node, PlValue *const qkv[3], con
                      joins[PL_K] != joins[PL_V]
                          && (pl_dim_equal (past, pl_tokens_of (joins[PL_V]->inputs[0]))
                              || pl_dim_equal (recent, pl_tokens_of (joins[PL_V]->inputs[1]))),
-                     "no-cache", joins[PL_V], "the keys and the values have pasts of their own, of one length",
+                     "no-cache", joins[PL_V], "the keys and the values have separate caches of the same length",
                      "!that is not so for %N and %N", joins[PL_K], joins[PL_V])
          && pl_require (match, pl_dim_equal (recent, pl_tokens_of (node->inputs[PL_Q])), "no-cache", joins[PL_K],
                         "each query brings one new key", "there are %D new keys and %D queries", recent,

@@ -211,7 +211,7 @@ require_mix (PlMatch *match, PlAttentionBlock *block)
     if (!require_harmless (match, passed[i], block))
       return FALSE;
   return pl_match_include (match, block->mix.node)
-         && pl_require (match, TRUE, "other-operator", NULL, need, "%N weighs %V", block->mix.node,
+         && pl_require (match, TRUE, "other-operator", NULL, need, "%N applies them to %V", block->mix.node,
                         block->mix.right.value);
 }
 
@@ -236,7 +236,8 @@ require_step (PlMatch *match, const PlNode *node, PlScoreStep *step)
     step->kind = is_where ? PL_SCORES_FILL : PL_SCORES_AT_LEAST;
     gboolean is_scalar = pl_value_is_scalar (other, &step->number);
     return pl_require (match, is_scalar && pl_number_hides (other->facts.type.elem, step->number), "weak-mask", node,
-                       "the mask puts in a constant so low that it hides a key", "!%N puts in %V", node, other);
+                       "the mask replaces a score with a constant low enough to hide the key",
+                       "!%N replaces scores with %V", node, other);
   }
   step->kind = pl_node_is (node, "Add") || pl_node_is (node, "Sub") ? PL_SCORES_BIAS : PL_SCORES_FACTOR;
   const PlType *type = &other->facts.type;
@@ -267,8 +268,8 @@ require_order (PlMatch *match, PlAttentionBlock *block)
     }
     if (step->kind >= PL_SCORES_FILL
         && !pl_require (match, step->number * scale <= SWAMPING, "weak-mask", step->node,
-                        "the mask stands alone, or its number swamps any score", "!%N puts in %g", step->node,
-                        step->number))
+                        "the mask is the only one, or its number is far below any score", "!%N replaces scores with %g",
+                        step->node, step->number))
       return FALSE;
   }
   return TRUE;
@@ -340,7 +341,7 @@ pl_require_attention_block (PlMatch *match, const PlNode *softmax, PlAttentionBl
 
   *block = (PlAttentionBlock){ .softmax = softmax };
   if (!pl_require (match, weighs_values (softmax, &budget), PL_NOT_A_CANDIDATE, softmax,
-                   "the result of the Softmax weighs values", "!no product follows %N", softmax)
+                   "the result of the Softmax is multiplied with values", "!no product follows %N", softmax)
       || !pl_require_known_rank (match, softmax->inputs[0]) || !pl_require_axes (match, softmax, &axis)
       || !pl_require (match, axis.at[0] == softmax->inputs[0]->facts.type.rank - 1, "wrong-axis", softmax,
                       "the Softmax runs over the keys, which are the last axis", "it runs over axis %d",

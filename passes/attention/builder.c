@@ -104,7 +104,8 @@ measure (PlBuilder *builder, PlDim size)
   found = measure_among (builder, size, axes, count);
   if (found == NULL && !builder->failed)
     builder->failed = !pl_require (builder->match, FALSE, "unknown-shape", root,
-                                   "each size of the result can be measured", "no value at hand has the size %D", size);
+                                   "each size of the result can be taken from an existing value",
+                                   "no available value has the size %D", size);
   return found;
 }
 

@@ -140,7 +140,8 @@ drop (PlMatch *match, const PlNode *node)
   if (!pl_require (match, mask->facts.type.elem == PL_BOOL && shape->rank > 0, PL_NOT_A_CANDIDATE, node,
                    "the node takes elements of a mask", "!%V is %T", mask, &mask->facts.type)
       || !pl_require (match, is_flat ? takes_all (node) : takes_start (node), "other-order", node->inputs[1]->producer,
-                      "the indices provably count through the mask", "!%V may hold others", node->inputs[1])
+                      "the indices provably take every element of the mask in order", "!%V may hold others",
+                      node->inputs[1])
       || !pl_require_fused_attention (match))
     return FALSE;
 
@@ -169,13 +170,13 @@ drop (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_drop_mask_gathers = {
   .name = "drop-mask-gathers",
-  .summary = "Reads a padding mask as it is, in place of indexing it with ranges",
+  .summary = "Reads a padding mask directly, instead of indexing it with ranges",
   .ops = "Gather GatherND",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = drop,
   .identity = "mask[arange(batch)[:, None], arange(keys)] = mask[:, :keys]",
-  .description = "The transformers library builds its masks so. Other optimisers look for that spelling around an "
-                 "attention, so it stays until the model has a fused one.",
+  .description = "The transformers library builds its masks this way. Other optimisers need that form to recognise an "
+                 "attention, so the pass waits until the model has a fused attention.",
   .reasons = (const PlReason[]){ { "other-order", "The indices are not ranges over the mask's axes.", TRUE },
                                  { "runtime-pattern", "The model has no fused attention.", TRUE },
                                  { NULL } },

@@ -382,29 +382,30 @@ recognise (PlMatch *match, const PlNode *softmax)
 
 const PlPass pl_pass_recognise_attention = {
   .name = "recognise-attention",
-  .summary = "Writes a spelled-out attention as one operator",
+  .summary = "Fuses the core of an attention block into one operator",
   .ops = "Softmax",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = recognise,
   .identity = "Softmax(scale * q · kᵀ + bias) · v = Attention(q, k, v, bias)",
-  .description = "The scale may sit on the queries, the keys or the product, and the bias is anything that broadcasts. "
-                 "It also takes in masks that are applied with Where, the Casts of a 16-bit model, PyTorch's guard "
-                 "against NaN, products that are spelled with Einsum, and heads that are folded into the batch. For "
-                 "ONNX Runtime it writes "
-                 "MultiHeadAttention. The passes that follow absorb what surrounds the block; see "
-                 "[Attention](attention.md).",
+  .description = "The scale may be applied to the queries, the keys or their product, and the bias may be anything "
+                 "that broadcasts. The pass also handles masks that are applied with Where, the Casts of a 16-bit "
+                 "model, PyTorch's replacement of NaN by zero, products that are written with Einsum, and heads that "
+                 "are merged into the batch axis. With --target onnxruntime it creates a MultiHeadAttention. Later "
+                 "passes absorb the nodes around the block; see [Attention](attention.md).",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ { "wrong-axis", "The Softmax does not run over the last axis." },
-                                 { "other-operator", "A node in the block is no scale, bias, mask, Cast or guard." },
-                                 { "shared", "The scores or the weights have another reader." },
-                                 { "weak-mask", "A mask puts in a number that a bias cannot stand for." },
-                                 { "wrong-type", "The elements are f64, or a Cast rounds the scores or the weights." },
-                                 { "wrong-rank", "The operands are not batches of matrices." },
-                                 { "widens-shape", "A mask or the values broadcast the scores to more of them." },
-                                 { "unknown-shape", "The number or the size of the heads is unknown." },
-                                 { "empty-axis", "An operand is empty, which runtimes refuse.", TRUE },
-                                 { "old-opset", "Attention came with opset 23." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          { "wrong-axis", "The Softmax does not run over the last axis." },
+          { "other-operator", "A node in the block is not a scale, a bias, a mask, a Cast or a replacement of NaN." },
+          { "shared", "The scores or the weights have another reader." },
+          { "weak-mask", "A mask replaces scores with a number that adding a bias cannot imitate." },
+          { "wrong-type", "The elements are f64, or a Cast rounds the scores or the weights." },
+          { "wrong-rank", "The operands are not batches of matrices." },
+          { "widens-shape", "A mask or the values broadcast the scores to a larger shape." },
+          { "unknown-shape", "The number or the size of the heads is unknown." },
+          { "empty-axis", "An operand is empty, which runtimes refuse.", TRUE },
+          { "old-opset", "Attention came with opset 23." },
+          { NULL } },
   .fires = { "opset 23\n" BLOCK, "weights" },
   .declines = { BLOCK, "weights", "old-opset" },
 };

@@ -99,7 +99,8 @@ recognise (PlMatch *match, const PlNode *node)
 
   if (!pl_require_attention (match, node, &a)
       || !pl_require (match, a.past[PL_K] == NULL && pl_find_groups (match, &a, grouped, &groups), "not-repeated",
-                      a.qkv[PL_K]->producer, "each head of the keys and of the values is given several times in a row",
+                      a.qkv[PL_K]->producer,
+                      "each key head and each value head is repeated, with the copies next to each other",
                       "!that is not so for %V and %V", a.qkv[PL_K], a.qkv[PL_V]))
     return FALSE;
 
@@ -128,23 +129,24 @@ recognise (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_recognise_grouped_attention = {
   .name = "recognise-grouped-attention",
-  .summary = "Writes a causal attention on repeated heads as ONNX Runtime's GroupQueryAttention",
+  .summary = "Turns a causal attention with repeated heads into ONNX Runtime's GroupQueryAttention",
   .ops = "MultiHeadAttention",
   .reads_opaque = TRUE,
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = recognise,
   .identity = "MultiHeadAttention(q, repeat(k), repeat(v), causal mask) = GroupQueryAttention(q, k, v)",
-  .description =
-      "It takes in the cache too. The lengths that it gives the operator are those of the whole tensors, and "
-      "padding stays in a bias, so it may be on either side.",
+  .description = "It absorbs the cache too. The sequence lengths that it gives the operator are those of the whole "
+                 "tensors. Padding is still masked by a bias, so it may be on either side.",
   .rounds = TRUE,
-  .reasons = (const PlReason[]){ PL_ATTENTION_REASONS,
-                                 { "not-repeated", "The heads are not repeated, or not each in a row.", TRUE },
-                                 { "no-cache", "The keys are not a past and one token for each query.", TRUE },
-                                 { "shared", "The cache has a reader that is no output." },
-                                 { "not-causal", "Some query may see a later key, if only in a row of padding.", TRUE },
-                                 { "runtime-limit", "ONNX Runtime refuses the operator at these sizes." },
-                                 { NULL } },
+  .reasons =
+      (const PlReason[]){
+          PL_ATTENTION_REASONS,
+          { "not-repeated", "The heads are not repeated, or the copies of a head are not next to each other.", TRUE },
+          { "no-cache", "The keys do not consist of past keys followed by one new key for each query.", TRUE },
+          { "shared", "Something other than an output of the model also reads the cache." },
+          { "not-causal", "A query might attend to a later key, even if only at a padded position.", TRUE },
+          { "runtime-limit", "ONNX Runtime refuses the operator at these sizes." },
+          { NULL } },
   .fires = { GROUPED " unidirectional=1\ny = Output(attention)", "attention", .options = PL_FOR_RUNTIME },
   .declines = { GROUPED "\ny = Output(attention)", "attention", "not-causal", PL_FOR_RUNTIME },
 };

@@ -31,7 +31,8 @@ drop (PlMatch *match, const PlNode *node)
   const PlValue *value = pl_node_input (node, index);
 
   if (!pl_require (match, is_zeros (value), "not-zeros", node,
-                   is_recurrent ? "an initial state is all zeros" : "the bias is all zeros", "!%N has none such", node)
+                   is_recurrent ? "an initial state is all zeros" : "the bias is all zeros", "!%N has none that is",
+                   node)
       || (pl_node_is (node, "Gemm") && !pl_require_opset (match, OPSET_WITH_OPTIONAL_C, "a Gemm without addend")))
     return FALSE;
 
@@ -51,7 +52,8 @@ const PlPass pl_pass_drop_defaults = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = drop,
   .identity = "LSTM(x, W, R, B, initial_h = 0) = LSTM(x, W, R, B)",
-  .description = "Exporters build a state of zeros at run time, to fit the batch. All of that can go.",
+  .description = "Exporters build an initial state of zeros at run time, so that it fits the batch. The nodes that "
+                 "build it can then be removed too.",
   .reasons = (const PlReason[]){ { "not-zeros", "No bias or initial state is all zeros.", TRUE },
                                  { "old-opset", "Before opset 11, a Gemm needs an addend." },
                                  { NULL } },

@@ -47,7 +47,8 @@ require_foldable (PlMatch *match, const PlNode *node)
          && pl_require (match, !pl_node_has_trait (node, PL_OP_DEQUANTIZES) && !widens_weight (node), "dequantizes",
                         node, "the weights stay as small as they are",
                         "!folding %N would undo the model's quantisation", node)
-         && pl_require (match, !pl_node_opens_pair (node), "quantizes", node, "a quantiser's pairs stay whole",
+         && pl_require (match, !pl_node_opens_pair (node), "quantizes", node,
+                        "no pair of QuantizeLinear and DequantizeLinear is broken up",
                         "!%N is the first of a pair with DequantizeLinear", node)
          && pl_require (match, !pl_node_has_trait (node, PL_OP_RUNS_BODIES), "has-body", node,
                         "the node has no body to run", "!%N runs a body, which may take any time", node);
@@ -102,7 +103,7 @@ evaluate (PlMatch *match, const PlNode *node, const PlTensor *const *inputs, PlT
     return pl_match_abort (match, g_steal_pointer (&error));
   return pl_require (match, error == NULL,
                      g_error_matches (error, PL_ERROR, PL_ERROR_UNSUPPORTED) ? "no-kernel" : "kernel-declined", node,
-                     "the kernel has an answer for these values", "!%s", error != NULL ? error->message : NULL);
+                     "the result is defined for these values", "!%s", error != NULL ? error->message : NULL);
 }
 
 /* IEEE 754 fixes each bit of the basic operations, and libraries agree where a result is whole. For the rest a runtime
@@ -163,27 +164,29 @@ fold (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_fold_constants = {
   .name = "fold-constants",
-  .summary = "Computes ahead a node whose inputs are all constant",
+  .summary = "Replaces a node whose inputs are all constant with its result",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = fold,
   .identity = "Op(c1, c2, …) = c",
-  .description =
-      "The node's kernel runs now, and a constant stands for each output that is read. Constants left unread go, and "
-      "control edges into them or the node move to the new constants. An initializer that is also an input can be "
-      "overridden, so it is no constant, except under IR version 3.",
+  .description = "The pass runs the node's kernel, and replaces each result that is read with a constant. Constants "
+                 "that nothing reads any more are removed, and control edges into them or into the node move to the "
+                 "new constants. An initializer that is also an input can be overridden by the caller, so it does not "
+                 "count as a constant, except in IR version 3.",
   .rounds = TRUE,
   .reasons =
       (const PlReason[]){
           { "not-constant", "An input is not a constant." },
           { "wrong-type", "An input has an element type that kernels do not compute with." },
-          { "not-pure", "The operator is random, stateful or a branch.", TRUE },
+          { "not-pure", "The operator is random, has state, or chooses a branch.", TRUE },
           { "no-kernel", "No kernel computes the operator." },
           { "dequantizes",
-            "Folding would undo quantisation: it dequantises, or casts a weight of 8 bits or less to a float.", TRUE },
-          { "quantizes", "It would leave a DequantizeLinear without its QuantizeLinear.", TRUE },
+            "Folding would undo quantisation, because the node dequantises, or casts a weight of 8 bits or less to a "
+            "float.",
+            TRUE },
+          { "quantizes", "Folding would leave a DequantizeLinear without its QuantizeLinear.", TRUE },
           { "has-body", "The operator runs a body.", TRUE },
-          { "too-large", "The result would pass the fold limit, which is judged before allocating." },
-          { "kernel-declined", "The kernel has no answer, as for integer division by zero." },
+          { "too-large", "The result would exceed the fold limit. This is tested before the result is computed." },
+          { "kernel-declined", "The result is undefined, as it is for integer division by zero." },
           { NULL } },
   .fires = { "x = Input f32[3]\nw = Const f32[3] {1, 4, 9}\nroot = Sqrt(w)\nscaled = Mul(x, root)\ny = Output(scaled)",
              "root" },

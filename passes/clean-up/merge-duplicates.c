@@ -206,16 +206,16 @@ merge (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_merge_duplicates = {
   .name = "merge-duplicates",
-  .summary = "Keeps one of equal nodes, and one of equal constants",
+  .summary = "Merges nodes that compute the same, and constants that are equal",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "Op(x) = Op(x), for an operator that depends on its inputs alone",
-  .description = "Attributes and constants are compared bit for bit, so 0 is not -0. Equal constants in sibling bodies "
-                 "move to the graph around them. Random and unknown operators never merge. Nor do a DequantizeLinear "
-                 "and the QuantizeLinear that it reads, since runtimes fuse them with their reader, and quantisers "
-                 "repeat them on purpose.",
+  .description = "Attributes and constants are compared bit for bit, so 0 and -0 differ. Equal constants in sibling "
+                 "bodies move to the surrounding graph. Random and unknown operators are never merged. Neither are a "
+                 "DequantizeLinear and the QuantizeLinear that it reads, because runtimes fuse them with their reader, "
+                 "and quantisers repeat them on purpose.",
   .reasons = (const PlReason[]){ { "unique", "No earlier node is the same.", TRUE },
-                                 { "names-output", "An output depends on the node for its name.", TRUE },
+                                 { "names-output", "The node is needed to give an output its name.", TRUE },
                                  { NULL } },
   .fires = { "x = Input f32[3]\na = Exp(x)\nb = Exp(x)\nsum = Add(a, b)\ny = Output(sum)", "b" },
   .declines = { "x = Input f32[2,2]\na = Softmax(x) axis=0\nb = Softmax(x) axis=1\nsum = Add(a, b)\ny = Output(sum)",

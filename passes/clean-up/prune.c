@@ -111,8 +111,8 @@ static gboolean
 prune (PlMatch *match, const PlNode *node)
 {
   const PlGraph *top = node->graph->model->graph;
-  if (!pl_require (match, top->outputs->len > 0, "no-output", node, "the graph has an Output, to tell what matters",
-                   "!the graph has no Output"))
+  if (!pl_require (match, top->outputs->len > 0, "no-output", node,
+                   "the graph has an Output, which tells what is needed", "!the graph has no Output"))
     return FALSE;
 
   const Witness *needs = pl_match_analysis (match, find_live, g_free);
@@ -141,9 +141,9 @@ const PlPass pl_pass_prune = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = prune,
   .identity = "A value that reaches no Output changes no result.",
-  .description =
-      "Dependence runs through data, control edges and bodies, so a cycle that feeds only itself goes too. An unused "
-      "input stays, since callers pass it, and gets a control edge to the first Output.",
+  .description = "An output can depend on a node through data, through a control edge or through a body. A cycle that "
+                 "feeds only itself is removed too. An unused input stays, because callers still supply it, and gets a "
+                 "control edge to the first Output.",
   .reasons = (const PlReason[]){ { "live", "An Output depends on the node.", TRUE },
                                  { "no-output", "The graph has no Output.", TRUE },
                                  { NULL } },

@@ -175,10 +175,10 @@ remove_no_op (PlMatch *match, const PlNode *node)
   PlValue *equal = pl_require_valid (match, node, result != NULL) ? tests[which].test (match, node) : NULL;
   if (equal == NULL || (pl_node_is (node, "Identity") && !pl_require_spare_name (match, result, equal))
       || !pl_require (match, node->followers == NULL || !pl_node_is (equal->producer, "Switch"), "names-branch", node,
-                      "no control edge needs the node", "!a control edge names a branch of %N through %N",
+                      "no control edge needs the node", "!a control edge refers to a branch of %N through %N",
                       equal->producer, node))
     return FALSE;
-  pl_rewrite_bypass (pl_match_fire (match, "%N (%s) gives just %V.", node, node->op, equal), result, equal);
+  pl_rewrite_bypass (pl_match_fire (match, "%N (%s) gives %V unchanged.", node, node->op, equal), result, equal);
   return TRUE;
 }
 
@@ -190,19 +190,18 @@ const PlPass pl_pass_remove_no_ops = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = remove_no_op,
   .identity = "Identity(x) = x * 1 = x + 0 = Cast(x, type of x) = Expand(x, shape of x) = -(-x) = x",
-  .description = "Also Dropout outside training, a Slice of everything, a Pad of nothing, a Transpose that moves "
-                 "nothing, a Concat "
-                 "or Split of one part, a reduction over axes of size 1, and a Where that always picks one side. Ones "
-                 "and zeros are "
-                 "compared exactly. The only visible change is that -0 + 0 stays -0.",
+  .description = "It also removes a Dropout that is not training, a Slice that takes everything, a Pad that adds "
+                 "nothing, a Transpose that moves nothing, a Concat or Split of one part, a reduction over axes of "
+                 "size 1, and a Where that always picks the same operand. A constant must be exactly 1 or 0. The only "
+                 "visible change is that -0 + 0 now gives -0.",
   .reasons =
       (const PlReason[]){ { DOES_SOMETHING, "The node changes its input.", TRUE },
                           { "widens-shape", "Another operand broadcasts the input to a larger shape or rank." },
                           { "unknown-shape", "The shapes are not known well enough to compare." },
-                          { "not-constant", "An argument is computed." },
+                          { "not-constant", "An argument is not a constant." },
                           { "mask-is-read", "A Dropout's mask is read." },
-                          { "names-output", "An output depends on the Identity for its name.", TRUE },
-                          { "names-branch", "A control edge names a branch of a Switch through the node.", TRUE },
+                          { "names-output", "The Identity is needed to give an output its name.", TRUE },
+                          { "names-branch", "A control edge uses the node to refer to one branch of a Switch.", TRUE },
                           { NULL } },
   .fires = { "x = Input f32[3]\nsame = Mul(x, 1.0)\nrelu = Relu(same)\ny = Output(relu)", "same" },
   .declines = { "x = Input f32[3]\nraised = Mul(x, f32[1,1,1]{1})\nrelu = Relu(raised)\ny = Output(relu)", "raised",

@@ -38,9 +38,8 @@ const PlPass pl_pass_inline_branch = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = inline_branch,
   .identity = "If(true, A, B) = A",
-  .description = "The condition may be a constant, or follow from shapes. The branch's nodes and constants move out, "
-                 "and are renamed "
-                 "only where a name would clash.",
+  .description = "The condition may be a constant, or may follow from known shapes. The nodes and constants of the "
+                 "branch move into the surrounding graph, and are renamed only if a name would clash.",
   .reasons = (const PlReason[]){ { "not-constant", "The condition is known only at run time." }, { NULL } },
   .fires = { "x = Input f32[3]\npick = If(bool[]{true}) then_branch=<a = Relu(x); Output(a)> else_branch=<b = Neg(x); "
              "Output(b)>\ny = Output(pick)",

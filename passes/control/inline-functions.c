@@ -115,10 +115,10 @@ const PlPass pl_pass_inline_functions = {
   .pipeline = PL_PIPELINE_NONE,
   .rewrite = inline_call,
   .identity = "F(x) = the body of F, with x for its input",
-  .description = "Other passes leave functions alone, since a runtime may have a kernel for one. To optimise through "
-                 "them, ask for "
-                 "--passes inline-functions,default. The definitions stay in the file.",
-  .reasons = (const PlReason[]){ { "other-opset", "The function has another opset than the model." }, { NULL } },
+  .description =
+      "Other passes leave local functions alone, because a runtime may have its own kernel for one. To optimise inside "
+      "them, use --passes inline-functions,default. The definitions of the functions stay in the file.",
+  .reasons = (const PlReason[]){ { "other-opset", "The function has a different opset from the model." }, { NULL } },
   .fires = { "local.Twice = <a = Input; sum = Add(a, a); Output(sum)>\nx = Input f32[3]\ncall = local.Twice(x)\ny = "
              "Output(call)",
              "call" },

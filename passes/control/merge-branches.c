@@ -136,10 +136,10 @@ merge (PlMatch *match, const PlNode *node)
                    "!this is the first If on its condition")
       || earlier == NULL || !pl_require_valid (match, node, is_well_formed (node)) || !pl_match_include (match, earlier)
       || !pl_require (match, are_comparable (earlier, node), PL_NOT_A_CANDIDATE, earlier,
-                      "the Ifs have few results, or about as many", "!%N has %d, and %N has %d", earlier,
+                      "the Ifs have few results, or a similar number of them", "!%N has %d, and %N has %d", earlier,
                       (int) earlier->n_outputs, node, (int) node->n_outputs)
       || !pl_require (match, !waits_for (node, earlier) && !waits_for (earlier, node), "depends", earlier,
-                      "neither If waits for the other", "!%N needs what %N gives", node, earlier))
+                      "neither If depends on the other", "!%N needs what %N gives", node, earlier))
     return FALSE;
 
   const PlNode *const pair[] = { earlier, node };
@@ -172,7 +172,7 @@ const PlPass pl_pass_merge_branches = {
   .rewrite = merge,
   .identity = "If(c, A1, A2), If(c, B1, B2) = If(c, {A1, B1}, {A2, B2})",
   .description = "Entering a body costs a runtime far more than a small operator does.",
-  .reasons = (const PlReason[]){ { "depends", "One If waits for the other." }, { NULL } },
+  .reasons = (const PlReason[]){ { "depends", "One If depends on a result of the other." }, { NULL } },
   .fires = { EXAMPLE ("x"), "second" },
   .declines = { EXAMPLE ("first"), "second", "depends" },
 };

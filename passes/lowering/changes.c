@@ -818,7 +818,7 @@ static const PlOpsetChange changes[] = {
   /* Runtimes have always let a Gather count from the end, and exporters have relied on that. */
   { 11, "OneHot ScatterElements", may_index_from_end, NULL, "an index may count from the end" },
   { 11, "Gemm", lacks_addend, add_zero, "the addend is optional" },
-  { 11, "If", has_unlike_branches, NULL, "the branches may give unlike shapes" },
+  { 11, "If", has_unlike_branches, NULL, "the branches may give different shapes" },
   { 12, "Dropout", going_down, drop_training_mode, "it has a training mode" },
   { 13, SOFTMAXES, changes_line, keep_line, "it works along one axis, and not on all from that one on" },
   { 13, "QuantizeLinear DequantizeLinear", going_down, drop_quantized_axis, "there may be a scale for each channel" },

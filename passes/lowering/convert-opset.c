@@ -102,7 +102,7 @@ turn_into_attr (PlRespelling *respelling, guint place, const PlAttr *wanted)
   const PlTensor *tensor = pl_value_content (value);
 
   if (tensor == NULL
-      && (tensor = pl_require_constant (match, value, "what becomes an attribute is a constant")) == NULL)
+      && (tensor = pl_require_constant (match, value, "each operand that becomes an attribute is a constant")) == NULL)
     return FALSE;
 
   gboolean is_list = wanted->kind == PL_ATTR_INTS || wanted->kind == PL_ATTR_FLOATS;
@@ -205,7 +205,7 @@ convert (PlMatch *match, const PlNode *node)
 
   const PlDefinition *there = pl_definition_find ("", node->op, node->graph->opset);
   if (there->since > node->graph->opset && !pl_text_has_word ("Resize ScatterElements", node->op))
-    return pl_require (match, FALSE, "no-equivalent", node, "the opset has the operator, or it can be spelled out",
+    return pl_require (match, FALSE, "no-equivalent", node, "the opset has the operator, or it can be decomposed",
                        "it came with opset %d", there->since);
 
   PlNode before = *node;
@@ -236,10 +236,10 @@ static const PlPass convert_opset = {
   .rewrite = convert,
   .description = "It runs first, with --opset. Its first step gives the model the opset, and each later one converts a "
                  "node that would otherwise be invalid there or mean something else.",
-  .reasons = (const PlReason[]){ { "no-equivalent", "The other opset cannot say what the node does." },
-                                 { "not-constant", "An operand that becomes an attribute is computed." },
+  .reasons = (const PlReason[]){ { "no-equivalent", "The other opset cannot express what the node does." },
+                                 { "not-constant", "An operand that must become an attribute is not a constant." },
                                  { "unknown-shape", "The conversion depends on a rank or size that is unknown." },
                                  { NULL } },
 };
 
-const PlConverter pl_builtin_converter = { carries_over, &convert_opset, &pl_pass_spell_out };
+const PlConverter pl_builtin_converter = { carries_over, &convert_opset, &pl_pass_decompose_operator };

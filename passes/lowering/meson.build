@@ -2,8 +2,8 @@ library_sources += files(
   'attention.c',
   'changes.c',
   'convert-opset.c',
+  'decompose-operator.c',
   'norms.c',
-  'spell-out.c',
   'spelling.c',
 )
 

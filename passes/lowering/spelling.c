@@ -33,8 +33,8 @@ pl_spell_reshape (PlRewriter *rewriter, PlValue *value, const gint64 *sizes, int
 gboolean
 pl_spell_finish (PlMatch *match, const PlNode *node, PlValue *const *results)
 {
-  PlRewriter *rewriter =
-      pl_match_fire (match, "%N (%s) is spelled out, ending in %s.", node, node->op, results[0]->producer->op);
+  PlRewriter *rewriter = pl_match_fire (match, "%N (%s) is decomposed into simpler operators, ending in %s.", node,
+                                        node->op, results[0]->producer->op);
 
   if (node->n_outputs == 1 && node->outputs[0] != NULL && results[0]->n_uses == 0) {
     pl_rewrite_absorb (rewriter, results[0]->producer, node);

@@ -66,7 +66,8 @@ const PlPass pl_pass_drop_expands = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = drop,
   .identity = "Add(x, Expand(b, shape of x)) = Add(x, b)",
-  .description = "The expanded tensor is never made. A ConstantOfShape counts as the Expand of a scalar.",
+  .description =
+      "The expanded tensor then never has to be created. A ConstantOfShape counts as the Expand of a scalar.",
   .reasons = (const PlReason[]){ { "sets-shape", "The Expand is what gives the result its shape.", TRUE },
                                  { "unknown-shape", "The rank of the result is unknown." },
                                  { NULL } },

@@ -43,7 +43,7 @@ merge (PlMatch *match, const PlNode *node)
   const PlNode *inner = chosen->producer;
   gboolean is_empty = is_empty_along (chosen, axis_of (node)) && node->n_inputs > 1;
   if (!pl_require (match, is_empty || is_nested (node, chosen), PL_NOT_A_CANDIDATE, node,
-                   "an input is empty, or a Concat along the same axis", "!no input is either")
+                   "an input is empty, or a Concat along the same axis", "!no input is empty or such a Concat")
       || (!is_empty && (!pl_match_include (match, inner) || !pl_require_sole_reader (match, inner, node))))
     return FALSE;
 
@@ -62,8 +62,8 @@ merge (PlMatch *match, const PlNode *node)
   draft.inputs = (PlValue **) inputs->pdata;
   draft.n_inputs = inputs->len;
   pl_rewrite_change (pl_match_fire (match,
-                                    drops_all  ? "%N gets nothing from %N, or from any other empty input."
-                                    : is_empty ? "%N gets nothing from %N."
+                                    drops_all  ? "%N does not need %N or its other empty inputs."
+                                    : is_empty ? "%N does not need %N, which is empty."
                                                : "%N also does the work of %N.",
                                     node, inner),
                      node, &draft);

@@ -33,12 +33,14 @@ merge (PlMatch *match, const PlNode *node)
   gboolean keeps = pl_node_int (reduction, "keepdims", 1) == 0;
   PlType other = reduced (&reduction->inputs[0]->facts.type, &axes, keeps);
   if (!pl_require (match, pl_type_same_shape (&other, wanted), "other-shape", node,
-                   "the other keepdims gives that shape", "it gives %T, and %N gives %T", &other, node, wanted)
+                   "changing keepdims would give the same shape", "it gives %T, and %N gives %T", &other, node, wanted)
       || !pl_require_sole_reader (match, reduction, node))
     return FALSE;
 
-  PlRewriter *rewriter = pl_match_fire (
-      match, keeps ? "%N keeps its axes, in place of %N." : "%N drops its axes, in place of %N.", reduction, node);
+  PlRewriter *rewriter = pl_match_fire (match,
+                                        keeps ? "%N now keeps its reduced axes, which makes %N unnecessary."
+                                              : "%N now drops its reduced axes, which makes %N unnecessary.",
+                                        reduction, node);
   pl_rewrite_set_attr (rewriter, reduction, pl_attr_int ("keepdims", keeps));
   pl_rewrite_absorb (rewriter, reduction, node);
   return TRUE;
@@ -46,13 +48,13 @@ merge (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_merge_reductions = {
   .name = "merge-reductions",
-  .summary = "Lets a reduction keep or drop its axes, in place of a reshape after it",
+  .summary = "Removes a reshape after a reduction, by changing the reduction's keepdims",
   .ops = "Reshape Flatten Squeeze Unsqueeze",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "Unsqueeze(ReduceSum(x, axes, keepdims=0), axes) = ReduceSum(x, axes, keepdims=1)",
-  .description = "This holds for every Reduce operator, and for ArgMax and ArgMin.",
-  .reasons = (const PlReason[]){ { "other-shape", "The reshape does more than that.", TRUE },
+  .description = "This works for every Reduce operator, and for ArgMax and ArgMin.",
+  .reasons = (const PlReason[]){ { "other-shape", "The reshape does more than add or remove the reduced axes.", TRUE },
                                  { "shared", "The reduction has another reader." },
                                  { NULL } },
   .fires = { "x = Input f32[batch,8]\nsum = ReduceSum(x, {1}) keepdims=0\ncolumn = Unsqueeze(sum, {1})\ny = "

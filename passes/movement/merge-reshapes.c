@@ -66,7 +66,7 @@ merge (PlMatch *match, const PlNode *node)
     return TRUE;
   }
   if (!pl_require (match, node->op != inner->op || !(pl_node_is (node, "Reshape") || pl_node_is (node, "Transpose")),
-                   PL_NOT_A_CANDIDATE, node, "no other pass is for the pair", "!two of %s have a pass of their own",
+                   PL_NOT_A_CANDIDATE, node, "no other pass handles this pair", "!two of %s have a pass of their own",
                    node->op)
       || !pl_require_readers_alike (match, inner, node, "Reshape Flatten Squeeze Unsqueeze")
       || !pl_require_outside_mask (match, node))
@@ -98,16 +98,18 @@ const PlPass pl_pass_merge_reshapes = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "Squeeze(Unsqueeze(x, 0), 0) = x\nUnsqueeze(Unsqueeze(x, 1), 2) = Unsqueeze(x, {1, 2})",
-  .description = "These operators leave the elements in order, as does a Transpose that moves only axes of size 1. Of "
-                 "two in a row "
-                 "only the last shape matters, so they become one Squeeze, Unsqueeze or Reshape, or none.",
+  .description = "These operators keep the elements in the same order, and so does a Transpose that moves only axes of "
+                 "size 1. When two follow each other, only the final shape matters. So they become one Squeeze, "
+                 "Unsqueeze or Reshape, or disappear.",
   .reasons =
       (const PlReason[]){
-          { "shared", "The first node has a reader of another kind." },
+          { "shared", "Another kind of node also reads the first node." },
           { "unknown-shape", "The rank of the result is unknown." },
-          { "sizes-move", "More symbolic sizes move than a constant target can say." },
-          { "copies-size", "The Reshape's target may copy a size that only the first node gives." },
-          { "runtime-pattern", "The two are part of an attention mask, which ONNX Runtime fuses only as it is.", TRUE },
+          { "sizes-move", "The result has more symbolic sizes than a constant target shape can express." },
+          { "copies-size",
+            "The Reshape's target shape may contain a 0, which copies a size from the result of the first node." },
+          { "runtime-pattern",
+            "The two nodes are part of an attention mask, which ONNX Runtime fuses only in this form.", TRUE },
           { NULL } },
   .fires = { "x = Input f32[batch,n]\na = Unsqueeze(x, {1})\nb = Unsqueeze(a, {2})\ny = Output(b)", "b" },
   .declines = { "x = Input f32[batch,n]\na = Unsqueeze(x, {1})\nb = Unsqueeze(a, {2})\ny = Output(b)\nz = Output(a)",

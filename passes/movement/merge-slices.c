@@ -43,8 +43,8 @@ merge (PlMatch *match, const PlNode *node)
     return FALSE;
   for (int i = 0; i < second.axes.count; i++)
     if (!pl_require (match, add_cut (&cuts, &second, i), "same-axis", inner,
-                     "an axis that both cut is cut from the front, in steps of 1", "!both cut axis %D in another way",
-                     second.axes.at[i]))
+                     "on an axis that both slice, both count from the front in steps of 1",
+                     "!both slice axis %D, and not in that way", second.axes.at[i]))
       return FALSE;
 
   PlRewriter *rewriter = pl_match_fire (match, "%N also does the work of %N.", node, inner);
@@ -67,14 +67,15 @@ const PlPass pl_pass_merge_slices = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "x[a:b, :][:, c:d] = x[a:b, c:d]\nx[a:b][c:d] = x[a+c : min(b, a+d)]",
-  .description = "PlCuts on different axes do not affect each other. PlCuts on one axis compose where both count from "
-                 "the front in "
-                 "steps of 1, whatever the axis's size.",
-  .reasons = (const PlReason[]){ { "shared", "The first Slice has a reader that is no Slice." },
-                                 { "not-constant", "A bound is computed." },
-                                 { "unknown-shape", "The rank is unknown." },
-                                 { "same-axis", "Both cut one axis, from the back or in other steps." },
-                                 { NULL } },
+  .description = "Slices of different axes do not affect each other. Two Slices of the same axis can be combined, "
+                 "whatever its size, if both count from the front in steps of 1.",
+  .reasons =
+      (const PlReason[]){
+          { "shared", "A node other than a Slice also reads the first Slice." },
+          { "not-constant", "A bound is not a constant." },
+          { "unknown-shape", "The rank is unknown." },
+          { "same-axis", "Both slice the same axis, and one counts from the back or has a step other than 1." },
+          { NULL } },
   .fires = { "x = Input f32[8,8]\nrows = Slice(x, {0}, {4}, {0})\ncorner = Slice(rows, {2}, {6}, {1})\ny = "
              "Output(corner)",
              "corner" },

@@ -53,8 +53,8 @@ add_transpose (PlMatch *match, Region *region, const PlValue *value)
     agrees = perm.at[i] == region->perm.at[i];
   region->first = node;
   region->perm = perm;
-  return pl_require (match, agrees, PL_NOT_A_CANDIDATE, node, "all data comes through one permutation",
-                     "!%N has another", node);
+  return pl_require (match, agrees, PL_NOT_A_CANDIDATE, node, "all operands are transposed in the same way",
+                     "!%N has a different permutation", node);
 }
 
 static gboolean
@@ -121,7 +121,7 @@ merge (PlMatch *match, const PlNode *node)
   region.rank = both.count = second.count;
   if (!grow (match, &region, node->inputs[0])
       || !pl_require (match, region.first != NULL, PL_NOT_A_CANDIDATE, node, "another Transpose comes before",
-                      "!only constants do")
+                      "!only constants come before it")
       || !require_closed (match, &region, node))
     return FALSE;
 
@@ -155,12 +155,12 @@ const PlPass pl_pass_merge_transposes = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = merge,
   .identity = "Transpose(f(Transpose(x, p), Transpose(y, p)), q) = Transpose(f(x, y), r), where r[i] = p[q[i]]",
-  .description =
-      "Permutations compose, in an order that matters, and vanish where they cancel. Up to 16 elementwise operators "
-      "may "
-      "lie between, since they do not care about the layout; their other operands must be scalars or constant vectors.",
+  .description = "Two permutations combine into one, and disappear if they cancel. Up to 16 elementwise operators may "
+                 "lie between the Transposes, because the order of axes makes no difference to them. Their other "
+                 "operands must be scalars or constant vectors.",
   .reasons = (const PlReason[]){ { "shared", "An operator between the two has another reader." },
-                                 { "unknown-shape", "A Transpose reverses a rank that is unknown." },
+                                 { "unknown-shape",
+                                   "A Transpose has no perm, so it reverses the axes, and their number is unknown." },
                                  { NULL } },
   .fires = { "x = Input f32[2,3,4]\na = Transpose(x) perm=[0,2,1]\nrelu = Relu(a)\nb = Transpose(relu) perm=[0,2,1]\ny "
              "= Output(b)",

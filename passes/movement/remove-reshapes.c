@@ -40,14 +40,16 @@ const PlPass pl_pass_remove_reshapes = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = remove_reshape,
   .identity = "Reshape(x, shape of x) = x\nReshape(Reshape(x, a), b) = Reshape(x, b)",
-  .description = "The shape must provably stay the same: two unknown sizes are never equal. A 0 in the second target "
-                 "copies a size "
-                 "from the first Reshape, so the target is written anew. Shape constants are left for prune.",
+  .description = "A Reshape is bypassed only if its shape provably stays the same, and two unknown sizes never count "
+                 "as equal. When two Reshapes are merged, a 0 in the second target shape would copy a size from the "
+                 "first, so the pass writes a new target. It leaves unused shape constants for prune to remove.",
   .reasons =
-      (const PlReason[]){ { "changes-shape", "The Reshape really reshapes.", TRUE },
-                          { "unknown-shape", "The shapes are not known well enough to compare." },
-                          { "copies-size", "The second target may copy a size that only the first Reshape gives." },
-                          { NULL } },
+      (const PlReason[]){
+          { "changes-shape", "The Reshape changes the shape.", TRUE },
+          { "unknown-shape", "The shapes are not known well enough to compare." },
+          { "copies-size",
+            "The second target shape may contain a 0, which copies a size from the result of the first Reshape." },
+          { NULL } },
   .fires = { "x = Input f32[batch,6]\nsame = Reshape(x, {-1, 6})\nrelu = Relu(same)\ny = Output(relu)", "same" },
   .declines = { "x = Input f32[2,6]\nflat = Reshape(x, {12})\ny = Output(flat)", "flat", "changes-shape" },
 };

@@ -13,8 +13,9 @@ sink (PlMatch *match, const PlNode *expand)
     fits = reader->inputs[i] == NULL || reader->inputs[i] == wide || (tensor != NULL && tensor->count == 1);
   }
   if (!pl_require (match, fits, PL_NOT_A_CANDIDATE, expand,
-                   "the reader is elementwise, with only scalar constants besides", "!%N is read by %N", expand, reader)
-      || reader == NULL || pl_require_constant (match, expand->inputs[0], "what is expanded is a constant") == NULL
+                   "the reader is elementwise, and its other operands are scalar constants", "!%N is read by %N",
+                   expand, reader)
+      || reader == NULL || pl_require_constant (match, expand->inputs[0], "the expanded value is a constant") == NULL
       || !pl_match_include (match, reader) || !pl_require_sole_reader (match, expand, reader))
     return FALSE;
 
@@ -35,13 +36,14 @@ sink (PlMatch *match, const PlNode *expand)
 
 const PlPass pl_pass_sink_expands = {
   .name = "sink-expands",
-  .summary = "Moves the Expand of a constant past elementwise work, which can then be folded",
+  .summary = "Moves the Expand of a constant after the elementwise operators that read it, which can then be folded",
   .ops = "Expand",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = sink,
   .identity = "f(Expand(c, shape)) = Expand(f(c), shape), for an elementwise f",
-  .description = "An attention mask that masks nothing thus turns out to be zeros, and its Adds go.",
-  .reasons = (const PlReason[]){ { "not-constant", "What is expanded is not a constant." },
+  .description =
+      "An attention mask that masks nothing then turns out to be all zeros, and the Adds that apply it can be removed.",
+  .reasons = (const PlReason[]){ { "not-constant", "The expanded value is not a constant." },
                                  { "shared", "The Expand has another reader." },
                                  { NULL } },
   .fires = { "x = Input f32[batch,3]\nshape = Shape(x)\nwide = Expand(bool[3]{true, false, true}, shape)\nmask = "

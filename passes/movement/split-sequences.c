@@ -55,7 +55,7 @@ require_fixed_parts (PlMatch *match, const PlValue *sequence, guint count)
       stranger = use;
   return stranger == NULL
          || pl_require (match, FALSE, "used-as-sequence", stranger->node, "each reader takes one fixed part",
-                        "%N (%s) uses the sequence otherwise", stranger->node, stranger->node->op);
+                        "%N (%s) uses the sequence in another way", stranger->node, stranger->node->op);
 }
 
 static gboolean
@@ -93,10 +93,11 @@ const PlPass pl_pass_split_sequences = {
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = split,
   .identity = "SequenceAt(SplitToSequence(x, sizes), i) = output i of Split(x, sizes)",
-  .description = "This is how PyTorch's newer exporter writes split. Few runtimes have sequences.",
-  .reasons = (const PlReason[]){ { "not-constant", "The sizes of the parts are computed." },
+  .description = "This is how PyTorch's newer exporter writes split. Few runtimes support sequences.",
+  .reasons = (const PlReason[]){ { "not-constant", "The sizes of the parts are not constants." },
                                  { "unknown-shape", "The number of parts is unknown." },
-                                 { "used-as-sequence", "A reader does more than take one fixed part." },
+                                 { "used-as-sequence",
+                                   "A reader does something other than take one part at a constant index." },
                                  { NULL } },
   .fires = { "x = Input f32[batch,8]\nparts = SplitToSequence(x, 4) axis=1\nlow = SequenceAt(parts, 0)\nhigh = "
              "SequenceAt(parts, -1)\nproduct = Mul(low, high)\ny = Output(product)",

@@ -19,7 +19,7 @@ require_part (PlMatch *match, const PlNode *node, Part *part)
 
   if (!pl_require_cuts (match, node, &cuts)
       || !pl_require (match, cuts.axes.count == 1 && cuts.steps.at[0] == 1, PL_NOT_A_CANDIDATE, node,
-                      "the Slice takes one run of one axis", "!%N slices otherwise", node))
+                      "the Slice takes consecutive elements of one axis", "!%N takes something else", node))
     return FALSE;
 
   PlDim size = node->inputs[0]->facts.type.dims[cuts.axes.at[0]];
@@ -85,18 +85,18 @@ split (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_split_slices = {
   .name = "split-slices",
-  .summary = "Turns Slices that share out an axis into one Split",
+  .summary = "Turns Slices that together cover an axis into one Split",
   .ops = "Slice",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = split,
   .identity = "x[0:a], x[a:n] = Split(x, {a, n − a})",
   .description = "This is how exporters write chunk and roll.",
   .reasons =
-      (const PlReason[]){ { "not-constant", "A bound is computed." },
+      (const PlReason[]){ { "not-constant", "A bound is not a constant." },
                           { "unknown-shape", "The size of the axis is not a number." },
                           { "no-partition", "The Slices leave a gap, or overlap.", TRUE },
                           { "runtime-pattern",
-                            "The Slices are part of a rotary embedding, which other optimisers fuse only as it is.",
+                            "The Slices are part of a rotary embedding, which other optimisers fuse only in this form.",
                             TRUE },
                           { NULL } },
   .fires = { "x = Input f32[batch,8]\nlow = Slice(x, {0}, {4}, {1})\nhigh = Slice(x, {4}, {8}, {1})\nproduct = "

@@ -244,7 +244,7 @@ rotatable (PlMatch *match, const PlDatum *arguments, PlDatum *result)
          && pl_require (match, pl_elem_is_float (type->elem) && type->elem != PL_F64, "wrong-type", x->producer,
                         "the elements are f32, f16 or bf16", "!%V is %T", x, type)
          && pl_require (match, size > 0 && size % 2 == 0, "other-parts", x->producer, "the features come in pairs",
-                        "!%D features turn", size)
+                        "!%D features are rotated", size)
          && pl_require_same_shape (match, arguments[1].value, x, "widens-shape")
          && pl_require (
              match,

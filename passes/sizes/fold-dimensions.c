@@ -12,7 +12,8 @@ require_known (PlMatch *match, const PlNode *node, const PlValue *data)
     return pl_require (match, TRUE, NULL, NULL, "the sizes are known numbers", "%V is %T", data, &data->facts.type);
   for (guint i = 1; i < node->n_inputs; i++)
     if (node->inputs[i] != NULL && pl_value_content (node->inputs[i]) == NULL
-        && pl_require_constant (match, node->inputs[i], "the part taken is fixed") == NULL)
+        && pl_require_constant (match, node->inputs[i], "the indices that select part of the shape are constants")
+               == NULL)
       return FALSE;
   if (!pl_require_known_rank (match, data))
     return FALSE;
@@ -54,16 +55,16 @@ fold (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_fold_dimensions = {
   .name = "fold-dimensions",
-  .summary = "Turns sizes that are known into constants, though the data is not",
+  .summary = "Replaces sizes that are known with constants, even if the data is not constant",
   .ops = "Shape Size Gather Slice",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = fold,
   .identity = "Shape(x) = {2, 3}, where x is [2,3]\nGather(Shape(x), 1) = 3, where x is [batch,3]",
-  .description =
-      "Shape, Size and the parts taken of a shape become constants. What sat on one branch of a Switch stays on it, "
-      "through a control edge; since that cannot name a port, an Identity reads the port and precedes the constant.",
+  .description = "A Shape, a Size, or a part that is taken from a shape becomes a constant. If the node was on one "
+                 "branch of a Switch, a control edge keeps the constant on that branch. A control edge cannot start at "
+                 "one particular result of the Switch, so it starts at a new Identity that reads that result.",
   .reasons = (const PlReason[]){ { "unknown-shape", "A size is symbolic or unknown." },
-                                 { "not-constant", "Which part is taken depends on the data." },
+                                 { "not-constant", "The indices that select part of the shape are not constants." },
                                  { NULL } },
   .fires = { "x = Input f32[batch,3]\nshape = Shape(x)\nwidth = Gather(shape, 1)\ny = Output(width)", "width" },
   .declines = { "x = Input f32[batch,3]\nshape = Shape(x)\ny = Output(shape)", "shape", "unknown-shape" },

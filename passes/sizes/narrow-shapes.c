@@ -32,15 +32,16 @@ narrow (PlMatch *match, const PlNode *node)
   int count =
       result->facts.type.rank == 1 && result->facts.sizes != NULL ? pl_value_sizes (result, sizes, PL_MAX_RANK) : 0;
   int start = find_run (&shape->inputs[0]->facts.type, sizes, count);
-  if (!pl_require (match, start >= 0, PL_NOT_A_CANDIDATE, node, "the result is a vector of neighbouring symbolic sizes",
-                   "!%V is something else", result)
-      || !pl_require (match, before->outputs[0]->n_uses == 1, "no-gain", before, "a node goes with it",
+  if (!pl_require (match, start >= 0, PL_NOT_A_CANDIDATE, node,
+                   "the result is a vector of the symbolic sizes of consecutive axes", "!%V is something else", result)
+      || !pl_require (match, before->outputs[0]->n_uses == 1, "no-gain", before, "the rewrite removes a node",
                       "!%N has other readers", before)
       || !pl_require_opset (match, OPSET_WITH_SHAPE_RANGE, "a Shape with start and end")
       || !pl_require_shape_range_harmless (match, shape))
     return FALSE;
 
-  PlRewriter *rewriter = pl_match_fire (match, "%N asks %V for just the sizes that it needs.", node, shape->inputs[0]);
+  PlRewriter *rewriter =
+      pl_match_fire (match, "%N takes only the sizes that it needs from %V.", node, shape->inputs[0]);
   pl_rewrite_change (rewriter, node,
                      &(PlNode){ .op = "Shape",
                                 PL_INPUTS (shape->inputs[0]),
@@ -50,19 +51,19 @@ narrow (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_narrow_shapes = {
   .name = "narrow-shapes",
-  .summary = "Asks Shape for just the axes that are used",
+  .summary = "Replaces a part of a Shape's result with a Shape of only those axes",
   .ops = "Gather Slice Unsqueeze",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = narrow,
   .identity = "Slice(Shape(x), a, b) = Shape(x, start=a, end=b)",
   .reasons =
-      (const PlReason[]){
-          { "no-gain", "The node before has other readers, so none would go.", TRUE },
-          { "old-opset", "Shape has start and end from opset 15 on." },
-          { "runtime-pattern",
-            "The model has attention and no such Shape yet, and ONNX Runtime's transformer optimiser misreads one.",
-            TRUE },
-          { NULL } },
+      (const PlReason[]){ { "no-gain", "The previous node has other readers, so no node would be removed.", TRUE },
+                          { "old-opset", "Shape has the attributes start and end only from opset 15." },
+                          { "runtime-pattern",
+                            "ONNX Runtime's transformer optimiser misreads a Shape with start and end. The model has "
+                            "attention, and has no such Shape yet.",
+                            TRUE },
+                          { NULL } },
   .fires = { "x = Input f32[batch,8]\nshape = Shape(x)\nbatch = Gather(shape, {0})\ny = Output(batch)", "batch" },
   .declines = { "opset 13\nx = Input f32[batch,8]\nshape = Shape(x)\nbatch = Gather(shape, {0})\ny = Output(batch)",
                 "batch", "old-opset" },

@@ -120,19 +120,19 @@ simplify (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_simplify_sizes = {
   .name = "simplify-sizes",
-  .summary = "Computes equal symbolic sizes once, and decides what holds at every size",
+  .summary = "Computes equal symbolic sizes only once, and folds results that are the same at every size",
   .ops = "Shape Size Gather Slice Concat Squeeze Unsqueeze Reshape Cast Expand Where Add Sub Mul Div Mod Neg Abs Min "
          "Max ReduceProd "
          "Equal Less Greater LessOrEqual GreaterOrEqual Not And Or",
   .pipeline = PL_PIPELINE_DEFAULT,
   .rewrite = simplify,
   .identity = "Gather(Shape(f(x)), 0) = Gather(Shape(x), 0), where both are batch\nEqual(batch, -1) = false",
-  .description =
-      "Exporters ask each tensor for its shape anew. Passlens follows sizes as expressions such as 4*batch, so it can "
-      "tell that two such chains give the same numbers, and keeps the first. The axes stay dynamic.",
+  .description = "Exporters emit a new chain of Shape and arithmetic nodes wherever they need a size. Passlens tracks "
+                 "sizes as expressions such as 4*batch, so it can tell when two chains give the same numbers, and "
+                 "keeps only the first. The axes stay dynamic.",
   .reasons = (const PlReason[]){ { "first-of-its-kind", "No earlier value holds the same sizes.", TRUE },
                                  { "on-a-branch", "The node runs only on one branch of a Switch." },
-                                 { "names-output", "An output depends on the node for its name.", TRUE },
+                                 { "names-output", "The node is needed to give an output its name.", TRUE },
                                  { NULL } },
   .fires = { "x = Input f32[batch,3]\nfirst = Shape(x)\nrelu = Relu(x)\nsecond = Shape(relu)\nboth = Concat(first, "
              "second) axis=0\ny = Output(both)",

@@ -138,9 +138,9 @@ const PlPass pl_pass_attach_to_subgraph = {
   .pipeline = PL_PIPELINE_KERNELS,
   .rewrite = attach,
   .identity = "Op(Subgraph{A}(x), Subgraph{B}(y)) = Subgraph{A, B, Op}(x, y)",
-  .description = "The new Subgraph's outputs are the old ones that are still read outside, then the node's. It runs as "
-                 "a whole, so no "
-                 "outside node may lie on a path from one part of it to another; control edges count.",
+  .description = "The outputs of the new Subgraph are the old outputs that are still read outside it, followed by the "
+                 "node's. A Subgraph runs as a whole, so no outside node may lie on a path from one part of it to "
+                 "another. Control edges count as paths too.",
   .reasons =
       (const PlReason[]){ { "wrong-type", "A value is not f32." },
                           { "would-cycle", "A path leaves the merged nodes and comes back." },

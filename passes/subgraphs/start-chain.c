@@ -25,19 +25,20 @@ start (PlMatch *match, const PlNode *node)
       || !pl_require_no_subgraph_input (match, node))
     return FALSE;
   pl_fusion_start (node,
-                   pl_match_fire (match, "%N (%s) heads an elementwise chain, and starts a Subgraph.", node, node->op));
+                   pl_match_fire (match, "%N (%s) is the first node of an elementwise chain, and starts a Subgraph.",
+                                  node, node->op));
   return TRUE;
 }
 
 const PlPass pl_pass_start_chain = {
   .name = "start-chain",
-  .summary = "Wraps in a Subgraph the head of a straight run of elementwise nodes",
+  .summary = "Starts a Subgraph at the first node of an unbranched chain of elementwise nodes",
   .ops = PL_FUSIBLE_OPS,
   .pipeline = PL_PIPELINE_KERNELS,
   .rewrite = start,
   .identity = "f(g(x)) = f(Subgraph{g}(x))",
-  .description = "start-subgraph passes over a run in which each result is read once, though that gains as much from "
-                 "being one loop.",
+  .description = "start-subgraph ignores a chain in which each result is read only once, although such a chain gains "
+                 "just as much from running as one loop.",
   .reasons = (const PlReason[]){ { "wrong-type", "A value is not f32.", TRUE },
                                  { "no-chain", "The result does not go to just one elementwise node.", TRUE },
                                  { "not-the-head", "The chain starts earlier.", TRUE },

@@ -19,14 +19,14 @@ start (PlMatch *match, const PlNode *node)
 
 const PlPass pl_pass_start_subgraph = {
   .name = "start-subgraph",
-  .summary = "Wraps in a Subgraph an elementwise node whose result is read more than once",
+  .summary = "Starts a Subgraph at an elementwise node whose result is read more than once",
   .ops = PL_FUSIBLE_OPS,
   .pipeline = PL_PIPELINE_KERNELS,
   .rewrite = start,
   .identity = "Op(x, y) = Subgraph{Op}(x, y)",
   .description =
-      "A Subgraph runs as one loop, with no full-size intermediates. This is the seed that attach-to-subgraph grows. "
-      "Constants of one element go inside.",
+      "A Subgraph runs as one loop, so it needs no full-size intermediate tensors. This pass creates a Subgraph of one "
+      "node, which attach-to-subgraph then extends. Constants of one element move inside it.",
   .reasons = (const PlReason[]){ { "wrong-type", "A value is not f32.", TRUE },
                                  { "no-fan-out", "The result is read at most once.", TRUE },
                                  { "reads-subgraph", "The node reads a Subgraph.", TRUE },

@@ -107,7 +107,7 @@ pl_require_spare_name (PlMatch *match, const PlValue *value, const PlValue *equa
     const PlNode *output = use->node;
     if (output->kind == PL_NODE_OUTPUT && !pl_output_needs_identity (output, value)
         && pl_output_needs_identity (output, equal))
-      return pl_require (match, FALSE, "names-output", output, "no output depends on the node for its name",
+      return pl_require (match, FALSE, "names-output", output, "the node is not needed to give an output its name",
                          "ONNX needs a node here to give %V the second name %N", equal, output);
   }
   return TRUE;

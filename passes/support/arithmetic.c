@@ -86,9 +86,10 @@ require_offset (PlMatch *match, const PlNode *blame, PlElem elem, double offset,
 {
   double limit = (elem == PL_BF16 ? 0x1p3 : elem == PL_F16 ? 0x1p6 : elem == PL_F32 ? 0x1p12 : 0x1p26) / n_roundings;
 
-  return pl_require (
-      match, offset <= limit, "loses-precision", blame, "no offset is so large that moving it would swamp the result",
-      "the offset at %N reaches %g, and the limit for %s is %g", blame, offset, pl_elem_name (elem), limit);
+  return pl_require (match, offset <= limit, "loses-precision", blame,
+                     "no offset is so large that moving it would lose the result's precision",
+                     "the offset at %N reaches %g, and the limit for %s is %g", blame, offset, pl_elem_name (elem),
+                     limit);
 }
 
 gboolean

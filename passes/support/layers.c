@@ -171,8 +171,9 @@ require_layer (PlMatch *match, PlLayer *layer, int axis, gboolean of_input, gboo
                             "no-bias", node, "the layer has a place for a bias", "!%N is a MatMul, which has none",
                             node))
          && (!needs_bias || !of_input
-             || pl_require (match, is_unpadded (node), "padded", node, "the layer sees the bias at every position",
-                            "!%N pads its input with zeros", node));
+             || pl_require (match, is_unpadded (node), "padded", node,
+                            "the bias reaches every element that the layer reads", "!%N pads its input with zeros",
+                            node));
 }
 
 /* A MatMul is a layer together with the Add of a constant that follows it. */

@@ -95,7 +95,7 @@ pl_reshape_skip_to (PlMatch *match, const PlNode *reshape, PlValue *source)
   gboolean has_target = depends && pl_reshape_target (reshape, source, &target);
 
   if (!pl_require (match, !depends || has_target || (is_literal && reshape->graph->opset >= OPSET_WITH_ALLOWZERO),
-                   "copies-size", reshape, "the target means the same without the node before",
+                   "copies-size", reshape, "the target shape means the same without the previous node",
                    "!the target of %N may copy a size from %N", reshape, skipped))
     return FALSE;
 

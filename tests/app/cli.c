@@ -255,7 +255,7 @@ static void
 test_conversions_are_described (void)
 {
   assert_contains (test_cli ("passes", NULL).out, "\n  convert-opset ");
-  assert_contains (test_cli ("passes", "spell-out", NULL).out, "--without");
+  assert_contains (test_cli ("passes", "decompose-operator", NULL).out, "--without");
   assert_json (test_cli ("passes", "convert-opset", "--json", NULL).out, "0/pipeline", "\"conversion\"");
   g_assert_null (strstr (test_cli ("passes", "--json", NULL).out, "\"convert-opset\""));
 }

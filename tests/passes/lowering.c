@@ -77,7 +77,7 @@ static const Conversion conversions[] = {
   /* Spellings. */
   { "opset 20; " X "n = Gelu(x)", "--opset 13", "=> Mul Div Erf Add Mul" },
   { "opset 20; " X "n = Gelu(x) approximate=\"tanh\"", "--without Gelu", "=>" },
-  { "opset 20; " X "n = Gelu(x)", "--without Gelu,Erf", "Erf cannot be spelled out" },
+  { "opset 20; " X "n = Gelu(x)", "--without Gelu,Erf", "Erf cannot be decomposed" },
   { "opset 20; " X "n = Gelu(x)", "--without Gelu --keep n", "n is kept" },
   { "opset 18; " X "n = Mish(x)", "--without Mish,Softplus", "=>" },
   { "opset 24; " X "n = Swish(x) alpha=2.0", "--opset 7", "=> Mul Sigmoid Mul" },
@@ -93,7 +93,7 @@ static const Conversion conversions[] = {
   { X "n = Clip(x, _, 0.5)", "--without Clip", "=> Min" },
   { "opset 9; " X "n = Clip(x) min=0.1 max=0.5", "--without Clip", "=> Max Min" },
   { X "n = Pow(x, 2.5)", "--without Pow", "the exponent is" },
-  { X "n = Pow(x, f32[1,1,1,1]{2})", "--without Pow", "cannot be spelled out" },
+  { X "n = Pow(x, f32[1,1,1,1]{2})", "--without Pow", "cannot be decomposed" },
   { X "a = GreaterOrEqual(x, 0.1); b = LessOrEqual(x, 0.5); n = And(a, b)", "--opset 11", "=>" },
   { "x = Input f32[3,2]; n = Gemm(x, f32[3,4], f32[4]) transA=1 alpha=2.0 beta=0.5", "--without Gemm", "=>" },
   { "opset 18; " X "a = ReduceL1(x, {0}); b = ReduceL2(a, {1}); c = ReduceSumSquare(b, {1}); "
@@ -103,7 +103,7 @@ static const Conversion conversions[] = {
   { X "a = Identity(x); n = Neg(a)", "--without Identity", "=> Neg" },
   { X "n = Identity(x)", "--without Identity", "Only an Identity can give x" },
   { X "n = Shape(x) start=-2", "--opset 9", "=> Shape Slice" },
-  { X "n = Shape(x)", "--without Shape", "cannot be spelled out" },
+  { X "n = Shape(x)", "--without Shape", "cannot be decomposed" },
   { "x = Input f32[2,r,c]; n = Trilu(x, -1) upper=0", "--opset 11", "=>" },
   { "x = Input bool[3,4]; n = Trilu(x)", "--opset 13", "=>" },
   { X "n = LayerNormalization(x, f32[4], f32[4])", "--opset 9",
@@ -271,8 +271,8 @@ test_commands (void)
 
   TestRun run = test_cli ("optimize", model, "-o", out, "--without", "Sin", NULL);
   g_assert_cmpint (run.status, ==, 3);
-  assert_contains (run.err, "  a: Sin cannot be spelled out");
-  assert_contains (run.err, "  b: Sin cannot be spelled out");
+  assert_contains (run.err, "  a: Sin cannot be decomposed");
+  assert_contains (run.err, "  b: Sin cannot be decomposed");
   run = test_cli ("check", model, "--without", "Sin", NULL);
   g_assert_cmpint (run.status, ==, 1);
   assert_contains (run.out, "2 problems");

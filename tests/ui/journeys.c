@@ -194,7 +194,7 @@ test_target (void)
   assert_command_reproduces ();
 
   ui_do ("set-target", "('without', 'Erf')");
-  g_assert_true (ui_shows ("e: Erf cannot be spelled out"));
+  g_assert_true (ui_shows ("e: Erf cannot be decomposed"));
   ui_do ("set-target", "('without', '')");
   ui_do ("set-target", "('opset', '')");
   g_assert_false (ui_shows ("recognise-gelu"));

@@ -169,7 +169,7 @@ test_errors (void)
     { "{ // note\n}", "line 1, column 3: JSON has no comments" },
     { "{'a': 1}", "line 1, column 2: expected a number, true, false, null or text in straight double quotes" },
     { "{`a`: `b}\n", "column 7: this string does not end" },
-    { "{`a`: `C:\\x`}", "column 10: this is no escape" },
+    { "{`a`: `C:\\x`}", "column 10: this is not a valid escape" },
     { "{`a`: 1.2.3}", "column 7: this is not a number" },
     { "{`a`: [1}}", "column 9: this is not valid JSON" },
     { "{`a`: [1", "ends before its brackets are closed" },

@@ -80,7 +80,7 @@ test_faults (void)
     { "w = Const f16[1] {1e9}", "1e9 does not fit in f16" },
     { "w = Const f32[3] {1, 2}", "f32[3] has 3 elements, and 2 are given" },
     { "w = Const f32[n]", "a constant needs fixed sizes" },
-    { "w = Const f32[100000,100000]", "pass the limit" },
+    { "w = Const f32[100000,100000]", "exceed the limit" },
     { "\"x = Input", "is not closed" },
     { "version 2", "reads up to version 1" },
   };
@@ -174,7 +174,7 @@ test_too_large (void)
   g_autoptr (GError) error = NULL;
 
   g_assert_false (pl_model_write (model, test_scratch ("large.graph"), NULL, &error));
-  assert_contains (error->message, "node w: with all its weights the text passes the limit of 16 MiB");
+  assert_contains (error->message, "node w: with all its weights the text exceeds the limit of 16 MiB");
   g_assert_false (g_file_test (test_scratch ("large.graph"), G_FILE_TEST_EXISTS));
 }
 

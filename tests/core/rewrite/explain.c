@@ -107,7 +107,7 @@ test_gone (void)
   const PlVerdict *verdict = test_why (session, "r", "fuse-linear");
 
   g_assert_cmpstr (verdict->code, ==, "removed");
-  assert_contains (verdict->message, "rewrite 1, of remove-reshapes");
+  assert_contains (verdict->message, "rewrite 1, by remove-reshapes");
   g_assert_true (test_why (session, "r", "remove-reshapes")->fires);
 }
 

@@ -87,7 +87,7 @@ static const Case cases[] = {
     "other-value" },
   { RULE ("enclosed; Neg(Neg(a)) => a"), X "t = Neg(x); n = Neg(t); Output(t)", "shared" },
   { RULE ("y = Neg(a) => Abs(y)"), X "n = Neg(x)", "invalid-replacement" },
-  { RULE ("Min(a, a) => a\nor\nMax(a, a) => a"), X "t = Neg(x); n = Max(t, t)", "=> Neg", "n (Max) gives way to t." },
+  { RULE ("Min(a, a) => a\nor\nMax(a, a) => a"), X "t = Neg(x); n = Max(t, t)", "=> Neg", "n (Max) is replaced by t." },
 
   /* Starting within the pattern. */
   { GATE, X "n = Sigmoid(x); t = Neg(n); m = Mul(x, t); Output(m)", "=> Sigmoid Mul Neg" },
@@ -138,7 +138,7 @@ test_bad_text (void)
     { RULE ("Relu(value)\n=>\nAbs(valeu)"), "line 4: nothing above is called valeu; did you mean value" },
     { RULE ("Relu(a => a"), "line 2: expected a comma or ) before \"=> a\"" },
     { RULE ("Relu(a: f33) => a"), "f33 is none of const" },
-    { RULE ("Relu(t); t = Neg(a) => a"), "t stands above already" },
+    { RULE ("Relu(t); t = Neg(a) => a"), "t is already defined above" },
     { RULE ("t = Neg(a); Relu(a) => a"), "t does not lead to the last node" },
     { RULE ("Relu(a) | a => a"), "must be an operator" },
     { RULE ("Relu(a) => Abs(a) | a"), "a replacement has no alternatives" },

@@ -52,7 +52,7 @@ require_well_formed (PlMatch *match, const PlNode *node)
 }
 
 static gboolean
-spell_out (PlMatch *match, const PlNode *node)
+decompose (PlMatch *match, const PlNode *node)
 {
   if (pl_match_must_inline (match, node))
     return pl_match_delegate (match, &pl_pass_inline_functions);
@@ -70,14 +70,14 @@ spell_out (PlMatch *match, const PlNode *node)
   for (guint i = 0; i < rules->len && pl_node_function (node) == NULL; i++)
     if (pl_pass_concerns (rules->pdata[i], node))
       return pl_match_delegate (match, rules->pdata[i]);
-  return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the operator can be written with others",
-                     "Passlens has no other spelling of %s", node->op);
+  return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the operator can be decomposed into others",
+                     "Passlens cannot decompose %s", node->op);
 }
 
-const PlPass pl_pass_spell_out = {
-  .name = "spell-out",
+const PlPass pl_pass_decompose_operator = {
+  .name = "decompose-operator",
   .summary = "Replaces an operator with simpler ones that compute the same",
-  .rewrite = spell_out,
+  .rewrite = decompose,
   .description = "It runs first, for each node whose operator the new opset lacks or --without names. It also inlines "
                  "the local functions that hold such a node.",
   .rounds = TRUE,
