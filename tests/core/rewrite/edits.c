@@ -68,7 +68,7 @@ static const struct {
   { HEADS ("[5,1,6]", "{5, 6}", "{5, 1, 6}"), "type x f32[5,n,6]", "r f32[5,n,6]" },
   { HEADS ("[5,1,6]", "{5, 2, 3}", "{5, 1, 6}"), "type x f32[5,n,6]", "r f32[5,n,6]" },
   { HEADS ("[2,4,5]", "{8, 5}", "{2, 4, 5}"), "type x f32[n,4,5]", "r f32[n,4,5]" },
-  { RESHAPE ("[6,4]", "{4, 6}"), "type x f32[n,4]", "node r (Reshape) made f32[4,6] of f32[6,4]" },
+  { RESHAPE ("[6,4]", "{4, 6}"), "type x f32[n,4]", "node r (Reshape) gave f32[4,6] for f32[6,4]" },
   { "x = Input f32[1,2,3,3]; r = Resize(x, _, _, {1, 2, 6, 6}); Output(r)", "type x f32[n,2,3,3]", "r f32[n,2,6,6]" },
   { "x = Input f32[1,2,3,3]; r = Resize(x, _, _, {1, 2, 7, 7}); Output(r)", "type x f32[n,2,3,3]", "node r (Resize)" },
   { "x = Input f32[1,4]; t = Const f32[1,2]; c = Concat(t, x) axis=1; Output(c)", "type x f32[n,4]",
