@@ -33,6 +33,8 @@ PlBaseline *pl_baseline_new (const PlModel *model, const PlModel *other, const P
 void pl_baseline_free (PlBaseline *baseline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlBaseline, pl_baseline_free)
 
+/* The source of such a baseline's inputs. */
+PlFeeder *pl_baseline_new_feeder (const PlModel *model, const PlModel *other, const PlVerifyOptions *options);
 /* Runs one more trial. FALSE if there is nothing to seed, it has been run, or the model rejects it. */
 gboolean pl_baseline_add (PlBaseline *baseline, const PlTrialSettings *settings, const PlProgress *progress);
 gboolean pl_trial_settings_equal (const PlTrialSettings *a, const PlTrialSettings *b);

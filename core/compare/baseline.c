@@ -19,8 +19,8 @@ pl_model_coarsest (const PlModel *model)
   return coarsest;
 }
 
-static PlFeeder *
-new_feeder (const PlModel *model, const PlModel *other, const PlVerifyOptions *options)
+PlFeeder *
+pl_baseline_new_feeder (const PlModel *model, const PlModel *other, const PlVerifyOptions *options)
 {
   PlFeeder *feeder = pl_feeder_new (model, options->given, options->seed);
   g_autofree int *partners = pl_pair_ends (model->graph->inputs, other->graph->inputs);
@@ -68,7 +68,7 @@ pl_baseline_new (const PlModel *model, const PlModel *other, const PlVerifyOptio
   PlRunSettings settings = {
     .body_limit = PL_VERIFY_BODY_RUNS, .watch = pl_trace_watch, .start = pl_trace_start, .data = baseline->trace
   };
-  PlFeeder *feeder = baseline->feeder = new_feeder (model, other, &baseline->options);
+  PlFeeder *feeder = baseline->feeder = pl_baseline_new_feeder (model, other, &baseline->options);
   baseline->executor = pl_executor_new (model, &settings, &obstacle);
   if (baseline->executor == NULL) {
     settings.partial = TRUE;

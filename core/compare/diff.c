@@ -1,31 +1,54 @@
 /* Says what differs between the nodes that match.c has paired. */
 #include "core/compare/match-private.h"
 
-#include "core/compare/measure-private.h"
+#include "core/compare/elements.h"
 #include "core/compare/signature-private.h"
-#include "core/graph/floats.h"
+#include "core/definitions/definition.h"
 
-#include <float.h>
-#include <math.h>
 #include <string.h>
 
-enum { MOST_SHOWN = 6, ROUNDING_STEPS = 32 };
+enum { MOST_SHOWN = 6 };
+
+/* What has been found in a node of the second model, or in its bodies. */
+enum { ROUNDED = 1 << 0, ALTERED = 1 << 1 };
 
 typedef struct {
   PlDiff *diff;
+  guint8 *findings; /* by id */
   const PlNode *a, *b;
-  guint kinds;
-  GString *text;
+  GArray *differences; /* NULL while there are none */
+  GString *text;       /* of the difference that is noted next */
 } Report;
 
-G_GNUC_PRINTF (3, 4) static void note (Report *report, PlChangeKinds kind, const char *format, ...)
+static void
+clear_difference (gpointer data)
+{
+  PlDifference *difference = data;
+  g_free (difference->subject);
+  g_free (difference->text);
+}
+
+G_GNUC_PRINTF (3, 4) static PlDifference *note (Report *report, PlChangeKinds kind, const char *subject, ...)
 {
   va_list args;
-  va_start (args, format);
-  g_string_append (report->text, report->kinds != 0 ? "; " : "");
-  g_string_append_vprintf (report->text, format, args);
+  va_start (args, subject);
+  PlDifference difference = { kind, g_strdup_vprintf (subject, args), g_strdup (report->text->str), -1 };
   va_end (args);
-  report->kinds |= kind;
+
+  if (report->differences == NULL) {
+    report->differences = g_array_new (FALSE, FALSE, sizeof (PlDifference));
+    g_array_set_clear_func (report->differences, clear_difference);
+  }
+  g_string_truncate (report->text, 0);
+  g_array_append_val (report->differences, difference);
+  return &g_array_index (report->differences, PlDifference, report->differences->len - 1);
+}
+
+static void
+record (guint8 *findings, const PlNode *node, guint8 finding)
+{
+  for (; node != NULL; node = node->graph->owner)
+    findings[node->id] |= finding;
 }
 
 static void
@@ -35,20 +58,6 @@ print_attr (const PlAttr *attr, GString *text)
     pl_attr_print (attr, text);
   else
     g_string_append (text, "unset");
-}
-
-static void
-note_attr (Report *report, const PlAttr *before, const PlAttr *after)
-{
-  /* The nodes of a body answer for themselves. */
-  if (before != NULL && after != NULL
-      && (pl_attr_equal (before, after)
-          || (before->kind == after->kind && (before->kind == PL_ATTR_GRAPH || before->kind == PL_ATTR_GRAPHS))))
-    return;
-  note (report, PL_CHANGE_ATTRIBUTES, "attribute %s: ", (before != NULL ? before : after)->name);
-  print_attr (before, report->text);
-  g_string_append (report->text, " → ");
-  print_attr (after, report->text);
 }
 
 static void
@@ -62,47 +71,55 @@ print_weight (const PlTensor *tensor, gboolean with_type, GString *text)
   }
 }
 
-static void
-print_weight_change (const PlTensor *a, const PlTensor *b, gboolean rounded, GString *text)
+/* Returns whether they differ only by rounding. */
+static gboolean
+print_weight_change (const PlTensor *a, const PlTensor *b, GString *text)
 {
-  gboolean alike =
-      a != NULL && b != NULL && pl_type_identical (&a->type, &b->type) && pl_elem_is_numeric (a->type.elem);
-  if (!alike || (a->count <= MOST_SHOWN && !rounded)) {
-    print_weight (a, !alike, text);
-    g_string_append (text, " → ");
-    print_weight (b, !alike, text);
-    return;
-  }
+  gboolean alike = a != NULL && b != NULL && a->type.elem == b->type.elem && pl_tensors_are_comparable (a, b);
+  PlTensorDiff elements = { 0 };
 
-  g_autoptr (PlTensor) left = pl_tensor_load (a, NULL), right = pl_tensor_load (b, NULL);
-  if (left == NULL || right == NULL) {
+  if (alike && !pl_tensors_diff (a, b, &elements, NULL, NULL)) {
     g_string_append (text, "the elements cannot be read");
-    return;
+    return FALSE;
   }
-  a = left;
-  b = right;
-
-  gsize size = pl_elem_size (a->type.elem), differing = 0;
-  double largest = 0;
-  for (gsize i = 0; i < a->count; i++) {
-    if (size > 0 ? memcmp ((const char *) a->raw + i * size, (const char *) b->raw + i * size, size) != 0
-                 : pl_tensor_get (a, i) != pl_tensor_get (b, i)) {
-      differing++;
-      largest = fmax (largest, fabs (pl_tensor_get (a, i) - pl_tensor_get (b, i)));
-    }
+  if (alike && (a->count > MOST_SHOWN || elements.is_rounding)) {
+    pl_tensor_diff_print (&elements, &a->type, text);
+  } else {
+    print_weight (a, !alike, text);
+    print_weight (b, !alike, g_string_append (text, " → "));
   }
-  g_string_append_printf (text, "%" G_GSIZE_FORMAT " of %" G_GSIZE_FORMAT " elements differ, by up to ", differing,
-                          a->count);
-  pl_number_print (largest, text);
+  return elements.is_rounding;
 }
 
-static gboolean
-differs_by_rounding (const PlTensor *a, const PlTensor *b)
+/* Takes `subject`. */
+static PlDifference *
+note_weight (Report *report, const PlTensor *a, const PlTensor *b, char *subject)
 {
-  if (a == NULL || b == NULL || !pl_elem_is_float (a->type.elem))
-    return FALSE;
-  return pl_measure (a, b).error
-         <= (pl_elem_bits (a->type.elem) == 16 ? 2 : ROUNDING_STEPS) * pl_float_limits (a->type.elem).epsilon;
+  gboolean rounded = print_weight_change (a, b, report->text);
+  PlDifference *difference = note (report, rounded ? PL_CHANGE_ROUNDING : PL_CHANGE_WEIGHTS, "%s", subject);
+
+  difference->before = a;
+  difference->after = b;
+  g_free (subject);
+  return difference;
+}
+
+static void
+note_attr (Report *report, const PlAttr *before, const PlAttr *after)
+{
+  gboolean is_alike = before != NULL && after != NULL && before->kind == after->kind;
+
+  /* The nodes of a body answer for themselves. */
+  if (is_alike && (pl_attr_equal (before, after) || before->kind == PL_ATTR_GRAPH || before->kind == PL_ATTR_GRAPHS))
+    return;
+  if (is_alike && before->kind == PL_ATTR_TENSOR && before->reference == NULL && after->reference == NULL) {
+    note_weight (report, before->tensor, after->tensor, g_strconcat ("attribute ", before->name, NULL))->kind =
+        PL_CHANGE_ATTRIBUTES;
+    return;
+  }
+  print_attr (before, report->text);
+  print_attr (after, g_string_append (report->text, " → "));
+  note (report, PL_CHANGE_ATTRIBUTES, "attribute %s", (before != NULL ? before : after)->name);
 }
 
 static gboolean
@@ -174,15 +191,18 @@ note_inputs (Report *report)
   gboolean swapped = has_swapped_operands (report);
 
   for (guint i = 0; i < MAX (report->a->n_inputs, report->b->n_inputs); i++) {
-    const PlValue *a = input_before (report, i), *b = input_after (report, swapped ? 1 - i : i);
+    guint operand = swapped ? 1 - i : i;
+    const PlValue *a = input_before (report, i), *b = input_after (report, operand);
     Fate fate = fate_of (report->diff, a, b);
     if (fate == REWEIGHTED) {
-      gboolean rounded = differs_by_rounding (pl_value_content (a), pl_value_content (b));
-      note (report, rounded ? PL_CHANGE_ROUNDING : PL_CHANGE_WEIGHTS, "weight at input %u: ", i);
-      print_weight_change (pl_value_content (a), pl_value_content (b), rounded, report->text);
+      PlDifference *difference =
+          note_weight (report, pl_value_content (a), pl_value_content (b), g_strdup_printf ("weight at input %u", i));
+      difference->operand = (int) operand;
+      if (b != NULL)
+        report->findings[b->producer->id] |= difference->kind == PL_CHANGE_ROUNDING ? ROUNDED : ALTERED;
     } else if (fate == REWIRED) {
-      note (report, PL_CHANGE_INPUTS, "input %u: %s → %s", i, a != NULL ? a->name : "none",
-            b != NULL ? b->name : "none");
+      g_string_printf (report->text, "%s → %s", a != NULL ? a->name : "none", b != NULL ? b->name : "none");
+      note (report, PL_CHANGE_INPUTS, "input %u", i)->operand = (int) operand;
     }
     if (pl_value_constant (a) != NULL && pl_value_constant (b) != NULL
         && report->diff->in_after[a->producer->id] == NULL && report->diff->in_before[b->producer->id] == NULL) {
@@ -223,23 +243,42 @@ note_input_node (Report *report)
 
   if (a != NULL && b != NULL && report->a->graph->owner == NULL && !is_same_signature (a, b)) {
     g_autofree char *before = pl_type_to_string (a), *after = pl_type_to_string (b);
-    note (report, PL_CHANGE_TYPE, "type: %s → %s", before, after);
+    g_string_printf (report->text, "%s → %s", before, after);
+    note (report, PL_CHANGE_TYPE, "type");
   }
-  if (!same_weight (report->a->tensor, report->b->tensor)) {
-    note (report, PL_CHANGE_WEIGHTS, "default: ");
-    print_weight_change (report->a->tensor, report->b->tensor, FALSE, report->text);
-  }
+  if (!same_weight (report->a->tensor, report->b->tensor))
+    note_weight (report, report->a->tensor, report->b->tensor, g_strdup ("default"));
 }
 
 static void
-compare_nodes (PlDiff *diff, const PlNode *a, const PlNode *b, GString *text)
+add_change (Report *report)
 {
-  Report report = { diff, a, b, 0, g_string_truncate (text, 0) };
+  PlChange change = { report->a, report->b, .differences = report->differences };
+  GString *what = g_string_new (NULL);
 
-  if (a->op != b->op)
-    note (&report, PL_CHANGE_OPERATOR, "operator: %s → %s", a->op, b->op);
-  else if (a->domain != b->domain)
-    note (&report, PL_CHANGE_OPERATOR, "domain: \"%s\" → \"%s\"", a->domain, b->domain);
+  for (guint i = 0; i < change.differences->len; i++) {
+    const PlDifference *difference = &g_array_index (change.differences, PlDifference, i);
+    change.kinds |= difference->kind;
+    g_string_append_printf (what, "%s%s%s%s", i > 0 ? "; " : "", difference->subject,
+                            *difference->text != '\0' ? ": " : "", difference->text);
+  }
+  change.what = g_string_free (what, FALSE);
+  g_array_append_val (report->diff->changed, change);
+  record (report->findings, report->b, change.kinds == PL_CHANGE_ROUNDING ? ROUNDED : ALTERED);
+}
+
+static void
+compare_nodes (Report report)
+{
+  const PlNode *a = report.a, *b = report.b;
+
+  if (a->op != b->op) {
+    g_string_printf (report.text, "%s → %s", a->op, b->op);
+    note (&report, PL_CHANGE_OPERATOR, "operator");
+  } else if (a->domain != b->domain) {
+    g_string_printf (report.text, "\"%s\" → \"%s\"", a->domain, b->domain);
+    note (&report, PL_CHANGE_OPERATOR, "domain");
+  }
   for (guint i = 0; i < a->n_attrs; i++)
     if (pl_node_attr (b, a->attrs[i].name) != NULL || !pl_node_attr_is_default (b, &a->attrs[i]))
       note_attr (&report, &a->attrs[i], pl_node_attr (b, a->attrs[i].name));
@@ -250,14 +289,15 @@ compare_nodes (PlDiff *diff, const PlNode *a, const PlNode *b, GString *text)
   note_control_edges (&report);
   if (a->kind == PL_NODE_INPUT)
     note_input_node (&report);
-  if (report.kinds != 0)
-    g_array_append_vals (diff->changed, &(PlChange){ a, b, report.kinds, g_strdup (text->str) }, 1);
+  if (report.differences != NULL)
+    add_change (&report);
 }
 
 static void
 clear_change (gpointer change)
 {
   g_free (((PlChange *) change)->what);
+  g_array_unref (((PlChange *) change)->differences);
 }
 
 PlDiff *
@@ -266,26 +306,37 @@ pl_models_diff (const PlModel *before, const PlModel *after)
   PlDiff *diff = g_new (PlDiff, 1);
   g_autoptr (GPtrArray) ours = pl_match_list_nodes (before), theirs = pl_match_list_nodes (after);
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree guint8 *findings = g_new0 (guint8, after->nodes->len + 1);
 
   *diff = (PlDiff){ g_ptr_array_new (),
                     g_ptr_array_new (),
                     g_array_new (FALSE, FALSE, sizeof (PlChange)),
                     g_ptr_array_new_with_free_func (g_free),
                     g_new0 (const PlNode *, before->nodes->len + 1),
-                    g_new0 (const PlNode *, after->nodes->len + 1) };
+                    g_new0 (const PlNode *, after->nodes->len + 1),
+                    g_hash_table_new (NULL, NULL) };
   g_array_set_clear_func (diff->changed, clear_change);
   pl_match_models (before, ours, after, theirs, diff);
 
-  for (guint i = 0; i < ours->len; i++)
-    if (diff->in_after[((const PlNode *) ours->pdata[i])->id] == NULL)
-      g_ptr_array_add (diff->removed, ours->pdata[i]);
+  for (guint i = 0; i < ours->len; i++) {
+    const PlNode *node = ours->pdata[i], *owner = node->graph->owner;
+    if (diff->in_after[node->id] == NULL) {
+      g_ptr_array_add (diff->removed, (gpointer) node);
+      record (findings, owner != NULL ? diff->in_after[owner->id] : NULL, ALTERED);
+    }
+  }
   for (guint i = 0; i < theirs->len; i++) {
     const PlNode *node = theirs->pdata[i];
-    if (diff->in_before[node->id] == NULL)
+    if (diff->in_before[node->id] == NULL) {
       g_ptr_array_add (diff->added, (gpointer) node);
-    else
-      compare_nodes (diff, diff->in_before[node->id], node, text);
+      record (findings, node, ALTERED);
+    } else {
+      compare_nodes ((Report){ diff, findings, diff->in_before[node->id], node, .text = text });
+    }
   }
+  for (guint id = 0; id < after->nodes->len; id++)
+    if (findings[id] == ROUNDED)
+      g_hash_table_add (diff->rounded, GUINT_TO_POINTER (id));
   if (before->graph->opset != after->graph->opset)
     g_ptr_array_add (diff->notes, g_strdup_printf ("opset: %d → %d", before->graph->opset, after->graph->opset));
   return diff;
@@ -298,6 +349,7 @@ pl_diff_free (PlDiff *diff)
   g_ptr_array_unref (diff->added);
   g_array_unref (diff->changed);
   g_ptr_array_unref (diff->notes);
+  g_hash_table_unref (diff->rounded);
   g_free (diff->in_after);
   g_free (diff->in_before);
   g_free (diff);
@@ -307,4 +359,38 @@ gboolean
 pl_diff_is_empty (const PlDiff *diff)
 {
   return diff->removed->len + diff->added->len + diff->changed->len + diff->notes->len == 0;
+}
+
+const PlChange *
+pl_diff_find_change (const PlDiff *diff, const PlNode *node)
+{
+  for (guint i = 0; i < diff->changed->len; i++)
+    if (g_array_index (diff->changed, PlChange, i).after == node)
+      return &g_array_index (diff->changed, PlChange, i);
+  return NULL;
+}
+
+/* Readers tell best: the result of a Conv that has absorbed a BatchNormalization stands for that of the latter. The
+ * producer's partner stands where a reader agrees with it, and where none reads a node that only one model has. */
+const PlValue *
+pl_diff_counterpart (const PlDiff *diff, const PlValue *value, gboolean is_after)
+{
+  const PlNode **partners = is_after ? diff->in_before : diff->in_after,
+               **mirrored = is_after ? diff->in_after : diff->in_before;
+  const PlNode *producer = partners[value->producer->id];
+  const PlValue *made = producer != NULL ? pl_node_output (producer, value->port) : NULL, *found = NULL;
+
+  PL_FOR_EACH_USE (use, value->uses) {
+    const PlNode *reader = partners[use->node->id];
+    const PlValue *read = reader != NULL && reader->op == use->node->op ? pl_node_input (reader, use->index) : NULL;
+    if (read == NULL)
+      continue;
+    if (use->index < 2 && pl_signature_port (reader, 1) == 0 && made != NULL && reader->inputs[1 - use->index] == made)
+      read = made;
+    if (read == made)
+      return made;
+    if ((made == NULL || mirrored[read->producer->id] == NULL) && (found == NULL || read->id < found->id))
+      found = read;
+  }
+  return found != NULL ? found : made;
 }

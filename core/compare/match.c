@@ -1,6 +1,6 @@
-/* Anchors come first: the graph's ends, nodes whose whole surroundings are the same, and nodes with the same weights.
- * From them the matching grows along edges, likeliest pair first, stepping over a few nodes that one side lacks. Each
- * pair looks at a bounded number of neighbours, which keeps the time linear. */
+/* Anchors come first: the graph's ends, nodes whose whole surroundings are the same, and nodes with the same weights,
+ * rounding aside. From them the matching grows along edges, likeliest pair first, stepping over a few nodes that one
+ * side lacks. Each pair looks at a bounded number of neighbours, which keeps the time linear. */
 #include "core/compare/match-private.h"
 
 #include "core/compare/ends-private.h"
@@ -178,6 +178,12 @@ static guint64
 key_of_weights (const Matcher *matcher, const Side *side, const PlNode *node)
 {
   return side->signatures[node->id].has_weights ? side->signatures[node->id].content : 0;
+}
+
+static guint64
+key_of_outline (const Matcher *matcher, const Side *side, const PlNode *node)
+{
+  return side->signatures[node->id].outline;
 }
 
 static guint64
@@ -417,6 +423,7 @@ pl_match_models (const PlModel *before, const GPtrArray *before_nodes, const PlM
   }
   pair_by_key (&matcher, key_of_surroundings, FALSE);
   pair_by_key (&matcher, key_of_weights, FALSE);
+  pair_by_key (&matcher, key_of_outline, FALSE);
   grow (&matcher, 2 * BASE_SCORE);
 
   matcher.trusts_names = names_are_kept (&matcher.a);

@@ -169,18 +169,9 @@ pl_gap_print (const PlGap *gap, const PlTensor *a, const PlTensor *b, GString *t
     return;
   }
 
-  PlType place = a->type;
-  gsize rest = gap->index;
-  for (int axis = place.rank - 1; axis >= 0; axis--) {
-    place.dims[axis] = (PlDim) (rest % a->type.dims[axis]);
-    rest /= a->type.dims[axis];
-  }
-  g_string_append (text, "is ");
-  print_element (b, gap->index, text);
-  if (place.rank > 0) {
-    g_string_append (text, " at ");
-    pl_type_print_shape (&place, text);
-  }
+  print_element (b, gap->index, g_string_append (text, "is "));
+  if (a->type.rank > 0)
+    pl_type_print_index (&a->type, gap->index, g_string_append (text, " at "));
   g_string_append (text, ", and was ");
   print_element (a, gap->index, text);
 }

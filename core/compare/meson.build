@@ -4,6 +4,7 @@ library_sources += files(
   'compare.c',
   'coverage.c',
   'diff.c',
+  'elements.c',
   'ends.c',
   'explore.c',
   'extract.c',
@@ -22,4 +23,5 @@ library_sources += files(
   'trial.c',
   'untested.c',
   'verification.c',
+  'watch.c',
 )

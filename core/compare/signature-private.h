@@ -7,6 +7,7 @@ typedef struct {
   guint64 place;      /* the kind of body that it lies in */
   guint64 form;       /* operator, attributes, place, and the types of its weights */
   guint64 content;    /* the form and its weights' first elements */
+  guint64 outline;    /* the form and where those rise and fall, which rounding leaves; 0 if that says too little */
   guint64 type;       /* of its first output */
   guint64 above;      /* the operators and edges of all that it depends on */
   guint64 below;      /* and of all that depends on it */

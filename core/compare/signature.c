@@ -2,7 +2,7 @@
 
 #include "core/eval/op.h"
 
-enum { SHORT_LIST = 4 };
+enum { SHORT_LIST = 4, FEWEST_OUTLINED = 16, OUTLINED_BYTES = 128 };
 
 const PlNode *
 pl_signature_source (const PlNode *node, guint index)
@@ -41,11 +41,29 @@ hash_place (const PlGraph *graph)
   return hash;
 }
 
+/* A bit for each of the first elements that is less than the next. 0 unless they go up and down as trained weights do.
+ */
+static guint64
+outline_of (const PlTensor *tensor)
+{
+  gsize count = pl_elem_is_float (tensor->type.elem) && tensor->count >= FEWEST_OUTLINED
+                    ? MIN (tensor->count, OUTLINED_BYTES / pl_elem_size (tensor->type.elem))
+                    : 0;
+  guint64 bits = 0;
+  gsize n_rises = 0;
+
+  for (gsize i = 1; i < count; i++) {
+    bits = bits << 1 | (pl_tensor_get (tensor, i - 1) < pl_tensor_get (tensor, i));
+    n_rises += bits & 1;
+  }
+  return 4 * n_rises >= count && 4 * n_rises <= 3 * count ? bits : 0;
+}
+
 /* Sums make a hash that does not depend on order. */
 static void
 sign_alone (const PlNode *node, PlSignature *signature, GString *text)
 {
-  guint64 attrs = 0, types = 0, weights = 0;
+  guint64 attrs = 0, types = 0, weights = 0, outlines = 0;
 
   for (guint i = 0; i < node->n_attrs; i++) {
     g_string_assign (text, node->attrs[i].name);
@@ -57,6 +75,7 @@ sign_alone (const PlNode *node, PlSignature *signature, GString *text)
     if (tensor != NULL) {
       types += pl_hash_mix (hash_type (&tensor->type), pl_signature_port (node, i));
       weights += pl_hash_mix (pl_tensor_hash (tensor), pl_signature_port (node, i));
+      outlines += outline_of (tensor) * (2 * pl_signature_port (node, i) + 1);
       signature->has_weights |=
           tensor->count > SHORT_LIST || (tensor->count > 1 && pl_elem_is_float (tensor->type.elem));
     }
@@ -64,6 +83,7 @@ sign_alone (const PlNode *node, PlSignature *signature, GString *text)
   signature->place = hash_place (node->graph);
   signature->form = pl_hash_mix (pl_hash_mix (hash_op (node), attrs), pl_hash_mix (types, signature->place));
   signature->content = pl_hash_mix (signature->form, weights);
+  signature->outline = outlines != 0 ? pl_hash_mix (signature->form, outlines) : 0;
   signature->type = pl_node_output (node, 0) != NULL ? hash_type (&node->outputs[0]->facts.type) : 0;
 }
 

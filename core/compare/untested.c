@@ -60,7 +60,7 @@ pl_untested_list (PlUntested *untested)
   const PlDiff *diff = diff_of (untested);
   for (guint i = 0; i < diff->changed->len; i++) {
     const PlChange *change = &g_array_index (diff->changed, PlChange, i);
-    if (change->kinds != PL_CHANGE_ROUNDING)
+    if (change->kinds != PL_CHANGE_ROUNDING || change->after->kind == PL_NODE_INPUT)
       add_unless_covered (untested, cover_of (untested, change->before) != PL_COVERED ? change->before : change->after,
                           nodes);
   }

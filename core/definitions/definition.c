@@ -1,4 +1,5 @@
 /* The table of definitions. A row is read when it is first asked for, since most commands need only a few. */
+#include "core/definitions/describe.h"
 #include "core/definitions/signature-private.h"
 
 #include <pthread.h>
@@ -8,6 +9,7 @@ typedef struct {
   const char *domain, *name;
   int since;
   const char *signature;
+  guint8 revisions[3]; /* the later versions that have the same signature */
 } Row;
 
 static const Row rows[] = {
@@ -53,8 +55,9 @@ compare_row (gsize index, const char *domain, const char *name)
   return order != 0 ? order : strcmp (rows[index].name, name);
 }
 
-static const PlDefinition *
-find_built_in (const char *domain, const char *name, int opset)
+/* -1 if there is none. */
+static gssize
+find_row (const char *domain, const char *name, int opset)
 {
   gsize at = 0;
 
@@ -66,10 +69,31 @@ find_built_in (const char *domain, const char *name, int opset)
       end = middle;
   }
   if (compare_row (at, domain, name) != 0)
-    return NULL;
+    return -1;
   while (compare_row (at + 1, domain, name) == 0 && rows[at + 1].since <= opset)
     at++;
+  return (gssize) at;
+}
 
+int
+pl_operator_version (const char *domain, const char *name, int opset)
+{
+  gssize at = find_row (domain, name, opset);
+  int version = at >= 0 ? rows[at].since : 0;
+
+  for (guint i = 0; at >= 0 && i < G_N_ELEMENTS (rows[at].revisions); i++)
+    if (rows[at].revisions[i] <= opset)
+      version = MAX (version, rows[at].revisions[i]);
+  return version;
+}
+
+static const PlDefinition *
+find_built_in (const char *domain, const char *name, int opset)
+{
+  gssize at = find_row (domain, name, opset);
+
+  if (at < 0)
+    return NULL;
   PlDefinition *definition = &built_in[at];
   if (definition->name == NULL) {
     *definition = (PlDefinition){ rows[at].domain, rows[at].name, rows[at].since,

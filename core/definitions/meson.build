@@ -1,5 +1,5 @@
 library_sources += files(
   'choices.c', 'conform.c',
-  'definition.c',
+  'definition.c', 'describe.c',
   'signature.c',
 )

@@ -100,7 +100,9 @@ def main() -> None:
     schemas = [s for s in onnx.defs.get_all_schemas_with_history() if s.domain in DOMAINS]
     schemas.sort(key=lambda s: (s.domain, s.name, s.since_version))
     for (domain, name, text), versions in groupby(schemas, lambda s: (s.domain, s.name, signature(s))):
-        print(f'{{ "{domain}", "{name}", {next(versions).since_version}, "{text}" }},')
+        since, *revised = (schema.since_version for schema in versions)
+        revisions = f", {{ {', '.join(map(str, revised))} }}" if revised else ""
+        print(f'{{ "{domain}", "{name}", {since}, "{text}"{revisions} }},')
 
 
 if __name__ == "__main__":

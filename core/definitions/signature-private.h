@@ -7,3 +7,6 @@ gboolean pl_signature_read (const char *signature, PlDefinition *definition, GEr
 
 /* It rises whenever pl_definition_find () may give another answer. */
 int pl_definitions_count_registered (void);
+
+/* "ints", as a signature spells it. */
+const char *pl_attr_kind_name (PlAttrKind kind);

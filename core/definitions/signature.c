@@ -36,6 +36,12 @@ static const char *const kinds[] = {
   [PL_ATTR_STRINGS] = "strings", [PL_ATTR_GRAPHS] = "graphs",
 };
 
+const char *
+pl_attr_kind_name (PlAttrKind kind)
+{
+  return kinds[kind];
+}
+
 gboolean
 pl_type_set_has (PlTypeSet types, PlElem elem)
 {

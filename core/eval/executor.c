@@ -13,7 +13,8 @@ enum { MOST_KEPT_FOR_BODIES = 256 << 20 };
 struct PlExecutor {
   const PlModel *model;
   PlRunSettings settings;
-  GHashTable *plans; /* by graph */
+  GHashTable *plans;  /* by graph */
+  const PlNode *goal; /* may be NULL */
 
   const PlProgress *progress;
   gint64 held_bytes, body_runs;
@@ -74,7 +75,7 @@ plan_of (PlExecutor *executor, const PlGraph *graph)
 {
   PlPlan *plan = g_hash_table_lookup (executor->plans, graph);
   if (plan == NULL) {
-    plan = pl_plan_new (graph);
+    plan = pl_plan_new (graph, graph == executor->model->graph ? executor->goal : NULL);
     g_hash_table_insert (executor->plans, (gpointer) graph, plan);
   }
   return plan;
@@ -121,6 +122,15 @@ PlExecutor *
 pl_executor_new (const PlModel *model, const PlRunSettings *settings, GError **error)
 {
   g_autoptr (PlExecutor) executor = create (model, settings);
+  return executor->settings.partial || plan_all (executor, error) ? g_steal_pointer (&executor) : NULL;
+}
+
+PlExecutor *
+pl_executor_new_up_to (const PlNode *node, const PlRunSettings *settings, GError **error)
+{
+  g_autoptr (PlExecutor) executor = create (node->graph->model, settings);
+
+  executor->goal = node;
   return executor->settings.partial || plan_all (executor, error) ? g_steal_pointer (&executor) : NULL;
 }
 

@@ -36,6 +36,8 @@ typedef struct {
 /* Plans the runs of `model`, which must not change meanwhile. An operator that cannot run, or a cycle, is a
  * PL_ERROR_UNSUPPORTED that names it. `settings` may be NULL. */
 PL_API PlExecutor *pl_executor_new (const PlModel *model, const PlRunSettings *settings, GError **error);
+/* The same for a node of the main graph and only what that needs. The outputs beyond it are dead. */
+PlExecutor *pl_executor_new_up_to (const PlNode *node, const PlRunSettings *settings, GError **error);
 PL_API void pl_executor_free (PlExecutor *executor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlExecutor, pl_executor_free)
 

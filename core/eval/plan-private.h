@@ -26,7 +26,8 @@ typedef struct {
   const PlNode *in_cycle; /* a needed node that waits for itself, or NULL */
 } PlPlan;
 
-PlPlan *pl_plan_new (const PlGraph *graph);
+/* With `goal`, a node of the graph, the steps are those that it needs instead. */
+PlPlan *pl_plan_new (const PlGraph *graph, const PlNode *goal);
 void pl_plan_free (PlPlan *plan);
 
 static inline guint

@@ -3,11 +3,13 @@
 #include "core/graph/walk.h"
 
 static GHashTable *
-find_needed (const PlGraph *graph)
+find_needed (const PlGraph *graph, const PlNode *goal)
 {
   GHashTable *needed = g_hash_table_new (NULL, NULL);
-  g_autoptr (GPtrArray) stack = g_ptr_array_copy (graph->outputs, NULL, NULL);
+  g_autoptr (GPtrArray) stack = goal != NULL ? g_ptr_array_new () : g_ptr_array_copy (graph->outputs, NULL, NULL);
 
+  if (goal != NULL)
+    g_ptr_array_add (stack, (gpointer) goal);
   while (stack->len > 0) {
     PlNode *node = g_ptr_array_steal_index_fast (stack, stack->len - 1);
     if (node->graph == graph && g_hash_table_add (needed, node))
@@ -106,11 +108,11 @@ mark_last_uses (PlPlan *plan)
 }
 
 PlPlan *
-pl_plan_new (const PlGraph *graph)
+pl_plan_new (const PlGraph *graph, const PlNode *goal)
 {
   PlPlan *plan = g_new (PlPlan, 1);
   const PlNode *in_cycle;
-  g_autoptr (GHashTable) waiting = find_needed (graph), postponed = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) waiting = find_needed (graph, goal), postponed = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) nodes = pl_graph_sort (graph, &in_cycle), scratch = g_ptr_array_new ();
 
   *plan = (PlPlan){ graph, g_array_new (FALSE, FALSE, sizeof (PlStep)), g_array_new (FALSE, FALSE, sizeof (PlPort)),
@@ -128,7 +130,7 @@ pl_plan_new (const PlGraph *graph)
           plan->in_cycle = node;
     }
     g_hash_table_remove (waiting, node);
-    if (node->kind == PL_NODE_OPERATOR && prepares_weight (node, postponed)) {
+    if (node->kind == PL_NODE_OPERATOR && node != goal && prepares_weight (node, postponed)) {
       g_hash_table_insert (postponed, (gpointer) node, NULL);
       continue;
     }

@@ -31,6 +31,8 @@ PL_API gboolean pl_model_write (const PlModel *model, const char *path, const Pl
 /* NumPy's .npy or ONNX's TensorProto .pb, by extension. `name` may be NULL. */
 PL_API PlTensor *pl_tensor_read (const char *path, GError **error);
 PL_API gboolean pl_tensor_write (const PlTensor *tensor, const char *name, const char *path, GError **error);
+/* The type as which .npy holds the elements of a numeric one. It is wider where NumPy lacks that, and loses nothing. */
+PlElem pl_npy_elem (PlElem elem);
 
 /* Writes any other output whole or not at all. */
 gboolean pl_file_write (const char *path, gconstpointer contents, gsize size, GError **error);

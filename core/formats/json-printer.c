@@ -5,7 +5,6 @@
 #include "core/graph/deferred.h"
 #include "core/graph/floats.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -95,23 +94,13 @@ pl_printer_base64 (PlPrinter *printer, gconstpointer data, gsize size)
 void
 pl_printer_float (PlPrinter *printer, double number, PlElem elem)
 {
-  char digits[G_ASCII_DTOSTR_BUF_SIZE], format[8];
-
-  if (!isfinite (number)) {
+  if (!isfinite (number))
     g_string_append_printf (printer->text, "\"%s%s\"", signbit (number) ? "-" : "",
                             isnan (number) ? "NaN" : "Infinity");
-    return;
-  }
-  for (int precision = elem == PL_F64   ? DBL_DIG
-                       : elem == PL_F32 ? FLT_DIG
-                                        : 4;
-       precision <= DBL_DECIMAL_DIG; precision++) {
-    g_snprintf (format, sizeof format, "%%.%dg", precision);
-    if (pl_float_round (elem, g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, format, number), NULL)) == number)
-      break;
-  }
-  /* Other readers take -0 for the integer 0. */
-  g_string_append (printer->text, strcmp (digits, "-0") == 0 ? "-0.0" : digits);
+  else if (number == 0 && signbit (number))
+    g_string_append (printer->text, "-0.0"); /* other readers take -0 for the integer 0 */
+  else
+    pl_float_print (elem, number, printer->text);
 }
 
 void

@@ -1,5 +1,6 @@
 #include "core/formats/npy-private.h"
 
+#include "core/formats/file.h"
 #include "core/formats/limits-private.h"
 #include "core/formats/source-private.h"
 
@@ -136,9 +137,8 @@ pl_npy_read (GBytes *source, GError **error)
   return tensor;
 }
 
-/* The type of NumPy's that holds every element of this one exactly. */
-static PlElem
-widened (PlElem elem)
+PlElem
+pl_npy_elem (PlElem elem)
 {
   if (elem != PL_BF16 && !pl_elem_is_narrow (elem))
     return elem;
@@ -166,7 +166,7 @@ pl_npy_put (PlEncoder *encoder, const PlTensor *tensor, GError **error)
   PlType written = tensor->type, *type = &written;
   guint i = 0;
 
-  written.elem = widened (written.elem);
+  written.elem = pl_npy_elem (written.elem);
   while (i < G_N_ELEMENTS (dtypes) && dtypes[i].elem != type->elem)
     i++;
   if (i == G_N_ELEMENTS (dtypes))

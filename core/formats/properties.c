@@ -34,20 +34,65 @@ pl_model_description (const PlModel *model)
   return unless_empty (field_text (pl_slice_of_bytes (model->extra), MODEL_DESCRIPTION));
 }
 
-GStrv
-pl_model_metadata (const PlModel *model)
+static GStrv
+list_metadata (GBytes *message, guint32 number)
 {
   GPtrArray *texts = g_ptr_array_new ();
-  PlSlice rest = pl_slice_of_bytes (model->extra);
+  PlSlice rest = pl_slice_of_bytes (message);
 
   for (PlField field; pl_wire_next (&rest, &field);) {
-    if (field.number == MODEL_METADATA) {
+    if (field.number == number) {
       g_ptr_array_add (texts, field_text (field.content, ENTRY_KEY));
       g_ptr_array_add (texts, field_text (field.content, ENTRY_VALUE));
     }
   }
   g_ptr_array_add (texts, NULL);
   return (GStrv) g_ptr_array_free (texts, FALSE);
+}
+
+GStrv
+pl_model_metadata (const PlModel *model)
+{
+  return list_metadata (model->extra, MODEL_METADATA);
+}
+
+/* An input or an output is a value's declaration in the file, and no node. */
+static gboolean
+is_declaration (const PlNode *node)
+{
+  return node->kind == PL_NODE_INPUT || node->kind == PL_NODE_OUTPUT;
+}
+
+static GBytes *
+extra_of (const PlNode *node)
+{
+  return node->kind == PL_NODE_INPUT ? node->outputs[0]->extra : node->extra;
+}
+
+char *
+pl_node_description (const PlNode *node)
+{
+  return unless_empty (field_text (pl_slice_of_bytes (extra_of (node)),
+                                   is_declaration (node) ? VALUE_INFO_DESCRIPTION : NODE_DESCRIPTION));
+}
+
+GStrv
+pl_node_metadata (const PlNode *node)
+{
+  return list_metadata (extra_of (node), is_declaration (node) ? VALUE_INFO_METADATA : NODE_METADATA);
+}
+
+GPtrArray *
+pl_tensor_strings (const PlTensor *tensor)
+{
+  GPtrArray *strings = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GString) buffer = g_string_new (NULL);
+  PlSlice rest = { tensor->size, (guint8 *) tensor->raw };
+
+  for (PlField field; pl_wire_next (&rest, &field);)
+    if (field.number == TENSOR_STRING && field.type != PROTOBUF_C_WIRE_TYPE_VARINT)
+      g_ptr_array_add (strings, g_strdup (pl_slice_escape (field.content, buffer)));
+  return strings;
 }
 
 /* PyTorch's newer exporter records the modules around a node, and then the node itself, as

@@ -110,3 +110,17 @@ pl_float_round (PlElem elem, double number)
     return number;
   return elem == PL_F32 ? (float) number : pl_float_decode (elem, pl_float_encode (elem, number));
 }
+
+void
+pl_float_print (PlElem elem, double number, GString *text)
+{
+  char digits[G_ASCII_DTOSTR_BUF_SIZE], format[8];
+  int fewest = elem == PL_F64 ? DBL_DIG : elem == PL_F32 ? FLT_DIG : 4;
+
+  for (int precision = fewest; precision <= DBL_DECIMAL_DIG; precision++) {
+    g_snprintf (format, sizeof format, "%%.%dg", precision);
+    if (pl_float_round (elem, g_ascii_strtod (g_ascii_formatd (digits, sizeof digits, format, number), NULL)) == number)
+      break;
+  }
+  g_string_append (text, digits);
+}

@@ -14,6 +14,8 @@ typedef struct {
 PL_API PlFloatLimits pl_float_limits (PlElem elem);
 /* The nearest number of a real type, as pl_float_encode () finds it. Any other type leaves `number` as it is. */
 PL_API double pl_float_round (PlElem elem, double number);
+/* Appends the fewest digits that round to this number of a real type, whatever the locale. */
+void pl_float_print (PlElem elem, double number, GString *text);
 
 /* For the real types of up to 16 bits. Encoding rounds to nearest, with ties to even. What is out of range becomes an
  * infinity, or NaN in a type without one, or the last number in f4e2m1, which has neither. f8e8m0 holds only powers of

@@ -245,6 +245,16 @@ pl_type_print_shape (const PlType *type, GString *text)
   g_string_append_c (text, ']');
 }
 
+void
+pl_type_print_index (const PlType *type, gsize index, GString *text)
+{
+  PlType place = *type;
+
+  for (int axis = place.rank; axis-- > 0; index /= type->dims[axis])
+    place.dims[axis] = (PlDim) (index % type->dims[axis]);
+  pl_type_print_shape (&place, text);
+}
+
 char *
 pl_type_to_string (const PlType *type)
 {

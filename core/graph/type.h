@@ -91,5 +91,7 @@ PL_API gboolean pl_type_broadcasts_to (const PlType *narrow, const PlType *wide)
 
 /* Appends "[batch,3]", or "[...]" for an unknown rank. */
 PL_API void pl_type_print_shape (const PlType *type, GString *text);
+/* Appends "[20,11]", the place of an element in a static type. */
+void pl_type_print_index (const PlType *type, gsize index, GString *text);
 /* "f32[batch,3]". Free it. */
 PL_API char *pl_type_to_string (const PlType *type);

@@ -40,7 +40,7 @@ static const struct {
   { X "a = Mul(x, 2.0); b = Mul(x, 3.0); y = Sum(a, b, a, b)",
     X "b = Mul(x, 3.0); a = Mul(x, 2.0); y = Sum(a, b, a, b)", "" },
   { X "y = Add(x, f32[2,4]{1})", X "y = Add(x, f32[2,4]{1, 1, 1, 1, 1, 1, 1, 1.5})",
-    "~y: weight at input 1: 1 of 8 elements differ, by up to 0.5" },
+    "~y: weight at input 1: 1 of 8 elements differs, at [1,3], by 0.5" },
   { X "i = Identity(2.0); y = Mul(x, i)", X "y = Mul(x, 3.0)", "-i ~y: weight at input 1: 2 → 3" },
   { X "y = Neg(x)", "x = Input f32[1,4]; y = Neg(x)", "~x: type: f32[n,4] → f32[1,4]" },
   { X "a, b = Split(x) axis=1; y = Neg(a)", X "a, b = Split(x) axis=1; y = Neg(b)", "~y: input 0: a → v1_1" },
@@ -148,6 +148,76 @@ test_fused_model (void)
     g_assert_true (diff->in_before[((const PlNode *) convolutions->pdata[i])->id] == originals->pdata[i]);
 }
 
+static PlModel *
+twins (guint first_seed, double factor)
+{
+  PlModel *model = test_model ("x = Input f32[32]; p = Mul(x, 1.0); q = Mul(x, 1.0); y = Add(p, q); Output(y)");
+
+  for (guint i = 0; i < 2; i++) {
+    PlNode *node = test_node (model, i == 0 ? "p" : "q");
+    PlValue *value = pl_model_add_value (model, "w");
+    g_autoptr (PlTensor) weight = pl_tensor_new_seeded (&(PlType){ PL_F32, 1, { 32 } }, 0, (first_seed + i) % 2);
+    pl_graph_add (model->graph,
+                  &(PlNode){ .kind = PL_NODE_CONST, .n_outputs = 1, .outputs = &value, .tensor = weight });
+    test_set_input (model, node, 1, value);
+    test_scale_weight (model, node, 1, G_MAXSIZE, factor);
+  }
+  return model;
+}
+
+/* Only their weights tell them apart, and those no longer have the same bits. */
+static void
+test_rounded_twins (void)
+{
+  for (guint swapped = 0; swapped < 2; swapped++) {
+    g_autoptr (PlModel) a = twins (0, 1), b = twins (swapped, 1 + 2e-7);
+    const PlNode *twin = test_node (b, "p");
+    test_rename_all (b);
+    g_autoptr (PlDiff) diff = pl_models_diff (a, b);
+    g_assert_cmpstr (diff->in_before[twin->id]->name, ==, swapped ? "q" : "p");
+    g_assert_true (g_hash_table_contains (diff->rounded, GUINT_TO_POINTER (twin->id)));
+  }
+}
+
+static void
+test_rounding (void)
+{
+  static const struct {
+    const char *a, *b;
+    gboolean is_rounded;
+  } pairs[] = {
+    { X "y = Mul(x, 3.0)", X "y = Mul(x, 3.0000002)", TRUE },
+    { X "y = Mul(x, 3.0)", X "y = Mul(x, 3.001)" },
+    { X "y = Mul(x, 3.0)", X "y = Div(x, 3.0000002)" },
+    { X "y = Clip(x, 1.0, 3.0)", X "y = Clip(x, 2.0, 3.0000002)" },
+    { BRANCHES ("t = Mul(x, 3.0)", "e = Neg(x)"), BRANCHES ("t = Mul(x, 3.0000002)", "e = Neg(x)"), TRUE },
+    { BRANCHES ("t = Mul(x, 3.0)", "f = Exp(x); e = Neg(f)"), BRANCHES ("t = Mul(x, 3.0000002)", "e = Neg(x)") },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (pairs); i++) {
+    g_autofree char *first = g_strconcat (pairs[i].a, "; Output(y)", NULL),
+                    *second = g_strconcat (pairs[i].b, "; Output(y)", NULL);
+    g_autoptr (PlModel) a = test_model (first), b = test_model (second);
+    g_autoptr (PlDiff) diff = pl_models_diff (a, b);
+    g_assert_cmpint (g_hash_table_contains (diff->rounded, GUINT_TO_POINTER (test_node (b, "y")->id)), ==,
+                     pairs[i].is_rounded);
+  }
+}
+
+static void
+test_counterparts (void)
+{
+  g_autoptr (PlModel) a = test_model (X "m = Mul(x, 2.0); n = Neg(m); r = Relu(n); y = Add(r, x); Output(y)");
+  g_autoptr (PlModel) b = test_model (X "k = Mul(x, -2.0); s = Relu(k); y = Add(x, s); Output(y)");
+  g_autoptr (PlDiff) diff = pl_models_diff (a, b);
+
+  g_assert_cmpstr (pl_diff_counterpart (diff, test_node (b, "k")->outputs[0], TRUE)->name, ==, "n");
+  g_assert_cmpstr (pl_diff_counterpart (diff, test_node (b, "s")->outputs[0], TRUE)->name, ==, "r");
+  g_assert_cmpstr (pl_diff_counterpart (diff, test_node (a, "n")->outputs[0], FALSE)->name, ==, "k");
+  g_assert_cmpint (g_array_index (pl_diff_find_change (diff, test_node (b, "k"))->differences, PlDifference, 0).operand,
+                   ==, 1);
+}
+
 static void
 test_command (void)
 {
@@ -169,6 +239,9 @@ main (int argc, char **argv)
   g_test_add_func ("/diff/cases", test_cases);
   g_test_add_func ("/diff/seeded-edits", test_seeded_edits);
   g_test_add_func ("/diff/fused-model", test_fused_model);
+  g_test_add_func ("/diff/rounded-twins", test_rounded_twins);
+  g_test_add_func ("/diff/rounding", test_rounding);
+  g_test_add_func ("/diff/counterparts", test_counterparts);
   g_test_add_func ("/diff/command", test_command);
   return g_test_run ();
 }

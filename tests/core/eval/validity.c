@@ -1,5 +1,6 @@
 /* Operator definitions, and the problems that `check` finds with them. */
 #include "core/eval/validity.h"
+#include "core/definitions/describe.h"
 #include "tests/support/support.h"
 
 #define X "x = Input f32[2,3]; "
@@ -153,6 +154,37 @@ test_writer (void)
   g_assert_cmpint (test_cli ("check", test_source ("data/samples/bert.onnx"), NULL).status, ==, 0);
 }
 
+static void
+assert_text (char *text, const char *expected)
+{
+  g_assert_cmpstr (text, ==, expected);
+  g_free (text);
+}
+
+static void
+test_descriptions (void)
+{
+  const PlDefinition *conv = pl_definition_find ("", "Conv", 17), *loop = pl_definition_find ("", "Loop", 17);
+
+  assert_text (pl_definition_to_string (conv), "Conv(X, W, [B]) → Y");
+  assert_text (pl_definition_to_string (loop), "Loop([M], [cond], [v_initial…]) → v_final_and_scan_outputs…");
+  assert_text (pl_parameter_to_string (&conv->operands[2]), "T, optional");
+  assert_text (pl_attr_definition_to_string (pl_definition_attr (conv, "strides")), "ints, default 1 for each axis");
+  assert_text (pl_attr_definition_to_string (pl_definition_attr (conv, "auto_pad")), "string, default NOTSET");
+  assert_text (pl_attr_definition_to_string (pl_definition_attr (loop, "body")), "graph, required");
+
+  /* Version 11 changed nothing in the signature. */
+  assert_text (pl_operator_link ("", "Conv", 10), "https://onnx.ai/onnx/operators/onnx__Conv.html#conv-1");
+  assert_text (pl_operator_link ("", "Conv", 17), "https://onnx.ai/onnx/operators/onnx__Conv.html#conv-11");
+  assert_text (pl_operator_link ("", "Conv", 23), "https://onnx.ai/onnx/operators/onnx__Conv.html#conv-22");
+  assert_text (pl_operator_link ("ai.onnx.ml", "Scaler", 3),
+               "https://onnx.ai/onnx/operators/onnx_aionnxml_Scaler.html#l-onnx-opai-onnx-ml-scaler-1");
+  assert_text (pl_operator_link ("com.microsoft", "A b#", 1),
+               "https://github.com/microsoft/onnxruntime/blob/main/docs/ContribOperators.md#com.microsoft.A%20b%23");
+  assert_text (pl_operator_link ("", "SimplifiedLayerNormalization", 17), NULL);
+  assert_text (pl_operator_link ("my", "Conv", 1), NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -162,6 +194,7 @@ main (int argc, char **argv)
   g_test_add_func ("/validity/versions", test_versions);
   g_test_add_func ("/validity/defaults-and-roles", test_defaults_and_roles);
   g_test_add_func ("/validity/signatures", test_signatures);
+  g_test_add_func ("/validity/descriptions", test_descriptions);
   g_test_add_func ("/validity/writer", test_writer);
   return g_test_run ();
 }
