@@ -6,6 +6,8 @@ test_support = declare_dependency(
 # Each folder adds test programs: 'name': {'sources': files(...)}, with 'dependencies' and 'depends' if need be, and
 # 'wrapper', a program that runs it.
 tests = {}
+# And tests in Python: 'name': files(...).
+python_tests = {}
 # Benchmarks and other programs for developers.
 tools = []
 
@@ -25,6 +27,7 @@ subdir('kernels/control')
 subdir('passes')
 subdir('ui')
 subdir('app')
+subdir('python')
 subdir('bench')
 subdir('fuzz')
 
@@ -43,6 +46,21 @@ foreach name, spec : tests
     args: 'wrapper' in spec ? [program] : [],
     depends: [programs, spec.get('depends', [])],
     env: test_env,
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach
+
+# Debian's packages of onnx and NumPy serve only its own Python, which need not be the first on the PATH.
+python = find_program('/usr/bin/python3', 'python3')
+foreach name, script : python_tests
+  test(
+    name, on_screen,
+    args: [python.full_path(), '-B', script],
+    depends: programs,
+    env: test_env + {
+      'PYTHONPATH': meson.project_source_root() / 'app/python:' + meson.current_source_dir() / 'support',
+    },
     protocol: 'tap',
     timeout: 600,
   )

@@ -8,7 +8,7 @@ enum { SHOWN_ELEMENTS = 6 };
 
 static const char *const formats[] = { "pb", "npy", NULL };
 
-static char *output_folder, *format_name;
+static char *output_folder, *format_name, *memory_text;
 static int format;
 static int repeat = 1;
 static gint64 memory_limit;
@@ -19,8 +19,8 @@ static const GOptionEntry entries[] = {
   { "output-format", 0, 0, G_OPTION_ARG_FILENAME, &format_name,
     "Write them as ONNX's pb or as NumPy's npy files (default: pb)", "FORMAT" },
   { "repeat", 0, 0, G_OPTION_ARG_INT, &repeat, "Run N times and give the median time", "N" },
-  { "memory-limit", 0, 0, G_OPTION_ARG_INT64, &memory_limit,
-    "Stop if the intermediate results need more memory than this", "BYTES" },
+  { "memory-limit", 0, 0, G_OPTION_ARG_FILENAME, &memory_text,
+    "Stop if the intermediate results need more memory than this, as in 512M", "BYTES" },
   { NULL },
 };
 
@@ -160,8 +160,10 @@ run_sample (const Call *call, const PlModel *model, const PlGiven *given, guint 
 static gboolean
 check_options (GError **error)
 {
-  if (repeat < 1 || memory_limit < 0)
-    return pl_fail (error, PL_ERROR_INVALID, "--%s must be positive", repeat < 1 ? "repeat" : "memory-limit");
+  if (repeat < 1)
+    return pl_fail (error, PL_ERROR_INVALID, "--repeat must be positive");
+  if (memory_text != NULL && !pl_options_parse_number ("memory-limit", memory_text, TRUE, &memory_limit, error))
+    return FALSE;
   if (format_name != NULL && output_folder == NULL)
     return pl_fail (error, PL_ERROR_INVALID, "--output-format needs --output-dir, the folder to write to");
   return cli_choose ("output-format", format_name, formats, &format, error);

@@ -103,19 +103,18 @@ pl_options_escape (const char *name)
   return g_string_free (escaped, FALSE);
 }
 
-static gboolean
-parse_number (guint field, const char *text, gint64 *number, GError **error)
+gboolean
+pl_options_parse_number (const char *option, const char *text, gboolean is_bytes, gint64 *number, GError **error)
 {
   static const char units[] = "KMG";
   g_autofree char *digits = g_strndup (text, strspn (text, "0123456789"));
   const char *suffix = text + strlen (digits);
-  const char *unit =
-      fields[field].kind == BYTES && strlen (suffix) == 1 ? strchr (units, g_ascii_toupper (*suffix)) : NULL;
+  const char *unit = is_bytes && strlen (suffix) == 1 ? strchr (units, g_ascii_toupper (*suffix)) : NULL;
   int shift = unit != NULL ? 10 * (int) (unit - units + 1) : 0;
 
   if ((*suffix != '\0' && unit == NULL) || !g_ascii_string_to_signed (digits, 10, 0, G_MAXINT64 >> shift, number, NULL))
-    return pl_fail (error, PL_ERROR_INVALID, "--%s needs a whole number%s, not \"%s\"", fields[field].name,
-                    fields[field].kind == BYTES ? " of bytes, such as 4096, 64K, 8M or 1G" : " from 0 up", text);
+    return pl_fail (error, PL_ERROR_INVALID, "--%s needs a whole number%s, not \"%s\"", option,
+                    is_bytes ? " of bytes, such as 4096, 64K, 8M or 1G" : " from 0 up", text);
   *number <<= shift;
   return TRUE;
 }
@@ -142,7 +141,8 @@ take_option (const char *option, const char *text, gpointer options, GError **er
   if (fields[field].kind == RUNTIME)
     return parse_runtime (text, number_of (options, field), error);
   if (!is_list (field))
-    return parse_number (field, text, number_of (options, field), error);
+    return pl_options_parse_number (fields[field].name, text, fields[field].kind == BYTES, number_of (options, field),
+                                    error);
   if (fields[field].kind == LIST) {
     pl_options_append (list_of (options, field), text);
     return TRUE;

@@ -48,6 +48,9 @@ char *pl_options_escape (const char *name);
 GOptionGroup *pl_options_group (PlOptions *options);
 /* Adds what `args` say, such as a remedy's. */
 PL_API gboolean pl_options_parse (PlOptions *options, const char *const *args, GError **error);
+/* Reads the value of --`option`: a whole number, which for bytes may end in K, M or G. */
+gboolean pl_options_parse_number (const char *option, const char *text, gboolean is_bytes, gint64 *number,
+                                  GError **error);
 /* The arguments that say `options`. Free them. */
 GStrv pl_options_to_args (const PlOptions *options);
 /* `args` as one line for a POSIX shell. Free it. */

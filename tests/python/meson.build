@@ -1,0 +1,1 @@
+python_tests += {'python': files('client.py')}
