@@ -93,13 +93,13 @@ pl_untested_explain (const PlUntested *untested, const GPtrArray *nodes, GString
     [PL_ALWAYS_EMPTY] = "its result was always empty",
     [PL_NEVER_FINITE] = "its result was always NaN or infinite",
     [PL_ONE_SIDED] = "it always came out the same way",
-    [PL_IGNORES] = "one of its operands never had a say in its result",
-    [PL_UNHEARD] = "its result never had a say in an output",
+    [PL_IGNORES] = "one of its operands never influenced its result",
+    [PL_UNHEARD] = "its result never influenced an output",
   };
   const PlNode *node = nodes->pdata[0];
   const PlGraph *graph = node->graph;
 
-  g_string_append_printf (text, "The models differ at %s (%s) of the %s model, and no input put that to the test: %s",
+  g_string_append_printf (text, "The models differ at %s (%s) of the %s model, and no input exercised that node: %s",
                           node->name, node->op, side_of (untested, node) == PL_FIRST ? "first" : "second",
                           reasons[cover_of (untested, node)]);
   if (graph->owner != NULL && pl_node_branch (graph->owner, TRUE) != NULL) {

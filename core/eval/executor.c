@@ -191,7 +191,7 @@ has_room (const PlExecutor *executor, gint64 bytes, GError **error)
   if (bytes <= executor->settings.memory_limit - executor->held_bytes)
     return TRUE;
   g_autofree char *limit = g_format_size_full (executor->settings.memory_limit, G_FORMAT_SIZE_IEC_UNITS);
-  return pl_fail (error, PL_ERROR_UNSUPPORTED, "the run passes its memory limit of %s", limit);
+  return pl_fail (error, PL_ERROR_UNSUPPORTED, "the run exceeds its memory limit of %s", limit);
 }
 
 gboolean
@@ -410,7 +410,8 @@ collect_outputs (const PlFrame *frame, PlTensor **outputs, GError **error)
     while (i-- > 0)
       g_clear_pointer (&outputs[i], pl_tensor_unref);
     if (is_sequence)
-      pl_fail (error, PL_ERROR_UNSUPPORTED, "the output %s is a sequence, which cannot leave a run", node->name);
+      pl_fail (error, PL_ERROR_UNSUPPORTED, "the output %s is a sequence, which cannot be an output of a run",
+               node->name);
     else if (tensor == NULL)
       pl_fail (error, PL_ERROR_DECLINED, "the output %s has no value: it lies on a branch that was not taken",
                node->name);
@@ -461,7 +462,7 @@ pl_call_run_body (PlCall *call, const PlGraph *body, const PlTensor *const *inpu
     return pl_call_fail (call, PL_ERROR_UNSUPPORTED, "bodies and functions nest more than %d deep", PL_MAX_NESTING);
   if (++executor->body_runs > executor->settings.body_limit)
     return pl_call_fail (call, PL_ERROR_UNSUPPORTED,
-                         "the run passes its limit of %" G_GINT64_FORMAT " iterations and calls",
+                         "the run exceeds its limit of %" G_GINT64_FORMAT " iterations and calls",
                          executor->settings.body_limit);
   return run_graph (&frame, body, inputs, outputs, &call->error);
 }

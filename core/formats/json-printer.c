@@ -17,7 +17,7 @@ pl_printer_spill (PlPrinter *printer, gboolean all)
     return;
   printer->written += printer->text->len;
   if (printer->error == NULL && printer->written > PL_MAX_JSON_BYTES)
-    pl_fail (&printer->error, PL_ERROR_INVALID, "the model passes the limit of 2 GB for JSON; write it as .onnx");
+    pl_fail (&printer->error, PL_ERROR_INVALID, "the model exceeds the limit of 2 GB for JSON; write it as .onnx");
   if (printer->error == NULL)
     pl_output_write (printer->output, printer->text->str, printer->text->len, &printer->error);
   g_string_truncate (printer->text, 0);

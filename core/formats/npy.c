@@ -61,7 +61,7 @@ read_header (const char *header, Layout *layout, GError **error)
 
   for (char *at = shape; *(at += strspn (at, "L, ")) != '\0';) {
     if (type->rank == PL_MAX_RANK)
-      return pl_fail (error, PL_ERROR_INVALID, "its rank passes the limit of %d", PL_MAX_RANK);
+      return pl_fail (error, PL_ERROR_INVALID, "its rank exceeds the limit of %d", PL_MAX_RANK);
     type->dims[type->rank++] = g_ascii_strtoll (at, &at, 10);
   }
   return pl_tensor_type_fits (type, error);

@@ -31,8 +31,9 @@ admit (PlMatch *match, const PlNode *node)
   const PlPass *pass = match->pass;
 
   if (match->verdict != NULL && !pl_pass_concerns (pass, node))
-    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is of an operator that the pass starts from",
-                       "%N is %s, and %s starts from %s", node, node->op, pass->name, pass->ops);
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node,
+                       "the node has an operator at which the pass starts matching", "%N is %s, and %s starts at %s",
+                       node, node->op, pass->name, pass->ops);
   if (pl_node_is (node->graph->owner, "Subgraph"))
     return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node->graph->owner, "the node is not fused yet",
                        "%N lies in the Subgraph %N", node, node->graph->owner);
@@ -40,12 +41,11 @@ admit (PlMatch *match, const PlNode *node)
     return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node has been converted", "%N is still at opset %d",
                        node, node->opset);
   if (node->graph->opset < OLDEST_OPSET && node->graph->opset > 0)
-    return pl_require (match, FALSE, "old-opset", node,
-                       "the opset is 7 or later, where operators mean what passes take them to",
+    return pl_require (match, FALSE, "old-opset", node, "the opset is 7 or later, which all passes need",
                        "the model has opset %d", node->graph->opset);
   if (pass->ops != NULL && !pass->reads_opaque && node->kind == PL_NODE_OPERATOR
       && (pl_node_op (node) == NULL || node->domain[0] != '\0'))
-    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node is as ONNX defines its operator",
+    return pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the node conforms to ONNX's definition of its operator",
                        "the domain, inputs or attributes of %N are not those of ONNX's %s", node, node->op);
   return TRUE;
 }
@@ -91,10 +91,10 @@ attempt (PlMatch *match, const PlNode *node, gboolean for_real)
 
   fires = fires && pl_require_not_kept (match, node);
   fires = fires && (pl_rewriter_finish (rewriter, for_real) || decline_as_refused (match, &rewriter->refusal));
-  fires =
-      fires
-      && (rewriter->nodes->len > 0
-          || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something", "it made no edit"));
+  fires = fires
+          && (rewriter->nodes->len > 0
+              || pl_require (match, FALSE, PL_NOT_A_CANDIDATE, node, "the rewrite changes something",
+                             "it changed nothing"));
   if (rewriter->converting == NULL)
     fires = fires && pl_require_groups_kept (match) && (!match->pass->rounds || pl_require_rounding_unamplified (match))
             && pl_require_nothing_exposed (match);

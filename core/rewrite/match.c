@@ -57,16 +57,17 @@ pl_match_analysis (PlMatch *match, gpointer (*create) (const PlModel *model), GD
 }
 
 static const PlReason shared_reasons[] = {
-  { "quantized-group", "It would fuse away an operator that a runtime fuses with its DequantizeLinear.", TRUE },
-  { "amplifies-rounding", "The result would be rounded differently, and reaches something that jumps." },
+  { "quantized-group", "The rewrite would break up a quantised layer that runtimes run as one kernel.", TRUE },
+  { "amplifies-rounding",
+    "The result would be rounded differently, and it reaches a discontinuous operator such as Floor." },
   { "changes-type", "A value would get another type or shape." },
-  { "excluded-operator", "The result would hold an operator that --without excludes.", TRUE },
+  { "excluded-operator", "The result would contain an operator that --without excludes.", TRUE },
   { "needs-target", "The replacement is one of ONNX Runtime's own operators." },
-  { "exposes-fault", "The rewrite would show ONNX's shape inference a contradiction that the model hides." },
-  { "failed", "The pass or one of its kernels broke down." },
-  { "invalid-node", "The result would hold a node that its operator's definition forbids." },
+  { "exposes-fault", "The rewrite would expose a hidden error in the model to ONNX's shape inference." },
+  { "failed", "The pass or one of its kernels failed." },
+  { "invalid-node", "The result would contain a node that its operator's definition forbids." },
   { "out-of-sight", "A node would read itself, or a value of another body." },
-  { "misleads-runtime", "The result would meet a known fault of a runtime.", TRUE },
+  { "misleads-runtime", "The result would trigger a known bug in a runtime.", TRUE },
 };
 
 static PlReason
@@ -141,7 +142,7 @@ pl_require_not_kept (PlMatch *match, const PlNode *node)
     return TRUE;
   if (match->verdict != NULL && match->verdict->code == NULL)
     match->verdict->cause = g_strdup ("being kept");
-  return pl_require (match, FALSE, "kept", node, "no node of the match is kept", "%N is kept", node);
+  return pl_require (match, FALSE, "kept", node, "no matched node is protected by --keep", "%N is kept", node);
 }
 
 gboolean

@@ -81,7 +81,7 @@ static const Case cases[] = {
   { "read-only-in-a-branch", FAR ("b", "2.0"), "t = Sin(x); " BRANCH ("p = Abs(t)"),
     "t = Cos(x); " BRANCH ("p = Abs(t)"), PL_UNKNOWN, "differ at t" },
   { "branch-dropped", FAR ("b", "2.0"), BRANCH ("p = Sin(x)"), "y = Relu(x)", PL_UNKNOWN,
-    "no input put that to the test" },
+    "no input exercised that node" },
   { "never-picked", FAR ("b", "2.0"), "y = Where(c, 1.0, x)", "y = Where(c, 2.0, x)", PL_UNKNOWN, "differ at y" },
   { "gated-by-zero", FAR ("b", "2.0") "; g = Cast(c) to=1", "t = Abs(x); y = Mul(t, g)", "t = Neg(x); y = Mul(t, g)",
     PL_UNKNOWN, "differ at t" },
@@ -104,7 +104,7 @@ static const Case cases[] = {
   { "between-two-lengths", SIZE ("1"), "c = Greater(n, 40); y = Where(c, 0.0, x)",
     "c = Greater(n, 50); y = Where(c, 0.0, x)", PL_DIFFERS, "length=41" },
   { "length-out-of-reach", SIZE ("1"), "y = Identity(x)", "c = Greater(n, 100000000); y = Where(c, 0.0, x)", PL_UNKNOWN,
-    "no input put that to the test" },
+    "no input exercised that node" },
 
   /* Mixed precision. */
   { "converted", X, "t = Sin(x); y = Mul(t, t)", HALF "t = Sin(h); u = Mul(t, t); y = Cast(u) to=1", PL_SAME,
