@@ -59,7 +59,7 @@ strings = {}
 foreach macro, texts : library_texts
   joined = ''
   foreach text : texts
-    joined += fs.read(text)
+    joined += fs.read(text) + '\n'
   endforeach
   strings += {macro: '"' + joined.replace('\\', '\\\\').replace('"', '\\"').replace('?', '\\?').replace('\n', '\\n') + '"'}
 endforeach
