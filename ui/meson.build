@@ -37,6 +37,8 @@ libui = static_library(
     'window/commands-view.c', 'window/window-actions.c', 'window/window-files.c', 'window/window-keys.c',
     'window/window-rules.c',
     'window/window.c',
+    'canvas/breadcrumb.c', 'canvas/canvas-aim.c', 'model/document-history.c', 'model/document-outline.c',
+    'model/outline.c', 'panels/outline-panel.c',
   ),
   c_args: ui_args,
   include_directories: root,

@@ -19,6 +19,8 @@ pl_panel_attach_all (GtkWidget *widget, PlDocument *document)
     PlPanelPrivate *priv = pl_panel_get_instance_private (PL_PANEL (widget));
     priv->document = g_object_ref (document);
     g_signal_connect_swapped (document, "changed", G_CALLBACK (on_changed), widget);
+    if (PL_PANEL_GET_CLASS (widget)->attach != NULL)
+      PL_PANEL_GET_CLASS (widget)->attach (PL_PANEL (widget), document);
   }
   for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
        child = gtk_widget_get_next_sibling (child))

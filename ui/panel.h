@@ -12,6 +12,7 @@ struct _PlPanelClass {
   GtkBoxClass parent_class;
 
   void (*update) (PlPanel *panel, PlDocument *document, PlChanged what);
+  void (*attach) (PlPanel *panel, PlDocument *document); /* may be NULL */
 };
 
 /* Gives the document to every panel within `widget`. */

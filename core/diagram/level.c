@@ -88,7 +88,9 @@ pl_level_new (const PlSnapshot *snapshot, const char *scope)
   const char *last = NULL;
   guint place = 0;
 
-  *level = (PlLevel){ find_innermost (operators, scope), 0, g_array_new (FALSE, FALSE, sizeof (PlLevelPart)) };
+  *level = (PlLevel){ find_innermost (operators, scope), 0,
+                      operators->len > 0 ? ((const PlSnapshotNode *) operators->pdata[0])->id : PL_SCENE_NONE,
+                      g_array_new (FALSE, FALSE, sizeof (PlLevelPart)) };
   g_array_set_clear_func (level->parts, clear_part);
   for (guint i = 0; i < operators->len; i++) {
     const PlSnapshotNode *node = operators->pdata[i];

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
   char *scope; /* the innermost that holds all the operators of the one that was asked for */
   guint n_operators;
+  guint node_id; /* its first operator, or G_MAXUINT */
   GArray *parts; /* of PlLevelPart, in the order of work */
 } PlLevel;
 

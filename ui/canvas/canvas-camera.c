@@ -1,8 +1,5 @@
-/* The camera: where it goes for each new picture, and how it glides there. */
+/* The camera, and how it glides. */
 #include "ui/canvas/canvas-private.h"
-
-#include <math.h>
-#include <string.h>
 
 enum { GLIDE_MS = 220, MARGIN = 48 };
 
@@ -37,16 +34,16 @@ pl_canvas_viewport (PlCanvas *self)
   return viewport_of (self, self->camera);
 }
 
+PlRect
+pl_canvas_goal (PlCanvas *self)
+{
+  return viewport_of (self, self->goal);
+}
+
 double
 pl_canvas_zoom (const PlCanvas *self)
 {
   return self->goal.zoom;
-}
-
-static PlPoint
-centre_of (PlRect rect)
-{
-  return (PlPoint){ rect.x + rect.width / 2, rect.y + rect.height / 2 };
 }
 
 static double
@@ -56,10 +53,10 @@ zoom_to_fit (PlCanvas *self, PlRect rect)
   return MIN (MAX (pane.x - MARGIN, 1) / MAX (rect.width, 1), MAX (pane.y - MARGIN, 1) / MAX (rect.height, 1));
 }
 
-static PlRect
-whole (const PlScene *scene)
+gboolean
+pl_canvas_has_room_for (PlCanvas *self, PlRect rect)
 {
-  return (PlRect){ 0, 0, scene->width, scene->height };
+  return zoom_to_fit (self, rect) >= READABLE_ZOOM;
 }
 
 static double
@@ -89,12 +86,14 @@ pl_canvas_set_camera (PlCanvas *self, PlCamera camera)
   if (self->scene == NULL)
     return;
   self->camera = self->origin = self->goal = limit (self, camera);
+  pl_canvas_note_scope (self);
   moved (self);
 }
 
 void
 pl_canvas_move_to (PlCanvas *self, PlPoint centre)
 {
+  g_clear_pointer (&self->visited, g_free);
   pl_canvas_set_camera (self, (PlCamera){ centre, self->camera.zoom });
 }
 
@@ -124,8 +123,6 @@ pl_canvas_zoom_at (PlCanvas *self, double zoom, PlPoint place)
 
 /* ---- Gliding ---- */
 
-static void take_aim (PlCanvas *self);
-
 static gboolean
 tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
@@ -133,7 +130,7 @@ tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 
   if (self->aim != PL_AIM_HOLD && gtk_widget_get_width (widget) == 0)
     return G_SOURCE_CONTINUE;
-  take_aim (self);
+  pl_canvas_take_aim (self);
   double time = (double) (g_get_monotonic_time () - self->started) / (GLIDE_MS * G_TIME_SPAN_MILLISECOND);
   gboolean is_over = time >= 1 || !adw_get_enable_animations (widget);
   double t = self->progress = is_over ? 1 : adw_easing_ease (ADW_EASE_OUT_CUBIC, time);
@@ -162,8 +159,8 @@ animate (PlCanvas *self)
 }
 
 /* A long way is cut short: the eye needs the direction, not the whole journey. */
-static void
-glide (PlCanvas *self, PlCamera goal)
+void
+pl_canvas_glide (PlCanvas *self, PlCamera goal)
 {
   if (self->scene == NULL)
     return;
@@ -174,10 +171,20 @@ glide (PlCanvas *self, PlCamera goal)
   if (self->progress > 0)
     g_clear_pointer (&self->previous, pl_scene_unref);
   animate (self);
+  pl_canvas_note_scope (self);
 }
 
-static gboolean
-is_in_view (PlCanvas *self, PlRect rect)
+void
+pl_canvas_animate (PlCanvas *self)
+{
+  self->goal = limit (self, self->goal);
+  animate (self);
+  if (gtk_widget_get_width (GTK_WIDGET (self)) > 0)
+    pl_canvas_take_aim (self);
+}
+
+gboolean
+pl_canvas_shows (PlCanvas *self, PlRect rect)
 {
   PlRect view = viewport_of (self, self->goal);
   double margin = MARGIN / self->goal.zoom / 2;
@@ -201,7 +208,7 @@ glide_to (PlCanvas *self, PlRect rect, double zoom)
 
   camera.centre = (PlPoint){ fill_view (camera.centre.x, view.width - margin, self->scene->width),
                              fill_view (camera.centre.y, view.height - margin, self->scene->height) };
-  glide (self, camera);
+  pl_canvas_glide (self, camera);
 }
 
 void
@@ -209,14 +216,43 @@ pl_canvas_show (PlCanvas *self, PlRect rect)
 {
   if (self->goal.zoom < READABLE_ZOOM / 2)
     glide_to (self, rect, CLAMP (zoom_to_fit (self, rect), READABLE_ZOOM, 1));
-  else if (!is_in_view (self, rect))
+  else if (!pl_canvas_shows (self, rect))
     glide_to (self, rect, MIN (self->goal.zoom, MAX (zoom_to_fit (self, rect), READABLE_ZOOM)));
+}
+
+/* The middle of a view of this length that is as near to `wanted` as it can be with a stretch in it, or else within
+ * that stretch. */
+static double
+hold_stretch (double wanted, double view, double start, double length)
+{
+  double first = start + view / 2, last = start + length - view / 2;
+  return CLAMP (wanted, MIN (first, last), MAX (first, last));
+}
+
+void
+pl_canvas_show_scope (PlCanvas *self, PlRect rect, gboolean is_jump)
+{
+  double fitting = pl_canvas_has_room_for (self, rect) ? zoom_to_fit (self, rect)
+                                                       : zoom_to_fit (self, (PlRect){ .width = rect.width });
+  double most = is_jump ? MAX (self->goal.zoom, 1) : self->goal.zoom;
+  PlCamera camera = { self->goal.centre, MIN (most, MAX (fitting, READABLE_ZOOM)) };
+  PlRect view = viewport_of (self, camera);
+  double margin = MARGIN / camera.zoom, width = view.width - margin, height = view.height - margin;
+
+  if (is_jump && !pl_canvas_shows (self, rect))
+    camera.centre = (PlPoint){ fill_view (centre_of (rect).x, width, self->scene->width),
+                               fill_view (centre_of (rect).y, height, self->scene->height) };
+  camera.centre.x = hold_stretch (fill_view (camera.centre.x, width, self->scene->width), width, rect.x, rect.width);
+  /* The titles of the frames around it take a row above. */
+  camera.centre.y = rect.height > height ? rect.y - margin + view.height / 2
+                                         : hold_stretch (camera.centre.y, height, rect.y, rect.height);
+  pl_canvas_glide (self, camera);
 }
 
 void
 pl_canvas_zoom_to (PlCanvas *self, double zoom)
 {
-  glide (self, (PlCamera){ self->goal.centre, zoom });
+  pl_canvas_glide (self, (PlCamera){ self->goal.centre, zoom });
 }
 
 static PlCamera
@@ -229,7 +265,7 @@ void
 pl_canvas_fit (PlCanvas *self)
 {
   if (self->scene != NULL)
-    glide (self, fitted (self));
+    pl_canvas_glide (self, fitted (self));
 }
 
 void
@@ -240,10 +276,8 @@ pl_canvas_next_change (PlCanvas *self, gboolean backwards)
     pl_canvas_visit (self, box);
 }
 
-/* ---- A new picture ---- */
-
-static void
-aim_at_start (PlCanvas *self)
+void
+pl_canvas_start (PlCanvas *self)
 {
   PlCamera camera = fitted (self);
 
@@ -255,131 +289,4 @@ aim_at_start (PlCanvas *self)
     camera.centre.y = MIN (camera.centre.y, pane_size (self).y / camera.zoom / 2);
   }
   pl_canvas_set_camera (self, camera);
-}
-
-static gboolean
-shows_a_change (PlCanvas *self)
-{
-  const PlBox *first = pl_scene_next_change (self->scene, NULL, FALSE), *box = first;
-
-  while (box != NULL && !is_in_view (self, box->rect))
-    if ((box = pl_scene_next_change (self->scene, box, FALSE)) == first)
-      return FALSE;
-  return box != NULL;
-}
-
-static void
-aim_at_change (PlCanvas *self, const PlPicture *picture)
-{
-  const PlBox *root = pl_picture_find (picture, (PlNodeRef){ 0, picture->root });
-  const PlBox *first = pl_scene_next_change (self->scene, NULL, FALSE);
-  gboolean is_single = picture->range.from + 1 == picture->range.to;
-  PlRect bounds;
-
-  if (pl_scene_change_bounds (self->scene, &bounds) && zoom_to_fit (self, bounds) >= READABLE_ZOOM)
-    pl_canvas_show (self, bounds);
-  else if (is_single && root != NULL)
-    pl_canvas_show (self, root->rect);
-  else if (first != NULL && !shows_a_change (self))
-    pl_canvas_show (self, first->rect);
-}
-
-static void
-take_aim (PlCanvas *self)
-{
-  const PlPicture *picture = pl_panel_document (self)->picture;
-  PlAim aim = self->aim;
-
-  self->aim = PL_AIM_HOLD;
-  if (picture == NULL || aim == PL_AIM_HOLD)
-    return;
-  const PlBox *selected = pl_picture_find (picture, picture->selection);
-  if (self->previous == NULL || aim == PL_AIM_START)
-    aim_at_start (self);
-  /* A small graph stays whole in view as it grows and shrinks. */
-  else if (self->was_whole && fitted (self).zoom >= READABLE_ZOOM && !is_in_view (self, whole (self->scene)))
-    glide (self, fitted (self));
-  if (aim == PL_AIM_SELECTION && selected != NULL)
-    pl_canvas_show (self, selected->rect);
-  else if (aim != PL_AIM_START)
-    aim_at_change (self, picture);
-}
-
-/* The middle of the top of a scope, folded or open. */
-static gboolean
-find_scope (const PlScene *scene, const char *scope, PlPoint *top)
-{
-  const PlRect *rect = NULL;
-
-  for (guint i = 0; i < scene->n_boxes; i++)
-    if (scene->boxes[i].kind == PL_BOX_SCOPE && g_strcmp0 (scene->boxes[i].scope, scope) == 0)
-      rect = &scene->boxes[i].rect;
-  for (guint i = 0; i < scene->n_frames; i++)
-    if (g_strcmp0 (scene->frames[i].scope, scope) == 0)
-      rect = &scene->frames[i].rect;
-  if (rect != NULL)
-    *top = (PlPoint){ centre_of (*rect).x, rect->y };
-  return rect != NULL;
-}
-
-/* How far what the user is looking at has moved: the scope that they opened, their selection, or else the nearest box
- * to the middle that is in both scenes. */
-static PlPoint
-measure_shift (PlCanvas *self, const PlScene *next)
-{
-  PlPoint from = { 0, 0 }, to = { 0, 0 };
-  double nearest = INFINITY;
-
-  if (self->anchor_scope != NULL && find_scope (self->scene, self->anchor_scope, &from)
-      && find_scope (next, self->anchor_scope, &to))
-    return (PlPoint){ to.x - from.x, to.y - MAX (from.y, pl_canvas_viewport (self).y) };
-  from = to;
-  for (guint i = 0; i < self->scene->n_boxes; i++) {
-    const PlBox *box = &self->scene->boxes[i], *later;
-    PlPoint centre = centre_of (box->rect);
-    double distance = box == self->cursor && is_in_view (self, box->rect)
-                          ? -1
-                          : hypot (centre.x - self->goal.centre.x, centre.y - self->goal.centre.y);
-
-    if (distance < nearest && box->kind != PL_BOX_STUB && (later = pl_scene_find_key (next, box->key)) != NULL) {
-      nearest = distance;
-      from = centre;
-      to = centre_of (later->rect);
-    }
-  }
-  return (PlPoint){ to.x - from.x, to.y - from.y };
-}
-
-void
-pl_canvas_follow (PlCanvas *self, const PlPicture *picture)
-{
-  PlAim aim = picture == NULL || picture->aim == PL_AIM_BODY ? PL_AIM_START : picture->aim;
-  gboolean continues = self->scene != NULL && aim != PL_AIM_START && self->aim != PL_AIM_START
-                       && pl_picture_graph (picture) == self->graph;
-
-  g_clear_pointer (&self->previous, pl_scene_unref);
-  if (continues) {
-    self->was_whole = is_in_view (
-        self, (PlRect){ MARGIN / 2.0, MARGIN / 2.0, self->scene->width - MARGIN, self->scene->height - MARGIN });
-    self->shift = measure_shift (self, picture->scene);
-    self->camera.centre = (PlPoint){ self->camera.centre.x + self->shift.x, self->camera.centre.y + self->shift.y };
-    self->goal.centre = (PlPoint){ self->goal.centre.x + self->shift.x, self->goal.centre.y + self->shift.y };
-    self->cursor = self->cursor != NULL ? pl_scene_find_key (picture->scene, self->cursor->key) : NULL;
-    self->previous = g_steal_pointer (&self->scene);
-  } else {
-    self->cursor = NULL;
-  }
-  g_clear_pointer (&self->scene, pl_scene_unref);
-  g_clear_pointer (&self->anchor_scope, g_free);
-  self->hovered = NULL;
-  if (picture == NULL)
-    return;
-
-  self->scene = pl_scene_ref (picture->scene);
-  self->graph = pl_picture_graph (picture);
-  self->goal = limit (self, self->goal);
-  self->aim = aim == PL_AIM_HOLD && !continues ? PL_AIM_START : aim;
-  animate (self);
-  if (gtk_widget_get_width (GTK_WIDGET (self)) > 0)
-    take_aim (self);
 }

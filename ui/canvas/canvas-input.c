@@ -9,15 +9,12 @@ static PlHit
 hit_at (PlCanvas *self, double x, double y, PlSide *side)
 {
   PlPoint point = pl_canvas_locate (self, (PlPoint){ x, y }, side);
-  return self->scene != NULL ? pl_scene_hit (self->scene, *side, point) : (PlHit){ NULL };
-}
 
-void
-pl_canvas_fold (PlCanvas *self, const char *scope, gboolean folded)
-{
-  g_free (self->anchor_scope);
-  self->anchor_scope = g_strdup (scope);
-  pl_document_fold (pl_panel_document (self), scope, folded);
+  if (self->scene == NULL)
+    return (PlHit){ NULL };
+  PlPaint paint = pl_canvas_paint (self, *side);
+  const PlScopeFrame *titled = pl_scene_title_at (self->scene, &paint, point);
+  return titled != NULL ? (PlHit){ .frame = titled, .on_title = TRUE } : pl_scene_hit (self->scene, *side, point);
 }
 
 static void
@@ -27,6 +24,7 @@ select_box (PlCanvas *self, const PlBox *box, const PlRow *row, PlSide side, PlA
   gboolean is_node = box != NULL && box->kind != PL_BOX_SCOPE;
 
   self->cursor = box;
+  g_clear_pointer (&self->visited, g_free);
   pl_document_select (document, is_node ? pl_picture_node (document->picture, box, row, side) : PL_NO_NODE_REF, aim);
 }
 
@@ -52,9 +50,9 @@ on_released (GtkGestureClick *gesture, int n_press, double x, double y, PlCanvas
     if (hit.box != NULL && hit.box == self->cursor && pl_box_face (hit.box, side)->has_body)
       select_box (self, hit.box, NULL, side, PL_AIM_BODY);
   } else if (hit.box == NULL && hit.on_title) {
-    pl_canvas_fold (self, hit.frame->scope, TRUE);
+    pl_document_fold (document, hit.frame->scope, TRUE);
   } else if (hit.box != NULL && hit.box->kind == PL_BOX_SCOPE) {
-    pl_canvas_fold (self, hit.box->scope, FALSE);
+    pl_document_fold (document, hit.box->scope, FALSE);
   } else if (hit.box != NULL && adds) {
     pl_document_toggle_selected (document, pl_picture_node (document->picture, hit.box, NULL, side));
   } else {
@@ -253,7 +251,7 @@ on_tooltip (PlCanvas *self, int x, int y, gboolean by_keyboard, GtkTooltip *tool
                      : hit.box->kind == PL_BOX_STUB  ? "Click to go there"
                      : face->has_body                ? "Double-click to enter its body"
                                                      : NULL;
-  g_autofree char *text = g_strjoin ("\n", face != NULL ? face->name : hit.frame->title, hint, NULL);
+  g_autofree char *text = g_strjoin ("\n", face != NULL ? face->name : hit.frame->scope, hint, NULL);
   gtk_tooltip_set_text (tooltip, text);
   return TRUE;
 }
@@ -284,7 +282,7 @@ static void
 open_cursor (PlCanvas *self)
 {
   if (self->cursor->kind == PL_BOX_SCOPE)
-    pl_canvas_fold (self, self->cursor->scope, FALSE);
+    pl_document_fold (pl_panel_document (self), self->cursor->scope, FALSE);
   else if (pl_box_face (self->cursor, PL_SIDE_BOTH)->has_body)
     select_box (self, self->cursor, NULL, PL_SIDE_BOTH, PL_AIM_BODY);
 }

@@ -17,7 +17,7 @@ struct _PlCanvas {
   GArray *marks;
   const PlBox *hovered;
   const PlBox *cursor; /* where the keyboard is; it may be a folded scope, which cannot be selected */
-  char *anchor_scope;  /* may be NULL: being folded or unfolded, so it keeps its place */
+  char *visited;       /* may be NULL: the scope that the camera was last sent to, until the user moves on */
 
   PlCamera camera, origin, goal;
   PlAim aim;          /* still to take, once the canvas has a size */
@@ -43,9 +43,41 @@ void pl_canvas_zoom_at (PlCanvas *self, double zoom, PlPoint place);
 PlPoint pl_canvas_locate (PlCanvas *self, PlPoint place, PlSide *side);
 /* Glides there unless it is in view. */
 void pl_canvas_show (PlCanvas *self, PlRect rect);
+/* To a camera at which `rect` can be read, with as much of it in view as fits from its top. Unless it is a jump, the
+ * camera moves no more than that takes. */
+void pl_canvas_show_scope (PlCanvas *self, PlRect rect, gboolean is_jump);
+void pl_canvas_glide (PlCanvas *self, PlCamera goal);
+/* At once, to the top of the graph or to all of it. */
+void pl_canvas_start (PlCanvas *self);
+/* Starts the clock for a new scene, and takes any aim once the canvas has a size. */
+void pl_canvas_animate (PlCanvas *self);
+guint pl_canvas_n_panes (PlCanvas *self);
+/* These go by where the camera will come to rest. */
+PlRect pl_canvas_goal (PlCanvas *self);
+gboolean pl_canvas_shows (PlCanvas *self, PlRect rect);
+/* Whether all of `rect` fits at a zoom that can be read. */
+gboolean pl_canvas_has_room_for (PlCanvas *self, PlRect rect);
+
+static inline PlPoint
+centre_of (PlRect rect)
+{
+  return (PlPoint){ rect.x + rect.width / 2, rect.y + rect.height / 2 };
+}
+
+static inline PlRect
+whole (const PlScene *scene)
+{
+  return (PlRect){ 0, 0, scene->width, scene->height };
+}
+
+/* ---- canvas-aim.c ---- */
+
 /* Takes the document's new picture. */
 void pl_canvas_follow (PlCanvas *self, const PlPicture *picture);
-guint pl_canvas_n_panes (PlCanvas *self);
+void pl_canvas_take_aim (PlCanvas *self);
+/* Tells the document which scope the user is in. */
+void pl_canvas_note_scope (PlCanvas *self);
+void pl_canvas_save_viewpoint (PlCanvas *self, PlViewpoint *viewpoint);
 
 /* ---- canvas-input.c ---- */
 
@@ -56,3 +88,5 @@ void pl_canvas_visit (PlCanvas *self, const PlBox *box);
 /* ---- canvas.c ---- */
 
 void pl_canvas_update_marks (PlCanvas *self);
+/* How a pane is painted just now. */
+PlPaint pl_canvas_paint (PlCanvas *self, PlSide side);

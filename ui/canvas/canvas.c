@@ -74,9 +74,10 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
 
   if (what & PL_CHANGED_PICTURE)
     pl_canvas_follow (self, document->picture);
-  if ((what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE)) && self->scene != NULL
-      && document->selection.id != PL_NO_NODE)
+  if ((what & PL_CHANGED_SELECTION) && self->scene != NULL && document->selection.id != PL_NO_NODE)
     self->cursor = pl_picture_find (document->picture, document->selection);
+  if (what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE))
+    pl_canvas_note_scope (self);
   if ((what & PL_CHANGED_DETAILS) && document->details != NULL) {
     g_autofree char *spoken = g_strjoin (": ", document->details->title, document->details->subtitle,
                                          pl_fate_name (document->details->fate), NULL);
@@ -91,11 +92,15 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
 }
 
 static void
-paint_pane (PlCanvas *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds, PlSide side)
+pl_canvas_attach (PlPanel *panel, PlDocument *document)
 {
-  g_autoptr (GError) error = NULL;
-  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, bounds);
-  PlPaint paint = {
+  g_signal_connect_swapped (document, "leaving", G_CALLBACK (pl_canvas_save_viewpoint), panel);
+}
+
+PlPaint
+pl_canvas_paint (PlCanvas *self, PlSide side)
+{
+  return (PlPaint){
     .side = side,
     .dark = pl_is_dark (),
     .viewport = pl_canvas_viewport (self),
@@ -107,6 +112,14 @@ paint_pane (PlCanvas *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds
     .progress = self->progress,
     .tint = pl_document_tint (pl_panel_document (self), side),
   };
+}
+
+static void
+paint_pane (PlCanvas *self, GtkSnapshot *snapshot, const graphene_rect_t *bounds, PlSide side)
+{
+  g_autoptr (GError) error = NULL;
+  cairo_t *cr = gtk_snapshot_append_cairo (snapshot, bounds);
+  PlPaint paint = pl_canvas_paint (self, side);
 
   cairo_translate (cr, bounds->origin.x, 0);
   if (!pl_scene_paint (self->scene, &paint, cr, &error)) {
@@ -152,7 +165,7 @@ pl_canvas_finalize (GObject *object)
   pl_scene_unref (self->scene);
   pl_scene_unref (self->previous);
   g_array_unref (self->marks);
-  g_free (self->anchor_scope);
+  g_free (self->visited);
   G_OBJECT_CLASS (pl_canvas_parent_class)->finalize (object);
 }
 
@@ -162,6 +175,7 @@ pl_canvas_class_init (PlCanvasClass *class)
   G_OBJECT_CLASS (class)->finalize = pl_canvas_finalize;
   GTK_WIDGET_CLASS (class)->snapshot = pl_canvas_snapshot;
   GTK_WIDGET_CLASS (class)->focus = pl_canvas_focus;
+  PL_PANEL_CLASS (class)->attach = pl_canvas_attach;
   PL_PANEL_CLASS (class)->update = pl_canvas_update;
   gtk_widget_class_set_accessible_role (GTK_WIDGET_CLASS (class), GTK_ACCESSIBLE_ROLE_IMG);
   g_signal_new ("moved", PL_TYPE_CANVAS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 0);

@@ -18,5 +18,3 @@ void pl_canvas_move_to (PlCanvas *self, PlPoint centre);
 void pl_canvas_zoom_to (PlCanvas *self, double zoom);
 void pl_canvas_fit (PlCanvas *self);
 void pl_canvas_next_change (PlCanvas *self, gboolean backwards);
-/* The scope keeps its place on the screen. */
-void pl_canvas_fold (PlCanvas *self, const char *scope, gboolean folded);

@@ -1,12 +1,11 @@
 #include "ui/canvas/stage.h"
 
+#include "ui/canvas/breadcrumb.h"
 #include "ui/canvas/edit-bar.h"
 #include "ui/canvas/minimap.h"
 #include "ui/canvas/search-bar.h"
 #include "ui/canvas/tint-card.h"
 #include "ui/parts.h"
-
-#include <string.h>
 
 struct _PlStage {
   PlPanel parent;
@@ -15,7 +14,7 @@ struct _PlStage {
   PlSearchBar *search;
   PlEditBar *edit_bar;
   GtkWidget *map, *sides, *outcome;
-  GtkBox *crumbs;
+  PlBreadcrumb *crumbs;
   GtkButton *zoom;
   GtkLabel *before, *after, *heading, *counts, *message, *outcome_label;
   GtkImage *outcome_icon;
@@ -45,41 +44,6 @@ void
 pl_stage_search (PlStage *self)
 {
   pl_search_bar_open (self->search, GTK_WIDGET (self->canvas));
-}
-
-static void
-add_crumb (PlStage *self, const char *title, const char *tooltip, const char *action, GVariant *target)
-{
-  GtkWidget *label = pl_label_new (title, "");
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "tooltip-text", tooltip, NULL);
-
-  gtk_label_set_wrap (GTK_LABEL (label), FALSE);
-  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_MIDDLE);
-  pl_widget_set_action (button, action, target);
-  if (gtk_widget_get_first_child (GTK_WIDGET (self->crumbs)) != NULL)
-    gtk_box_append (self->crumbs, pl_label_new ("›", "dim-label"));
-  gtk_box_append (self->crumbs, button);
-}
-
-static void
-show_crumbs (PlStage *self, const PlDocument *document)
-{
-  enum { MOST_BODIES = 3 };
-  const PlPicture *picture = document->picture;
-
-  pl_widget_clear (self->crumbs);
-  for (guint i = 0; i < picture->trail->len; i++) {
-    const PlCrumb *crumb = &g_array_index (picture->trail, PlCrumb, i);
-    if (i == 0 || i + MOST_BODIES >= picture->trail->len)
-      add_crumb (self, crumb->title, crumb->title, "win.enter", g_variant_new_uint32 (crumb->graph));
-  }
-  if (picture->shown->scope != NULL) {
-    g_autofree char *title = g_strconcat (picture->shown->scope, " ✕", NULL);
-    add_crumb (self, title, "Show the other scopes again", "win.isolate", g_variant_new_bytestring (""));
-  }
-  if (picture->shown->changes_only || picture->shown->around->len > 0)
-    add_crumb (self, picture->shown->changes_only ? "Changes ✕" : "Neighbourhood ✕", "Show everything again",
-               "win.show-all", NULL);
 }
 
 static void
@@ -188,8 +152,8 @@ pl_stage_update (PlPanel *panel, PlDocument *document, PlChanged what)
 {
   PlStage *self = PL_STAGE (panel);
 
-  if ((what & PL_CHANGED_PICTURE) && document->picture != NULL)
-    show_crumbs (self, document);
+  if ((what & (PL_CHANGED_PICTURE | PL_CHANGED_SCOPE)) && document->picture != NULL)
+    pl_breadcrumb_show (self->crumbs, document);
   if (what & PL_CHANGED_PICTURE)
     show_counts (self);
   if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION))
@@ -213,6 +177,7 @@ static void
 pl_stage_class_init (PlStageClass *class)
 {
   PL_PANEL_CLASS (class)->update = pl_stage_update;
+  g_type_ensure (PL_TYPE_BREADCRUMB);
   g_type_ensure (PL_TYPE_CANVAS);
   g_type_ensure (PL_TYPE_EDIT_BAR);
   g_type_ensure (PL_TYPE_MINIMAP);

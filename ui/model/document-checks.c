@@ -14,6 +14,7 @@ pl_document_show_culprit (PlDocument *self)
 {
   const PlOutcome *whole = pl_checks_whole (self->checks);
 
+  pl_document_remember (self, TRUE);
   self->selection = whole->node;
   g_array_set_size (self->also_selected, 0);
   pl_document_go (self, pl_range_of_step (whole->step),

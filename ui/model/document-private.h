@@ -1,7 +1,7 @@
 /* What the files of PlDocument share. */
 #pragma once
 
-#include "ui/model/document.h"
+#include "ui/model/navigation.h"
 
 void pl_document_changed (PlDocument *self, PlChanged what);
 void pl_document_notify (PlDocument *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -25,6 +25,19 @@ void pl_document_redraw (PlDocument *self, PlAim aim);
 void pl_document_inspect (PlDocument *self);
 void pl_document_ask_again (PlDocument *self);
 gboolean pl_document_is_drawing (const PlDocument *self);
+/* Likewise, with the scope that the aim needs. */
+void pl_document_redraw_at (PlDocument *self, PlAim aim, const char *scope);
+/* The scopes as the user sees them; and, taking `view`, as the next picture is to show them. */
+PlView *pl_document_copy_view (const PlDocument *self);
+void pl_document_set_view (PlDocument *self, PlView *view);
+
+PlNavigation *pl_navigation_new (void);
+void pl_navigation_free (PlNavigation *navigation);
+/* When the picture has caught up, and after it has been shown. */
+void pl_document_arrive (PlDocument *self);
+void pl_document_follow_outline (PlDocument *self);
+/* Before another timeline is taken on. */
+void pl_document_revise_history (PlDocument *self, gboolean is_same_source);
 
 /* Call it before the document takes on the results of other options. */
 void pl_document_note_edits (PlDocument *self, const PlOptions *next);

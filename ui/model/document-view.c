@@ -17,13 +17,6 @@ draw (PlJob *job, GError **error)
 static void start_drawing (PlDocument *self);
 
 static void
-replace_view (PlDocument *self, const PlView *view)
-{
-  g_clear_pointer (&self->request.view, pl_view_free);
-  self->request.view = pl_view_duplicate (view);
-}
-
-static void
 finish_drawing (PlJob *job, gpointer data)
 {
   PlDocument *self = data;
@@ -42,7 +35,10 @@ finish_drawing (PlJob *job, gpointer data)
     self->range = (PlRange){ MIN (range.from, self->timeline->last), MIN (range.to, self->timeline->last) };
     self->request.graph = pl_picture_graph (self->picture);
     self->request.aim = PL_AIM_HOLD;
-    replace_view (self, self->picture->view);
+    g_clear_pointer (&self->request.scope, g_free);
+    pl_document_arrive (self);
+    g_clear_pointer (&self->request.view, pl_view_free);
+    self->request.view = pl_view_duplicate (self->picture->view);
     if (job->error == NULL && self->selection.id == job->node.id
         && self->selection.file != self->picture->selection.file) {
       self->selection = self->picture->selection;
@@ -55,6 +51,7 @@ finish_drawing (PlJob *job, gpointer data)
   if (is_latest) {
     pl_document_inspect (self);
     pl_document_ask_again (self);
+    pl_document_follow_outline (self);
   }
 }
 
@@ -72,6 +69,8 @@ start_drawing (PlDocument *self)
   PlPictureRequest *request = g_memdup2 (&self->request, sizeof (PlPictureRequest));
 
   request->view = request->view != NULL ? pl_view_duplicate (request->view) : NULL;
+  request->scope = g_strdup (request->scope);
+  request->shown_graph = self->picture != NULL ? pl_picture_graph (self->picture) : PL_MAIN_GRAPH;
   request->focus = self->focus;
   request->plain = self->mode == PL_MODE_PLAIN;
   self->needs_picture = FALSE;
@@ -98,6 +97,20 @@ pl_range_of_step (guint step)
   return (PlRange){ step - (step > 0), step };
 }
 
+/* A scope that was opened to show the selection stays open once the user steps on from there, since the node may go. */
+static void
+keep_selection_open (PlDocument *self)
+{
+  const PlBox *box = self->picture != NULL ? pl_picture_find (self->picture, self->selection) : NULL;
+
+  if (box == NULL || box->kind == PL_BOX_SCOPE || self->request.view == NULL || self->focus == PL_FOCUS_SELECTION
+      || pl_document_is_series (self))
+    return;
+  pl_view_reveal (self->request.view, self->picture->snapshot, self->selection.id);
+  if (self->picture->before != NULL)
+    pl_view_reveal (self->request.view, self->picture->before, self->selection.id);
+}
+
 void
 pl_document_go (PlDocument *self, PlRange range, PlAim aim)
 {
@@ -109,6 +122,7 @@ pl_document_go (PlDocument *self, PlRange range, PlAim aim)
     self->request.graph = PL_MAIN_GRAPH;
     aim = aim == PL_AIM_HOLD && has_selection ? PL_AIM_SELECTION : aim;
   }
+  keep_selection_open (self);
   self->range = range;
   self->request.reveals = self->is_touched = TRUE;
   pl_document_redraw (self, aim == PL_AIM_HOLD && !has_selection && range.from < range.to ? PL_AIM_CHANGE : aim);
@@ -120,6 +134,8 @@ pl_document_go (PlDocument *self, PlRange range, PlAim aim)
 void
 pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
 {
+  if (aim != PL_AIM_HOLD)
+    pl_document_remember (self, FALSE);
   self->selection = node;
   self->is_touched = TRUE;
   g_array_set_size (self->also_selected, 0);
@@ -240,6 +256,7 @@ pl_document_set_focus (PlDocument *self, PlFocus focus)
 {
   gboolean at_selection = focus != PL_FOCUS_CHANGES && self->selection.id != PL_NO_NODE;
 
+  pl_document_remember (self, FALSE);
   self->focus = focus;
   self->request.reveals = TRUE;
   pl_document_redraw (self, at_selection                                                  ? PL_AIM_SELECTION
@@ -247,32 +264,63 @@ pl_document_set_focus (PlDocument *self, PlFocus focus)
                                                                                           : PL_AIM_CHANGE);
 }
 
-void
-pl_document_enter (PlDocument *self, guint graph)
+PlView *
+pl_document_copy_view (const PlDocument *self)
 {
-  self->request.graph = graph;
-  if (self->request.view != NULL)
-    g_clear_pointer (&self->request.view->scope, g_free);
-  pl_document_redraw (self, PL_AIM_START);
+  if (!self->request.reveals && self->request.view != NULL)
+    return pl_view_duplicate (self->request.view);
+
+  PlView *view = pl_view_duplicate (self->focus == PL_FOCUS_SELECTION ? self->picture->view : self->picture->shown);
+  g_clear_pointer (&view->partners, g_array_unref);
+  return view;
+}
+
+void
+pl_document_set_view (PlDocument *self, PlView *view)
+{
+  g_clear_pointer (&self->request.view, pl_view_free);
+  self->request.view = view;
+  self->request.reveals = FALSE;
 }
 
 /* The user takes over the scopes as they are shown, with those that were opened for one picture. */
 static PlView *
 take_view (PlDocument *self)
 {
-  if (self->request.reveals || self->request.view == NULL) {
-    replace_view (self, self->focus == PL_FOCUS_SELECTION ? self->picture->view : self->picture->shown);
-    g_clear_pointer (&self->request.view->partners, g_array_unref);
-  }
-  self->request.reveals = FALSE;
+  pl_document_remember (self, FALSE);
+  pl_document_set_view (self, pl_document_copy_view (self));
   return self->request.view;
+}
+
+void
+pl_document_redraw_at (PlDocument *self, PlAim aim, const char *scope)
+{
+  g_free (self->request.scope);
+  self->request.scope = g_strdup (scope);
+  pl_document_redraw (self, aim);
+}
+
+void
+pl_document_go_to_scope (PlDocument *self, guint graph, const char *scope)
+{
+  PlView *view = take_view (self);
+
+  if (graph != pl_picture_graph (self->picture))
+    g_clear_pointer (&view->scope, g_free);
+  self->request.graph = graph;
+  self->focus = PL_FOCUS_ALL;
+  self->is_touched = TRUE;
+  pl_document_redraw_at (self, PL_AIM_SCOPE, scope);
 }
 
 void
 pl_document_fold (PlDocument *self, const char *scope, gboolean folded)
 {
-  pl_view_set_folded (take_view (self), scope, folded);
-  pl_document_redraw (self, PL_AIM_HOLD);
+  if (folded)
+    pl_view_set_folded (take_view (self), scope, TRUE);
+  else
+    pl_picture_open (self->picture, take_view (self), scope);
+  pl_document_redraw_at (self, PL_AIM_FOLD, scope);
 }
 
 void
@@ -301,6 +349,6 @@ pl_document_isolate (PlDocument *self, const char *scope)
   g_free (view->scope);
   view->scope = g_strdup (scope);
   if (scope != NULL)
-    pl_view_set_folded (view, scope, FALSE);
+    pl_picture_open (self->picture, view, scope);
   pl_document_redraw (self, scope != NULL ? PL_AIM_START : PL_AIM_HOLD);
 }

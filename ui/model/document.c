@@ -182,6 +182,7 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
   if (self->timeline != NULL && self->replica->source == job->replica->source)
     pl_timeline_keep_order (timeline, self->timeline);
   pl_document_forget_costs (self, self->replica != NULL && self->replica->source == job->replica->source);
+  pl_document_revise_history (self, self->replica != NULL && self->replica->source == job->replica->source);
   g_clear_pointer (&self->timeline, pl_timeline_free);
   g_clear_pointer (&self->replica, pl_replica_unref);
   g_clear_pointer (&self->query_replica, pl_replica_unref);
@@ -502,6 +503,8 @@ pl_document_finalize (GObject *object)
   g_clear_pointer (&self->found, g_array_unref);
   g_clear_pointer (&self->request.view, pl_view_free);
   g_clear_pointer (&self->wanted, pl_options_free);
+  g_free (self->request.scope);
+  pl_navigation_free (self->navigation);
   g_array_unref (self->also_selected);
   g_array_unref (self->undo);
   g_array_unref (self->redo);
@@ -529,6 +532,7 @@ pl_document_class_init (PlDocumentClass *class)
   signals[NOTICE] =
       g_signal_new ("notice", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_STRING);
   g_signal_new ("compared", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
+  g_signal_new ("leaving", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
   g_signal_new ("rules-tested", PL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                 G_TYPE_PTR_ARRAY);
 }
@@ -544,6 +548,7 @@ pl_document_init (PlDocument *self)
 {
   self->jobs = pl_jobs_new (self, settled);
   self->costs = pl_costs_new ();
+  self->navigation = pl_navigation_new ();
   self->selection = PL_NO_NODE_REF;
   self->also_selected = g_array_new (FALSE, FALSE, sizeof (guint));
   self->undo = g_array_new (FALSE, FALSE, sizeof (PlUndo));

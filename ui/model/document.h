@@ -29,6 +29,8 @@ typedef enum {
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
   PL_CHANGED_EDITS = 1 << 11,  /* they were saved, or the vocabulary has come */
   PL_CHANGED_COSTS = 1 << 20,  /* see costs.h */
+  PL_CHANGED_SCOPE = 1 << 16,  /* these two: see navigation.h */
+  PL_CHANGED_OUTLINE = 1 << 17,
 } PlChanged;
 
 typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL_MODE_PLAIN } PlMode;
@@ -40,6 +42,7 @@ typedef struct {
 } PlNearMisses;
 
 typedef struct PlCosts PlCosts;
+typedef struct PlNavigation PlNavigation;
 
 struct _PlDocument {
   GObject parent;
@@ -54,6 +57,7 @@ struct _PlDocument {
   PlRange range; /* where stepping has got to; the picture follows */
   PlMode mode;
   PlFocus focus;
+  PlNavigation *navigation;
   PlNodeRef selection;
   GArray *also_selected; /* of guint: more nodes of the same file, to extract */
   char *marked_pass;     /* may be NULL: whose verdict on the selection is marked on the picture */
@@ -145,7 +149,9 @@ void pl_document_set_mode (PlDocument *self, PlMode mode);
 /* The side that the mode shows, on the left if there are two. */
 PlSide pl_document_side (const PlDocument *self);
 void pl_document_set_focus (PlDocument *self, PlFocus focus);
-void pl_document_enter (PlDocument *self, guint graph);
+/* Opens a scope of any graph, or "" for the graph itself, and moves the camera there. */
+void pl_document_go_to_scope (PlDocument *self, guint graph, const char *scope);
+/* A scope opens by one level. */
 void pl_document_fold (PlDocument *self, const char *scope, gboolean folded);
 /* Folds what repeats, or unfolds everything. */
 void pl_document_fold_all (PlDocument *self, gboolean folded);

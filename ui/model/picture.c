@@ -1,14 +1,14 @@
 #include "ui/model/picture.h"
 
+#include "core/diagram/level.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
-
-#include <string.h>
 
 void
 pl_picture_request_free (PlPictureRequest *request)
 {
   g_clear_pointer (&request->view, pl_view_free);
+  g_free (request->scope);
   g_free (request);
 }
 
@@ -84,6 +84,16 @@ static void
 clear_crumb (gpointer crumb)
 {
   g_free (((PlCrumb *) crumb)->title);
+  g_free (((PlCrumb *) crumb)->scope);
+}
+
+char *
+pl_body_title (const PlGraph *body)
+{
+  if (body->owner == NULL)
+    return g_strdup ("Main graph");
+  g_autofree char *title = g_strdup_printf ("%s: %s", body->owner->op, holder_of (body)->name);
+  return pl_text_display (title);
 }
 
 static GArray *
@@ -92,13 +102,12 @@ trail_to (const PlGraph *graph)
   GArray *trail = g_array_new (FALSE, FALSE, sizeof (PlCrumb));
 
   g_array_set_clear_func (trail, clear_crumb);
-  for (; graph->owner != NULL; graph = graph->owner->graph) {
-    g_autofree char *title = g_strdup_printf ("%s: %s", graph->owner->op, holder_of (graph)->name);
-    PlCrumb crumb = { graph->id, pl_text_display (title) };
+  for (const PlNode *owner = NULL; graph != NULL; owner = graph->owner, graph = owner != NULL ? owner->graph : NULL) {
+    PlCrumb crumb = { graph->owner != NULL ? graph->id : PL_MAIN_GRAPH, pl_body_title (graph),
+                      owner != NULL ? owner->id : PL_NO_NODE, owner != NULL ? pl_node_scope (owner) : NULL };
     g_array_prepend_val (trail, crumb);
   }
-  PlCrumb top = { PL_MAIN_GRAPH, g_strdup ("Main graph") };
-  return g_array_prepend_val (trail, top);
+  return trail;
 }
 
 /* The graph that was `graph` at the earlier step, where it leaves the replica; NULL if there was none. */
@@ -132,17 +141,35 @@ reveal_rewrite (PlPicture *picture, PlSnapshot *before, const PlRewrite *rewrite
       reveal (picture, before, rewrite->nodes[i].node->id);
 }
 
-static void
-choose_view (PlPicture *picture, PlReplica *replica, PlSnapshot *before, const PlPictureRequest *request)
+/* The earlier step mostly has more, and the picture shows that too. */
+void
+pl_picture_open (const PlPicture *picture, PlView *view, const char *scope)
 {
+  gboolean is_one_model = picture->files[PL_SIDE_BEFORE] == picture->files[PL_SIDE_AFTER];
+  pl_view_open (view, picture->before != NULL && is_one_model ? picture->before : picture->snapshot, scope);
+}
+
+static gboolean
+enters_body (const PlPicture *picture, const PlPictureRequest *request)
+{
+  return pl_picture_graph (picture) != request->shown_graph && pl_picture_graph (picture) != PL_MAIN_GRAPH
+         && picture->aim != PL_AIM_VIEWPOINT;
+}
+
+static void
+choose_view (PlPicture *picture, PlReplica *replica, const PlPictureRequest *request)
+{
+  PlSnapshot *before = picture->before;
   PlRange range = picture->range;
   gboolean is_series = pl_source_is_series (replica->source);
   gboolean is_later = picture->selection.file == picture->files[PL_SIDE_AFTER];
   guint selected = picture->selection.id;
 
   picture->view = request->view != NULL ? pl_view_duplicate (request->view) : pl_view_new ();
-  if (request->view == NULL)
+  if (request->view == NULL || enters_body (picture, request))
     pl_view_fold_large (picture->view, picture->snapshot);
+  if (picture->aim == PL_AIM_SCOPE || picture->aim == PL_AIM_BODY)
+    pl_picture_open (picture, picture->view, picture->aim == PL_AIM_SCOPE ? picture->scope : "");
   picture->shown = pl_view_duplicate (picture->view);
   if (is_series && before != NULL)
     picture->shown->partners = pl_replica_partners (replica, range.to);
@@ -173,12 +200,9 @@ aims_outside_scope (const PlPicture *picture)
   guint id = picture->aim == PL_AIM_SELECTION ? picture->selection.id
              : picture->aim == PL_AIM_CHANGE  ? picture->root
                                               : PL_NO_NODE;
-  const char *scope = id != PL_NO_NODE ? pl_snapshot_scope_of (picture->snapshot, id) : NULL;
+  const char *scope = picture->aim == PL_AIM_SCOPE ? picture->scope : pl_snapshot_scope_of (picture->snapshot, id);
 
-  if (scope == NULL || picture->view->scope == NULL)
-    return FALSE;
-  gsize length = strlen (picture->view->scope);
-  return strncmp (scope, picture->view->scope, length) != 0 || (scope[length] != '\0' && scope[length] != '/');
+  return scope != NULL && picture->view->scope != NULL && !pl_scope_path_within (scope, picture->view->scope);
 }
 
 /* In a series a node is followed into the later file, or else the earlier one. */
@@ -195,12 +219,14 @@ pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const Pl
                 const PlProgress *progress, GError **error)
 {
   PlPicture *picture = g_new (PlPicture, 1);
-  g_autoptr (PlSnapshot) before = NULL;
 
   *picture =
       (PlPicture){ range,
                    { pl_source_file_of (replica->source, range.from), pl_source_file_of (replica->source, range.to) },
                    request->aim,
+                   g_strdup (request->scope),
+                   PL_NO_NODE,
+                   request->viewpoint,
                    .selection = follow (replica, range, selection),
                    .root = PL_NO_NODE };
   const PlGraph *graph = choose_graph (replica, picture, request->graph);
@@ -209,15 +235,19 @@ pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const Pl
   picture->n_operators = pl_graph_count_operators (graph->model->graph);
   picture->snapshot = pl_replica_snapshot (replica, range.to, graph);
   if (!request->plain && range.from < range.to && (graph = earlier_graph (replica, range, graph)) != NULL)
-    before = pl_replica_snapshot (replica, range.from, graph);
+    picture->before = pl_replica_snapshot (replica, range.from, graph);
+  if (picture->aim == PL_AIM_FOLD) {
+    g_autoptr (PlLevel) level = pl_level_new (picture->snapshot, picture->scope);
+    picture->scope_node = level->node_id;
+  }
 
-  choose_view (picture, replica, before, request);
+  choose_view (picture, replica, request);
   if (pl_picture_graph (picture) != request->graph || aims_outside_scope (picture)) {
     g_clear_pointer (&picture->view->scope, g_free);
     g_clear_pointer (&picture->shown->scope, g_free);
   }
   picture->scene =
-      pl_layout_scene (replica->source->layout, before, picture->snapshot, picture->shown, progress, error);
+      pl_layout_scene (replica->source->layout, picture->before, picture->snapshot, picture->shown, progress, error);
   if (picture->scene == NULL)
     g_clear_pointer (&picture, pl_picture_free);
   return picture;
@@ -227,7 +257,9 @@ void
 pl_picture_free (PlPicture *picture)
 {
   pl_scene_unref (picture->scene);
+  pl_snapshot_unref (picture->before);
   pl_snapshot_unref (picture->snapshot);
+  g_free (picture->scope);
   pl_view_free (picture->view);
   pl_view_free (picture->shown);
   g_array_unref (picture->trail);

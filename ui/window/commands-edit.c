@@ -35,6 +35,9 @@ static void
 apply_here (PlWindow *self, GVariant *pass)
 {
   pl_document_run_pass (self->document, text_of (pass), self->document->details->name);
+  /* These two would not show what it did. */
+  if (self->document->mode == PL_MODE_PLAIN || self->document->mode == PL_MODE_BEFORE)
+    pl_document_set_mode (self->document, PL_MODE_OVERLAY);
 }
 
 static void

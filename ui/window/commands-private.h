@@ -1,6 +1,7 @@
 /* The window's commands, a table for each concern. Menus, keys, buttons, D-Bus and tests all reach them as actions. */
 #pragma once
 
+#include "ui/model/navigation.h"
 #include "ui/window/window-private.h"
 
 /* What must hold for a command to act. */
@@ -27,6 +28,8 @@ typedef enum {
   SERIES = 1 << 25,
   TOUCH_AHEAD = 1 << 28, /* a later step touches the selection */
   TOUCH_BEHIND = 1 << 29,
+  HAS_BACK = 1 << 21, /* there is a place to go back to */
+  HAS_FORWARD = 1 << 22,
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 

@@ -62,6 +62,7 @@ rewind_all (PlWindow *self, GVariant *parameter)
 static void
 go_to_step (PlWindow *self, GVariant *step)
 {
+  pl_document_remember (self->document, TRUE);
   pl_document_go (self->document, pl_range_of_step (g_variant_get_uint32 (step)), PL_AIM_CHANGE);
 }
 

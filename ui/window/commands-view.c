@@ -61,7 +61,16 @@ show_all (PlWindow *self, GVariant *parameter)
 static void
 enter (PlWindow *self, GVariant *graph)
 {
-  pl_document_enter (self->document, g_variant_get_uint32 (graph));
+  pl_document_go_to_scope (self->document, g_variant_get_uint32 (graph), "");
+}
+
+static void
+go_to_scope (PlWindow *self, GVariant *parameter)
+{
+  guint graph;
+  const char *scope;
+  g_variant_get (parameter, "(u^&ay)", &graph, &scope);
+  pl_document_go_to_scope (self->document, graph, scope);
 }
 
 static void
@@ -73,20 +82,22 @@ enter_body (PlWindow *self, GVariant *parameter)
 static void
 leave (PlWindow *self, GVariant *parameter)
 {
-  const GArray *trail = self->document->picture->trail;
-  pl_document_enter (self->document, g_array_index (trail, PlCrumb, trail->len - 2).graph);
+  const PlPicture *picture = self->document->picture;
+  PlNodeRef owner = { picture->files[PL_SIDE_AFTER],
+                      g_array_index (picture->trail, PlCrumb, picture->trail->len - 2).owner };
+  pl_document_select (self->document, owner, PL_AIM_SELECTION);
 }
 
 static void
 fold (PlWindow *self, GVariant *scope)
 {
-  pl_canvas_fold (canvas_of (self), g_variant_get_bytestring (scope), TRUE);
+  pl_document_fold (self->document, g_variant_get_bytestring (scope), TRUE);
 }
 
 static void
 unfold (PlWindow *self, GVariant *scope)
 {
-  pl_canvas_fold (canvas_of (self), g_variant_get_bytestring (scope), FALSE);
+  pl_document_fold (self->document, g_variant_get_bytestring (scope), FALSE);
 }
 
 static void
@@ -158,6 +169,9 @@ const PlCommand pl_view_commands[] = {
   { "focus", "s", OPEN, set_focus, .state = focus_of },
   { "show-all", NULL, OPEN, show_all },
   { "enter", "u", OPEN, enter },
+  { "go-to-scope", "(uay)", OPEN, go_to_scope },
+  { "back", NULL, OPEN | READY | HAS_BACK, .on_document = pl_document_go_back },
+  { "forward", NULL, OPEN | READY | HAS_FORWARD, .on_document = pl_document_go_forward },
   { "enter-body", NULL, NODE, enter_body },
   { "leave", NULL, IN_BODY, leave },
   { "fold", "ay", OPEN, fold },

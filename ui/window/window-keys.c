@@ -3,6 +3,9 @@
 
 #include "ui/parts.h"
 
+/* Of the mouse. */
+enum { BACK_BUTTON = 8, FORWARD_BUTTON = 9 };
+
 typedef struct {
   const char *group; /* set where one starts */
   const char *keys;  /* the first is shown; the canvas handles those without an action */
@@ -36,6 +39,8 @@ static const Key keys[] = {
   { "The graph", "Up Down", "Select the node above or below" },
   { NULL, "Return", "Unfold the scope, or enter the body" },
   { NULL, "BackSpace|<Alt>Up", "Leave the body", "win.leave" },
+  { NULL, "<Alt>Left|Back", "Back to where you were, or forward", "win.back" },
+  { NULL, "<Alt>Right|Forward", NULL, "win.forward" },
   { NULL, "Escape", "Select nothing" },
   { NULL, "<Shift>F10", "The node’s menu" },
   { NULL, "<Control>Up <Control>Down", "Pan; sideways too" },
@@ -109,6 +114,23 @@ on_move_focus (GtkWindow *window, GtkDirectionType direction)
   g_signal_stop_emission_by_name (window, "move-focus");
 }
 
+static void
+on_side_button (GtkGesture *gesture, int n_press, double x, double y, const char *action)
+{
+  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
+  gtk_widget_activate_action (gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (gesture)), action, NULL);
+}
+
+static void
+add_side_button (PlWindow *self, guint button, const char *action)
+{
+  GtkEventController *click =
+      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", button, "propagation-phase", GTK_PHASE_CAPTURE, NULL);
+
+  g_signal_connect (click, "pressed", G_CALLBACK (on_side_button), (gpointer) action);
+  gtk_widget_add_controller (GTK_WIDGET (self), click);
+}
+
 void
 pl_window_init_keys (PlWindow *self)
 {
@@ -124,6 +146,8 @@ pl_window_init_keys (PlWindow *self)
   gtk_widget_add_controller (GTK_WIDGET (self), controller);
   g_signal_connect_object (self, "notify::focus-widget", G_CALLBACK (on_focus_moved), controller, 0);
   g_signal_connect (self, "move-focus", G_CALLBACK (on_move_focus), NULL);
+  add_side_button (self, BACK_BUTTON, "win.back");
+  add_side_button (self, FORWARD_BUTTON, "win.forward");
 }
 
 /* The keys that share a line, from its first. */

@@ -6,6 +6,7 @@
 #include "ui/model/lesson.h"
 #include "ui/panels/cost-panel.h"
 #include "ui/panels/near-miss-panel.h"
+#include "ui/panels/outline-panel.h"
 #include "ui/panels/passes-panel.h"
 #include "ui/panels/timeline-panel.h"
 #include "ui/panels/transport.h"
@@ -205,6 +206,7 @@ pl_window_class_init (PlWindowClass *class)
   g_type_ensure (PL_TYPE_NEAR_MISS_PANEL);
   g_type_ensure (PL_TYPE_INSPECTOR);
   g_type_ensure (PL_TYPE_LESSON_PANEL);
+  g_type_ensure (PL_TYPE_OUTLINE_PANEL);
   g_type_ensure (PL_TYPE_PASSES_PANEL);
   g_type_ensure (PL_TYPE_STAGE);
   g_type_ensure (PL_TYPE_TEXT_PANE);
