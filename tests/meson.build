@@ -28,6 +28,7 @@ subdir('passes')
 subdir('ui')
 subdir('app')
 subdir('python')
+subdir('manual')
 subdir('bench')
 subdir('fuzz')
 

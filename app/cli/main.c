@@ -168,7 +168,7 @@ main (int argc, char **argv)
   Status status = command != NULL ? run_command (command, argv + 1, &error) : STATUS_BAD_INPUT;
   cli_close_files (error == NULL ? &error : NULL);
   cli_flush_json (error);
-  if (error == NULL && fflush (stdout) != 0)
+  if (error == NULL && (fflush (stdout) != 0 || ferror (stdout)))
     pl_fail (&error, PL_ERROR_INVALID, "cannot write to standard output: %s", g_strerror (errno));
   if (error != NULL)
     status = report_failure (error, as_json);

@@ -57,6 +57,9 @@ G_GNUC_PRINTF (3, 0) static void print_to (FILE *stream, const char *prefix, con
     return;
   }
   clear_progress ();
+  /* In a log that takes both streams, a message then follows the text that it is about. */
+  if (stream == stderr)
+    fflush (stdout);
   fprintf (stream, "%s%s", prefix, shown);
 }
 

@@ -1,7 +1,6 @@
 """The Python package. Each test runs in an empty folder, and fails on an unexpected warning or a temporary file left."""
 
 import html.parser
-import importlib
 import inspect
 import os
 import re
@@ -30,13 +29,6 @@ FOREIGN = "x = Input f32[8]; o = other.Op(x) f32[8]; y = Output(o)"
 fails = partial(unittest.TestCase().assertRaisesRegex, passlens.Error)
 mistyped = partial(unittest.TestCase().assertRaisesRegex, TypeError)
 remarks = partial(unittest.TestCase().assertWarnsRegex, passlens.Notice)
-
-
-def need(module):
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        raise unittest.SkipTest(f"{sys.executable} has no {module}") from None
 
 
 def graph(text, name="in.graph"):
@@ -119,7 +111,7 @@ def test_text_is_the_commands():
 
 
 def test_model_protos():
-    onnx = need("onnx")
+    [onnx] = tap.need("onnx")
     model = onnx.load(str(LSTM))
     result = passlens.optimize(model, verify=True)
     passlens.optimize(LSTM, "out.onnx")
@@ -135,7 +127,7 @@ def test_model_protos():
 
 
 def test_external_weights():
-    onnx = need("onnx")
+    [onnx] = tap.need("onnx")
     onnx.save(onnx.load(str(LSTM)), "split.onnx", save_as_external_data=True, location="split.bin")
     result, whole = passlens.optimize("split.onnx"), passlens.optimize(LSTM)
     with fails("without its external weights"):
@@ -148,7 +140,8 @@ def test_external_weights():
 
 
 def test_large_models_go_by_path():
-    model = need("onnx").load(str(LSTM))
+    [onnx] = tap.need("onnx")
+    model = onnx.load(str(LSTM))
     with mock.patch("passlens._arguments.LARGEST_MODEL", 1000), fails("over 2 GB.*pass the path"):
         passlens.info(model)
     with mock.patch("passlens.results.LARGEST_MODEL", 1000):
@@ -226,7 +219,7 @@ def test_names_stay_data():
 
 
 def test_arrays():
-    numpy = need("numpy")
+    [numpy] = tap.need("numpy")
     model = graph('file = Input f32[n,2]; "a/b=c" = Input f32[]; s = Mul(file, "a/b=c"); y = Output(s)')
     x = numpy.arange(6, dtype="f4").reshape(2, 3).T
     feed = {"file": x, "a/b=c": numpy.float32(2)}
@@ -245,7 +238,7 @@ def test_arrays():
     assert numpy.array_equal(passlens.run(a, numpy.zeros(8, "f4")).arrays["y"], numpy.ones(8))
     assert passlens.verify(a, b, input={"x": numpy.ones(8, "f4")}).status != "differs"
     assert passlens.verify(a, b, input={"x": -numpy.ones(8, "f4")}).status == "differs"
-    need("onnx")
+    tap.need("onnx")
     assert passlens.run(a, numpy.zeros(8, "f4"), output_format="pb").arrays["y"].sum() == 8
 
 

@@ -1,0 +1,1 @@
+python_tests += {'manual': files('commands.py')}
