@@ -238,6 +238,17 @@ find_common_scope (const GPtrArray *scopes)
   return g_strndup (first, length);
 }
 
+/* The levels before a numbered one, such as model/encoder, say little. */
+static char *
+abridge_scope (const char *scope)
+{
+  const char *digits = find_number (scope), *start = digits != NULL ? digits - 1 : scope;
+
+  while (start > scope && start[-1] != '/')
+    start--;
+  return g_strdup (start);
+}
+
 char *
 pl_summarise_scopes (const GPtrArray *scopes)
 {
@@ -252,8 +263,10 @@ pl_summarise_scopes (const GPtrArray *scopes)
       g_array_append_vals (numbers, &(guint){ g_ascii_strtoull (digits, NULL, 10) }, 1);
   }
   g_array_sort (numbers, compare_numbers);
-  if (stem == NULL || g_array_index (numbers, guint, 0) == g_array_index (numbers, guint, numbers->len - 1))
-    return find_common_scope (scopes);
+  if (stem == NULL || g_array_index (numbers, guint, 0) == g_array_index (numbers, guint, numbers->len - 1)) {
+    g_autofree char *common = find_common_scope (scopes);
+    return abridge_scope (common);
+  }
 
   g_autofree char *layers = describe_numbers (stem, numbers);
   return g_strconcat (layers, numbers->len < scopes->len ? " and elsewhere" : "", NULL);

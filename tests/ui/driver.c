@@ -149,6 +149,27 @@ ui_press (const char *text)
   ui_settle ();
 }
 
+gpointer
+ui_other_window (GType type)
+{
+  g_autoptr (GList) all = gtk_window_list_toplevels ();
+
+  for (const GList *link = all; link != NULL; link = link->next)
+    if (G_OBJECT_TYPE (link->data) == type && link->data != window && gtk_widget_get_visible (link->data))
+      return link->data;
+  return NULL;
+}
+
+void
+ui_answer (const char *response)
+{
+  GtkWindow *dialog = ui_other_window (ADW_TYPE_MESSAGE_DIALOG);
+
+  g_assert_nonnull (dialog);
+  adw_message_dialog_response (ADW_MESSAGE_DIALOG (dialog), response);
+  gtk_window_destroy (dialog);
+}
+
 const PlBox *
 ui_box (const char *name)
 {

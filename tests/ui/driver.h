@@ -36,6 +36,11 @@ GtkWidget *ui_find_label (gpointer root, const char *text);
 /* Activates the button or row around the label that holds this text, and settles. */
 void ui_press (const char *text);
 
+/* Another window on show of this type, or NULL. */
+gpointer ui_other_window (GType type);
+/* Gives this response to the question that is on show. */
+void ui_answer (const char *response);
+
 /* The newest of its event controllers of this type. */
 gpointer ui_controller (gpointer widget, GType type);
 

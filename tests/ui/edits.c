@@ -138,16 +138,6 @@ test_completion (void)
   pl_vocabulary_free (vocabulary);
 }
 
-static AdwMessageDialog *
-find_question (void)
-{
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
-  for (const GList *other = windows; other != NULL; other = other->next)
-    if (ADW_IS_MESSAGE_DIALOG (other->data))
-      return other->data;
-  return NULL;
-}
-
 static void
 test_saving (void)
 {
@@ -157,8 +147,7 @@ test_saving (void)
   start ();
   ui_do ("edit", "'bypass act'");
   gtk_window_close (GTK_WINDOW (window));
-  g_assert_nonnull (find_question ());
-  gtk_window_close (GTK_WINDOW (find_question ()));
+  ui_answer ("cancel");
   g_assert_true (pl_document_has_unsaved_edits (document));
 
   ui_do ("save-edits-to", "%s", document->replica->source->paths[0]);

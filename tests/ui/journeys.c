@@ -2,7 +2,6 @@
 #include "tests/ui/driver.h"
 
 #include "ui/canvas/search-bar.h"
-#include "ui/model/lesson.h"
 
 #include <math.h>
 #include <string.h>
@@ -314,23 +313,6 @@ test_editing (void)
   ui_close ();
 }
 
-static void
-test_pinning (void)
-{
-  ui_launch (ui_model ("pin.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
-  ui_settle ();
-  ui_press ("Passes");
-  GtkWidget *entry = ui_find (window, GTK_TYPE_ENTRY);
-  gtk_editable_set_text (GTK_EDITABLE (entry), "many");
-  g_signal_emit_by_name (entry, "activate");
-  ui_settle ();
-  assert_contains (document->problem, "many");
-  ui_do ("pin", "(b'batch', '4')");
-  g_assert_true (document->problem == NULL && ui_shows ("f32[4,3]"));
-  g_assert_cmpuint (count_of ("fold-dimensions"), ==, 1);
-  ui_close ();
-}
-
 static const char *
 write_rule (const char *replacement)
 {
@@ -524,44 +506,6 @@ test_help (void)
   ui_close ();
 }
 
-static void
-take_lesson (const PlLesson *lesson)
-{
-  ui_press (lesson->title);
-  for (guint i = 0; i < lesson->pages->len; i++) {
-    const PlLessonPage *page = &g_array_index (lesson->pages, PlLessonPage, i);
-    GtkWidget *choice;
-
-    ui_wait_for (ui_shows (page->question) && pl_document_is_settled (document));
-    g_assert_false (ui_shows (page->explanation));
-    choice = ui_find (window, GTK_TYPE_CHECK_BUTTON);
-    for (guint skipped = 0; skipped < page->answer; skipped++)
-      choice = gtk_widget_get_next_sibling (choice);
-    gtk_widget_activate (choice);
-    gtk_widget_activate_action (choice, "lesson.reveal", NULL);
-    ui_settle ();
-    g_assert_true (ui_shows ("Right.") && ui_shows (page->explanation) && document->problem == NULL);
-    g_assert_cmpuint (document->picture->range.to, ==, MIN (page->range.to, document->timeline->last));
-    g_assert_true (page->pass == NULL || pl_document_marked_verdict (document) != NULL);
-    gtk_widget_activate_action (choice, "lesson.next", NULL);
-  }
-}
-
-static void
-test_welcome_and_lessons (void)
-{
-  g_autoptr (GPtrArray) lessons = pl_lessons_list ();
-
-  ui_launch (NULL);
-  for (guint i = 0; i < lessons->len; i++)
-    take_lesson (lessons->pdata[i]);
-  ui_press ("A recurrent model");
-  g_assert_true (ui_shows ("lstm.onnx") && !ui_shows ("Lesson"));
-  ui_do ("welcome", NULL);
-  ui_wait_for (ui_shows ("Recent") && ui_shows ("lstm.onnx"));
-  ui_close ();
-}
-
 int
 main (int argc, char **argv)
 {
@@ -577,7 +521,6 @@ main (int argc, char **argv)
   g_test_add_func ("/window/counts-agree", test_counts_agree);
   g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);
   g_test_add_func ("/window/editing", test_editing);
-  g_test_add_func ("/window/pinning", test_pinning);
   g_test_add_func ("/window/wrong-rule", test_wrong_rule);
   g_test_add_func ("/window/rules-are-tested", test_rules_are_tested);
   g_test_add_func ("/window/own-inputs-and-tolerance", test_own_inputs_and_tolerance);
@@ -585,6 +528,5 @@ main (int argc, char **argv)
   g_test_add_func ("/window/constants", test_constants);
   g_test_add_func ("/window/outputs", test_outputs);
   g_test_add_func ("/window/help", test_help);
-  g_test_add_func ("/window/welcome-and-lessons", test_welcome_and_lessons);
   return g_test_run ();
 }

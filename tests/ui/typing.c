@@ -75,26 +75,6 @@ assert_text_has (const char *part)
   assert_contains (text, part);
 }
 
-/* Another window on show of this type, or NULL. */
-static gpointer
-find_window (GType type)
-{
-  g_autoptr (GList) all = gtk_window_list_toplevels ();
-  for (const GList *link = all; link != NULL; link = link->next)
-    if (G_OBJECT_TYPE (link->data) == type && link->data != window && gtk_widget_get_visible (link->data))
-      return link->data;
-  return NULL;
-}
-
-static void
-answer (const char *response)
-{
-  GtkWindow *dialog = find_window (ADW_TYPE_MESSAGE_DIALOG);
-  g_assert_nonnull (dialog);
-  adw_message_dialog_response (ADW_MESSAGE_DIALOG (dialog), response);
-  gtk_window_destroy (dialog);
-}
-
 static void
 test_live_graph (void)
 {
@@ -164,11 +144,11 @@ test_unsaved (void)
   settle ();
   retype ("# More\n" NEGS);
   gtk_window_close (GTK_WINDOW (window));
-  answer ("cancel");
+  ui_answer ("cancel");
   assert_text_has ("# More");
 
   ui_send ("new-graph", NULL);
-  answer ("save");
+  ui_answer ("save");
   settle ();
   g_assert_true (g_file_get_contents (path, &saved, NULL, NULL));
   assert_contains (saved, "# More");
@@ -176,7 +156,7 @@ test_unsaved (void)
 
   retype (NEGS);
   ui_send ("open-paths", "[%^ay]", ui_model ("other.json", "p = Input f32[2]; q = Tanh(p); Output(q)"));
-  answer ("discard");
+  ui_answer ("discard");
   ui_settle ();
   g_assert_nonnull (ui_box ("q"));
   g_assert_null (pane ());
@@ -217,7 +197,7 @@ test_rules (void)
   g_assert_cmpuint (document->timeline->last, ==, 0);
 
   gtk_widget_activate_action (GTK_WIDGET (pane ()), "text.close", NULL);
-  answer ("discard");
+  ui_answer ("discard");
   ui_settle ();
   g_assert_cmpuint (document->timeline->last, ==, 1);
   ui_close ();
@@ -232,7 +212,7 @@ test_lesson (void)
   ui_wait_for (pl_document_is_settled (document));
   ui_settle ();
   ui_press ("Edit the Graph");
-  PlWindow *other = find_window (PL_TYPE_WINDOW);
+  PlWindow *other = ui_other_window (PL_TYPE_WINDOW);
   g_assert_nonnull (other);
   ui_wait_for (pl_document_is_settled (pl_window_document (other)) && ui_find (other, PL_TYPE_TEXT_PANE) != NULL);
   g_assert_cmpuint (pl_window_document (other)->timeline->last, ==, document->timeline->last);

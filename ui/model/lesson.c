@@ -1,6 +1,7 @@
 #include "ui/model/lesson.h"
 
 #include "core/places.h"
+#include "ui/model/file-kinds.h"
 
 #include <string.h>
 
@@ -71,10 +72,9 @@ read_options (const PlLesson *lesson, const cJSON *object, const PlLessonPage *p
 static gboolean
 read_range (const cJSON *object, const PlLessonPage *previous, PlLessonPage *page, GError **error)
 {
-  gboolean goes_on =
-      previous != NULL && pl_json_get (object, "graph") == NULL && pl_json_get (object, "options") == NULL;
+  page->goes_on = previous != NULL && pl_json_get (object, "graph") == NULL && pl_json_get (object, "options") == NULL;
   const cJSON *run = pl_json_get (object, "run");
-  gint64 start = goes_on ? previous->range.to : 0, count = 0;
+  gint64 start = page->goes_on ? previous->range.to : 0, count = 0;
 
   if (cJSON_IsString (run) && strcmp (run->valuestring, "all") == 0)
     count = PL_LAST_STEP;
@@ -205,7 +205,7 @@ pl_lesson_read (const char *path, GError **error)
 
   *lesson =
       (PlLesson){ g_canonicalize_filename (path, NULL), NULL, "", g_array_new (FALSE, TRUE, sizeof (PlLessonPage)),
-                  pl_json_read (path, "passlens-lesson", 1, error) };
+                  .root = pl_json_read (path, "passlens-lesson", 1, error) };
   g_array_set_clear_func (lesson->pages, clear_page);
   if (lesson->root == NULL)
     return NULL;
@@ -220,14 +220,9 @@ pl_lesson_free (PlLesson *lesson)
 {
   g_free (lesson->path);
   g_array_unref (lesson->pages);
+  g_clear_pointer (&lesson->next, pl_lesson_free);
   cJSON_Delete (lesson->root);
   g_free (lesson);
-}
-
-static int
-by_path (gconstpointer a, gconstpointer b)
-{
-  return strcmp ((*(PlLesson *const *) a)->path, (*(PlLesson *const *) b)->path);
 }
 
 GPtrArray *
@@ -235,19 +230,26 @@ pl_lessons_list (void)
 {
   GPtrArray *lessons = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_lesson_free);
   g_autofree char *folder = pl_place_data ("lessons");
-  g_autoptr (GDir) names = g_dir_open (folder, 0, NULL);
+  g_autoptr (GPtrArray) paths = pl_folder_list (folder, PL_LESSON_SUFFIX);
 
-  for (const char *name; names != NULL && (name = g_dir_read_name (names)) != NULL;) {
-    if (!g_str_has_suffix (name, PL_LESSON_SUFFIX))
-      continue;
-    g_autofree char *path = g_build_filename (folder, name, NULL);
+  for (guint i = 0; i < paths->len; i++) {
     g_autoptr (GError) error = NULL;
-    PlLesson *lesson = pl_lesson_read (path, &error);
+    PlLesson *lesson = pl_lesson_read (paths->pdata[i], &error);
     if (lesson != NULL)
       g_ptr_array_add (lessons, lesson);
     else
       g_warning ("%s", error->message);
   }
-  g_ptr_array_sort (lessons, by_path);
   return lessons;
+}
+
+void
+pl_lesson_read_next (PlLesson *lesson)
+{
+  g_autofree char *folder = g_path_get_dirname (lesson->path);
+  g_autoptr (GPtrArray) paths = pl_folder_list (folder, PL_LESSON_SUFFIX);
+
+  for (guint i = 0; i < paths->len && lesson->next == NULL; i++)
+    if (strverscmp (paths->pdata[i], lesson->path) > 0)
+      lesson->next = pl_lesson_read (paths->pdata[i], NULL);
 }

@@ -11,7 +11,8 @@
 typedef struct {
   char *path, *notation; /* the graph is one of these */
   PlOptions *options;
-  PlRange range; /* from where the learner predicts to where they see; either may be PL_LAST_STEP */
+  gboolean goes_on; /* with the graph and the options of the page before */
+  PlRange range;    /* from where the learner predicts to where they see; either may be PL_LAST_STEP */
   const char *text, *question, *explanation;
   const char *node, *pass; /* to select, and whose verdict to open, once it is seen */
   GPtrArray *choices;
@@ -20,14 +21,17 @@ typedef struct {
   char *false_claim;   /* may be NULL: what pl_lesson_check () found to be untrue */
 } PlLessonPage;
 
-typedef struct {
+typedef struct PlLesson PlLesson;
+
+struct PlLesson {
   char *path;
   const char *title, *summary;
-  GArray *pages; /* of PlLessonPage; at least one */
+  GArray *pages;  /* of PlLessonPage; at least one */
+  PlLesson *next; /* may be NULL; see pl_lesson_read_next () */
 
   /*< private >*/
   cJSON *root;
-} PlLesson;
+};
 
 /* Errors name the file, the page and the key. */
 PlLesson *pl_lesson_read (const char *path, GError **error);
@@ -36,6 +40,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlLesson, pl_lesson_free)
 
 /* Of PlLesson: those that come with Passlens, in order. Free the array. */
 GPtrArray *pl_lessons_list (void);
+
+/* Sets `next` to the first lesson that can be read after this one in its folder, by name. */
+void pl_lesson_read_next (PlLesson *lesson);
+
+/* These last between launches. */
+gboolean pl_lesson_is_finished (const PlLesson *lesson);
+gboolean pl_lesson_mark_finished (const PlLesson *lesson, GError **error);
 
 /* Whether a claim is about the verdict of a pass. */
 gboolean pl_claim_asks_why (const cJSON *claim);

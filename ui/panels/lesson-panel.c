@@ -3,17 +3,21 @@
 #include "ui/model/lesson.h"
 #include "ui/parts.h"
 
+typedef enum { UNANSWERED, WRONG, RIGHT } Answer;
+
 struct _PlLessonPanel {
   PlPanel parent;
   GtkScrolledWindow *scroller;
-  GtkLabel *title, *text, *question, *judgement, *explanation, *position, *false_claim;
+  GtkLabel *title, *text, *question, *judgement, *explanation, *position, *false_claim, *score, *next_title,
+      *next_summary;
   GtkBox *choices;
   GtkButton *reveal, *next;
-  GtkWidget *result, *outdated;
+  GtkWidget *result, *outdated, *ending, *offer, *start_next;
 
   PlJobs *jobs;
   PlLesson *lesson; /* may be NULL */
-  guint index;
+  guint index;      /* of the page, or past the last once the lesson is finished */
+  Answer *answers;  /* by page: the first that was given */
   gboolean is_revealed;
 };
 
@@ -23,6 +27,25 @@ static const PlLessonPage *
 page_of (const PlLessonPanel *self)
 {
   return &g_array_index (self->lesson->pages, PlLessonPage, self->index);
+}
+
+static gboolean
+is_at_ending (const PlLessonPanel *self)
+{
+  return self->index == self->lesson->pages->len;
+}
+
+/* How many steps there are, and of which passes, answers most questions: this page's, or the next one's if that goes on
+ * with the same steps. */
+static void
+hide_answers (PlLessonPanel *self)
+{
+  PlDocument *document = pl_panel_document (self);
+  gboolean next_goes_on = self->index + 1 < self->lesson->pages->len && page_of (self)[1].goes_on;
+  gboolean has_seen_all = next_goes_on && pl_document_is_ready (document)
+                          && MAX (document->range.to, page_of (self)->range.to) >= document->timeline->last;
+
+  pl_document_hide_steps_ahead (document, !self->is_revealed || (next_goes_on && !has_seen_all));
 }
 
 static void
@@ -49,10 +72,13 @@ set_revealed (PlLessonPanel *self, gboolean revealed)
   self->is_revealed = revealed;
   gtk_widget_set_visible (GTK_WIDGET (self->reveal), !revealed);
   gtk_widget_set_visible (self->result,
-                          revealed && (page_of (self)->explanation != NULL || page_of (self)->choices->len > 0));
+                          revealed && !is_at_ending (self)
+                              && (page_of (self)->explanation != NULL || page_of (self)->choices->len > 0));
   gtk_widget_set_sensitive (GTK_WIDGET (self->choices), !revealed);
-  (revealed ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (GTK_WIDGET (self->next), "suggested-action");
+  (revealed && !is_at_ending (self) ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (GTK_WIDGET (self->next),
+                                                                                               "suggested-action");
   update_buttons (self);
+  hide_answers (self);
 }
 
 static void
@@ -86,6 +112,7 @@ turn_to (PlLessonPanel *self, guint index)
 
   pl_document_open (pl_panel_document (self), &opening);
   show_text (self->title, self->lesson->title);
+  gtk_widget_set_visible (self->ending, FALSE);
   gtk_widget_set_visible (self->outdated, page->false_claim != NULL);
   pl_label_printf (self->false_claim, "A claim of this page fails in this version of Passlens: %s",
                    page->false_claim != NULL ? page->false_claim : "");
@@ -95,10 +122,53 @@ turn_to (PlLessonPanel *self, guint index)
   pl_label_show (self->judgement, NULL);
   list_choices (self, page->choices);
   pl_label_printf (self->position, "%u of %u", index + 1, self->lesson->pages->len);
-  gtk_button_set_label (self->reveal, steps ? "Step and See" : "See");
+  gtk_button_set_label (self->reveal, page->question != NULL ? "Show the Answer" : "Run It");
   gtk_button_set_label (self->next, index + 1 < self->lesson->pages->len ? "Next" : "Finish");
   gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
   set_revealed (self, is_plain);
+}
+
+static void
+show_score (PlLessonPanel *self)
+{
+  guint n_right = 0, n_answered = 0;
+
+  for (guint i = 0; i < self->lesson->pages->len; i++) {
+    n_right += self->answers[i] == RIGHT;
+    n_answered += self->answers[i] != UNANSWERED;
+  }
+  pl_label_printf (self->score, "You predicted %u of %u correctly.", n_right, n_answered);
+  gtk_widget_set_visible (GTK_WIDGET (self->score), n_answered > 0);
+}
+
+static void
+finish (PlLessonPanel *self)
+{
+  const PlLesson *next = self->lesson->next;
+  g_autoptr (GError) error = NULL;
+
+  self->index = self->lesson->pages->len;
+  if (!pl_lesson_mark_finished (self->lesson, &error)) {
+    g_prefix_error (&error, "Passlens cannot remember that this lesson is finished: ");
+    pl_document_set_problem (pl_panel_document (self), error->message);
+  }
+  show_text (self->text, NULL);
+  show_text (self->question, NULL);
+  show_text (self->position, NULL);
+  pl_widget_clear (self->choices);
+  show_score (self);
+  gtk_widget_set_visible (self->outdated, FALSE);
+  gtk_widget_set_visible (self->ending, TRUE);
+  gtk_widget_set_visible (self->offer, next != NULL);
+  gtk_button_set_label (self->next, "All Lessons");
+  set_revealed (self, TRUE);
+  if (next != NULL) {
+    show_text (self->next_title, next->title);
+    show_text (self->next_summary, next->summary);
+    pl_widget_set_action (self->start_next, "win.open-paths",
+                          g_variant_new_bytestring_array ((const char *const *) &next->path, 1));
+    gtk_widget_grab_focus (self->start_next);
+  }
 }
 
 static void
@@ -110,6 +180,8 @@ judge (PlLessonPanel *self, const PlLessonPage *page)
   for (; button != NULL && !gtk_check_button_get_active (GTK_CHECK_BUTTON (button));
        button = gtk_widget_get_next_sibling (button))
     index++;
+  if (button != NULL && self->answers[self->index] == UNANSWERED)
+    self->answers[self->index] = index == page->answer ? RIGHT : WRONG;
   if (index == page->answer)
     pl_label_show (self->judgement, "Right.");
   else
@@ -156,6 +228,8 @@ on_next (GtkWidget *widget, const char *action, GVariant *parameter)
 
   if (self->index + 1 < self->lesson->pages->len)
     turn_to (self, self->index + 1);
+  else if (!is_at_ending (self))
+    finish (self);
   else
     gtk_widget_activate_action (widget, "win.welcome", NULL);
 }
@@ -168,19 +242,24 @@ pl_lesson_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   if (self->lesson == NULL)
     return;
   update_buttons (self);
+  if (!(what & PL_CHANGED_STEP) || !pl_document_is_ready (document) || is_at_ending (self))
+    return;
   /* The learner may do the stepping themselves. */
   PlRange range = page_of (self)->range;
-  if ((what & PL_CHANGED_STEP) && !self->is_revealed && pl_document_is_ready (document)
-      && document->range.to > range.from && range.from < range.to
-      && document->range.to == MIN (range.to, document->timeline->last))
+  if (!self->is_revealed && document->range.to > range.from
+      && document->range.to >= MIN (range.to, document->timeline->last))
     explain (self);
+  hide_answers (self);
 }
 
 static gboolean
 read_lesson (PlJob *job, GError **error)
 {
   job->output = pl_lesson_read (job->input, error);
-  return job->output != NULL && pl_lesson_check (job->output, &job->progress, error);
+  if (job->output == NULL)
+    return FALSE;
+  pl_lesson_read_next (job->output);
+  return pl_lesson_check (job->output, &job->progress, error);
 }
 
 static void
@@ -194,6 +273,8 @@ finish_reading (PlJob *job, gpointer data)
   }
   g_clear_pointer (&self->lesson, pl_lesson_free);
   self->lesson = g_steal_pointer (&job->output);
+  g_free (self->answers);
+  self->answers = g_new0 (Answer, self->lesson->pages->len);
   turn_to (self, 0);
   g_signal_emit_by_name (self, "started");
 }
@@ -214,6 +295,7 @@ pl_lesson_panel_close (PlLessonPanel *self)
   pl_jobs_drop (self->jobs, &reading);
   g_clear_pointer (&self->lesson, pl_lesson_free);
   update_buttons (self);
+  pl_document_hide_steps_ahead (pl_panel_document (self), FALSE);
 }
 
 static void
@@ -222,6 +304,7 @@ pl_lesson_panel_dispose (GObject *object)
   PlLessonPanel *self = PL_LESSON_PANEL (object);
 
   g_clear_pointer (&self->jobs, pl_jobs_free);
+  g_clear_pointer (&self->answers, g_free);
   g_clear_pointer (&self->lesson, pl_lesson_free);
   G_OBJECT_CLASS (pl_lesson_panel_parent_class)->dispose (object);
 }
@@ -249,6 +332,12 @@ pl_lesson_panel_class_init (PlLessonPanelClass *class)
   pl_widget_class_bind (class, PlLessonPanel, reveal);
   pl_widget_class_bind (class, PlLessonPanel, next);
   pl_widget_class_bind (class, PlLessonPanel, result);
+  pl_widget_class_bind (class, PlLessonPanel, ending);
+  pl_widget_class_bind (class, PlLessonPanel, score);
+  pl_widget_class_bind (class, PlLessonPanel, offer);
+  pl_widget_class_bind (class, PlLessonPanel, next_title);
+  pl_widget_class_bind (class, PlLessonPanel, next_summary);
+  pl_widget_class_bind (class, PlLessonPanel, start_next);
 }
 
 static void

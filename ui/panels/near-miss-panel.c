@@ -32,7 +32,7 @@ count_children (gpointer self, guint group)
   return group_at (self, group)->verdicts->len;
 }
 
-/* "Remedy: --opset 17 or --target onnxruntime"; NULL if it has none. */
+/* "Remedy: --opset 17", and a line for each other one; NULL if it has none. */
 static char *
 describe_remedies (const PlVerdict *verdict, guint n_cured, guint n_verdicts)
 {
@@ -42,7 +42,7 @@ describe_remedies (const PlVerdict *verdict, guint n_cured, guint n_verdicts)
     g_string_append_printf (text, " for %'u", n_cured);
   for (guint i = 0; i < verdict->remedies->len; i++) {
     g_autofree char *args = pl_options_quote ((const char *const *) ((PlRemedy *) verdict->remedies->pdata[i])->args);
-    g_string_append_printf (text, "%s%s", i > 0 ? " or " : ": ", args);
+    g_string_append_printf (text, "%s%s", i > 0 ? "\nor " : ": ", args);
   }
   return verdict->remedies->len > 0 ? pl_text_display (text->str) : NULL;
 }

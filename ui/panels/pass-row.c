@@ -13,14 +13,14 @@ struct _PlPassRow {
 G_DEFINE_FINAL_TYPE (PlPassRow, pl_pass_row, GTK_TYPE_LIST_BOX_ROW)
 
 void
-pl_pass_row_set (PlPassRow *self, const PlPassEntry *entry)
+pl_pass_row_set (PlPassRow *self, const PlPassEntry *entry, gboolean with_count)
 {
   self->is_updating = TRUE;
   gtk_check_button_set_active (self->enabled, entry->enabled);
   self->is_updating = FALSE;
   gtk_label_set_label (self->name, entry->about.name);
   pl_label_printf (self->count, "%'u", entry->count);
-  gtk_widget_set_visible (GTK_WIDGET (self->count), entry->enabled);
+  gtk_widget_set_visible (GTK_WIDGET (self->count), entry->enabled && with_count);
   pl_widget_set_tone (self->name, entry->enabled ? NULL : "dim-label");
   pl_widget_set_tone (self->count, entry->count > 0 ? "accent" : "dim-label");
   gtk_widget_set_tooltip_text (GTK_WIDGET (self), entry->about.summary);

@@ -7,4 +7,4 @@
 G_DECLARE_FINAL_TYPE (PlPassRow, pl_pass_row, PL, PASS_ROW, GtkListBoxRow)
 
 PlPassRow *pl_pass_row_new (void);
-void pl_pass_row_set (PlPassRow *self, const PlPassEntry *entry);
+void pl_pass_row_set (PlPassRow *self, const PlPassEntry *entry, gboolean with_count);

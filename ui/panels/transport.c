@@ -1,6 +1,7 @@
 #include "ui/panels/transport.h"
 
 #include "ui/panels/scrubber.h"
+#include "ui/panels/setting-entry.h"
 #include "ui/parts.h"
 
 #include <string.h>
@@ -12,7 +13,7 @@ struct _PlTransport {
   PlPanel parent;
   GtkStack *status;
   GtkLabel *position, *activity, *summary, *explanation, *setup;
-  GtkEditable *tolerance;
+  PlSettingEntry *tolerance;
   GtkProgressBar *progress;
   GtkImage *icon;
   GtkWidget *culprit;
@@ -55,7 +56,10 @@ static void
 show_setup (PlTransport *self, const PlCheckSetup *setup)
 {
   g_autoptr (GString) names = g_string_new (NULL);
+  char tolerance[G_ASCII_DTOSTR_BUF_SIZE];
 
+  g_ascii_formatd (tolerance, sizeof tolerance, "%g", setup->tolerance);
+  pl_setting_entry_set_value (self->tolerance, setup->has_tolerance ? tolerance : "");
   for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
     g_autofree char *name = g_path_get_basename (*path);
     g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", name);
@@ -67,9 +71,8 @@ show_setup (PlTransport *self, const PlCheckSetup *setup)
 }
 
 static void
-on_tolerance_entered (GtkWidget *entry)
+on_tolerance_entered (GtkWidget *entry, const char *text)
 {
-  g_autofree char *text = g_strstrip (g_strdup (gtk_editable_get_text (GTK_EDITABLE (entry))));
   gtk_widget_activate_action (entry, "win.tolerance", "s", text);
 }
 
@@ -110,8 +113,6 @@ pl_transport_update (PlPanel *panel, PlDocument *document, PlChanged what)
     show_verdict (self, document);
     show_setup (self, &document->setup);
   }
-  if ((what & PL_CHANGED_SOURCE) && !document->setup.has_tolerance)
-    gtk_editable_set_text (self->tolerance, "");
   show_status (self, document);
 }
 
@@ -120,6 +121,7 @@ pl_transport_class_init (PlTransportClass *class)
 {
   PL_PANEL_CLASS (class)->update = pl_transport_update;
   g_type_ensure (PL_TYPE_SCRUBBER);
+  g_type_ensure (PL_TYPE_SETTING_ENTRY);
   pl_widget_class_set_template (class, "transport");
   pl_widget_class_bind (class, PlTransport, status);
   pl_widget_class_bind (class, PlTransport, position);

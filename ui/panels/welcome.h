@@ -5,3 +5,6 @@
 
 #define PL_TYPE_WELCOME (pl_welcome_get_type ())
 G_DECLARE_FINAL_TYPE (PlWelcome, pl_welcome, PL, WELCOME, AdwBin)
+
+/* Lists these files under Recent from now on. Accepts NULL. */
+void pl_welcome_remember (char **paths);

@@ -16,6 +16,22 @@ pl_window_show_gain (PlWindow *self)
   gtk_window_present (GTK_WINDOW (other));
 }
 
+/* With what the question interrupted, once the edits are saved or discarded. */
+static void
+go_on (PlWindow *self, GObject *dialog)
+{
+  if (self->document != NULL && !pl_document_has_unsaved_edits (self->document))
+    gtk_widget_activate_action_variant (GTK_WIDGET (self), g_object_get_data (dialog, "action"),
+                                        g_object_get_data (dialog, "parameter"));
+}
+
+static void
+on_file_chosen (GObject *chooser, int response, PlWindow *self)
+{
+  g_autoptr (GObject) dialog = g_object_steal_data (chooser, "question");
+  go_on (self, dialog);
+}
+
 static void
 on_answered (PlWindow *self, const char *response, GObject *dialog)
 {
@@ -23,11 +39,12 @@ on_answered (PlWindow *self, const char *response, GObject *dialog)
     return;
   if (g_str_equal (response, "save")) {
     pl_window_save_edits (self);
-    return;
+    g_object_set_data_full (G_OBJECT (self->chooser), "question", g_object_ref (dialog), g_object_unref);
+    g_signal_connect_object (self->chooser, "response", G_CALLBACK (on_file_chosen), self, G_CONNECT_AFTER);
+  } else {
+    pl_document_let_edits_go (self->document);
+    go_on (self, dialog);
   }
-  pl_document_let_edits_go (self->document);
-  gtk_widget_activate_action_variant (GTK_WIDGET (self), g_object_get_data (dialog, "action"),
-                                      g_object_get_data (dialog, "parameter"));
 }
 
 gboolean

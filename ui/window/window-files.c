@@ -2,6 +2,7 @@
 #include "ui/window/window-private.h"
 
 #include "core/places.h"
+#include "ui/model/file-kinds.h"
 
 #include <string.h>
 
@@ -63,17 +64,10 @@ chosen_paths (PlWindow *self, int response)
   return paths;
 }
 
-/* Dumps are numbered, and 10 comes after 9. */
-static int
-by_name (gconstpointer a, gconstpointer b)
-{
-  return strverscmp (*(char *const *) a, *(char *const *) b);
-}
-
 static void
 open_in_order (PlWindow *self, GPtrArray *paths)
 {
-  g_ptr_array_sort (paths, by_name);
+  pl_paths_sort (paths);
   if (paths->len > 0)
     pl_window_open (self, (const char *const *) paths->pdata, NULL);
 }

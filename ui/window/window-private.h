@@ -78,8 +78,6 @@ void pl_window_show_rule_tests (PlWindow *self, GPtrArray *tests);
 
 void pl_window_init_text (PlWindow *self);
 void pl_window_new_graph (PlWindow *self);
-/* The text pane's part in opening files. TRUE if nothing is left to do: they are rules, or the user is being asked. */
-gboolean pl_window_open_text (PlWindow *self, const char *const *paths);
 
 /* ---- window-keys.c ---- */
 

@@ -1,8 +1,6 @@
 /* The text pane's place in the window. */
 #include "ui/window/window-private.h"
 
-#include "core/formats/file.h"
-
 /* There is room for three panes beside the picture only on a wide screen. A graph is typed to watch the steps, and a
  * rule to read its verdicts. */
 static void
@@ -54,19 +52,4 @@ pl_window_new_graph (PlWindow *self)
     return;
   self->is_leaving_lesson = TRUE;
   pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), NULL);
-}
-
-gboolean
-pl_window_open_text (PlWindow *self, const char *const *paths)
-{
-  PlTextKind kind = paths[1] == NULL && pl_path_has_extension (paths[0], ".rules") ? PL_TEXT_RULES : PL_TEXT_GRAPH;
-  g_autoptr (GFile) file = g_file_new_for_path (paths[0]);
-
-  if (!pl_text_pane_may_drop (self->text, kind, "win.open-paths", g_variant_new_bytestring_array (paths, -1)))
-    return TRUE;
-  if (kind == PL_TEXT_RULES && self->document->replica == NULL)
-    pl_window_new_graph (self);
-  if (kind == PL_TEXT_RULES || (paths[1] == NULL && pl_path_has_extension (paths[0], PL_NOTATION_SUFFIX)))
-    pl_text_pane_load (self->text, kind, g_file_peek_path (file));
-  return kind == PL_TEXT_RULES;
 }

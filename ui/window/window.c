@@ -1,9 +1,7 @@
 /* The window's frame: its pages, title and banners. */
 #include "ui/window/window-private.h"
 
-#include "core/formats/file.h"
 #include "ui/inspector/inspector.h"
-#include "ui/model/lesson.h"
 #include "ui/panels/cost-panel.h"
 #include "ui/panels/near-miss-panel.h"
 #include "ui/panels/outline-panel.h"
@@ -100,19 +98,6 @@ show_page (PlWindow *self, gboolean is_open)
 }
 
 static void
-remember (char **paths)
-{
-  for (; paths != NULL && *paths != NULL; paths++) {
-    g_autofree char *uri = g_filename_to_uri (*paths, NULL, NULL);
-    GtkRecentData data = { .mime_type = "application/octet-stream",
-                           .app_name = (char *) g_get_application_name (),
-                           .app_exec = "passlens-gui %f" };
-    if (uri != NULL)
-      gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri, &data);
-  }
-}
-
-static void
 on_changed (PlWindow *self, PlChanged what)
 {
   const PlDocument *document = self->document;
@@ -127,7 +112,7 @@ on_changed (PlWindow *self, PlChanged what)
       gtk_stack_set_visible_child_name (self->panels, "timeline");
     }
     if (!gtk_stack_page_get_visible (self->lesson_page))
-      remember (document->replica->source->paths);
+      pl_welcome_remember (document->replica->source->paths);
   }
   gboolean is_open = document->replica != NULL && !self->shows_welcome;
   show_page (self, is_open);
@@ -150,29 +135,6 @@ on_lesson_started (PlWindow *self)
   gtk_stack_page_set_visible (self->lesson_page, TRUE);
   gtk_stack_set_visible_child_name (self->panels, "lesson");
   adw_flap_set_reveal_flap (self->left, TRUE);
-}
-
-void
-pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options)
-{
-  if (paths != NULL && paths[0] != NULL && !pl_path_has_extension (paths[0], ".rules")
-      && pl_window_ask_about_edits (self, "win.open-paths", g_variant_new_bytestring_array (paths, -1)))
-    return;
-  if (paths == NULL || paths[0] == NULL) {
-    pl_window_show_welcome (self);
-  } else if (pl_window_open_text (self, paths)) {
-    return;
-  } else if (paths[1] == NULL && pl_path_has_extension (paths[0], PL_LESSON_SUFFIX)) {
-    pl_lesson_panel_open (self->lesson, paths[0]);
-  } else {
-    g_auto (GStrv) absolute = NULL;
-    for (; *paths != NULL; paths++) {
-      g_autoptr (GFile) file = g_file_new_for_path (*paths);
-      pl_options_append (&absolute, g_file_peek_path (file));
-    }
-    self->is_leaving_lesson = TRUE;
-    pl_document_open (self->document, &(PlOpening){ (const char *const *) absolute, .options = options });
-  }
 }
 
 PlDocument *

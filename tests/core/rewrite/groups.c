@@ -54,7 +54,7 @@ test_scopes (void)
     { "h.0 h.2 h.4 h.6 h.6", "4 of h 0–6" },
     { "encoder/0/conv encoder/1/conv", "encoder 0–1" },
     { "m/embeddings m/block_0 m/block_1 m/other.7", "blocks 0–1 and elsewhere" },
-    { "m/layer.3/attention/query m/layer.3/attention/key", "m/layer.3/attention" },
+    { "m/layer.3/attention/query m/layer.3/attention/key", "layer.3/attention" },
     { "m/head m/header", "m" },
     { "a  b", "" },
   };
