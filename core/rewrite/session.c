@@ -222,7 +222,9 @@ settle (PlMatch *match, guint run, gpointer data, GError **error)
   if (match->wants_message) {
     PlRewrite *rewrite = pl_rewriter_commit (rewriter);
     rewrite->index = session->step;
-    rewrite->run = run;
+    /* Steps that one pass makes in a row are one run, even if the driver ran it twice for them. */
+    const PlRewrite *last = session->journal->len > 0 ? session->journal->pdata[session->journal->len - 1] : NULL;
+    rewrite->run = last != NULL && last->pass == match->pass ? last->run : run;
     rewrite->pass = match->pass;
     rewrite->root = (PlNode *) match->root;
     rewrite->root_name = match->root->name;

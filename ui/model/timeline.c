@@ -120,12 +120,12 @@ list_rewrites (PlTimeline *timeline, PlReplica *replica)
   const PlSession *session = replica->sessions->pdata[0];
 
   for (PlRange range = { 0, 0 }; range.to < timeline->last; range.from = range.to) {
-    const PlPass *pass = pl_session_rewrite (session, range.from + 1)->pass;
-    while (range.to < timeline->last && pl_session_rewrite (session, range.to + 1)->pass == pass)
+    const PlRewrite *first = pl_session_rewrite (session, range.from + 1);
+    while (range.to < timeline->last && pl_session_rewrite (session, range.to + 1)->run == first->run)
       range.to++;
     guint count = count_at (replica, range.to);
 
-    g_array_append_vals (timeline->runs, &(PlPassRun){ hold_text (timeline, pass->name), range }, 1);
+    g_array_append_vals (timeline->runs, &(PlPassRun){ hold_text (timeline, first->pass->name), range }, 1);
     for (guint step = range.from + 1; step <= range.to; step++)
       list_rewrite (timeline, pl_session_rewrite (session, step));
     timeline->steps[range.to].n_operators = count;
