@@ -29,8 +29,23 @@ const PlValue *pl_activation_end (const PlValue *value);
 /* Whether an element counts: a mask's huge numbers would drown the others. */
 gboolean pl_activation_counts (const PlActivation *activation, double number);
 
+#define PL_MOST_REORDERED 5
+
+/* How the second model lays out what the first has: axis i of the first is axis axes[i] of the second. A rank of 0
+ * means that the elements lie in the same order, whatever the shapes. */
+typedef struct {
+  int rank;
+  guint8 axes[PL_MOST_REORDERED];
+} PlAxisOrder;
+
+/* Where the first model's element `index` lies in the second's tensor, which has this type. */
+gsize pl_axis_order_place (const PlAxisOrder *order, const PlType *second, gsize index);
+/* The first model's numbers as the second lays them out. NULL if they have another rank, or memory is short. */
+PlTensor *pl_axis_order_apply (const PlAxisOrder *order, const PlTensor *first);
+
 typedef struct {
   const PlValue *first, *second;
+  PlAxisOrder order;
 } PlValuePair;
 
 /* The activations that stand for each other, in the order of the first run. Free the array of PlValuePair. */

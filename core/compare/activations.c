@@ -164,6 +164,36 @@ pl_activation_write (const PlValue *value, const PlTensor *tensor, const PlActiv
   return written != NULL ? written : pl_tensor_ref (tensor);
 }
 
+gsize
+pl_axis_order_place (const PlAxisOrder *order, const PlType *second, gsize index)
+{
+  gsize coordinates[PL_MOST_REORDERED] = { 0 }, place = 0;
+
+  for (int axis = order->rank - 1; axis >= 0; axis--) {
+    gsize size = (gsize) second->dims[order->axes[axis]];
+    coordinates[order->axes[axis]] = index % size;
+    index /= size;
+  }
+  for (int axis = 0; axis < order->rank; axis++)
+    place = place * (gsize) second->dims[axis] + coordinates[axis];
+  return order->rank > 0 ? place : index;
+}
+
+PlTensor *
+pl_axis_order_apply (const PlAxisOrder *order, const PlTensor *first)
+{
+  PlType type = first->type;
+
+  if (order->rank == 0 || order->rank != type.rank)
+    return order->rank == 0 ? pl_tensor_ref (first) : NULL;
+  for (int axis = 0; axis < order->rank; axis++)
+    type.dims[order->axes[axis]] = first->type.dims[axis];
+  PlTensor *second = pl_tensor_new (&type);
+  for (gsize i = 0; second != NULL && i < second->count; i++)
+    pl_tensor_set (second, pl_axis_order_place (order, &type, i), pl_tensor_get (first, i));
+  return second;
+}
+
 typedef enum { FROM_INPUTS = 1 << 0, VISITED = 1 << 1 } State;
 
 typedef struct {

@@ -65,7 +65,8 @@ keep_wanted (const PlActivation *activation, gpointer data)
 {
   Pair *pair = pair_of (data, activation->value);
   if (pair != NULL)
-    pair->wanted = (PlActivation){ activation->value, pl_tensor_ref (activation->numbers), activation->is_masked };
+    pair->wanted = (PlActivation){ activation->value, pl_axis_order_apply (&pair->values.order, activation->numbers),
+                                   activation->is_masked };
 }
 
 static void

@@ -2,7 +2,9 @@
  * a Conv after the Relu that it has dropped, and another tool renames everything.
  *
  * Behind a layer that loses much, noise hides what a value is. So the second model runs again with the first one's
- * numbers at each value that is paired so far, and the pairs are chosen anew until they settle. */
+ * numbers at each value that is paired so far, and the pairs are chosen anew until they settle.
+ *
+ * What is then left over may hold the same numbers in another layout, as after a conversion from NCHW to NHWC. */
 #include "core/compare/activations-private.h"
 #include "core/compare/diff.h"
 #include "core/compare/ends-private.h"
@@ -11,10 +13,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { N_PICKED = 256, MOST_CANDIDATES = 8, FEWEST_TELLING = 8, MOST_ROUNDS = 4 };
+enum { N_PICKED = 256, MOST_CANDIDATES = 8, FEWEST_TELLING = 8, MOST_ROUNDS = 4, MOST_LAYOUTS = 8 };
 
 /* In decibels of signal to noise. */
 #define ALIKE 3.0       /* below it, values count as unrelated unless their names or places agree */
+#define SURE 10.0       /* above it, values are related even if their axes have to change places */
 #define CLEAR 30.0      /* above it, noise hides nothing */
 #define EQUAL 100.0     /* above it, only rounding differs */
 #define LEEWAY 3.0      /* what noise can make the right partner fall short of the best */
@@ -34,6 +37,11 @@ typedef struct Excerpt {
   double likeness;    /* to its partner */
   struct Excerpt *partner, *last_partner;
 
+  /* Only of the second model. */
+  GArray *
+      layouts; /* may be NULL; of Excerpt: the same, with its axes in the other orders that give a shape of the first */
+  PlAxisOrder order; /* that of such a layout, or else that in which it is like its partner */
+
   /* Only in a run with replacements. */
   PlTensor *numbers; /* of the first model */
   gboolean is_due;   /* of the second: it has not been computed yet */
@@ -43,16 +51,18 @@ typedef struct {
   const PlModel *model;
   GPtrArray *excerpts; /* in the order of the run */
   Excerpt **by_id;     /* of the value */
+  GHashTable *shapes;  /* a set of PlType: those of the first model's excerpts */
 } Side;
 
 typedef struct {
   Excerpt *first, *second;
   double likeness, score;
   gboolean is_kin; /* their names or places agree */
+  PlAxisOrder order;
 } Candidate;
 
 static void
-pick_elements (Excerpt *excerpt, const PlTensor *numbers)
+pick_in_order (Excerpt *excerpt, const PlTensor *numbers, const PlAxisOrder *order)
 {
   const PlActivation *activation = &(PlActivation){ excerpt->value, numbers, excerpt->is_masked };
   guint64 place = 1;
@@ -62,7 +72,8 @@ pick_elements (Excerpt *excerpt, const PlTensor *numbers)
   excerpt->spread = 0;
   for (guint i = 0; i < excerpt->n_picked; i++) {
     place = place * G_GUINT64_CONSTANT (6364136223846793005) + G_GUINT64_CONSTANT (1442695040888963407);
-    double number = pl_tensor_get (numbers, numbers->count <= N_PICKED ? i : (place >> 24) % numbers->count);
+    gsize index = numbers->count <= N_PICKED ? i : (place >> 24) % numbers->count;
+    double number = pl_tensor_get (numbers, pl_axis_order_place (order, &excerpt->type, index));
     gboolean counts = pl_activation_counts (activation, number), fits = fabs (number) <= G_MAXFLOAT;
     excerpt->picked[i] = counts && fits ? (float) number : NAN;
     excerpt->is_finite &= fits || !counts;
@@ -76,23 +87,102 @@ pick_elements (Excerpt *excerpt, const PlTensor *numbers)
 }
 
 static void
-take_excerpt (const PlActivation *activation, gpointer data)
+pick_elements (Excerpt *excerpt, const PlTensor *numbers)
 {
-  Side *side = data;
+  pick_in_order (excerpt, numbers, &(PlAxisOrder){ 0 });
+  for (guint i = 0; excerpt->layouts != NULL && i < excerpt->layouts->len; i++) {
+    Excerpt *layout = &g_array_index (excerpt->layouts, Excerpt, i);
+    pick_in_order (layout, numbers, &layout->order);
+  }
+}
+
+/* Adds the layouts whose first axes are those of `order`. Axes of size 1 move no element, and so stay in order. */
+static void
+add_layouts (Excerpt *excerpt, GHashTable *shapes, PlAxisOrder order)
+{
+  const PlType *own = &excerpt->type;
+  PlType type = *own;
+  guint taken = 0;
+  gboolean moves = FALSE;
+
+  for (int axis = 0, last = -1; axis < order.rank; axis++) {
+    taken |= 1U << order.axes[axis];
+    type.dims[axis] = own->dims[order.axes[axis]];
+    moves |= type.dims[axis] > 1 && order.axes[axis] < last;
+    last = type.dims[axis] > 1 ? order.axes[axis] : last;
+  }
+  if (order.rank == own->rank && moves && g_hash_table_contains (shapes, &type)) {
+    Excerpt layout = *excerpt;
+    layout.order = order;
+    excerpt->layouts = excerpt->layouts != NULL ? excerpt->layouts : g_array_new (FALSE, FALSE, sizeof (Excerpt));
+    g_array_append_vals (excerpt->layouts, &layout, excerpt->layouts->len < MOST_LAYOUTS);
+  }
+  gboolean took_unit = FALSE;
+  for (int axis = 0; axis < own->rank; axis++) {
+    if (taken & 1U << axis || (took_unit && own->dims[axis] == 1))
+      continue;
+    took_unit |= own->dims[axis] == 1;
+    PlAxisOrder longer = order;
+    longer.axes[longer.rank++] = (guint8) axis;
+    add_layouts (excerpt, shapes, longer);
+  }
+}
+
+static Excerpt *
+add_excerpt (Side *side, const PlActivation *activation)
+{
   const PlTensor *numbers = activation->numbers;
   Excerpt *excerpt = g_new (Excerpt, 1);
 
   *excerpt = (Excerpt){ activation->value, numbers->type, numbers->count, MIN (numbers->count, N_PICKED),
                         .is_masked = activation->is_masked };
-  pick_elements (excerpt, numbers);
   g_ptr_array_add (side->excerpts, excerpt);
   side->by_id[activation->value->id] = excerpt;
+  return excerpt;
+}
+
+static void
+take_from_first (const PlActivation *activation, gpointer side)
+{
+  Excerpt *excerpt = add_excerpt (side, activation);
+
+  g_hash_table_add (((Side *) side)->shapes, &excerpt->type);
+  pick_elements (excerpt, activation->numbers);
+}
+
+static void
+take_from_second (const PlActivation *activation, gpointer side)
+{
+  Excerpt *excerpt = add_excerpt (side, activation);
+
+  if (excerpt->type.rank <= PL_MOST_REORDERED && excerpt->count >= FEWEST_TELLING)
+    add_layouts (excerpt, ((Side *) side)->shapes, (PlAxisOrder){ 0 });
+  pick_elements (excerpt, activation->numbers);
+}
+
+static void
+free_excerpt (gpointer excerpt)
+{
+  g_clear_pointer (&((Excerpt *) excerpt)->layouts, g_array_unref);
+  g_free (excerpt);
+}
+
+static guint
+hash_shape (gconstpointer data)
+{
+  const PlType *type = data;
+  guint hash = 0;
+
+  for (int axis = 0; axis < type->rank; axis++)
+    hash = 31 * hash + (guint) type->dims[axis];
+  return hash;
 }
 
 static Side
-new_side (const PlModel *model)
+new_side (const PlModel *model, GHashTable *shapes)
 {
-  return (Side){ model, g_ptr_array_new_with_free_func (g_free), g_new0 (Excerpt *, model->values->len + 1) };
+  return (Side){ model, g_ptr_array_new_with_free_func (free_excerpt), g_new0 (Excerpt *, model->values->len + 1),
+                 shapes };
 }
 
 static void
@@ -253,6 +343,59 @@ is_output (const PlValue *value)
   return FALSE;
 }
 
+/* Names and places make pairs of values that are nothing alike. */
+static gboolean
+lacks_likeness (const Excerpt *second)
+{
+  return second == NULL || second->partner == NULL || second->likeness < ALIKE;
+}
+
+static void
+add_reordered (Pairer *pairer, Excerpt *second)
+{
+  const GPtrArray *same_size = g_hash_table_lookup (pairer->by_count, GSIZE_TO_POINTER (second->count));
+
+  for (guint i = 0; i < same_size->len; i++) {
+    Excerpt *first = same_size->pdata[i];
+    for (guint n = 0; lacks_likeness (first->partner) && n < second->layouts->len; n++) {
+      const Excerpt *layout = &g_array_index (second->layouts, Excerpt, n);
+      gboolean fits = first->type.rank == layout->order.rank;
+      for (int axis = 0; fits && axis < first->type.rank; axis++)
+        fits = first->type.dims[axis] == second->type.dims[layout->order.axes[axis]];
+      double likeness = fits ? measure_likeness (first, layout) : 0;
+      Candidate candidate = { first, second, likeness, likeness + (first->partner == second), .order = layout->order };
+      if (likeness > (first->partner == second ? ALIKE : SURE))
+        g_array_append_val (pairer->candidates, candidate);
+    }
+  }
+}
+
+static void
+pair_reordered (Pairer *pairer)
+{
+  g_array_set_size (pairer->candidates, 0);
+  for (guint i = 0; i < pairer->second.excerpts->len; i++) {
+    Excerpt *second = pairer->second.excerpts->pdata[i];
+    if (second->layouts != NULL && !second->is_barred && lacks_likeness (second))
+      add_reordered (pairer, second);
+  }
+  g_array_sort (pairer->candidates, compare_scores);
+  for (guint i = 0; i < pairer->candidates->len; i++) {
+    const Candidate *candidate = &g_array_index (pairer->candidates, Candidate, i);
+    Excerpt *first = candidate->first, *second = candidate->second;
+    if (!lacks_likeness (first->partner) || !lacks_likeness (second))
+      continue;
+    if (first->partner != NULL)
+      first->partner->partner = NULL;
+    if (second->partner != NULL)
+      second->partner->partner = NULL;
+    first->partner = second;
+    second->partner = first;
+    second->likeness = candidate->likeness;
+    second->order = candidate->order;
+  }
+}
+
 /* Noise does not vanish. Where all that follows agrees far better, the two were different quantities, as they are
  * after an optimiser has moved a scale. */
 static void
@@ -294,6 +437,7 @@ forget_partners (const Side *side)
     Excerpt *excerpt = side->excerpts->pdata[i];
     excerpt->last_partner = g_steal_pointer (&excerpt->partner);
     excerpt->best = 0;
+    excerpt->order = (PlAxisOrder){ 0 };
   }
 }
 
@@ -313,6 +457,7 @@ pair_all (Pairer *pairer, const PlProgress *progress, GError **error)
     add_candidates (pairer, b->excerpts->pdata[i]);
   }
   choose_partners (pairer->candidates);
+  pair_reordered (pairer);
   return TRUE;
 }
 
@@ -334,7 +479,7 @@ keep_numbers (const PlActivation *activation, gpointer data)
 {
   Excerpt *excerpt = ((const Side *) data)->by_id[activation->value->id];
   if (excerpt != NULL && excerpt->partner != NULL)
-    excerpt->numbers = pl_tensor_ref (activation->numbers);
+    excerpt->numbers = pl_axis_order_apply (&excerpt->partner->order, activation->numbers);
 }
 
 static PlTensor *
@@ -372,9 +517,11 @@ pick_again (Pairer *pairer, const PlRun *first, const PlRun *second, GError **er
 GArray *
 pl_pair_activations (const PlRun *first, const PlRun *second, GError **error)
 {
-  g_auto (Side) a = new_side (first->model), b = new_side (second->model);
+  g_autoptr (GHashTable) shapes = g_hash_table_new (hash_shape, (GEqualFunc) pl_type_same_shape);
+  g_auto (Side) a = new_side (first->model, shapes), b = new_side (second->model, shapes);
 
-  if (!pl_run_activations (first, take_excerpt, &a, error) || !pl_run_activations (second, take_excerpt, &b, error))
+  if (!pl_run_activations (first, take_from_first, &a, error)
+      || !pl_run_activations (second, take_from_second, &b, error))
     return NULL;
 
   g_autoptr (PlDiff) diff = pl_models_diff (first->model, second->model);
@@ -396,7 +543,8 @@ pl_pair_activations (const PlRun *first, const PlRun *second, GError **error)
   for (guint i = 0; i < a.excerpts->len; i++) {
     const Excerpt *excerpt = a.excerpts->pdata[i];
     if (excerpt->partner != NULL)
-      g_array_append_vals (pairs, &(PlValuePair){ excerpt->value, excerpt->partner->value }, 1);
+      g_array_append_vals (pairs, &(PlValuePair){ excerpt->value, excerpt->partner->value, excerpt->partner->order },
+                           1);
   }
   return pairs;
 }

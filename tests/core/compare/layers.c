@@ -211,6 +211,28 @@ test_random_faults (void)
   }
 }
 
+/* The second model works channels last. With equal sizes only the numbers tell the layout, and the names mislead. */
+static void
+test_transposed (void)
+{
+  const char *const shapes[] = { "1,3,5,7", "2,6,6,6", "n,4,1,9", "1,16,8,8" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (shapes); i++) {
+    g_autofree char *first = g_strdup_printf (
+        "x = Input f32[%s]; a = Sin(x); b = Mul(a, 2.0); c = Exp(b); d = Sqrt(c); Output(d)", shapes[i]);
+    g_autofree char *second =
+        g_strdup_printf ("x = Input f32[%s]; t = Transpose(x) perm=[0,2,3,1]; a = Sin(t); b = Mul(a, 2.2); c = Exp(b)\n"
+                         "u = Transpose(c) perm=[0,3,1,2]; d = Sqrt(u); Output(d)",
+                         shapes[i]);
+    g_autoptr (PlLayers) layers = compare (first, second);
+
+    assert_pairs (layers, "a=a b=b c=u d=d");
+    g_assert_cmpfloat (layer_at (layers, 0)->noise, <, 1e-12);
+    g_assert_cmpfloat_with_epsilon (pl_noise_to_decibels (layer_at (layers, 1)->own_noise), 20, 1e-3);
+    g_assert_cmpfloat (layer_at (layers, 2)->own_noise, <, 1e-12);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -219,6 +241,7 @@ main (int argc, char **argv)
   g_test_add_func ("/layers/most-lost", test_most_lost);
   g_test_add_func ("/layers/fused", test_fused);
   g_test_add_func ("/layers/moved-scale", test_moved_scale);
+  g_test_add_func ("/layers/transposed", test_transposed);
   g_test_add_func ("/layers/quantised", test_quantised);
   g_test_add_func ("/layers/narrow-floats", test_narrow_floats);
   g_test_add_func ("/layers/masks", test_masks);
