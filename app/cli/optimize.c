@@ -3,7 +3,7 @@
 #include "app/cli/verify-options.h"
 
 static char *trace_path;
-static gboolean verify;
+static gboolean verify, costs;
 
 static gboolean
 observe (const PlRewrite *rewrite, gpointer trace, GError **error)
@@ -26,9 +26,18 @@ run_traced (const Call *call, PlSession *session, GError **error)
   return (trace_path == NULL || pl_file_write (trace_path, trace->str, trace->len, ok ? error : NULL)) && ok;
 }
 
+static PlEffects *
+count_effects (const Call *call, PlSession *session, GError **error)
+{
+  g_autoptr (PlGiven) given = pl_given_new ();
+  return cli_read_inputs (pl_session_model (session), given, error)
+             ? pl_session_effects (session, given, call->progress, error)
+             : NULL;
+}
+
 static void
 print_result (const Call *call, const PlSession *session, const PlCensus *before, const PlVerification *verification,
-              gboolean is_written)
+              const PlEffects *effects, gboolean is_written)
 {
   g_autoptr (PlCensus) after = pl_census_take (pl_session_model (session));
 
@@ -37,9 +46,15 @@ print_result (const Call *call, const PlSession *session, const PlCensus *before
     cli_json_add (json, "output", is_written ? call->out : NULL);
     if (verification != NULL)
       cJSON_AddItemToObject (json, "verify", cli_verification_json (verification, session));
+    if (effects != NULL)
+      cJSON_AddItemToObject (json, "costs", effects_json (effects));
     cli_print_json (json);
   }
   summary_print (session, before, after);
+  if (effects != NULL) {
+    cli_print ("\n");
+    effects_print (effects);
+  }
   if (verification != NULL) {
     cli_print ("\n");
     cli_print_verification (verification, session);
@@ -54,13 +69,15 @@ run (const Call *call, GError **error)
   if (!pl_model_can_write (call->out, error))
     return STATUS_BAD_INPUT;
   g_autoptr (PlSession) session = cli_open (
-      call, call->files[0], verifies || cli_expected != NULL ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
+      call, call->files[0], verifies || costs || cli_expected != NULL ? PL_SESSION_JOURNAL : PL_SESSION_FORWARD, error);
   if (session != NULL)
     pl_session_seek (session, 0);
   g_autoptr (PlCensus) before = session != NULL ? pl_census_take (pl_session_model (session)) : NULL;
   g_autoptr (PlVerification) verification = NULL;
+  g_autoptr (PlEffects) effects = NULL;
   g_autoptr (GArray) expectations = session != NULL ? cli_expectations (session, error) : NULL;
   if (expectations == NULL || !run_traced (call, session, error)
+      || (costs && (effects = count_effects (call, session, error)) == NULL)
       || (verifies && (verification = cli_verify (call, session, error)) == NULL))
     return STATUS_BAD_INPUT;
 
@@ -69,7 +86,7 @@ run (const Call *call, GError **error)
   status = cli_expectations_hold (call, session, expectations) ? status : STATUS_DIFFERS;
   if (status != STATUS_DIFFERS && !pl_model_write (pl_session_model (session), call->out, call->progress, error))
     return STATUS_BAD_INPUT;
-  print_result (call, session, before, verification, status != STATUS_DIFFERS);
+  print_result (call, session, before, verification, effects, status != STATUS_DIFFERS);
   if (status == STATUS_DIFFERS)
     cli_warn ("%s: %s, so %s was not written", call->files[0],
               differs ? "the results differ" : "a pass did not fire as often as --expect asks", call->out);
@@ -97,6 +114,8 @@ const Command command_optimize = {
                                          "List every rewrite in this JSON file", "FILE" },
                                        { "verify", 0, 0, G_OPTION_ARG_NONE, &verify,
                                          "Compare the results before and after, and write nothing if they differ" },
+                                       { "costs", 0, 0, G_OPTION_ARG_NONE, &costs,
+                                         "Show what each pass changes in multiply-adds, bytes and weights" },
                                        { "expect", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli_expected,
                                          "Fail unless the pass fires exactly N times, or with N+ at least N times",
                                          "PASS=N" },

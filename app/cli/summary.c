@@ -1,5 +1,7 @@
 #include "app/cli/summary.h"
 
+#include "app/cli/table.h"
+
 void
 summary_print (const PlSession *session, const PlCensus *before, const PlCensus *after)
 {
@@ -55,6 +57,69 @@ summary_json (const PlSession *session, const PlCensus *before, const PlCensus *
   for (guint i = 0; i < passes->len; i++)
     cJSON_AddNumberToObject (rewrites, ((const PlPass *) passes->pdata[i])->name,
                              pl_session_count (session, passes->pdata[i]));
+  return json;
+}
+
+static void
+add_effect (Table *table, const PlEffect *effect)
+{
+  cli_table_add (table, "  %s", effect->pass != NULL ? effect->pass : "all");
+  for (PlTally tally = 0; tally < PL_N_TALLIES; tally++)
+    cli_table_add (table, "%s", pl_change_text (effect, tally).text);
+}
+
+void
+effects_print (const PlEffects *effects)
+{
+  Table *table = cli_table_new ("lrrrr");
+  g_autofree char *legend = pl_effects_explain (effects);
+
+  cli_table_add (table, "Change by pass");
+  for (PlTally tally = 0; tally < PL_N_TALLIES; tally++)
+    cli_table_add (table, "%s", pl_tally_title (tally));
+  for (guint i = 0; i < effects->passes->len; i++)
+    add_effect (table, &g_array_index (effects->passes, PlEffect, i));
+  add_effect (table, &effects->whole);
+  cli_table_print (table);
+  cli_print ("%s\n", legend);
+}
+
+static cJSON *
+json_of_effect (const PlEffect *effect)
+{
+  static const char *const keys[] = { "operators", "multiply_adds", "bytes", "parameter_bytes" };
+  cJSON *json = cJSON_CreateObject (), *partial = cJSON_CreateArray ();
+
+  cli_json_add (json, "pass", effect->pass);
+  cJSON_AddNumberToObject (json, "first", effect->from + 1);
+  cJSON_AddNumberToObject (json, "rewrites", effect->n_rewrites);
+  for (PlTally tally = 0; tally < PL_N_TALLIES; tally++) {
+    cJSON_AddNumberToObject (json, keys[tally], effect->change[tally]);
+    if (effect->is_partial[tally])
+      cJSON_AddItemToArray (partial, cJSON_CreateString (keys[tally]));
+  }
+  cJSON_AddItemToObject (json, "partial", partial);
+  return json;
+}
+
+static cJSON *
+json_of_effects (const GArray *effects)
+{
+  cJSON *list = cJSON_CreateArray ();
+  for (guint i = 0; i < effects->len; i++)
+    cJSON_AddItemToArray (list, json_of_effect (&g_array_index (effects, PlEffect, i)));
+  return list;
+}
+
+cJSON *
+effects_json (const PlEffects *effects)
+{
+  cJSON *json = cJSON_CreateObject ();
+
+  cli_json_add (json, "sizes", effects->sizes);
+  cJSON_AddItemToObject (json, "runs", json_of_effects (effects->runs));
+  cJSON_AddItemToObject (json, "passes", json_of_effects (effects->passes));
+  cJSON_AddItemToObject (json, "total", json_of_effect (&effects->whole));
   return json;
 }
 

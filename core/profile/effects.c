@@ -204,3 +204,31 @@ pl_change_text (const PlEffect *effect, PlTally tally)
   g_strlcat (shown.text, effect->is_partial[tally] ? "?" : "", sizeof shown.text);
   return shown;
 }
+
+char *
+pl_effect_describe (const PlEffect *effect, guint most)
+{
+  static const char *const words[] = { "operator", "multiply-add", "of results", "of weights" };
+  GString *text = g_string_new (NULL);
+
+  for (PlTally tally = 0; tally < PL_N_TALLIES && most > 0; tally++) {
+    if (effect->change[tally] == 0)
+      continue;
+    g_string_append_printf (text, "%s%s %s%s", text->len > 0 ? ", " : "", pl_change_text (effect, tally).text,
+                            words[tally], tally < PL_TALLY_BYTES && fabs (effect->change[tally]) != 1 ? "s" : "");
+    most--;
+  }
+  return g_string_free (text, text->len == 0);
+}
+
+char *
+pl_effects_explain (const PlEffects *effects)
+{
+  const gboolean *is_partial = effects->whole.is_partial;
+
+  return g_strconcat ("Counted from shapes", *effects->sizes != '\0' ? ", with " : "", effects->sizes, ".",
+                      is_partial[PL_TALLY_MULTIPLY_ADDS] || is_partial[PL_TALLY_BYTES]
+                          ? " A question mark means that nodes of unknown cost are left out."
+                          : "",
+                      NULL);
+}

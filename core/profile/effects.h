@@ -1,4 +1,4 @@
-/* What each run of a pass does to the cost of a model. It is worked out from shapes, so it is exact and repeats, and
+/* What each run of a pass does to the cost of a model. It is worked out from shapes, so it is the same each time, and
  * nothing is run. The command line, the window and the report all show this one result:
  *
  *   g_autoptr (PlEffects) effects = pl_session_effects (session, NULL, NULL, &error);
@@ -54,3 +54,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlEffects, pl_effects_free)
 
 /* "−12", "+1.2 MB" or "0". A partial one has a question mark after it. */
 PlAmountText pl_change_text (const PlEffect *effect, PlTally tally);
+/* "−12 operators, −1.2 MB of results": the first `most` tallies that changed. NULL if none did. Free it. */
+char *pl_effect_describe (const PlEffect *effect, guint most);
+/* A sentence or two to stand under a table of them: the sizes, and what a question mark means. Free it. */
+char *pl_effects_explain (const PlEffects *effects);

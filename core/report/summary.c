@@ -1,4 +1,5 @@
 /* The first screen of a report: the totals, and the tables of passes and operators. */
+#include "core/profile/effects.h"
 #include "core/report/census.h"
 #include "core/report/page-private.h"
 
@@ -77,6 +78,33 @@ add_finding (PlPage *page)
   pl_page_add (page, "</p>\n");
 }
 
+static void
+add_effect (PlPage *page, const PlEffect *effect)
+{
+  pl_page_add (page, "<tr><td>%s", effect->pass != NULL ? effect->pass : "All passes");
+  for (PlTally tally = PL_TALLY_MULTIPLY_ADDS; tally < PL_N_TALLIES; tally++)
+    pl_page_add (page, "<td class=\"number\">%s", pl_change_text (effect, tally).text);
+  pl_page_add (page, "\n");
+}
+
+/* A cancel is reported by the chapters, which come next. */
+static void
+add_effects (PlPage *page)
+{
+  g_autoptr (PlEffects) effects = pl_session_effects (page->session, NULL, page->progress, NULL);
+
+  if (effects == NULL || effects->passes->len == 0)
+    return;
+  g_autofree char *legend = pl_effects_explain (effects);
+  pl_page_add (page, "<div><h3>Change in cost</h3><table><tr><th>Pass");
+  for (PlTally tally = PL_TALLY_MULTIPLY_ADDS; tally < PL_N_TALLIES; tally++)
+    pl_page_add (page, "<th class=\"number\">%s", pl_tally_title (tally));
+  for (guint i = 0; i < effects->passes->len; i++)
+    add_effect (page, &g_array_index (effects->passes, PlEffect, i));
+  add_effect (page, &effects->whole);
+  pl_page_add (page, "</table><p class=\"quiet\">%s</p></div>\n", legend);
+}
+
 static PlCensus *
 census_at (PlSession *session, guint step)
 {
@@ -106,6 +134,7 @@ pl_page_add_summary (PlPage *page)
   pl_page_add (page, "<div class=\"columns\">");
   add_passes (page);
   add_operators (page, before, after);
+  add_effects (page);
   pl_page_add (page, "</div><p class=\"quiet\">Multiply-adds: %s → %s</p>\n", before->multiply_adds,
                after->multiply_adds);
 }

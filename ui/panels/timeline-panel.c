@@ -1,6 +1,7 @@
 #include "ui/panels/timeline-panel.h"
 
 #include "ui/list.h"
+#include "ui/model/costs.h"
 #include "ui/model/step-list.h"
 #include "ui/parts.h"
 
@@ -58,11 +59,17 @@ describe_run (const PlDocument *document, const PlStepRow *run, const char *numb
   guint last = MIN (range.to, pl_document_last_shown_step (document)), count = last - range.from;
   g_autofree char *which =
       count == 1 ? g_strdup_printf ("Step %'u", last) : g_strdup_printf ("Steps %'u–%'u", range.from + 1, last);
+  const PlEffects *effects = last == range.to ? document->costs->effects : NULL;
+  const PlEffect *effect = effects != NULL ? &g_array_index (effects->runs, PlEffect, timeline->steps[last].run) : NULL;
+  g_autofree char *changes = effect != NULL ? pl_effect_describe (effect, PL_N_TALLIES) : NULL;
 
   row->title = g_strdup (pl_timeline_run_of (timeline, run->step)->title);
   row->count = run->count < count ? g_strdup_printf ("%'u of %'u", run->count, count) : g_strdup_printf ("%'u", count);
-  row->tooltip = g_strdup_printf ("%s: %'u → %'u operators\n%s", which, timeline->steps[range.from].n_operators,
-                                  timeline->steps[last].n_operators, numbers);
+  row->subtitle = effect != NULL ? pl_effect_describe (effect, 2) : NULL;
+  row->keeps_start = TRUE;
+  row->tooltip = g_strdup_printf ("%s: %'u → %'u operators\n%s%s%s", which, timeline->steps[range.from].n_operators,
+                                  timeline->steps[last].n_operators, changes != NULL ? changes : "",
+                                  changes != NULL ? "\n" : "", numbers);
 }
 
 /* In a group, whose own row says what is done, a step goes by its node. */
@@ -310,7 +317,7 @@ pl_timeline_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
     follow_step (self, document);
   if (what & PL_CHANGED_TIMELINE)
     gtk_widget_set_visible (self->resume, pl_document_can_resume (document));
-  if (what & PL_CHANGED_CHECKS)
+  if (what & (PL_CHANGED_CHECKS | PL_CHANGED_COSTS))
     pl_list_refresh (self->list);
 }
 

@@ -213,6 +213,40 @@ test_amounts (void)
     g_assert_cmpstr (pl_amount_text (0.0125, PL_UNIT_MILLISECONDS).text, ==, "12.5 µs");
 }
 
+static void
+test_nested_scopes (void)
+{
+  g_autoptr (PlModel) model =
+      pl_model_read (test_source ("data/samples/precision/cnn.onnx"), PL_READ_MAPPED, NULL, NULL);
+  pl_infer (model);
+  g_autoptr (PlProfile) profile = pl_profile_new (model);
+  g_assert_true (pl_profile_measure (profile, model, NULL, 0, 1, NULL, NULL));
+  g_autoptr (GArray) scopes = pl_profile_group (profile, PL_BY_NESTED_SCOPE, 0);
+
+  g_assert_cmpfloat (row_named (scopes, "blocks")->multiply_adds, ==, 16 * 16 * 16 * 9 * (3 + 4 * 16));
+  g_assert_cmpfloat (row_named (scopes, "blocks/blocks.0")->multiply_adds, ==, 16 * 16 * 16 * 9 * 3);
+  g_assert_cmpstr (
+      pl_profile_find_most (profile, PL_METRIC_MULTIPLY_ADDS, row_named (scopes, "blocks/blocks.2"), PL_BY_NESTED_SCOPE)
+          ->name,
+      ==, "/blocks/blocks.2/blocks.2.0/Conv");
+}
+
+/* A mask's infinities are not tinted, and one accident shows beside many. */
+static void
+test_non_finite_tint (void)
+{
+  const char *path = test_file ("masked.graph", "x = Input f32[2]; m = Add(x, f32[2]{0, -inf}); p = Softmax(m)\n"
+                                                "l = Reciprocal(p); wide = Tile(l, i64[1]{1000}); Output(wide)");
+  g_autofree char *text = NULL;
+
+  g_assert_cmpint (test_cli ("draw", path, "-o", test_scratch ("tint.json"), "--colour", "non-finite", NULL).status, ==,
+                   0);
+  g_assert_true (g_file_get_contents (test_scratch ("tint.json"), &text, NULL, NULL));
+  assert_contains (text, "\"title\": \"Add\", \"amount\": 0,");
+  assert_contains (text, "\"title\": \"Reciprocal\", \"amount\": 1, \"label\": \"1\", \"colour\": \"#f9a857\"");
+  assert_contains (text, "first at l");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -226,5 +260,7 @@ main (int argc, char **argv)
   g_test_add_func ("/profile/samples", test_samples);
   g_test_add_func ("/profile/command", test_command);
   g_test_add_func ("/profile/amounts", test_amounts);
+  g_test_add_func ("/profile/nested-scopes", test_nested_scopes);
+  g_test_add_func ("/profile/non-finite-tint", test_non_finite_tint);
   return g_test_run ();
 }
