@@ -200,9 +200,10 @@ pl_table_reset (PlTable *self, guint n_rows)
   guint n_kept = MIN (self->order->len, n_rows), n_gone = self->order->len - n_kept;
   g_autoptr (GPtrArray) added = g_ptr_array_new_with_free_func (g_object_unref);
 
-  mark_selected (self, PL_TABLE_NONE);
+  /* The order comes first, since a change of selection makes the view ask for its cells again. */
   g_array_set_size (self->order, n_rows);
   sort (self);
+  mark_selected (self, PL_TABLE_NONE);
   while (n_kept + added->len < n_rows)
     g_ptr_array_add (added, g_object_new (G_TYPE_OBJECT, NULL));
   g_list_store_splice (self->places, n_kept, n_gone, added->pdata, added->len);

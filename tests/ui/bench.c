@@ -2,7 +2,7 @@
  * on-screen. */
 #include "tests/ui/driver.h"
 
-enum { N_STEPS = 60, N_FRAMES = 40 };
+enum { N_STEPS = 60, N_FRAMES = 40, N_MEASUREMENTS = 10 };
 
 static gint64 frame_began, frame_ended;
 
@@ -77,6 +77,28 @@ time_frames (double zoom)
   print_times (what, times, N_FRAMES);
 }
 
+/* The window cannot answer while it takes on a measurement, so the longest turn of its loop counts. */
+static void
+time_measuring (void)
+{
+  double times[N_MEASUREMENTS], stalls[N_MEASUREMENTS] = { 0 };
+
+  for (guint i = 0; i < N_MEASUREMENTS; i++) {
+    gint64 start = g_get_monotonic_time ();
+    ui_send ("measure", NULL);
+    for (gboolean was_idle = FALSE; !was_idle || frame_ended == 0;) {
+      gint64 turn = g_get_monotonic_time ();
+      ui_turn (start, "the measurement", G_STRLOC);
+      frame_ended = was_idle ? frame_ended : 0;
+      was_idle = pl_document_is_idle (document);
+      stalls[i] = MAX (stalls[i], since (turn));
+    }
+    times[i] = since (start);
+  }
+  print_times ("measurement", times, N_MEASUREMENTS);
+  print_times ("longest stall meanwhile", stalls, N_MEASUREMENTS);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -111,6 +133,13 @@ main (int argc, char **argv)
     time_steps ("step, unfolded");
   for (guint i = 0; i < G_N_ELEMENTS (zooms); i++)
     time_frames (zooms[i]);
+
+  ui_do ("tint", "'time'");
+  ui_do ("cost-table", NULL);
+  if (document->timeline->last > N_STEPS)
+    time_steps ("step, unfolded, tint and table");
+  time_measuring ();
+  time_frames (0.25);
   ui_close ();
   return 0;
 }

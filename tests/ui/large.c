@@ -1,5 +1,6 @@
 /* The window on a model whose weights stay on the disk. */
 #include "tests/ui/driver.h"
+#include "ui/model/costs.h"
 
 #include <unistd.h>
 
@@ -16,6 +17,14 @@ test_large_model (void)
   g_assert_true (ui_shows ("numbers not checked") && pl_checks_whole (document->checks) == NULL);
   ui_do ("check", NULL);
   g_assert_true (ui_shows ("Numbers hold") && !ui_shows ("numbers not checked"));
+
+  /* Choosing a tint asks for one measurement, and stepping for none. */
+  ui_do ("tint", "'bytes'");
+  ui_do ("next-rewrite", NULL);
+  g_assert_true (document->costs->measurement->step == 0 && document->costs->effects == NULL);
+  ui_press ("Measure This Step");
+  g_assert_cmpuint (document->costs->measurement->step, ==, 1);
+  ui_do ("rewind", NULL);
 
   g_assert_no_errno (truncate (path, 100));
   ui_do ("run-all", NULL);

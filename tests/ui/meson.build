@@ -10,6 +10,7 @@ tests += {
   'window-opening': {'sources': files('opening.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-steps': {'sources': files('steps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-costs': {'sources': files('costs.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-large': {'sources': files('large.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-edits': {'sources': files('edits.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},

@@ -86,16 +86,15 @@ show_status (PlTintCard *self, const PlDocument *document)
   else if (is_current && measurement->profile->n_samples == 0)
     gtk_label_set_label (self->status, "");
   else if (is_current && document->setup.inputs == NULL)
-    pl_label_printf (self->status, "Random inputs, seed %u", document->setup.seed);
+    pl_label_printf (self->status, "Seed %u", document->setup.seed);
   else if (is_current)
-    gtk_label_set_label (self->status,
-                         measurement->profile->is_seeded ? "Your inputs, and random ones" : "Your inputs");
+    gtk_label_set_label (self->status, "Your inputs");
   else if (measurement != NULL && measurement->step != document->range.to)
-    pl_label_printf (self->status, "Measured at step %'u", measurement->step);
+    pl_label_printf (self->status, "At step %'u", measurement->step);
   else
     gtk_label_set_label (self->status, "Not measured");
   gtk_widget_set_visible (self->stop, is_busy);
-  gtk_widget_set_visible (self->again, !is_busy && is_current);
+  gtk_widget_set_visible (self->again, !is_busy);
   gtk_widget_set_visible (self->measure, !is_busy && !is_current);
 }
 

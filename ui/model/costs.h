@@ -47,6 +47,7 @@ struct PlCosts {
 
 /* A metric of PL_N_METRICS takes the tint off. Choosing one counts as a request to measure. */
 void pl_document_set_tint (PlDocument *self, PlMetric metric);
+gboolean pl_document_tints_error (const PlDocument *self);
 void pl_document_show_costs (PlDocument *self, gboolean shown);
 void pl_document_group_costs (PlDocument *self, PlRows rows);
 /* Measures the current step anew, however large the model is. */
@@ -68,6 +69,7 @@ PlTint *pl_document_copy_tint (PlDocument *self, PlSide side);
 /* The first node that gives a value that is not finite, or else the one with the largest amount of the tint. Its id is
  * PL_NO_NODE if there is none. */
 PlNodeRef pl_document_worst_node (const PlDocument *self);
+void pl_document_show_worst (PlDocument *self);
 
 /* ---- document-compare.c ---- */
 

@@ -2,6 +2,7 @@
 #include "ui/model/document-private.h"
 
 #include "core/graph/data-file.h"
+#include "ui/model/costs.h"
 
 #include <math.h>
 
@@ -39,7 +40,7 @@ finish_checks (PlJob *job, gpointer data)
   }
   /* Whoever opens several files wants to see where they part, unless they have begun to look for themselves. */
   if (!pl_document_failed (self, job) && pl_checks_whole (self->checks)->step > 0 && pl_document_is_series (self)
-      && !self->is_touched)
+      && !self->is_touched && !pl_document_tints_error (self))
     pl_document_show_culprit (self);
   pl_document_changed (self, PL_CHANGED_CHECKS);
 }

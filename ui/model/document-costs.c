@@ -184,6 +184,9 @@ finish_measuring (PlJob *job, gpointer data)
 
   if (!pl_document_failed (self, job)) {
     set_measurement (self->costs, g_steal_pointer (&job->output));
+    /* Whoever compares files by their error wants the worst layer, unless they have begun to look for themselves. */
+    if (pl_document_is_series (self) && pl_document_tints_error (self) && !self->is_touched)
+      pl_document_show_worst (self);
   } else if (request->runtime_profile != NULL && !g_cancellable_is_cancelled (job->progress.cancellable)) {
     g_clear_pointer (&self->costs->runtime_profile, g_free);
     start_measuring (self, FALSE);
@@ -215,10 +218,10 @@ static const PlJobType counting = {
   PL_LANE_QUERIES, NULL, FALSE, count_effects, finish_counting, free_request, (GDestroyNotify) pl_effects_free
 };
 
-static gboolean
-wants_error (const PlCosts *costs)
+gboolean
+pl_document_tints_error (const PlDocument *self)
 {
-  return costs->is_tinted && costs->metric == PL_METRIC_ERROR;
+  return self->costs->is_tinted && self->costs->metric == PL_METRIC_ERROR;
 }
 
 static void
@@ -231,7 +234,7 @@ start_measuring (PlDocument *self, gboolean pauses)
     costs->replica = pl_replica_new (self->replica->source, self->replica->options);
   request->replica = pl_replica_ref (costs->replica);
   request->pauses = pauses;
-  request->with_error = wants_error (costs);
+  request->with_error = pl_document_tints_error (self);
   request->runtime_profile = costs->runtime_step == self->range.to ? g_strdup (costs->runtime_profile) : NULL;
   costs->is_stopped = FALSE;
   pl_document_start (self, &measuring, NULL, request);
@@ -247,7 +250,7 @@ gboolean
 pl_document_is_measured (const PlDocument *self)
 {
   const PlMeasurement *known = self->costs->measurement;
-  return known != NULL && known->step == self->range.to && known->with_error >= wants_error (self->costs);
+  return known != NULL && known->step == self->range.to && known->with_error >= pl_document_tints_error (self);
 }
 
 static void
@@ -264,7 +267,7 @@ update_measurement (PlDocument *self, gboolean is_asked)
     return;
   }
   if (job != NULL && job->range.to == self->range.to
-      && ((const Request *) job->input)->with_error >= wants_error (costs))
+      && ((const Request *) job->input)->with_error >= pl_document_tints_error (self))
     return;
   costs->is_stopped &= costs->stopped_step == self->range.to;
   if (is_asked || (!costs->is_stopped && !pl_document_checks_on_request (self)))
@@ -471,4 +474,12 @@ pl_document_worst_node (const PlDocument *self)
                         profile->first_non_finite.value != NULL ? profile->first_non_finite.node_id : PL_NO_NODE };
   const PlProfileRow *row = measurement->most[metric];
   return (PlNodeRef){ file, row != NULL && pl_profile_row_amount (row, metric) > 0 ? row->node_id : PL_NO_NODE };
+}
+
+void
+pl_document_show_worst (PlDocument *self)
+{
+  PlNodeRef node = pl_document_worst_node (self);
+  if (node.id != PL_NO_NODE)
+    pl_document_select (self, node, PL_AIM_SELECTION);
 }

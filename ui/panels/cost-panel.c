@@ -227,14 +227,14 @@ summarise_measurement (const PlMeasurement *measurement, const PlDocument *docum
   GString *text = g_string_new (NULL);
 
   if (measurement->step != document->range.to)
-    g_string_printf (text, "At step %'u: ", measurement->step);
+    g_string_printf (text, "At step %'u · ", measurement->step);
+  if (*profile->sizes != '\0')
+    g_string_append_printf (text, "%s · ", profile->sizes);
   g_string_append_printf (text, "%s%s, %s multiply-adds, %s",
                           pl_amount_text (measurement->total.ms, PL_UNIT_MILLISECONDS).text,
                           profile->n_runtime_runs > 0 ? " in ONNX Runtime" : "",
                           pl_amount_text (measurement->total.multiply_adds, PL_UNIT_COUNT).text,
                           pl_amount_text (measurement->total.bytes, PL_UNIT_BYTES).text);
-  if (*profile->sizes != '\0')
-    g_string_append_printf (text, ", with %s", profile->sizes);
   return g_string_free (text, FALSE);
 }
 
@@ -245,10 +245,14 @@ summarise (const PlCostPanel *self, const PlDocument *document)
     return self->measurement == NULL            ? NULL
            : self->measurement->problem != NULL ? g_strdup (self->measurement->problem)
                                                 : summarise_measurement (self->measurement, document);
-  return self->effects == NULL
-             ? NULL
-             : g_strconcat ("Changes, counted from shapes", *self->effects->sizes != '\0' ? ", with " : "",
-                            self->effects->sizes, NULL);
+  return self->effects != NULL ? pl_effects_explain (self->effects) : NULL;
+}
+
+/* A lesson asks what the next steps will be. */
+static gboolean
+hides_steps (const PlDocument *document)
+{
+  return pl_document_last_shown_step (document) < document->timeline->last;
 }
 
 /* NULL if there are rows to show. */
@@ -258,6 +262,7 @@ why_empty (const PlCostPanel *self, const PlDocument *document)
   if (document->costs->rows == PL_ROWS_PASSES)
     return self->effects != NULL                                              ? NULL
            : pl_document_is_series (document)                                 ? "A series of files has no passes."
+           : hides_steps (document)                                           ? "Go to the last step first."
            : document->timeline->last == 0 && pl_document_is_ready (document) ? "No pass changes this graph."
                                                                               : "Counting…";
   if (self->measurement != NULL)
@@ -287,7 +292,8 @@ pl_cost_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   PlCostPanel *self = PL_COST_PANEL (panel);
   const PlCosts *costs = document->costs;
   gboolean is_shown = costs->shows_table && document->timeline != NULL;
-  const PlEffects *effects = is_shown && costs->rows == PL_ROWS_PASSES ? costs->effects : NULL;
+  const PlEffects *effects =
+      is_shown && costs->rows == PL_ROWS_PASSES && !hides_steps (document) ? costs->effects : NULL;
 
   gtk_widget_set_visible (GTK_WIDGET (self), is_shown);
   if (effects != self->effects) {
@@ -322,7 +328,7 @@ pl_cost_panel_class_init (PlCostPanelClass *class)
 static void
 pl_cost_panel_init (PlCostPanel *self)
 {
-  enum { WIDE = 116, NARROW = 90 };
+  enum { WIDE = 116, NARROW = 96 };
   static const PlTableSource amounts = { describe_row, compare_rows, choose_row },
                              passes = { describe_effect, compare_effects, choose_effect };
   static const char *const titles[] = { "Time", "Multiply-adds", "Bytes", "Not finite", "Error" };
@@ -331,7 +337,7 @@ pl_cost_panel_init (PlCostPanel *self)
   self->sorted_for = PL_N_METRICS;
   pl_table_set_source (self->amounts, &amounts, self);
   pl_table_add_column (self->amounts, "Node", 0, FALSE);
-  pl_table_add_column (self->amounts, "Operator", NARROW, FALSE);
+  pl_table_add_column (self->amounts, "Operator", WIDE, FALSE);
   for (PlMetric metric = 0; metric < PL_N_METRICS; metric++)
 
     pl_table_add_column (self->amounts, titles[metric], metric == PL_METRIC_NON_FINITE ? NARROW : WIDE, TRUE);

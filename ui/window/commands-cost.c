@@ -60,14 +60,6 @@ grouping_of (const PlDocument *document)
 }
 
 static void
-show_worst (PlDocument *document)
-{
-  PlNodeRef node = pl_document_worst_node (document);
-  if (node.id != PL_NO_NODE)
-    pl_document_select (document, node, PL_AIM_SELECTION);
-}
-
-static void
 choose_runtime_profile (PlWindow *self)
 {
   pl_window_choose_file (self, "Choose a Profile That ONNX Runtime Wrote", "Profiles", "json",
@@ -110,7 +102,7 @@ const PlCommand pl_cost_commands[] = {
   { "group-costs", "s", OPEN, group_costs, .state = grouping_of },
   { "measure", NULL, OPEN | READY | MEASURED, .on_document = pl_document_measure },
   { "stop-measuring", NULL, OPEN | BUSY, .on_document = pl_document_stop_measuring },
-  { "show-worst", NULL, OPEN, .on_document = show_worst },
+  { "show-worst", NULL, OPEN, .on_document = pl_document_show_worst },
   { "choose-runtime-profile", NULL, OPEN | READY, .on_window = choose_runtime_profile },
   { "use-runtime-profile", "s", OPEN | READY, use_runtime_profile },
   { "compare", NULL, SETTLED, .on_window = choose_other },
