@@ -39,7 +39,7 @@ libui = static_library(
     'window/window-rules.c',
     'window/window.c',
     'canvas/breadcrumb.c', 'canvas/canvas-aim.c', 'model/document-history.c', 'model/document-outline.c',
-    'model/outline.c', 'panels/outline-panel.c',
+    'model/outline.c', 'panels/outline-panel.c', 'window/window-export.c',
   ),
   c_args: ui_args,
   include_directories: root,

@@ -20,18 +20,18 @@ enum { N_SCALE_STEPS = 5 };
 static const char *const state_names[] = { "same", "rewired", "changed", "added", "removed" };
 
 static gboolean
-write_svg (PlPainter *painter, GString *text, char **notice, GError **error)
+write_svg (PlPainter *painter, guint n_sides, GString *text, char **notice, GError **error)
 {
-  PlDrawing drawing = pl_painter_drawing (painter);
+  PlDrawing drawing = pl_painters_drawing (painter, n_sides);
   pl_svg_write (&drawing, text);
   return TRUE;
 }
 
 static gboolean
-write_png (PlPainter *painter, GString *bytes, char **notice, GError **error)
+write_png (PlPainter *painter, guint n_sides, GString *bytes, char **notice, GError **error)
 {
   const PlCairoBackEnd *back_end = pl_cairo_load (error);
-  PlRect area = painter->paint.viewport;
+  PlRect area = pl_painters_drawing (painter, n_sides).area;
   double scale = MIN (MIN (PNG_SCALE, PNG_LONGEST / MAX (area.width, area.height)),
                       sqrt (PNG_MOST_PIXELS / (area.width * area.height)));
 
@@ -40,17 +40,18 @@ write_png (PlPainter *painter, GString *bytes, char **notice, GError **error)
   if (scale < 1)
     *notice =
         g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PNG; SVG keeps every detail", scale * 100);
-  painter->paint.zoom = scale;
-  PlDrawing drawing = pl_painter_drawing (painter);
+  for (guint i = 0; i < n_sides; i++)
+    painter[i].paint.zoom = scale;
+  PlDrawing drawing = pl_painters_drawing (painter, n_sides);
   const char *failure = back_end->write_png (&drawing, bytes);
   return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
 }
 
 static gboolean
-write_pdf (PlPainter *painter, GString *bytes, char **notice, GError **error)
+write_pdf (PlPainter *painter, guint n_sides, GString *bytes, char **notice, GError **error)
 {
   const PlCairoBackEnd *back_end = pl_cairo_load (error);
-  PlDrawing drawing = pl_painter_drawing (painter);
+  PlDrawing drawing = pl_painters_drawing (painter, n_sides);
 
   if (back_end == NULL)
     return FALSE;
@@ -77,13 +78,13 @@ append_dot_text (GString *text, const char *words)
 }
 
 static void
-append_dot_node (const PlPainter *painter, const PlBox *box, GString *text)
+append_dot_node (const PlPainter *painter, char letter, const PlBox *box, GString *text)
 {
   static const char *const signs[] = { "", "", "~ ", "+ ", "− " };
   const PlFace *face = pl_box_face (box, painter->paint.side);
   PlColour colour = pl_painter_box_colour (painter, box), heat = pl_painter_heat (painter, box);
 
-  g_string_append_printf (text, "  n%u [label=\"%s", (guint) (box - painter->scene->boxes), signs[box->state]);
+  g_string_append_printf (text, "  %c%u [label=\"%s", letter, (guint) (box - painter->scene->boxes), signs[box->state]);
   append_dot_text (text, face->title);
   if (face->note != NULL)
     append_dot_text (g_string_append (text, "\\n"), face->note);
@@ -125,11 +126,38 @@ append_dot_scale (const PlPainter *painter, GString *text)
   g_string_append (text, "</tr></table>>];\n");
 }
 
-static gboolean
-write_dot (PlPainter *painter, GString *text, char **notice, GError **error)
+/* The names of its nodes start with `letter`. */
+static void
+append_dot_side (const PlPainter *painter, char letter, GString *text)
 {
   const PlScene *scene = painter->scene;
   PlSide side = painter->paint.side;
+
+  for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
+    if (pl_state_is_on_side (box->state, side))
+      append_dot_node (painter, letter, box, text);
+  for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++) {
+    if (!pl_state_is_on_side (edge->state, side))
+      continue;
+    const char *label = pl_edge_label (edge, side);
+    const char *style = edge->control                     ? "dashed"
+                        : edge->state == PL_STATE_REMOVED ? "dotted"
+                        : edge->state == PL_STATE_ADDED   ? "bold"
+                                                          : "solid";
+    g_string_append_printf (text, "  %c%u -> %c%u [color=\"#%06x\", style=%s", letter, edge->from, letter, edge->to,
+                            pl_painter_edge_ink (painter, edge->state, edge->control, edge->light).stroke >> 8, style);
+    if (label != NULL && !painter->paint.hide_shapes) {
+      append_dot_text (g_string_append (text, ", label=\" "), label);
+      g_string_append_c (text, '"');
+    }
+    g_string_append (text, "];\n");
+  }
+}
+
+static gboolean
+write_dot (PlPainter *painter, guint n_sides, GString *text, char **notice, GError **error)
+{
+  const PlScene *scene = painter->scene;
   guint ink = painter->palette->text >> 8;
 
   g_string_append_printf (
@@ -139,26 +167,14 @@ write_dot (PlPainter *painter, GString *text, char **notice, GError **error)
       "  edge [fontname=\"Helvetica\", fontsize=8, fontcolor=\"#%06x\", arrowsize=0.7];\n",
       painter->palette->background >> 8, ink,
       scene->is_diff ? ", labelloc=t, label=\"− removed (dotted)    + added (bold)    ~ changed\"" : "", ink, ink);
-  if (painter->paint.tint != NULL)
-    append_dot_scale (painter, text);
-  for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
-    if (pl_state_is_on_side (box->state, side))
-      append_dot_node (painter, box, text);
-  for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++) {
-    if (!pl_state_is_on_side (edge->state, side))
-      continue;
-    const char *label = pl_edge_label (edge, side);
-    const char *style = edge->control                     ? "dashed"
-                        : edge->state == PL_STATE_REMOVED ? "dotted"
-                        : edge->state == PL_STATE_ADDED   ? "bold"
-                                                          : "solid";
-    g_string_append_printf (text, "  n%u -> n%u [color=\"#%06x\", style=%s", edge->from, edge->to,
-                            pl_painter_edge_ink (painter, edge->state, edge->control, edge->light).stroke >> 8, style);
-    if (label != NULL && !painter->paint.hide_shapes) {
-      append_dot_text (g_string_append (text, ", label=\" "), label);
-      g_string_append_c (text, '"');
-    }
-    g_string_append (text, "];\n");
+  if (painter[n_sides - 1].paint.tint != NULL)
+    append_dot_scale (&painter[n_sides - 1], text);
+  if (n_sides == 1) {
+    append_dot_side (painter, 'n', text);
+  } else {
+    append_dot_side (&painter[0], 'b', g_string_append (text, "  subgraph cluster_before {\n  label=\"Before\";\n"));
+    append_dot_side (&painter[1], 'a', g_string_append (text, "  }\n  subgraph cluster_after {\n  label=\"After\";\n"));
+    g_string_append (text, "  }\n");
   }
   g_string_append (text, "}\n");
   return TRUE;
@@ -241,7 +257,7 @@ append_json_legend (const PlPainter *painter, GString *text)
 }
 
 static gboolean
-write_json (PlPainter *painter, GString *text, char **notice, GError **error)
+write_json (PlPainter *painter, guint n_sides, GString *text, char **notice, GError **error)
 {
   const PlScene *scene = painter->scene;
 
@@ -273,9 +289,10 @@ write_json (PlPainter *painter, GString *text, char **notice, GError **error)
   return TRUE;
 }
 
+/* A writer gets one painter, or two to put side by side. */
 typedef struct {
   const char *extension;
-  gboolean (*write) (PlPainter *painter, GString *bytes, char **notice, GError **error);
+  gboolean (*write) (PlPainter *painter, guint n_sides, GString *bytes, char **notice, GError **error);
 } Format;
 
 static const Format *
@@ -298,11 +315,10 @@ pl_scene_can_export (const char *path, GError **error)
   return find_format (path, error) != NULL;
 }
 
-gboolean
-pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, char **notice, GError **error)
+static gboolean
+write_file (PlPainter *painters, guint n_sides, const char *path, char **notice, GError **error)
 {
   const Format *format = find_format (path, error);
-  PlPainter painter = pl_painter_for_export (scene, paint, TRUE);
   g_autoptr (GString) bytes = g_string_new (NULL);
   g_autofree char *said = NULL;
 
@@ -310,7 +326,7 @@ pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, c
     *notice = NULL;
   if (format == NULL)
     return FALSE;
-  if (!format->write (&painter, bytes, &said, error)) {
+  if (!format->write (painters, n_sides, bytes, &said, error)) {
     g_prefix_error (error, "%s: ", path);
     return FALSE;
   }
@@ -319,4 +335,19 @@ pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, c
   if (notice != NULL)
     *notice = g_steal_pointer (&said);
   return TRUE;
+}
+
+gboolean
+pl_scene_export (const PlScene *scene, const PlPaint *paint, const char *path, char **notice, GError **error)
+{
+  PlPainter painter = pl_painter_for_export (scene, paint, TRUE);
+  return write_file (&painter, 1, path, notice, error);
+}
+
+gboolean
+pl_scene_export_sides (const PlScene *scene, const PlPaint paints[2], const char *path, char **notice, GError **error)
+{
+  PlPainter painters[] = { pl_painter_for_export (scene, &paints[0], TRUE),
+                           pl_painter_for_export (scene, &paints[1], TRUE) };
+  return write_file (painters, 2, path, notice, error);
 }

@@ -15,6 +15,7 @@ library_sources += files(
   'paint-box.c',
   'paint-edge.c',
   'paint-legend.c',
+  'paint-sides.c',
   'paint-titles.c',
   'paint.c',
   'palette.c',

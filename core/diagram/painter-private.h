@@ -46,6 +46,8 @@ PlPainter pl_painter (const PlScene *scene, const PlPaint *paint);
 PlPainter pl_painter_for_export (const PlScene *scene, const PlPaint *paint, gboolean with_legend);
 /* It borrows `painter`. */
 PlDrawing pl_painter_drawing (const PlPainter *painter);
+/* Likewise for one painter, or two side by side at the same zoom. */
+PlDrawing pl_painters_drawing (const PlPainter *painters, guint count);
 
 /* Where a box is at this moment of the animation, and how opaque. */
 PlRect pl_painter_place (const PlPainter *painter, const PlBox *box, double *opacity);

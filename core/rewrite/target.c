@@ -1,6 +1,7 @@
 #include "core/rewrite/target-private.h"
 
 #include "core/eval/op.h"
+#include "core/graph/walk.h"
 #include "core/rewrite/match-private.h"
 
 #include <string.h>
@@ -14,16 +15,22 @@ pl_is_runtime_op (const char *domain, const char *op)
   return definition != NULL ? definition->unofficial : strcmp (domain, RUNTIME_DOMAIN) == 0;
 }
 
-gboolean
-pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op)
+static gboolean
+is_listed (char *const *without, const char *domain, const char *op)
 {
-  for (char *const *name = rewriter->without; name != NULL && *name != NULL; name++) {
+  for (char *const *name = without; name != NULL && *name != NULL; name++) {
     const char *dot = strrchr (*name, '.'), *own = *domain != '\0' ? domain : "ai.onnx";
     if (dot == NULL ? strcmp (*name, op) == 0
                     : strcmp (dot + 1, op) == 0 && *name + strlen (own) == dot && g_str_has_prefix (*name, own))
       return TRUE;
   }
   return FALSE;
+}
+
+gboolean
+pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op)
+{
+  return is_listed (rewriter->without, domain, op);
 }
 
 gboolean
@@ -35,12 +42,34 @@ pl_target_has_early (const PlRewriter *rewriter, const char *op, int opset)
   return kernel != NULL && kernel->since > 0 && kernel->since <= opset;
 }
 
+static gboolean
+is_node_listed (char *const *without, const PlNode *node)
+{
+  if (node->kind == PL_NODE_OUTPUT)
+    return is_listed (without, "", "Identity") && pl_output_needs_identity (node, node->inputs[0]);
+  return node->kind == PL_NODE_OPERATOR && is_listed (without, node->domain, node->op);
+}
+
 gboolean
 pl_target_excludes_node (const PlRewriter *rewriter, const PlNode *node)
 {
-  if (node->kind == PL_NODE_OUTPUT)
-    return pl_target_excludes (rewriter, "", "Identity") && pl_output_needs_identity (node, node->inputs[0]);
-  return node->kind == PL_NODE_OPERATOR && pl_target_excludes (rewriter, node->domain, node->op);
+  return is_node_listed (rewriter->without, node);
+}
+
+const PlNode *
+pl_model_find_excluded (const PlModel *model, char *const *without)
+{
+  g_autoptr (GPtrArray) nodes = without != NULL ? pl_graph_sort_deep (model->graph) : g_ptr_array_new ();
+
+  for (guint i = 0; without != NULL && i < model->functions->len; i++) {
+    const PlGraph *body = g_array_index (model->functions, PlFunction, i).body;
+    if (body != NULL)
+      g_ptr_array_extend_and_steal (nodes, pl_graph_sort_deep (body));
+  }
+  for (guint i = 0; i < nodes->len; i++)
+    if (is_node_listed (without, nodes->pdata[i]))
+      return nodes->pdata[i];
+  return NULL;
 }
 
 gboolean

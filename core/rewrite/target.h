@@ -18,3 +18,6 @@ gboolean pl_match_may_write (const PlMatch *match, const char *name);
 gboolean pl_require_target (PlMatch *match, const char *op);
 /* Declines `excluded-operator`. */
 gboolean pl_require_not_excluded (PlMatch *match, const char *domain, const char *op);
+
+/* The first node of the model, its bodies and functions included, that `without` names as --without does; or NULL. */
+const PlNode *pl_model_find_excluded (const PlModel *model, char *const *without);

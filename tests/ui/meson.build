@@ -14,6 +14,7 @@ tests += {
   'window-large': {'sources': files('large.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-edits': {'sources': files('edits.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-exports': {'sources': files('exports.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-keys': {'sources': files('keys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }

@@ -10,7 +10,7 @@ enum { GLIDE_MS = 220, MARGIN = 48 };
 guint
 pl_canvas_n_panes (PlCanvas *self)
 {
-  return self->scene != NULL && self->scene->is_diff && pl_panel_document (self)->mode == PL_MODE_SPLIT ? 2 : 1;
+  return pl_document_n_panes (pl_panel_document (self));
 }
 
 static PlPoint

@@ -92,8 +92,15 @@ pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
 }
 
 static void
+on_exporting (PlCanvas *self, PlPaint *paint)
+{
+  *paint = pl_canvas_paint (self, paint->side);
+}
+
+static void
 pl_canvas_attach (PlPanel *panel, PlDocument *document)
 {
+  g_signal_connect_swapped (document, "exporting", G_CALLBACK (on_exporting), panel);
   g_signal_connect_swapped (document, "leaving", G_CALLBACK (pl_canvas_save_viewpoint), panel);
 }
 

@@ -7,17 +7,23 @@
 #include "core/formats/file.h"
 #include "core/report/command.h"
 #include "core/report/report.h"
+#include "core/rewrite/target.h"
 #include "ui/model/costs.h"
 
 enum { EXTRACT_RADIUS = 2 };
 
 typedef struct {
   char *path;
-  PlScene *scene;
-  PlSide side;
   GArray *others; /* of guint: the rest of the selection */
   PlChecks *checks;
-  PlTint *tint; /* may be NULL */
+  GStrv without;
+
+  /* Of a picture. */
+  PlScene *scene;
+  PlPaint paints[2];
+  guint n_paints;
+  GArray *marks;
+  PlTint *tints[2];
 } ExportRequest;
 
 static void
@@ -25,10 +31,13 @@ free_request (gpointer data)
 {
   ExportRequest *request = data;
   g_free (request->path);
-  pl_scene_unref (request->scene);
   g_array_unref (request->others);
   pl_checks_unref (request->checks);
-  pl_tint_free (request->tint);
+  g_strfreev (request->without);
+  pl_scene_unref (request->scene);
+  g_clear_pointer (&request->marks, g_array_unref);
+  for (guint i = 0; i < request->n_paints; i++)
+    pl_tint_free (request->tints[i]);
   g_free (request);
 }
 
@@ -36,16 +45,23 @@ static gboolean
 write_model (PlJob *job, GError **error)
 {
   const ExportRequest *request = job->input;
-  return pl_model_write (pl_session_model (pl_replica_seek (job->replica, job->range.to)), request->path,
-                         &job->progress, error);
+  const PlModel *model = pl_session_model (pl_replica_seek (job->replica, job->range.to));
+  const PlNode *excluded = pl_model_find_excluded (model, request->without);
+
+  if (excluded != NULL)
+    return pl_fail (error, PL_ERROR_INVALID,
+                    "Nothing was written, because you excluded %s and the graph at this step still has one: %s. To "
+                    "export it as it is, empty Without in Passes.",
+                    excluded->kind == PL_NODE_OUTPUT ? "Identity" : excluded->op, excluded->name);
+  return pl_model_write (model, request->path, &job->progress, error);
 }
 
 static gboolean
 write_picture (PlJob *job, GError **error)
 {
   const ExportRequest *request = job->input;
-  return pl_scene_export (request->scene, &(PlPaint){ .side = request->side, .tint = request->tint }, request->path,
-                          (char **) &job->output, error);
+  return (request->n_paints > 1 ? pl_scene_export_sides : pl_scene_export) (
+      request->scene, request->paints, request->path, (char **) &job->output, error);
 }
 
 static gboolean
@@ -150,6 +166,25 @@ may_write (const PlDocument *self, const PlJobType *type, const char *path, GErr
   return pl_document_spares_sources (self, path, error);
 }
 
+/* As the canvas paints each of its panes, but for what only follows the pointer. */
+static void
+copy_picture (PlDocument *self, ExportRequest *request)
+{
+  request->scene = pl_scene_ref (self->picture->scene);
+  request->marks = g_array_new (FALSE, FALSE, sizeof (PlMark));
+  request->n_paints = pl_document_n_panes (self);
+  for (guint i = 0; i < request->n_paints; i++) {
+    PlPaint *paint = &request->paints[i];
+    paint->side = i == 0 ? pl_document_side (self) : PL_SIDE_AFTER;
+    g_signal_emit_by_name (self, "exporting", paint);
+    for (guint m = 0; i == 0 && m < paint->n_marks; m++)
+      g_array_append_vals (request->marks, &paint->marks[m], paint->marks[m].kind != PL_MARK_HOVERED);
+    paint->marks = (const PlMark *) request->marks->data;
+    paint->n_marks = request->marks->len;
+    paint->tint = request->tints[i] = pl_document_copy_tint (self, paint->side);
+  }
+}
+
 static void
 send (PlDocument *self, const PlJobType *type, PlReplica *replica, const char *path)
 {
@@ -159,11 +194,12 @@ send (PlDocument *self, const PlJobType *type, PlReplica *replica, const char *p
     return;
   }
 
-  ExportRequest request = { g_strdup (path), pl_scene_ref (self->picture->scene),
-                            self->mode == PL_MODE_SPLIT ? PL_SIDE_BOTH : pl_document_side (self),
-                            g_array_copy (self->also_selected), pl_checks_ref (self->checks) };
+  /* The options that were last tried count, even if they were refused. */
+  ExportRequest request = { g_strdup (path), g_array_copy (self->also_selected), pl_checks_ref (self->checks),
+                            g_strdupv (self->wanted->without) };
 
-  request.tint = type == &writing_picture ? pl_document_copy_tint (self, request.side) : NULL;
+  if (type == &writing_picture)
+    copy_picture (self, &request);
   self->is_touched = TRUE;
   pl_document_set_problem (self, NULL);
   pl_document_start (self, type, replica, g_memdup2 (&request, sizeof request));
@@ -186,6 +222,38 @@ pl_document_export (PlDocument *self, const char *path)
                          path);
     pl_document_set_problem (self, message);
   }
+}
+
+/* Why the numbers of the graph at this step cannot be trusted, or NULL. */
+static char *
+find_doubt (const PlDocument *self)
+{
+  const PlOutcome *worst = pl_checks_worst (self->checks, (PlRange){ 0, self->range.to }),
+                  *whole = self->range.to == self->timeline->last ? pl_checks_whole (self->checks) : NULL;
+
+  if (self->range.to <= pl_document_n_edits (self) || pl_document_is_series (self))
+    return NULL;
+  if (worst != NULL && worst->status == PL_DIFFERS)
+    return g_strdup_printf (
+        "Step %'u, %s at %s, changes the results, so this graph does not compute what the model did.", worst->step,
+        pl_timeline_run_of (self->timeline, worst->step)->title, self->timeline->steps[worst->step].title);
+  if (whole != NULL && whole->status == PL_DIFFERS)
+    return g_strdup ("The steps together change the results, so this graph does not compute what the model did.");
+  if (pl_document_is_checking (self) && (worst == NULL || self->range.to == self->timeline->last))
+    return g_strdup ("The numbers are still being checked, so it is not yet known whether this graph computes what the "
+                     "model did.");
+  return NULL;
+}
+
+void
+pl_document_export_or_ask (PlDocument *self, const char *path)
+{
+  g_autofree char *doubt = pl_model_can_write (path, NULL) ? find_doubt (self) : NULL;
+
+  if (doubt != NULL)
+    g_signal_emit_by_name (self, "doubted", path, doubt);
+  else
+    pl_document_export (self, path);
 }
 
 void

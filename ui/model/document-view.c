@@ -251,6 +251,12 @@ pl_document_side (const PlDocument *self)
                                                                        : PL_SIDE_AFTER;
 }
 
+guint
+pl_document_n_panes (const PlDocument *self)
+{
+  return self->picture != NULL && self->picture->scene->is_diff && self->mode == PL_MODE_SPLIT ? 2 : 1;
+}
+
 void
 pl_document_set_focus (PlDocument *self, PlFocus focus)
 {

@@ -148,6 +148,8 @@ const PlVerdict *pl_document_marked_verdict (const PlDocument *self);
 void pl_document_set_mode (PlDocument *self, PlMode mode);
 /* The side that the mode shows, on the left if there are two. */
 PlSide pl_document_side (const PlDocument *self);
+/* Two, side by side, or one. */
+guint pl_document_n_panes (const PlDocument *self);
 void pl_document_set_focus (PlDocument *self, PlFocus focus);
 /* Opens a scope of any graph, or "" for the graph itself, and moves the camera there. */
 void pl_document_go_to_scope (PlDocument *self, guint graph, const char *scope);
@@ -251,8 +253,12 @@ void pl_document_draft_rule (PlDocument *self);
 
 /* ---- Output: document-export.c. These need a settled document. ---- */
 
-/* The graph at the current step, its picture, or the report, by extension. */
+/* The graph at the current step, its picture, or the report, by extension. For a picture, the signal "exporting" asks
+ * the canvas to fill in a PlPaint for the side that it names. A graph that holds an excluded operator is refused. */
 void pl_document_export (PlDocument *self, const char *path);
+/* For a graph whose numbers differ, or are still being checked, it only emits "doubted", with the path and the reason.
+ */
+void pl_document_export_or_ask (PlDocument *self, const char *path);
 /* The selected nodes, or the neighbourhood of just one, as a model. */
 void pl_document_extract (PlDocument *self, const char *path);
 /* A small model on which the rewrite at fault goes wrong again. */

@@ -14,7 +14,7 @@ static void
 export_as (PlWindow *self, GVariant *extension)
 {
   g_autofree char *tag = g_strdup_printf ("step%u", self->document->range.to);
-  pl_window_choose_output (self, "Export", tag, text_of (extension), pl_document_export);
+  pl_window_choose_output (self, "Export", tag, text_of (extension), pl_document_export_or_ask);
 }
 
 static void
@@ -29,7 +29,7 @@ report (PlWindow *self, GVariant *parameter)
   if (pl_text_pane_has_draft_rules (self->text))
     pl_window_notify (self, "Save the rules first, so that the report's commands can name their file");
   else
-    pl_window_choose_output (self, "Write the Report", "report", ".html", pl_document_export);
+    pl_window_choose_output (self, "Write the Report", "report", ".html", pl_document_export_or_ask);
 }
 
 static void

@@ -55,6 +55,10 @@ void pl_window_show_gain (PlWindow *self);
  * floating `parameter`, which may be NULL. */
 gboolean pl_window_ask_about_edits (PlWindow *self, const char *action, GVariant *parameter);
 
+/* ---- window-export.c ---- */
+
+void pl_window_ask_about_export (PlWindow *self, const char *path, const char *doubt);
+
 /* ---- window-files.c ---- */
 
 void pl_window_init_drop (PlWindow *self);

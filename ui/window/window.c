@@ -205,6 +205,7 @@ pl_window_init (PlWindow *self)
   pl_panel_attach_all (GTK_WIDGET (self), self->document);
   g_signal_connect_swapped (self->document, "changed", G_CALLBACK (on_changed), self);
   g_signal_connect_swapped (self->document, "notice", G_CALLBACK (pl_window_notify), self);
+  g_signal_connect_swapped (self->document, "doubted", G_CALLBACK (pl_window_ask_about_export), self);
   g_signal_connect_swapped (self->document, "rules-tested", G_CALLBACK (pl_window_show_rule_tests), self);
   g_signal_connect_swapped (self->document, "compared", G_CALLBACK (pl_window_show_comparison), self);
   g_signal_connect_swapped (self->lesson, "started", G_CALLBACK (on_lesson_started), self);
