@@ -12,7 +12,7 @@ enum { NO_COLOURING = -1 };
 static char *side_name, *scope, *body_name, *colouring_name, *against, *runtime_path;
 static char **around, **folds;
 static int radius = 2;
-static gboolean expand, changes_only, dark, hide_shapes;
+static gboolean expand, fold_repeats, fold_sizes, changes_only, dark, hide_shapes;
 
 static const GOptionEntry entries[] = {
   { "side", 0, 0, G_OPTION_ARG_FILENAME, &side_name,
@@ -27,6 +27,8 @@ static const GOptionEntry entries[] = {
   { "expand", 0, 0, G_OPTION_ARG_NONE, &expand,
     "Draw every node, rather than fold the scopes of a large model into boxes" },
   { "fold", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &folds, "Draw this name scope as one box", "PATH" },
+  { "fold-repeats", 0, 0, G_OPTION_ARG_NONE, &fold_repeats, "Draw a run of like folded layers as one box" },
+  { "fold-sizes", 0, 0, G_OPTION_ARG_NONE, &fold_sizes, "Leave out arithmetic on sizes; its readers show the sizes" },
   { "no-shapes", 0, 0, G_OPTION_ARG_NONE, &hide_shapes, "Leave out the shapes on edges" },
   { "colour", 0, 0, G_OPTION_ARG_FILENAME, &colouring_name,
     "Colour the nodes by time, multiply-adds, bytes, non-finite or error", "WHAT" },
@@ -107,6 +109,8 @@ make_scene (const Call *call, PlSession *session, PlLayout *layout, GArray *mark
   gboolean is_diff = side_name != NULL || changes_only;
 
   view->radius = radius;
+  view->fold_repeats = fold_repeats;
+  view->fold_sizes = fold_sizes;
   view->changes_only = changes_only;
   /* A diff may be about a node that the passes remove, or about one that they add. */
   if (is_diff) {
@@ -181,6 +185,15 @@ check_call (const Call *call, GError **error)
   return pl_scene_can_export (call->out, error);
 }
 
+static gboolean
+has_repeats (const PlScene *scene)
+{
+  for (guint i = 0; i < scene->n_boxes; i++)
+    if (scene->boxes[i].n_repeats > 0)
+      return TRUE;
+  return FALSE;
+}
+
 static Status
 run (const Call *call, GError **error)
 {
@@ -217,6 +230,8 @@ run (const Call *call, GError **error)
     cli_warn ("%s: the passes change nothing, so the sides are the same; --passes chooses them", call->files[0]);
   else if (scene->n_boxes == 0)
     cli_warn ("%s: the options leave nothing to draw", call->out);
+  else if (fold_repeats && !has_repeats (scene))
+    cli_warn ("%s: no folded scope is like the one before it; --fold folds more", call->out);
   if (scene->warning != NULL)
     cli_warn ("%s: %s", call->out, scene->warning);
   if (notice != NULL)

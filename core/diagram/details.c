@@ -1,4 +1,4 @@
-/* The words on boxes and edges: shapes, constant operands and attributes. */
+/* The words on boxes and edges: shapes, constant operands, sizes and attributes. */
 #include "core/diagram/snapshot-private.h"
 #include "core/graph/text.h"
 
@@ -10,6 +10,8 @@
 /* Reals that take more characters than this are rounded. */
 #define LONGEST_REALS 26
 #define LONGEST_SIZE 16
+/* A list of sizes, or of pads for them, is no longer than this. */
+#define MOST_SIZES 16
 
 const char *
 pl_snapshot_text (PlSnapshot *snapshot, const char *text)
@@ -22,14 +24,20 @@ pl_snapshot_text (PlSnapshot *snapshot, const char *text)
 }
 
 static void
+print_size (PlDim size, GString *text)
+{
+  gsize start = text->len;
+
+  pl_dim_print (size, text);
+  if (text->len - start > LONGEST_SIZE && pl_dim_symbol_name (size) == NULL)
+    g_string_append (g_string_truncate (text, start), size == G_MAXINT64 ? "∞" : "…");
+}
+
+static void
 print_sizes (const PlType *type, GString *text)
 {
-  for (int axis = 0; axis < type->rank; axis++) {
-    gsize start = g_string_append (text, axis > 0 ? "×" : "")->len;
-    pl_dim_print (type->dims[axis], text);
-    if (text->len - start > LONGEST_SIZE && pl_dim_symbol_name (type->dims[axis]) == NULL)
-      g_string_append (g_string_truncate (text, start), "…");
-  }
+  for (int axis = 0; axis < type->rank; axis++)
+    print_size (type->dims[axis], g_string_append (text, axis > 0 ? "×" : ""));
 }
 
 const char *
@@ -104,6 +112,67 @@ add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tenso
   g_array_append_val (snapshot->details, detail);
 }
 
+/* Whether `value` comes from arithmetic on sizes that the snapshot has met already. */
+static gboolean
+is_size (const PlSnapshot *snapshot, const PlValue *value)
+{
+  guint index =
+      value != NULL && value->producer != NULL ? pl_snapshot_index (snapshot, value->producer->id) : PL_SCENE_NONE;
+  return index != PL_SCENE_NONE && snapshot->nodes[index].sizes;
+}
+
+gboolean
+pl_snapshot_computes_sizes (const PlSnapshot *snapshot, const PlNode *node)
+{
+  gboolean reads_size = FALSE, may_grow = FALSE;
+
+  if (node->kind != PL_NODE_OPERATOR || pl_node_body (node, 0) != NULL || node->n_outputs == 0)
+    return FALSE;
+  if (pl_node_measures (node))
+    return TRUE;
+  for (guint i = 0; i < node->n_inputs; i++) {
+    if (node->inputs[i] == NULL || pl_value_constant (node->inputs[i]) != NULL)
+      continue;
+    if (!is_size (snapshot, node->inputs[i]))
+      return FALSE;
+    reads_size = TRUE;
+    /* A Range or a ConstantOfShape turns sizes into data. */
+    may_grow |= pl_node_operand_role (node, i) == PL_ROLE_SIZE;
+  }
+  for (guint i = 0; i < node->n_outputs; i++) {
+    if (node->outputs[i] == NULL)
+      continue;
+    const PlType *type = &node->outputs[i]->facts.type;
+    gboolean is_real = pl_elem_is_real (type->elem);
+    if (pl_type_is_static (type) ? pl_type_count (type) > (is_real ? MOST_REALS : MOST_SIZES)
+                                 : may_grow || !reads_size || is_real || type->rank > 1)
+      return FALSE;
+    if (!reads_size && type->elem != PL_I64 && type->elem != PL_BOOL)
+      return FALSE;
+  }
+  return pl_node_is_pure (node);
+}
+
+static void
+add_size (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlFacts *facts, GString *scratch)
+{
+  static const char unknown[] = "from sizes";
+
+  g_string_assign (scratch, unknown);
+  if (facts->tensor != NULL && facts->tensor->count <= MOST_SIZES) {
+    print_elements (facts->tensor, scratch);
+  } else if (facts->sizes != NULL && facts->sizes->count <= MOST_SIZES) {
+    g_string_assign (scratch, facts->type.rank > 0 ? "[" : "");
+    for (gsize i = 0; i < facts->sizes->count; i++)
+      print_size (pl_tensor_get_int (facts->sizes, i), g_string_append (scratch, i > 0 ? ", " : ""));
+    g_string_append (scratch, facts->type.rank > 0 ? "]" : "");
+  }
+  detail.text = pl_snapshot_text (snapshot, scratch->str);
+  detail.discreet = facts->type.elem == PL_I64 ? detail.text : unknown;
+  detail.computed = true;
+  g_array_append_val (snapshot->details, detail);
+}
+
 /* Whether a reader of the picture would want the attribute. The inspector has them all. */
 static gboolean
 is_telling (const PlNode *node, const PlAttr *attr)
@@ -133,11 +202,14 @@ pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scra
     add_tensor (snapshot, (PlSnapshotDetail){ .label = "value", .node_id = node->id }, node->tensor, scratch);
   for (guint i = 0; i < node->n_inputs && node->kind == PL_NODE_OPERATOR; i++) {
     const PlTensor *tensor = pl_value_constant (node->inputs[i]);
+    if (tensor == NULL && !is_size (snapshot, node->inputs[i]))
+      continue;
+    PlSnapshotDetail detail = { .label = operand_name (snapshot, node, i, scratch),
+                                .node_id = node->inputs[i]->producer->id };
     if (tensor != NULL)
-      add_tensor (snapshot,
-                  (PlSnapshotDetail){ .label = operand_name (snapshot, node, i, scratch),
-                                      .node_id = node->inputs[i]->producer->id },
-                  tensor, scratch);
+      add_tensor (snapshot, detail, tensor, scratch);
+    else
+      add_size (snapshot, detail, &node->inputs[i]->facts, scratch);
   }
 
   for (guint i = 0; i < node->n_attrs; i++) {

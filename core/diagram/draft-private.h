@@ -1,7 +1,10 @@
 /* A scene in the making. Its stages, in order:
  *
  *   merge.c   pairs the nodes of two snapshots, and says what changed
- *   select.c  keeps what the view asks for, and folds scopes: the items
+ *   select.c  keeps what the view asks for, and makes the items, with the help of
+ *     folds.c   which nodes share the box of a folded scope
+ *     sizes.c   which arithmetic on sizes is left out
+ *     repeats.c which folded scopes share a box
  *   order.c   puts the items in one line, finds the main path, and marks the links that go too far
  *   cut.c     finds the frames, and cuts the line into pieces
  *   stubs.c   gives far links their stubs
@@ -27,8 +30,22 @@ typedef struct {
   PlState state;
   bool boxed; /* not a constant inside its readers */
   bool shown;
+  bool in_sight; /* as PlView has it */
+  bool elided;   /* a size that its readers show instead */
+  guint fold;    /* or NONE */
+  guint twin;    /* NONE, or the like input or output that stands for it */
   guint item;
 } PlPair;
+
+/* Nodes that share a box: a folded scope, or a part of one. */
+typedef struct {
+  PlScope *scope;
+  guint serial;          /* it tells apart the runs of loose operators in a scope */
+  guint part, n_parts;   /* counted from 0 */
+  guint first;           /* in a run of like folds, the first; otherwise itself */
+  guint last, n_repeats; /* of the run that it is the first of; `n_repeats` is 0 if there is none */
+  guint item;
+} PlFold;
 
 typedef struct {
   guint from, to;                /* pairs at first, then items; `to` is NONE if the view leaves it out */
@@ -48,15 +65,16 @@ typedef struct {
 typedef struct {
   PlBoxKind kind;
   PlState state;
-  guint pair;     /* the node that it is or names; for a scope, its first */
-  PlScope *scope; /* the one that it lies in */
-  PlScope *folds; /* the one that it is, or that a stub names */
-  PlScope *frame; /* that of the innermost frame around it, or the root */
+  guint pair;          /* the node that it is or names; for a scope, its first */
+  PlScope *scope;      /* the one that it lies in */
+  const PlFold *folds; /* the one that it is, or that a stub names */
+  PlScope *frame;      /* that of the innermost frame around it, or the root */
   guint64 key;
   guint counts[2]; /* by side: operators in a scope, or readers behind a stub */
-  guint n_changes;
+  guint n_changes, n_repeats;
   guint *families; /* the scene owns them */
   guint place, piece, rank, vertex;
+  double footprint;  /* the least width that it needs in its row, for the labels under it */
   guint main_source; /* on the spine, the item before it */
   bool floats, light, leads_out;
   bool on_spine; /* the main path, which is drawn straight */
@@ -122,7 +140,7 @@ typedef struct {
   const PlScene *previous; /* may be NULL: the scene whose arrangement to follow */
   GHashTable *scopes;
   guint *pair_of[2]; /* by index in a snapshot */
-  GArray *pairs, *links, *items, *runs, *vertices, *segments, *lanes, *outlets;
+  GArray *pairs, *folds, *links, *items, *runs, *vertices, *segments, *lanes, *outlets;
   GArray *order;       /* of guint: items by place */
   PlGroups ins, outs;  /* links by `to` and by `from` */
   PlGroups exits;      /* outlets by item, from left to right */
@@ -133,6 +151,7 @@ typedef struct {
 } PlDraft;
 
 #define PAIR(draft, index) (&g_array_index ((draft)->pairs, PlPair, index))
+#define FOLD(draft, index) (&g_array_index ((draft)->folds, PlFold, index))
 #define LINK(draft, index) (&g_array_index ((draft)->links, PlLink, index))
 #define ITEM(draft, index) (&g_array_index ((draft)->items, PlItem, index))
 #define RUN(draft, index) (&g_array_index ((draft)->runs, PlScopeRun, index))
@@ -182,6 +201,12 @@ void pl_stub_count_link (PlItem *stub, const PlLink *link);
 
 void pl_draft_merge (PlDraft *draft);
 void pl_draft_select (PlDraft *draft);
+/* Its parts, which work on links between pairs. */
+void pl_draft_find_folds (PlDraft *draft);
+void pl_draft_elide_sizes (PlDraft *draft);
+void pl_draft_split_folds (PlDraft *draft);
+void pl_draft_find_repeats (PlDraft *draft);
+
 void pl_draft_order (PlDraft *draft);
 void pl_draft_cut (PlDraft *draft);
 void pl_draft_add_stubs (PlDraft *draft);

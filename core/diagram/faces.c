@@ -143,6 +143,12 @@ add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolea
 
   for (guint i = 0; i < node->n_details; i++) {
     const PlSnapshotDetail *detail = &pl_snapshot_details (snapshots[side], node)[i];
+    if (detail->computed) {
+      guint source = writer->draft->pair_of[side][pl_snapshot_index (snapshots[side], detail->node_id)];
+      if (PAIR (writer->draft, source)->elided && !only_lost)
+        add_row (writer, face, detail, PL_STATE_SAME);
+      continue;
+    }
     const PlSnapshotDetail *twin =
         other != NULL && !replaced ? pl_detail_find (snapshots[!side], other, detail, i) : NULL;
     gboolean is_lost = other != NULL && twin == NULL;
@@ -165,7 +171,7 @@ stub_face (Writer *writer, const PlItem *item, PlSide side)
 {
   const PlPair *pair = PAIR (writer->draft, item->pair);
   const PlSnapshotNode *node = pair->sides[side] != NULL ? pair->sides[side] : pl_pair_node (pair);
-  PlFace face = { node->id, item->folds != NULL ? keep_text (writer, item->folds->path) : node->name };
+  PlFace face = { node->id, item->folds != NULL ? keep_text (writer, item->folds->scope->path) : node->name };
 
   if (item->leads_out && item->counts[side] > 1)
     face.title = print_text (writer, "to %u readers", item->counts[side]);
@@ -185,13 +191,47 @@ scope_title (Writer *writer, const PlScope *scope, const PlScope *frame)
   return keep_end (writer, keep_text (writer, title + (*title == '/')), LONGEST_TITLE);
 }
 
+/* "layer.0–11" from "layer.0" and "layer.11"; other names are both spelled out. */
+static const char *
+run_title (Writer *writer, const char *title, const PlScope *first, const PlScope *last)
+{
+  gsize stem = strlen (first->title);
+
+  while (stem > 0 && g_ascii_isdigit (first->title[stem - 1]))
+    stem--;
+  if (first->title[stem] != '\0' && strncmp (first->title, last->title, stem) == 0
+      && g_ascii_isdigit (last->title[stem]))
+    return print_text (writer, "%s–%s", title, last->title + stem);
+  return print_text (writer, "%s … %s", title, keep_end (writer, last->title, LONGEST_NOTE));
+}
+
+/* "50 operators", or "79 → 50 operators each" */
+static const char *
+count_note (Writer *writer, const PlItem *item, guint before, guint after)
+{
+  guint layers = MAX (item->n_repeats, 1);
+  const char *each = layers > 1 ? " each" : "", *plural = after == layers ? "" : "s";
+
+  if (before != after)
+    return print_text (writer, "%u → %u operator%s%s", before / layers, after / layers, plural, each);
+  return print_text (writer, "%u operator%s%s", after / layers, plural, each);
+}
+
 static PlFace
 scope_face (Writer *writer, const PlItem *item, PlSide side)
 {
+  const PlFold *fold = item->folds;
+  const char *title = scope_title (writer, fold->scope, item->frame);
   guint count = item->counts[side];
 
-  return (PlFace){ NONE, keep_text (writer, item->folds->path), scope_title (writer, item->folds, item->frame),
-                   print_text (writer, "%u operator%s", count, count == 1 ? "" : "s"), .n_operators = count };
+  if (fold->n_repeats > 0)
+    title =
+        print_text (writer, "%s × %u", run_title (writer, title, fold->scope, FOLD (writer->draft, fold->last)->scope),
+                    fold->n_repeats);
+  else if (fold->n_parts > 1)
+    title = print_text (writer, "%s (%u of %u)", title, fold->part + 1, fold->n_parts);
+  return (PlFace){ NONE, keep_text (writer, fold->scope->path), title, count_note (writer, item, count, count),
+                   .n_operators = count };
 }
 
 static PlFace
@@ -211,6 +251,8 @@ make_face (Writer *writer, const PlItem *item, PlSide side)
   };
   if (node->kind == PL_BOX_INPUT || node->kind == PL_BOX_OUTPUT) {
     face.title = keep_end (writer, node->name, LONGEST_TITLE);
+    if (item->n_repeats > 0)
+      face.title = print_text (writer, "%s … × %u", face.title, item->n_repeats);
     face.note = keep_start (writer, node->type, 2 * LONGEST_NOTE);
   } else {
     face.title = keep_start (writer, node->op, LONGEST_TITLE);
@@ -229,7 +271,7 @@ overlay_face (Writer *writer, const PlItem *item, const PlFace *before, const Pl
   if (before->name == NULL || after->name == NULL || item->kind == PL_BOX_STUB)
     return face;
   if (before->n_operators != after->n_operators && before->has_body == after->has_body)
-    face.note = print_text (writer, "%u → %u operators", before->n_operators, after->n_operators);
+    face.note = count_note (writer, item, before->n_operators, after->n_operators);
   if (item->kind != PL_BOX_SCOPE && item->state != PL_STATE_SAME) {
     if (strcmp (before->title, after->title) != 0)
       face.title = print_text (writer, "%s → %s", before->title, after->title);
@@ -275,7 +317,12 @@ make_box (Writer *writer, const PlItem *item, PlBox *box)
 {
   PlFace *faces = box->faces;
 
-  *box = (PlBox){ item->kind, item->state, .n_changes = item->n_changes, .families = item->families, .key = item->key };
+  *box = (PlBox){ item->kind,
+                  item->state,
+                  .n_repeats = item->n_repeats,
+                  .n_changes = item->n_changes,
+                  .families = item->families,
+                  .key = item->key };
   faces[PL_SIDE_AFTER] = make_face (writer, item, PL_SIDE_AFTER);
   faces[PL_SIDE_BEFORE] =
       writer->draft->scene->is_diff ? make_face (writer, item, PL_SIDE_BEFORE) : faces[PL_SIDE_AFTER];

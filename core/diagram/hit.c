@@ -70,15 +70,21 @@ distance_to_line (PlPoint point, PlPoint from, PlPoint to)
 {
   double dx = to.x - from.x, dy = to.y - from.y, square = dx * dx + dy * dy;
   double along = square > 0 ? CLAMP (((point.x - from.x) * dx + (point.y - from.y) * dy) / square, 0, 1) : 0;
-  return hypot (from.x + along * dx - point.x, from.y + along * dy - point.y);
+  double x = from.x + along * dx - point.x, y = from.y + along * dy - point.y;
+  return sqrt (x * x + y * y);
 }
 
+/* It is exact only within reach. */
 static double
 distance_to_edge (PlPoint point, const PlEdge *edge)
 {
   double least = HUGE_VAL;
 
   for (const PlPoint *curve = edge->points; curve + 3 < edge->points + edge->n_points; curve += 3) {
+    if (point.x < MIN (curve[0].x, curve[3].x) - EDGE_REACH || point.x > MAX (curve[0].x, curve[3].x) + EDGE_REACH
+        || point.y < MIN (MIN (curve[0].y, curve[1].y), curve[3].y) - EDGE_REACH
+        || point.y > MAX (MAX (curve[0].y, curve[1].y), curve[3].y) + EDGE_REACH)
+      continue;
     guint n_chords = curve[0].x == curve[3].x ? 1 : CHORDS;
     PlPoint from = curve[0];
     for (guint i = 1; i <= n_chords; i++) {

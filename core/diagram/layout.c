@@ -23,7 +23,7 @@ struct PlLayout {
   PlScene *previous; /* the last scene that was no neighbourhood */
   GHashTable *cache; /* from a request to its Answer */
   gsize cached_bytes;
-  guint n_misses, n_failures;
+  guint n_failures;
 };
 
 static void
@@ -74,12 +74,6 @@ pl_layout_warm_up (PlLayout *layout)
     layout->helper = pl_helper_start (layout->path, NULL);
 }
 
-guint
-pl_layout_n_misses (const PlLayout *layout)
-{
-  return layout->n_misses;
-}
-
 static gboolean
 is_plausible (const Answer *answer, int count, GError **error)
 {
@@ -120,7 +114,6 @@ pl_layout_arrange (PlLayout *layout, const GArray *request, void (*advise) (GArr
   Answer *answer = g_hash_table_lookup (layout->cache, key);
 
   if (answer == NULL) {
-    layout->n_misses++;
     if (layout->n_failures >= MOST_FAILURES)
       return NULL;
     g_autoptr (GArray) copy = g_array_copy ((GArray *) request);
@@ -138,7 +131,7 @@ pl_layout_arrange (PlLayout *layout, const GArray *request, void (*advise) (GArr
 static void
 clear_draft (PlDraft *draft)
 {
-  GArray *arrays[] = { draft->pairs,    draft->links, draft->items, draft->runs,        draft->vertices,
+  GArray *arrays[] = { draft->pairs,    draft->folds, draft->links, draft->items,       draft->runs,   draft->vertices,
                        draft->segments, draft->lanes, draft->order, draft->piece_ranks, draft->outlets };
   PlGroups *groups[] = { &draft->ins, &draft->outs, &draft->rows, &draft->gaps, &draft->exits };
 
@@ -166,6 +159,7 @@ pl_layout_scene (PlLayout *layout, PlSnapshot *before, PlSnapshot *after, const 
     .scene = scene,
     .scopes = pl_scopes_new (),
     .pairs = g_array_new (FALSE, FALSE, sizeof (PlPair)),
+    .folds = g_array_new (FALSE, FALSE, sizeof (PlFold)),
     .links = g_array_new (FALSE, FALSE, sizeof (PlLink)),
     .items = g_array_new (FALSE, FALSE, sizeof (PlItem)),
     .runs = g_array_new (FALSE, FALSE, sizeof (PlScopeRun)),

@@ -18,8 +18,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlLayout, pl_layout_free)
 void pl_layout_set_helper (PlLayout *layout, const char *path, guint deadline_ms);
 /* Starts the helper now, so that it loads Graphviz while the caller reads a model. A failure shows later. */
 void pl_layout_warm_up (PlLayout *layout);
-/* How many pieces the cache could not supply so far. */
-guint pl_layout_n_misses (const PlLayout *layout);
 
 /* The scene of `after` alone if `before` is NULL, else of their union, so that no node moves between the sides. `view`
  * may be NULL. It fails only when cancelled: a piece that Graphviz cannot do in time gets a plain arrangement. */

@@ -11,7 +11,7 @@ pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const Pl
 {
   const PlSnapshotDetail *details = pl_snapshot_details (snapshot, node);
   for (guint i = index > DETAIL_REACH ? index - DETAIL_REACH : 0; i < MIN (node->n_details, index + DETAIL_REACH); i++)
-    if (strcmp (details[i].label, detail->label) == 0)
+    if (!details[i].computed && !detail->computed && strcmp (details[i].label, detail->label) == 0)
       return &details[i];
   return NULL;
 }
@@ -51,6 +51,21 @@ pair_successors (const PlDraft *draft, guint *partners, bool *taken)
   }
 }
 
+guint
+pl_snapshot_namesake (const PlSnapshot *before, const PlSnapshot *after, guint node_id)
+{
+  gboolean is_new = pl_snapshot_index (before, node_id) == NONE;
+  const PlSnapshot *own = is_new ? after : before, *other = is_new ? before : after;
+  guint index = pl_snapshot_index (own, node_id);
+
+  if (index == NONE || own->nodes[index].inlined || pl_snapshot_index (other, node_id) != NONE)
+    return NONE;
+  for (const PlSnapshotNode *node = other->nodes; node < other->nodes + other->n_nodes; node++)
+    if (!node->inlined && pl_snapshot_index (own, node->id) == NONE && strcmp (node->name, own->nodes[index].name) == 0)
+      return node->id;
+  return NONE;
+}
+
 /* By index after, the index before. */
 static guint *
 find_partners (const PlDraft *draft, bool *taken)
@@ -76,7 +91,7 @@ find_partners (const PlDraft *draft, bool *taken)
 static void
 add_pair (PlDraft *draft, guint before, guint after)
 {
-  PlPair pair = { .item = NONE };
+  PlPair pair = { .item = NONE, .fold = NONE, .twin = NONE };
   const guint indices[] = { before, after };
 
   for (guint side = 0; side < 2; side++) {

@@ -189,7 +189,7 @@ item_weight (const PlDraft *draft, const PlItem *item)
 {
   PlFamily family = pl_pair_node (PAIR (draft, item->pair))->family;
   if (item->kind == PL_BOX_SCOPE)
-    return pl_scope_is_loose (item->folds) ? 0 : 160;
+    return pl_scope_is_loose (item->folds->scope) ? 0 : 160;
   if ((item->floats && item->kind != PL_BOX_STUB) || pl_pair_node (PAIR (draft, item->pair))->integral)
     return 1;
   return family == PL_FAMILY_MATRIX || family == PL_FAMILY_CONVOLUTION || family == PL_FAMILY_RECURRENT ? 160 : 16;

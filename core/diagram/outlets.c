@@ -9,6 +9,9 @@
 #define INSET 12
 /* A box is not widened for labels that take more than this; only the outermost values then have theirs. */
 #define MOST_LABELS_WIDTH 520
+/* A folded scope is wide enough for so many edges to enter it, clear of its badge. */
+#define MOST_SPACED 16
+#define BADGE_ROOM 30
 
 static gint
 compare_values (gconstpointer left, gconstpointer right, gpointer data)
@@ -61,7 +64,7 @@ make_room (PlDraft *draft, guint item, guint first, gboolean alike)
 {
   PlBox *box = &draft->boxes[item];
   guint end = draft->outlets->len;
-  double span = 0, plain = 0, narrowest[2] = { HUGE_VAL, HUGE_VAL };
+  double span = 0, plain = 0, widest = 0, narrowest[2] = { HUGE_VAL, HUGE_VAL };
 
   for (guint i = first; i < end; i++) {
     PlOutlet *outlet = OUTLET (draft, i);
@@ -70,6 +73,7 @@ make_room (PlDraft *draft, guint item, guint first, gboolean alike)
     double bare = step_after (outlet, outlet, FALSE), more = step_after (outlet, outlet, TRUE) - bare;
     box->names_outputs |= outlet->name_width > 0;
     plain += bare + 1;
+    widest = fmax (widest, outlet->label_width);
     /* The values of a scope are ordered later, so any two may be the outermost. */
     span += box->kind == PL_BOX_SCOPE || (i > first && i + 1 < end) ? more : 0;
     narrowest[1] = fmin (narrowest[1], fmax (narrowest[0], more));
@@ -78,6 +82,13 @@ make_room (PlDraft *draft, guint item, guint first, gboolean alike)
   if (box->kind == PL_BOX_SCOPE)
     span = end - first > 2 ? span - narrowest[0] - narrowest[1] : 0;
   box->rect.width = fmax (box->rect.width, 2 * ceil ((plain + (span <= MOST_LABELS_WIDTH ? span : 0) + INSET) / 2));
+  if (box->kind == PL_BOX_SCOPE) {
+    guint n_ins = MIN (draft->ins.start[item + 1] - draft->ins.start[item], MOST_SPACED);
+    box->rect.width = fmax (box->rect.width, n_ins * PL_PORT_SPACING + 2 * BADGE_ROOM);
+  }
+  /* Between folded scopes, the shapes are most of what there is to read. */
+  if (box->kind == PL_BOX_SCOPE && widest > 0)
+    ITEM (draft, item)->footprint = plain + (span <= MOST_LABELS_WIDTH ? span : 0) + 2 * widest + PL_LABEL_GAP;
   box->rect.height += box->names_outputs ? PL_PORTS_HEIGHT : 0;
 }
 

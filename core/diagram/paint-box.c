@@ -293,9 +293,12 @@ paint_shape (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
   PlInk behind = whole;
   if (pl_painter_heat (painter, box) != 0)
     behind.fill = pl_colour_mix (look->head, painter->palette->background, 55);
-  if (box->kind == PL_BOX_SCOPE || face->has_body)
-    pen->rect (pen, (PlRect){ rect.x + SHEET_OFFSET, rect.y + SHEET_OFFSET, rect.width, rect.height }, look->radius,
-               behind);
+  else if (box->kind != PL_BOX_SCOPE && box->n_repeats > 0)
+    behind.fill = painter->palette->paper;
+  for (guint sheet = (box->kind == PL_BOX_SCOPE || face->has_body) + (box->n_repeats > 0); sheet > 0; sheet--) {
+    double offset = box->n_repeats > 0 ? sheet * (SHEET_OFFSET - 0.5) : SHEET_OFFSET;
+    pen->rect (pen, (PlRect){ rect.x + offset, rect.y + offset, rect.width, rect.height }, look->radius, behind);
+  }
   if (face->n_rows == 0 || painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
     pen->rect (pen, rect, look->radius, whole);
     return;

@@ -121,7 +121,7 @@ pl_draft_rank (PlDraft *draft)
   for (guint place = 0; place < draft->order->len; place++) {
     guint index = ORDER (draft, place);
     PlItem *item = ITEM (draft, index);
-    PlVertex vertex = { index, item->rank, (int) draft->boxes[index].rect.width + BOX_SPACING,
+    PlVertex vertex = { index, item->rank, (int) MAX (draft->boxes[index].rect.width + BOX_SPACING, item->footprint),
                         .on_spine = item->on_spine };
     item->vertex = draft->vertices->len;
     g_array_append_val (draft->vertices, vertex);

@@ -326,17 +326,27 @@ make_boxes (Router *router)
     }
     router->rows[rank + 1].first_box = scene->n_boxes;
   }
+}
 
-  for (guint side = 0; side < 2; side++) {
-    const PlSnapshot *snapshot = draft->snapshots[side];
-    scene->index->boxes[side] = g_new (guint, snapshot->n_nodes + 1);
-    for (guint i = 0; i < snapshot->n_nodes; i++) {
-      const PlPair *pair = PAIR (draft, draft->pair_of[side][i]);
-      if (!pair->boxed && snapshot->nodes[i].reader != NONE)
-        pair = PAIR (draft, draft->pair_of[side][snapshot->nodes[i].reader]);
-      scene->index->boxes[side][i] = pair->item != NONE ? router->box_of[pair->item] : NONE;
-    }
+/* A node that has no box of its own is found in that of its first reader. */
+static guint *
+map_nodes (const Router *router, PlSide side)
+{
+  const PlDraft *draft = router->draft;
+  const PlSnapshot *snapshot = draft->snapshots[side];
+  guint *boxes = g_new (guint, snapshot->n_nodes + 1);
+
+  for (guint i = snapshot->n_nodes; i-- > 0;) {
+    const PlPair *pair = PAIR (draft, draft->pair_of[side][i]);
+    guint reader = snapshot->nodes[i].reader;
+    boxes[i] = pair->item != NONE                             ? router->box_of[pair->item]
+               : pair->elided && reader != NONE && reader > i ? boxes[reader]
+                                                              : NONE;
   }
+  for (guint i = 0; i < snapshot->n_nodes; i++)
+    if (!PAIR (draft, draft->pair_of[side][i])->boxed && snapshot->nodes[i].reader != NONE)
+      boxes[i] = boxes[snapshot->nodes[i].reader];
+  return boxes;
 }
 
 static PlEdgeValue
@@ -421,6 +431,8 @@ pl_draft_route (PlDraft *draft)
 
   draft->scene->height = space_rows (&router);
   make_boxes (&router);
+  for (guint side = 0; side < 2; side++)
+    draft->scene->index->boxes[side] = map_nodes (&router, side);
   for (guint i = 0; i < draft->items->len; i++)
     pl_draft_spread_outlets (draft, i);
   for (guint rank = 0; rank < draft->n_ranks; rank++)

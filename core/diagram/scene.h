@@ -35,10 +35,10 @@ typedef enum {
   PL_BOX_STUB,     /* stands for a source that is far away or left out, or for readers that are left out */
 } PlBoxKind;
 
-/* A line inside a box: a constant operand or an attribute. */
+/* A line inside a box: a constant operand, a size whose arithmetic is folded away, or an attribute. */
 typedef struct {
   const char *label, *text; /* "W" and "64×3×7×7" */
-  guint node_id;            /* the Const, else PL_SCENE_NONE */
+  guint node_id;            /* the Const or the node that gives the size, else PL_SCENE_NONE */
   PlState state;
 } PlRow;
 
@@ -61,6 +61,7 @@ typedef struct {
   PlRect rect;
   PlFace faces[3];        /* by PlSide */
   const char *scope;      /* the path that a folded scope has, or that a node lies in, as PlView takes it */
+  guint n_repeats;        /* 0, or how many like scopes, inputs or outputs it stands for; it is named after the first */
   guint n_changes;        /* the nodes in a folded scope that are changed, added or removed */
   const guint *families;  /* of a folded scope: its operators by PlFamily, on either side */
   gboolean names_outputs; /* a line at its foot is for the `output` of its edges */
@@ -157,8 +158,9 @@ pl_edge_same_value (const PlEdge *a, const PlEdge *b)
 /* The face that `side` shows; where the box is absent there, its other one. */
 const PlFace *pl_box_face (const PlBox *box, PlSide side);
 
-/* The box that shows a node: its own, that of the folded scope that holds it or, for a constant, that of its first
- * reader. With PL_SIDE_BOTH the id is looked for after, then before. NULL if the node is not in view. */
+/* The box that shows a node: its own, that of the folded scope that holds it or, for a constant or a size that is
+ * folded away, that of its first reader. With PL_SIDE_BOTH the id is looked for after, then before. NULL if the node is
+ * not in view. */
 const PlBox *pl_scene_find (const PlScene *scene, PlSide side, guint node_id);
 /* The first edge that carries this output of a node, or NULL. The side counts as for pl_scene_find (). It looks at
  * every edge, so keep the answer from frame to frame. */

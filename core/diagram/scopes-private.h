@@ -11,7 +11,7 @@ struct PlScope {
   PlScope *parent;   /* NULL for the root, whose path is "" */
   guint depth;
   guint n_operators, n_loose; /* for its user to count */
-  guint item;                 /* likewise; G_MAXUINT at first */
+  guint fold;                 /* likewise; G_MAXUINT at first */
 };
 
 /* As a last level, this stands for the operators that lie directly in a scope, between those within it. */

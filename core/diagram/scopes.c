@@ -34,7 +34,7 @@ pl_scopes_get (GHashTable *scopes, const char *path)
 
   scope = g_new0 (PlScope, 1);
   scope->path = g_strdup (path);
-  scope->item = G_MAXUINT;
+  scope->fold = G_MAXUINT;
   const char *slash = strrchr (scope->path, '/');
   scope->title = slash != NULL ? slash + 1 : scope->path;
   if (*path != '\0') {

@@ -6,8 +6,6 @@
 
 /* A neighbourhood does not spread from a value to its readers if it has more than so many, as a mask has. */
 #define MOST_SIBLINGS 8
-/* A shorter run of loose operators is not folded. */
-#define FEWEST_LOOSE 8
 
 /* The pair of the box that shows a node. */
 static guint
@@ -38,7 +36,6 @@ keep_near (PlDraft *draft, const GArray *seeds)
   g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (guint));
 
   memset (distances, 0xFF, draft->pairs->len * sizeof (guint));
-  pl_draft_index_links (draft, draft->pairs->len);
   for (guint i = 0; i < seeds->len; i++)
     reach (queue, distances, g_array_index (seeds, guint, i), 0);
   for (guint i = 0; i < queue->len; i++) {
@@ -65,6 +62,33 @@ list_changes (const PlDraft *draft, PlState least, GArray *seeds)
       g_array_append_val (seeds, i);
 }
 
+/* Appends the pairs of some ids that a view has, NONE for those that are not there, and returns `pairs`. */
+static GArray *
+find_pairs (const PlDraft *draft, const GArray *ids, GArray *pairs)
+{
+  for (guint i = 0; i < ids->len; i++) {
+    guint id = g_array_index (ids, guint, i), pair = find_pair (draft, PL_SIDE_AFTER, id);
+    if (pair == NONE && draft->view->partners == NULL)
+      pair = find_pair (draft, PL_SIDE_BEFORE, id);
+    g_array_append_val (pairs, pair);
+  }
+  return pairs;
+}
+
+/* A fold is shown whole or not at all, so that its counts are true and its own nodes are no stubs around it. */
+static void
+show_whole_folds (PlDraft *draft)
+{
+  g_autofree bool *shown = g_new0 (bool, draft->folds->len + 1);
+  PlPair *end = PAIR (draft, draft->pairs->len);
+
+  for (const PlPair *pair = PAIR (draft, 0); pair < end; pair++)
+    if (pair->fold != NONE)
+      shown[pair->fold] |= pair->shown && !pair->elided;
+  for (PlPair *pair = PAIR (draft, 0); pair < end; pair++)
+    pair->shown = pair->fold != NONE ? shown[pair->fold] : pair->shown && !pair->elided;
+}
+
 static void
 choose_pairs (PlDraft *draft)
 {
@@ -76,31 +100,27 @@ choose_pairs (PlDraft *draft)
     pair->shown =
         pair->boxed && (view->scope == NULL || pl_scope_path_within (pl_pair_node (pair)->scope, view->scope));
   }
-  for (guint i = 0; i < view->around->len; i++) {
-    guint id = g_array_index (view->around, guint, i), pair = find_pair (draft, PL_SIDE_AFTER, id);
-    if (pair == NONE && view->partners == NULL)
-      pair = find_pair (draft, PL_SIDE_BEFORE, id);
-    g_array_append_val (seeds, pair);
-  }
-  if (seeds->len > 0)
-    keep_near (draft, seeds);
+  find_pairs (draft, view->in_sight, find_pairs (draft, view->around, seeds));
+  for (guint i = 0; i < seeds->len; i++)
+    if (g_array_index (seeds, guint, i) != NONE)
+      PAIR (draft, g_array_index (seeds, guint, i))->in_sight = true;
+
+  pl_draft_index_links (draft, draft->pairs->len);
+  pl_draft_find_folds (draft);
+  if (view->fold_sizes)
+    pl_draft_elide_sizes (draft);
+  pl_draft_split_folds (draft);
+  if (view->around->len > 0)
+    keep_near (draft, g_array_set_size (seeds, view->around->len));
   if (view->changes_only) {
     list_changes (draft, PL_STATE_CHANGED, g_array_set_size (seeds, 0));
     if (seeds->len == 0)
       list_changes (draft, PL_STATE_REWIRED, seeds);
     keep_near (draft, seeds);
   }
-}
-
-/* The outermost folded scope around `scope`, within the one on view; or NULL. */
-static PlScope *
-find_fold (const PlView *view, PlScope *scope)
-{
-  PlScope *fold = NULL;
-  for (; scope->parent != NULL && g_strcmp0 (scope->path, view->scope) != 0; scope = scope->parent)
-    if (g_hash_table_contains (view->folded, scope->path))
-      fold = scope;
-  return fold;
+  show_whole_folds (draft);
+  if (view->fold_repeats)
+    pl_draft_find_repeats (draft);
 }
 
 static guint
@@ -117,14 +137,16 @@ add_node (PlDraft *draft, guint index, PlScope *scope)
 }
 
 static guint
-add_to_fold (PlDraft *draft, guint index, PlScope *fold)
+add_to_fold (PlDraft *draft, guint index)
 {
   const PlPair *pair = PAIR (draft, index);
+  PlFold *fold = FOLD (draft, FOLD (draft, pair->fold)->first);
 
   if (fold->item == NONE) {
-    PlItem item = { PL_BOX_SCOPE, .pair = index, .scope = fold->parent, .folds = fold };
-    item.key =
-        pl_hash_mix (pl_hash_bytes (fold->path, strlen (fold->path)), fold->n_loose) | G_GUINT64_CONSTANT (1) << 63;
+    PlItem item = { PL_BOX_SCOPE, .pair = index, .scope = fold->scope->parent, .folds = fold,
+                    .n_repeats = fold->n_repeats };
+    guint64 path = pl_hash_bytes (fold->scope->path, strlen (fold->scope->path));
+    item.key = pl_hash_mix (path, (guint64) fold->part << 32 | fold->serial) | G_GUINT64_CONSTANT (1) << 63;
     item.families = g_new0 (guint, PL_N_FAMILIES);
     g_ptr_array_add (draft->scene->index->families, item.families);
     fold->item = draft->items->len;
@@ -141,51 +163,31 @@ add_to_fold (PlDraft *draft, guint index, PlScope *fold)
   return fold->item;
 }
 
-/* The fold for the run of a scope's own operators that starts at `first`, or NULL. */
-static PlScope *
-find_loose_fold (PlDraft *draft, guint first, const PlScope *scope)
+static guint
+add_to_twin (PlDraft *draft, guint twin)
 {
-  g_autofree char *path = pl_scope_loose_path (scope->path);
-  guint count = 0;
+  PlItem *item = ITEM (draft, PAIR (draft, twin)->item);
 
-  if (!g_hash_table_contains (draft->view->folded, path))
-    return NULL;
-  for (guint i = first; i < draft->pairs->len && count < FEWEST_LOOSE; i++) {
-    const PlSnapshotNode *node = pl_pair_node (PAIR (draft, i));
-    if (!PAIR (draft, i)->shown || node->kind != PL_BOX_OPERATOR)
-      continue;
-    if (strcmp (node->scope, scope->path) != 0)
-      break;
-    count++;
-  }
-  if (count < FEWEST_LOOSE)
-    return NULL;
-  PlScope *fold = pl_scopes_get (draft->scopes, path);
-  fold->item = NONE;
-  fold->n_loose++;
-  return fold;
+  item->n_repeats = MAX (item->n_repeats, 1) + 1;
+  return PAIR (draft, twin)->item;
 }
 
 static void
 add_items (PlDraft *draft)
 {
-  PlScope *root = pl_scopes_get (draft->scopes, ""), *scope = NULL, *fold = NULL;
+  PlScope *scope = NULL;
 
   for (guint i = 0; i < draft->pairs->len; i++) {
     PlPair *pair = PAIR (draft, i);
     const PlSnapshotNode *node = pl_pair_node (pair);
     if (!pair->shown)
       continue;
-    if (node->kind != PL_BOX_OPERATOR) {
-      pair->item = add_node (draft, i, root);
+    if (pair->fold != NONE || pair->twin != NONE) {
+      pair->item = pair->fold != NONE ? add_to_fold (draft, i) : add_to_twin (draft, pair->twin);
     } else {
-      if (scope == NULL || strcmp (node->scope, scope->path) != 0) {
+      if (scope == NULL || strcmp (node->scope, scope->path) != 0)
         scope = pl_scopes_get (draft->scopes, node->scope);
-        fold = find_fold (draft->view, scope);
-        if (fold == NULL)
-          fold = find_loose_fold (draft, i, scope);
-      }
-      pair->item = fold != NULL ? add_to_fold (draft, i, fold) : add_node (draft, i, scope);
+      pair->item = add_node (draft, i, scope);
     }
     draft->scene->n_added += pair->state == PL_STATE_ADDED;
     draft->scene->n_removed += pair->state == PL_STATE_REMOVED;
@@ -220,7 +222,8 @@ pl_draft_select (PlDraft *draft)
     link.from = PAIR (draft, link.source)->item;
     link.to = PAIR (draft, link.reader)->item;
     gboolean from_scope = link.from != NONE && ITEM (draft, link.from)->kind == PL_BOX_SCOPE;
-    if ((link.from == link.to && (link.from == NONE || from_scope))
+    if ((link.from == link.to && (link.from == NONE || from_scope)) || PAIR (draft, link.source)->twin != NONE
+        || PAIR (draft, link.reader)->twin != NONE
         || (draft->view->hide_stubs && (link.from == NONE || link.to == NONE)))
       continue;
     if (link.from == NONE)

@@ -14,12 +14,13 @@ typedef struct {
   bool control, light;
 } PlOperand;
 
-/* A constant operand or an attribute, as a row may show it. */
+/* A constant operand, a computed size or an attribute, as a row may show it. */
 typedef struct {
   const char *label, *text;
   const char *discreet; /* the text without any tensor's elements */
-  guint node_id;        /* of the Const, else PL_SCENE_NONE */
+  guint node_id;        /* of the operand's producer, else PL_SCENE_NONE */
   PlTensor *tensor;     /* owned, may be NULL */
+  bool computed;        /* a size, which is shown only in place of its producer */
   bool minor;           /* worth showing only where it has changed */
 } PlSnapshotDetail;
 
@@ -37,6 +38,8 @@ typedef struct {
   bool floats;   /* it follows from constants alone, and belongs beside its first reader wherever the file has it */
   bool light;    /* it computes sizes or indices */
   bool integral; /* likewise, or masks and positions of any shape */
+  bool sizes;    /* it is arithmetic on sizes: it gives a few numbers that follow from shapes and constants alone */
+  bool relabels; /* its result is its only input, at most in another shape */
   bool kept, has_body;
 } PlSnapshotNode;
 
@@ -81,4 +84,5 @@ guint64 pl_hash_bytes (gconstpointer bytes, gsize size);
 const char *pl_snapshot_text (PlSnapshot *snapshot, const char *text);
 const char *pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_element, GString *scratch);
 const char *pl_snapshot_port_name (PlSnapshot *snapshot, const PlValue *value, GString *scratch);
+gboolean pl_snapshot_computes_sizes (const PlSnapshot *snapshot, const PlNode *node);
 void pl_snapshot_add_details (PlSnapshot *snapshot, const PlNode *node, GString *scratch);

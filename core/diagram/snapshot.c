@@ -218,6 +218,8 @@ describe (Taker *taker, const PlGraph *graph, const PlNode *node)
     entry->has_body = true;
     entry->n_operators += pl_graph_count_operators (body);
   }
+  entry->sizes = pl_snapshot_computes_sizes (snapshot, node);
+  entry->relabels = node->n_inputs == 1 && pl_node_has_trait (node, PL_OP_RESHAPES);
   entry->digest = digest_node (node);
   if (node->graph == graph)
     add_operands (taker, node);
@@ -227,7 +229,8 @@ describe (Taker *taker, const PlGraph *graph, const PlNode *node)
   entry->n_details = snapshot->details->len - entry->first_detail;
 }
 
-/* Exporters hoist work on weights to the top of the file, often without a scope. It is shown where it is used. */
+/* Exporters hoist work on weights to the top of the file, often without a scope, and likewise the Identity of each
+ * layer's cache. They are shown where they are used. */
 static void
 find_floating (PlSnapshot *snapshot)
 {
@@ -240,6 +243,10 @@ find_floating (PlSnapshot *snapshot)
   }
   for (guint i = snapshot->n_nodes; i-- > 0;) {
     PlSnapshotNode *node = &snapshot->nodes[i];
+    gboolean copies_input = node->relabels && *node->scope == '\0' && node->n_operands == 1
+                            && snapshot->nodes[pl_snapshot_operands (snapshot, node)->source].kind == PL_BOX_INPUT;
+    if (copies_input && node->reader != PL_SCENE_NONE)
+      node->scope = snapshot->nodes[node->reader].scope;
     if (!node->floats || node->reader == PL_SCENE_NONE || node->kind != PL_BOX_OPERATOR)
       continue;
     if (*node->scope == '\0')

@@ -21,3 +21,7 @@ char *pl_node_scope (const PlNode *node);
 /* The path of the scope that someone typed, with or without slashes around it and the levels before it. NULL, with an
  * error that names the candidates, if there is none or more than one. Free it. */
 char *pl_snapshot_find_scope (const PlSnapshot *snapshot, const char *typed, GError **error);
+
+/* A new node that takes the name of a removed one is drawn as a change to it. Given the id of either, this is that of
+ * the other; otherwise G_MAXUINT. */
+guint pl_snapshot_namesake (const PlSnapshot *before, const PlSnapshot *after, guint node_id);

@@ -16,6 +16,7 @@ pl_view_new (void)
   view->folded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   view->around = g_array_new (FALSE, FALSE, sizeof (guint));
   view->disclosed = g_array_new (FALSE, FALSE, sizeof (guint));
+  view->in_sight = g_array_new (FALSE, FALSE, sizeof (guint));
   view->radius = 2;
   return view;
 }
@@ -33,6 +34,7 @@ pl_view_duplicate (const PlView *view)
   copy->scope = g_strdup (view->scope);
   copy->around = g_array_copy (view->around);
   copy->disclosed = g_array_copy (view->disclosed);
+  copy->in_sight = g_array_copy (view->in_sight);
   copy->partners = view->partners != NULL ? g_array_copy (view->partners) : NULL;
   return copy;
 }
@@ -42,6 +44,7 @@ pl_view_free (PlView *view)
 {
   g_hash_table_unref (view->folded);
   g_array_unref (view->around);
+  g_array_unref (view->in_sight);
   g_array_unref (view->disclosed);
   g_clear_pointer (&view->partners, g_array_unref);
   g_free (view->scope);

@@ -15,6 +15,10 @@ typedef struct {
   gboolean hide_values; /* small constants other than i64 show their shapes, as large ones do */
   GArray *disclosed;    /* of guint: the constants that show their numbers even so, by id on either side */
 
+  gboolean fold_repeats; /* folded scopes that are alike, and follow each other, are one box */
+  gboolean fold_sizes;   /* arithmetic on sizes is left out, unless it changes, and its readers show the sizes */
+  GArray *in_sight;      /* of guint, as `around`: nodes that those two must not hide, such as the selected one */
+
   /* May be NULL. For snapshots of two different models: by id of a node after, the id of the same node before, or
    * G_MAXUINT. Without it a node is the one with the same id. The ids in `around` are then those after. */
   GArray *partners;

@@ -150,8 +150,7 @@ main (int argc, char **argv)
   paint_at (scene, (PlPaint){ .zoom = 1 }, 0, cr);
   record (times, start);
   report ("first picture, from nothing cached", times);
-  printf ("%u boxes, %u edges, %u pieces through Graphviz\n", scene->n_boxes, scene->n_edges,
-          pl_layout_n_misses (layout));
+  printf ("%u boxes, %u edges\n", scene->n_boxes, scene->n_edges);
 
   time_frames (scene, cr, times);
   if (!is_chain && pl_session_run (session, NULL, NULL)) {

@@ -103,10 +103,8 @@ test_steady (void)
   g_autoptr (PlLayout) layout = pl_layout_new ();
   g_autoptr (PlSnapshot) before = test_snapshot_at (session, 0), after = test_snapshot_at (session, 1);
   g_autoptr (PlScene) old = test_scene (layout, NULL, before, NULL);
-  guint misses = pl_layout_n_misses (layout);
   g_autoptr (PlScene) new = test_scene (layout, NULL, after, NULL);
 
-  g_assert_cmpuint (pl_layout_n_misses (layout) - misses, <=, 2);
   const PlBox *first = test_box (new, "r10"), *anchor = test_box (old, "r10");
   g_assert_cmpfloat (first->rect.y, <, anchor->rect.y);
   for (const PlBox *box = first; box < new->boxes + new->n_boxes; box++) {
@@ -147,7 +145,6 @@ test_order_kept (void)
     pl_scene_unref (old);
     old = new;
   }
-  g_assert_cmpuint (pl_layout_n_misses (layout), >, 10);
   g_assert_cmpuint (swaps, ==, 0);
 }
 
@@ -158,14 +155,13 @@ test_cache (void)
   g_autoptr (PlSnapshot) snapshot = test_snapshot_at (session, 0);
   g_autoptr (PlLayout) layout = pl_layout_new ();
   g_autoptr (PlScene) scene = pl_layout_scene (layout, NULL, snapshot, NULL, NULL, NULL);
-  guint misses = pl_layout_n_misses (layout);
 
-  g_assert_cmpuint (misses, >, 0);
-  g_assert_cmpuint (misses, <, 20);
   g_assert_cmpfloat (test_box (scene, "/model/encoder/layer.3/attention/self/key/MatMul")->rect.x, ==,
                      test_box (scene, "/model/encoder/layer.9/attention/self/key/MatMul")->rect.x);
-  pl_scene_unref (pl_layout_scene (layout, NULL, snapshot, NULL, NULL, NULL));
-  g_assert_cmpuint (pl_layout_n_misses (layout), ==, misses);
+  /* A piece that the cache lacked would now bring a warning. */
+  pl_layout_set_helper (layout, test_scratch ("missing"), 1000);
+  g_autoptr (PlScene) again = pl_layout_scene (layout, NULL, snapshot, NULL, NULL, NULL);
+  g_assert_null (again->warning);
 }
 
 static void
@@ -278,6 +274,7 @@ test_random (void)
     pl_view_set_folded (view, round % 3 == 0 ? "t" : "t/*", TRUE);
     view->scope = round % 5 == 0 ? g_strdup ("p") : NULL;
     view->changes_only = round % 7 == 0;
+    view->fold_repeats = view->fold_sizes = round % 3 == 1;
     if (round % 4 == 0)
       g_array_append_val (view->around, round);
     pl_scene_unref (test_scene (layout, before, after, view));

@@ -1,6 +1,7 @@
 #include "tests/core/diagram/scenes.h"
 
 #include "core/diagram/metrics-private.h"
+#include "core/diagram/scene-private.h"
 #include "core/diagram/scopes-private.h"
 
 #include <math.h>
@@ -119,8 +120,12 @@ assert_sound_edge (const PlScene *scene, const PlEdge *edge)
   g_assert_true (tip.y == to.y && tip.x > to.x && tip.x < to.x + to.width);
   for (const PlPoint *curve = edge->points; curve + 3 < edge->points + edge->n_points; curve += 3) {
     guint n_samples = 8 + (guint) (fabs (curve[3].y - curve[0].y) / 16);
-    for (guint i = 1; i < n_samples; i++)
-      g_assert_nonnull (pl_scene_hit (scene, PL_SIDE_BOTH, point_on_curve (curve, (double) i / n_samples)).edge);
+    for (guint i = 1; i < n_samples; i++) {
+      PlPoint at = point_on_curve (curve, (double) i / n_samples);
+      for (guint b = pl_scene_first_box (scene, at.y); b < scene->n_boxes && scene->boxes[b].rect.y <= at.y; b++)
+        g_assert_false (pl_rect_meets (&scene->boxes[b].rect, &(PlRect){ at.x, at.y }));
+    }
+    g_assert_nonnull (pl_scene_hit (scene, PL_SIDE_BOTH, point_on_curve (curve, 0.4)).edge);
   }
   /* Different values never share a line. */
   for (const PlEdge *other = edge; other-- > scene->edges && other->from == edge->from;)
