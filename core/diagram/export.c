@@ -146,6 +146,10 @@ append_dot_side (const PlPainter *painter, char letter, GString *text)
                                                           : "solid";
     g_string_append_printf (text, "  %c%u -> %c%u [color=\"#%06x\", style=%s", letter, edge->from, letter, edge->to,
                             pl_painter_edge_ink (painter, edge->state, edge->control, edge->light).stroke >> 8, style);
+    if (edge->output != NULL) {
+      append_dot_text (g_string_append (text, ", taillabel=\" "), edge->output);
+      g_string_append_c (text, '"');
+    }
     if (label != NULL && !painter->paint.hide_shapes) {
       append_dot_text (g_string_append (text, ", label=\" "), label);
       g_string_append_c (text, '"');
@@ -235,6 +239,8 @@ append_json_boxes (const PlPainter *painter, gboolean stubs, GString *text)
       append_json_amount (text, painter->paint.tint, pl_painter_amount (painter, box), pl_painter_heat (painter, box));
       g_string_append (text, ", ");
     }
+    if (box->n_repeats > 0)
+      g_string_append_printf (text, "\"repeats\": %u, ", box->n_repeats);
     append_json_rect (text, box->rect);
   }
 }
@@ -276,9 +282,13 @@ write_json (PlPainter *painter, guint n_sides, GString *text, char **notice, GEr
   for (const PlEdge *edge = scene->edges; edge < scene->edges + scene->n_edges; edge++) {
     if (!pl_state_is_on_side (edge->state, painter->paint.side))
       continue;
-    g_string_append_printf (begin_json_entry (text),
-                            "\"from\": %u, \"to\": %u, \"state\": \"%s\", \"control\": %s, \"points\": [", edge->from,
-                            edge->to, state_names[edge->state], edge->control ? "true" : "false");
+    g_string_append_printf (begin_json_entry (text), "\"from\": %u, \"to\": %u, \"state\": \"%s\", \"control\": %s, ",
+                            edge->from, edge->to, state_names[edge->state], edge->control ? "true" : "false");
+    if (edge->output != NULL)
+      append_json_text (text, "output", edge->output);
+    if (pl_edge_label (edge, painter->paint.side) != NULL)
+      append_json_text (text, "shape", pl_edge_label (edge, painter->paint.side));
+    g_string_append (text, "\"points\": [");
     for (guint i = 0; i < edge->n_points; i++) {
       pl_append_number (g_string_append (text, i > 0 ? "], [" : "["), edge->points[i].x);
       pl_append_number (g_string_append (text, ", "), edge->points[i].y);

@@ -84,7 +84,8 @@ paint_strokes (const PlPainter *painter, const Stroke *strokes, guint count)
   if (strokes->style & (STYLE_HOVERED | STYLE_VALUE)) {
     for (guint i = 0; i < count; i++)
       trace (painter, &strokes[i]);
-    PlColour glow = pl_colour_fade (painter->palette->selection, strokes->style & STYLE_VALUE ? 0.3 : 0.2);
+    PlColour glow = pl_colour_mix (painter->palette->background, painter->palette->selection,
+                                   strokes->style & STYLE_VALUE ? 32 : 22);
     pen->finish (pen, (PlInk){ .stroke = glow, .width = 7 * MAX (1, 0.7 / painter->paint.zoom) });
   }
   if (strokes->style & (STYLE_SELECTED | STYLE_VALUE)) {

@@ -338,6 +338,32 @@ test_steps_of_samples (void)
   }
 }
 
+static char *
+draw_json (const char *model, const char *option, const char *scope)
+{
+  const char *out = test_scratch ("scene.json");
+  char *text = NULL;
+
+  g_assert_cmpint (test_cli ("draw", model, "-o", out, option, "--scope", scope, NULL).status, ==, 0);
+  g_assert_true (g_file_get_contents (out, &text, NULL, NULL));
+  return text;
+}
+
+static void
+test_command (void)
+{
+  const char *bert = test_source ("data/samples/bert.onnx");
+  const char *split = test_file ("split.graph", "x = Input f32[4]; a, b = Split(x); y = Output(b)");
+  g_autofree char *repeats = draw_json (bert, "--fold-repeats", "model"), *outputs = draw_json (split, "--expand", "/");
+  g_autofree char *plain = draw_json (bert, "--expand", "layer.1"),
+                  *sizes = draw_json (bert, "--fold-sizes", "layer.1");
+
+  assert_contains (repeats, "\"title\": \"layer.1–11 × 11\", \"repeats\": 11");
+  assert_contains (outputs, "\"output\": \"1\", \"shape\": \"[2]\"");
+  assert_contains (plain, "\"title\": \"Shape\"");
+  g_assert_null (strstr (sizes, "\"title\": \"Shape\""));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -353,5 +379,6 @@ main (int argc, char **argv)
   g_test_add_func ("/folds/sizes", test_sizes);
   g_test_add_func ("/folds/sizes-that-change", test_sizes_that_change);
   g_test_add_func ("/folds/steps-of-samples", test_steps_of_samples);
+  g_test_add_func ("/folds/command", test_command);
   return g_test_run ();
 }
