@@ -26,7 +26,7 @@ typedef struct {
 } PlEditor;
 
 /* Makes each of `texts`, which may be NULL, and returns their PlRewrite. The model must have its facts. If one is
- * refused, the model is left as it was. */
+ * refused, the model is fit only to be freed. */
 GPtrArray *pl_edits_make (PlModel *model, char *const *texts, GError **error);
 
 /* ---- edit.c ---- */

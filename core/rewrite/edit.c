@@ -277,11 +277,9 @@ pl_edits_make (PlModel *model, char *const *texts, GError **error)
     PlRewrite *rewrite = make_edit (&editor, *texts, has_cycle, error);
     pl_rewriter_free (editor.rewriter);
     if (rewrite == NULL)
-      break;
+      return NULL;
     g_ptr_array_add (rewrites, rewrite);
     rewrite->index = rewrites->len;
   }
-  for (guint i = rewrites->len; *texts != NULL && i > 0; i--)
-    pl_rewrite_undo (rewrites->pdata[i - 1]);
-  return *texts == NULL ? g_steal_pointer (&rewrites) : NULL;
+  return g_steal_pointer (&rewrites);
 }

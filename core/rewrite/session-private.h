@@ -20,7 +20,7 @@ struct PlSession {
   PlSessionFlags flags;
   PlPassContext context;
   PlSetup setup;
-  GPtrArray *rule_sets; /* every one that was ever loaded */
+  GPtrArray *rule_sets; /* they own the rules among the passes */
   PlRewriteFunc observer;
   gpointer observer_data;
 

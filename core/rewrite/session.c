@@ -21,7 +21,7 @@ clear_setup (PlSetup *setup)
   g_clear_pointer (&setup->late_preparation, pl_rewrite_free);
 }
 
-/* Fills `setup`, which the caller clears on failure, and prepares the edited model. */
+/* Fills `setup`, and prepares the edited model. */
 static gboolean
 prepare (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
 {
@@ -53,30 +53,22 @@ prepare (PlSession *session, PlSetup *setup, const PlOptions *options, GError **
   return TRUE;
 }
 
-/* The same from the model as loaded. The journal then starts over, with the edits. */
+/* The same from the model as loaded. The journal starts with the edits. */
 static gboolean
-set_up (PlSession *session, PlSetup *setup, const PlOptions *options, GError **error)
+set_up (PlSession *session, const PlOptions *options, GError **error)
 {
+  PlSetup *setup = &session->setup;
   PlRewriter *rewriter = session->context.rewriter;
-  gboolean had_edits = session->setup.n_edits > 0;
   g_autoptr (GPtrArray) edits = pl_edits_make (session->model, options != NULL ? options->edits : NULL, error);
 
-  if (edits == NULL)
+  if (edits == NULL || !prepare (session, setup, options, error))
     return FALSE;
-  if (!prepare (session, setup, options, error)) {
-    for (guint i = edits->len; i > 0; i--)
-      pl_rewrite_undo (edits->pdata[i - 1]);
-    return FALSE;
-  }
   session->step = session->n_rewrites = setup->n_edits = edits->len;
-  g_ptr_array_set_size (session->journal, 0);
   g_ptr_array_extend_and_steal (session->journal, g_steal_pointer (&edits));
   if (setup->n_edits > 0) {
     setup->late_preparation = setup->preparation;
     setup->preparation = g_new0 (PlRewrite, 1);
     session->model->declares_facts = true;
-  }
-  if (setup->n_edits > 0 || had_edits) {
     pl_names_free (rewriter->names);
     rewriter->names = pl_names_new (session->model);
   }
@@ -106,7 +98,7 @@ pl_session_new (PlModel *model, const PlOptions *options, PlSessionFlags flags, 
   if (options != NULL && !pl_plugins_load (options->plugins, error))
     return NULL;
   pl_infer (model);
-  return set_up (session, &session->setup, options, error) ? g_steal_pointer (&session) : NULL;
+  return set_up (session, options, error) ? g_steal_pointer (&session) : NULL;
 }
 
 void
@@ -133,29 +125,6 @@ note_whether_passes_ran (PlSession *session)
     ran = passes->len > 0;
   }
   session->model->declares_facts = ran || session->came_rewritten;
-}
-
-gboolean
-pl_session_configure (PlSession *session, const PlOptions *options, GError **error)
-{
-  guint step = session->step;
-  PlSetup setup = { NULL };
-
-  pl_session_seek (session, 0);
-  pl_rewrite_undo (session->setup.preparation);
-  if (!set_up (session, &setup, options, error)) {
-    clear_setup (&setup);
-    pl_rewrite_redo (session->setup.preparation);
-    pl_session_seek (session, step);
-    return FALSE;
-  }
-  clear_setup (&session->setup);
-  session->setup = setup;
-  session->has_run = session->has_finished = FALSE;
-  g_hash_table_remove_all (session->counts);
-  pl_names_release (session->context.rewriter->names, 0);
-  note_whether_passes_ran (session);
-  return TRUE;
 }
 
 PlModel *

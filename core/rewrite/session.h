@@ -22,14 +22,9 @@ PL_API PlSession *pl_session_new (PlModel *model, const PlOptions *options, PlSe
 PL_API void pl_session_free (PlSession *session);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSession, pl_session_free)
 
-/* Goes back to the model as loaded, forgets the journal, and starts over under `options`, reading rule files again. The
- * loaded nodes keep their ids. Options that are refused leave the session as it was. Needs the journal. */
-gboolean pl_session_configure (PlSession *session, const PlOptions *options, GError **error);
-
 PL_API PlModel *pl_session_model (const PlSession *session);
 PL_API const PlOptions *pl_session_options (const PlSession *session);
-/* Of PlPass: the registered passes, then the rules. They last as long as the session, even once it is configured anew.
- */
+/* Of PlPass: the registered passes, then the rules. They last as long as the session. */
 PL_API const GPtrArray *pl_session_passes (const PlSession *session);
 /* Of PlPass: those that the stages name, once each and in order. Free the array. */
 PL_API GPtrArray *pl_session_pipeline (const PlSession *session);
@@ -39,7 +34,7 @@ PL_API GPtrArray *pl_session_pipeline (const PlSession *session);
 typedef gboolean (*PlRewriteFunc) (const PlRewrite *rewrite, gpointer data, GError **error);
 PL_API void pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data);
 
-/* Runs the stages, once per configuration, and ends at the last step. After an error or a cancel, the rewrites made so
+/* Runs the stages, once, and ends at the last step. After an error or a cancel, the rewrites made so
  * far stand. */
 PL_API gboolean pl_session_run (PlSession *session, const PlProgress *progress, GError **error);
 

@@ -129,24 +129,27 @@ try_rules (const char *path, const char *folder)
   return TRUE;
 }
 
-/* Edits that are refused must leave the model as it was. */
+/* Undoing edits must give the model back as it was. */
 static gboolean
 try_edits (const char *path, const char *folder)
 {
   g_autoptr (PlOptions) options = pl_options_new ();
+  g_autoptr (PlSession) plain = pl_session_new (pl_notation_parse (rule_subject, NULL), NULL, PL_SESSION_JOURNAL, NULL);
+  g_autofree char *before = pl_notation_print (pl_session_model (plain), NULL);
   g_autoptr (PlSession) session =
-      pl_session_new (pl_notation_parse (rule_subject, NULL), NULL, PL_SESSION_JOURNAL, NULL);
-  g_autofree char *before = pl_notation_print (pl_session_model (session), NULL);
-  gboolean stand = pl_edits_read (path, &options->edits, NULL) && pl_session_configure (session, options, NULL);
+      pl_edits_read (path, &options->edits, NULL)
+          ? pl_session_new (pl_notation_parse (rule_subject, NULL), options, PL_SESSION_JOURNAL, NULL)
+          : NULL;
 
+  if (session == NULL)
+    return FALSE;
   g_assert_true (pl_model_check (pl_session_model (session), NULL));
   pl_session_seek (session, 0);
   g_autofree char *after = pl_notation_print (pl_session_model (session), NULL);
   g_assert_cmpstr (after, ==, before);
   pl_options_append (&options->passes, "default");
-  if (stand)
-    optimize (pl_notation_parse (rule_subject, NULL), options, folder);
-  return stand;
+  optimize (pl_notation_parse (rule_subject, NULL), options, folder);
+  return TRUE;
 }
 
 /* A .npy file is told by its content, so one extension reaches both readers. */

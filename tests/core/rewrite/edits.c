@@ -134,21 +134,27 @@ describe (const PlSession *session)
   return g_string_free (text, FALSE);
 }
 
-/* Each case also goes back to the model as loaded, whether it stands or is refused, and forward again. */
+/* Each case that stands also goes back to the model as loaded, and forward again. */
 static void
 test_cases (void)
 {
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autoptr (PlSession) session = test_session (cases[i].graph, "--passes none");
+    g_autoptr (PlSession) plain = test_session (cases[i].graph, "--passes none");
     g_autoptr (PlOptions) options = options_of ("--passes none", cases[i].edits);
     g_autoptr (GError) error = NULL;
-    g_autofree char *loaded = describe (session), *text = pl_notation_print (pl_session_model (session), NULL);
+    g_autofree char *loaded = describe (plain), *text = pl_notation_print (pl_session_model (plain), NULL);
 
     g_test_message ("%s", cases[i].edits);
-    gboolean stands = pl_session_configure (session, options, &error) && pl_session_run (session, NULL, &error);
+    g_autoptr (PlSession) session =
+        pl_session_new (test_model (cases[i].graph), options, PL_SESSION_JOURNAL | PL_SESSION_CHECKED, &error);
+    if (session == NULL) {
+      assert_contains (error->message, cases[i].expected);
+      continue;
+    }
+    g_assert_true (pl_session_run (session, NULL, NULL));
     g_autofree char *edited = describe (session);
-    assert_contains (stands ? edited : error->message, cases[i].expected);
-    g_assert_cmpuint (pl_session_n_rewrites (session), ==, stands ? g_strv_length (options->edits) : 0);
+    assert_contains (edited, cases[i].expected);
+    g_assert_cmpuint (pl_session_n_rewrites (session), ==, g_strv_length (options->edits));
 
     pl_session_seek (session, 0);
     g_autofree char *undone = describe (session), *text_undone = pl_notation_print (pl_session_model (session), NULL);
@@ -201,11 +207,8 @@ static void
 assert_remedy (const char *graph, const char *node, const char *pass, const char *edit)
 {
   g_autoptr (PlSession) session = test_session (graph, "--passes default");
-  const PlPass *asked = pl_passes_find (pl_session_passes (session), pass, NULL);
-  g_autoptr (GPtrArray) verdicts = pl_session_why (session, test_node (pl_session_model (session), node), asked);
+  const GPtrArray *remedies = test_why (session, node, pass)->remedies;
 
-  g_assert_true (pl_session_find_remedies (session, verdicts, NULL, NULL));
-  const GPtrArray *remedies = ((const PlVerdict *) verdicts->pdata[0])->remedies;
   g_assert_cmpuint (remedies->len, >, 0);
   const PlRemedy *remedy = remedies->pdata[0];
   g_assert_cmpstrv (remedy->args, ((const char *[]){ "--edit", edit, NULL }));
@@ -247,13 +250,13 @@ test_file_of_edits (void)
   assert_contains (test_cli ("info", model, "--edits", test_scratch (""), NULL).err, "a folder, not a file");
 }
 
-/* Random edits on a sample either stand and leave it valid, or are refused and leave it alone. */
+/* Random edits on a sample are refused, or else leave it valid. */
 static void
 test_random_edits (void)
 {
   static const char *const verbs[] = { "bypass", "output", "input", "drop", "constant", "rename" };
   g_autoptr (PlModel) model = pl_model_read (test_source ("data/samples/lstm.onnx"), PL_READ_MAPPED, NULL, NULL);
-  g_autoptr (PlSession) session = test_run (g_steal_pointer (&model), "--passes none");
+  g_autoptr (PlSession) session = test_run (pl_model_copy (model), "--passes none");
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   g_autofree char *loaded = describe (session);
 
@@ -262,14 +265,16 @@ test_random_edits (void)
     g_autoptr (PlOptions) options = pl_options_copy (pl_session_options (session));
     const PlNode *node = nodes->pdata[g_rand_int_range (random, 0, (gint32) nodes->len)];
     guint verb = i % G_N_ELEMENTS (verbs);
-    g_autofree char *number = g_strdup_printf ("%u", i), *before = describe (session);
+    g_autofree char *number = g_strdup_printf ("%u", i);
     g_autofree char *edit = pl_edit_compose (verbs[verb], node->name, verb >= 4 ? number : NULL);
 
     pl_options_append (&options->edits, edit);
-    gboolean stands = pl_session_configure (session, options, NULL);
-    g_autofree char *after = describe (session);
+    PlSession *edited = pl_session_new (pl_model_copy (model), options, PL_SESSION_JOURNAL, NULL);
+    if (edited == NULL)
+      continue;
+    pl_session_free (session);
+    session = edited;
     g_autoptr (GArray) problems = pl_model_problems (pl_session_model (session), NULL);
-    g_assert_true (stands || g_str_equal (before, after));
     g_assert_true (pl_model_check (pl_session_model (session), NULL));
     g_assert_cmpuint (problems->len, ==, 0);
   }

@@ -83,22 +83,6 @@ test_any_name_can_be_given (void)
 }
 
 static void
-test_configure (void)
-{
-  g_autoptr (PlSession) session = test_session (GRAPH, "--passes default --dim batch=4");
-  const PlType *input = &test_node (pl_session_model (session), "x")->outputs[0]->facts.type;
-
-  g_assert_false (pl_session_configure (session, test_options ("--passes nonsense"), NULL));
-  g_assert_cmpstr (test_ops (session), ==, "Relu");
-  g_assert_cmpint (input->dims[0], ==, 4);
-
-  g_assert_true (pl_session_configure (session, test_options ("--passes prune"), NULL));
-  g_assert_true (pl_session_run (session, NULL, NULL));
-  g_assert_cmpstr (test_ops (session), ==, "Identity Identity Relu Relu");
-  g_assert_cmpstr (pl_dim_symbol_name (input->dims[0]), ==, "batch");
-}
-
-static void
 test_cancel (void)
 {
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
@@ -120,7 +104,6 @@ main (int argc, char **argv)
   g_test_add_func ("/session/bad-options", test_bad_options);
   g_test_add_func ("/session/every-step-has-a-command", test_every_step_has_a_command);
   g_test_add_func ("/session/any-name-can-be-given", test_any_name_can_be_given);
-  g_test_add_func ("/session/configure", test_configure);
   g_test_add_func ("/session/cancel", test_cancel);
   return g_test_run ();
 }
