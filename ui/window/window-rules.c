@@ -4,6 +4,8 @@
 #include "core/refute/refute.h"
 #include "ui/parts.h"
 
+#include <glib/gstdio.h>
+
 static void
 open_counterexample (GtkWidget *button, const PlRuleTest *test)
 {
@@ -35,6 +37,22 @@ new_row (const PlRuleTest *test)
   return g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", lines, "activatable", FALSE, "focusable", FALSE, NULL);
 }
 
+static void
+free_path (gpointer path, GClosure *closure)
+{
+  g_free (path);
+}
+
+/* The last file of a temporary folder takes the folder with it. */
+static void
+remove_counterexample (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_remove (path);
+  g_rmdir (folder);
+}
+
 void
 pl_window_show_rule_tests (PlWindow *self, GPtrArray *tests)
 {
@@ -48,6 +66,10 @@ pl_window_show_rule_tests (PlWindow *self, GPtrArray *tests)
   for (guint i = 0, n_wrong = 0; i < tests->len; i++) {
     const PlRuleTest *test = tests->pdata[i];
     gtk_list_box_insert (list, new_row (test), test->path != NULL ? (int) n_wrong++ : -1);
+    /* Other windows may open it, so it stays as long as any of them. */
+    if (test->path != NULL)
+      g_signal_connect_data (gtk_window_get_application (GTK_WINDOW (self)), "shutdown",
+                             G_CALLBACK (remove_counterexample), g_strdup (test->path), free_path, G_CONNECT_SWAPPED);
   }
   gtk_list_box_set_placeholder (list, pl_label_new ("There is no rule to test.", "padded"));
   gtk_box_append (content, adw_header_bar_new ());
