@@ -7,24 +7,6 @@
 static const char *const commands[] = { "open", "info",    "check",  "passes", "optimize", "why",    "draw",
                                         "run",  "profile", "verify", "diff",   "extract",  "report", "test-rules" };
 
-static const char *
-model_file (const char *name, const char *notation)
-{
-  g_autoptr (PlModel) model = test_model (notation);
-  const char *path = test_scratch (name);
-  g_assert_true (pl_model_write (model, path, NULL, NULL));
-  return path;
-}
-
-static const char *
-contents (const char *path)
-{
-  char *text = NULL;
-  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-  g_test_queue_free (text);
-  return text;
-}
-
 /* Asserts what stands at a path such as "verify/culprit/pass" or "0/node". */
 static void
 assert_json (const char *text, const char *path, const char *expected)
@@ -45,8 +27,8 @@ static void
 test_help (void)
 {
   g_autoptr (GRegex) option = g_regex_new ("^  (?:-., )?(--[a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
-  const char *manual = contents (test_source ("docs/command-line.md")),
-             *man_page = contents (test_source ("data/desktop/passlens.1"));
+  const char *manual = test_contents (test_source ("docs/command-line.md")),
+             *man_page = test_contents (test_source ("data/desktop/passlens.1"));
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
     TestRun run = test_cli (commands[i], "--help", NULL);
@@ -74,7 +56,7 @@ assert_refused (TestRun run, const char *cause)
 static void
 test_bad_calls (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[n]; relu = Relu(x); Output(relu)"),
+  const char *in = test_model_file ("in.onnx", "x = Input f32[n]; relu = Relu(x); Output(relu)"),
              *out = test_file ("out.onnx", "old");
 
   assert_refused (test_cli ("optimise", NULL), "did you mean optimize");
@@ -86,7 +68,7 @@ test_bad_calls (void)
   assert_refused (test_cli ("optimize", in, "-o", out, "--trace", in, NULL), "overwrite");
   assert_refused (test_cli ("why", in, "--node", "rellu", NULL), "did you mean relu");
   assert_refused (test_cli ("why", in, "--pass", "prun", NULL), "did you mean prune");
-  g_assert_cmpstr (contents (out), ==, "old");
+  g_assert_cmpstr (test_contents (out), ==, "old");
 }
 
 static void
@@ -100,7 +82,7 @@ test_optimize (void)
   assert_json (run.out, "before/operators", "172");
   assert_json (run.out, "after/operators", "119");
   assert_json (run.out, "verify/status", "\"same\"");
-  assert_json (contents (trace), "rewrites/0/index", "1");
+  assert_json (test_contents (trace), "rewrites/0/index", "1");
   assert_json (test_cli ("info", out, "--json", NULL).out, "operators", "119");
   assert_contains (test_cli ("optimize", in, "-o", out, NULL).out, "fuse-into-weights");
 }
@@ -108,7 +90,7 @@ test_optimize (void)
 static void
 test_wrong_rule_is_named (void)
 {
-  const char *in = model_file (
+  const char *in = test_model_file (
       "in.json", "x = Input f32[8]; r = Relu(x); fine = Abs(r); s = Sub(x, fine); wrong = Abs(s); Output(wrong)");
   const char *out = test_file ("out.onnx", "old"), *piece = test_scratch ("piece.onnx"),
              *rules = test_source ("data/rules/unsound.json");
@@ -118,14 +100,14 @@ test_wrong_rule_is_named (void)
   g_assert_cmpint (run.status, ==, 1);
   assert_json (run.out, "verify/culprit/pass", "\"drop-abs\"");
   assert_json (run.out, "verify/culprit/node", "\"wrong\"");
-  g_assert_cmpstr (contents (out), ==, "old");
+  g_assert_cmpstr (test_contents (out), ==, "old");
   g_assert_cmpint (test_cli ("optimize", piece, "-o", out, "--rules", rules, "--verify", NULL).status, ==, 1);
 }
 
 static void
 test_unknown_is_written (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[8]; y = other.Op(x) f32[8]; Output(y)"),
+  const char *in = test_model_file ("in.onnx", "x = Input f32[8]; y = other.Op(x) f32[8]; Output(y)"),
              *out = test_scratch ("out.onnx");
   TestRun run = test_cli ("optimize", in, "-o", out, "--verify", "--json", NULL);
 
@@ -138,7 +120,7 @@ test_unknown_is_written (void)
 static void
 test_why (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[batch,3]; shape = Shape(x); Output(shape)");
+  const char *in = test_model_file ("in.onnx", "x = Input f32[batch,3]; shape = Shape(x); Output(shape)");
   TestRun run = test_cli ("why", in, "--node", "shape", "--pass", "fold-dimensions", "--json", NULL);
 
   assert_json (run.out, "0/fires", "false");
@@ -152,9 +134,9 @@ static void
 test_two_models (void)
 {
   const char *a =
-      model_file ("a.onnx", "x = Input f32[4]; p = Exp(x); q = Elu(x) alpha=1.0; s = Add(p, q); y = Output(s)");
+      test_model_file ("a.onnx", "x = Input f32[4]; p = Exp(x); q = Elu(x) alpha=1.0; s = Add(p, q); y = Output(s)");
   const char *b =
-      model_file ("b.onnx", "x = Input f32[4]; u = Exp(x); v = Elu(x) alpha=2.0; w = Add(u, v); y = Output(w)");
+      test_model_file ("b.onnx", "x = Input f32[4]; u = Exp(x); v = Elu(x) alpha=2.0; w = Add(u, v); y = Output(w)");
   TestRun verify = test_cli ("verify", a, b, "--json", NULL), diff = test_cli ("diff", a, b, "--json", NULL);
 
   g_assert_cmpint (verify.status, ==, 1);
@@ -169,9 +151,9 @@ static void
 test_diff_sets_rounding_apart (void)
 {
   const char *a =
-      model_file ("a.onnx", "x = Input f32[4]; slight = Mul(x, 0.1); gross = Add(slight, 1.0); Output(gross)");
-  const char *b =
-      model_file ("b.onnx", "x = Input f32[4]; slight = Mul(x, 0.10000001); gross = Add(slight, 1.01); Output(gross)");
+      test_model_file ("a.onnx", "x = Input f32[4]; slight = Mul(x, 0.1); gross = Add(slight, 1.0); Output(gross)");
+  const char *b = test_model_file (
+      "b.onnx", "x = Input f32[4]; slight = Mul(x, 0.10000001); gross = Add(slight, 1.01); Output(gross)");
   const char *text = test_cli ("diff", a, b, NULL).out;
 
   assert_contains (text, "~ Add gross");
@@ -182,7 +164,7 @@ test_diff_sets_rounding_apart (void)
 static void
 test_extract_and_run (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[2]; a = Exp(x); b = Neg(a); c = Exp(b); Output(c)");
+  const char *in = test_model_file ("in.onnx", "x = Input f32[2]; a = Exp(x); b = Neg(a); c = Exp(b); Output(c)");
   const char *piece = test_scratch ("piece.onnx"), *input = test_scratch ("a.npy");
   g_autoptr (PlTensor) given = test_tensor ("f32[2]{1, -2}"), expected = test_tensor ("f32[2]{-1, 2}");
   g_autofree char *binding = g_strconcat ("a=", input, NULL);
@@ -198,7 +180,7 @@ test_extract_and_run (void)
 static void
 test_run_writes_npy (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[3]; half = Cast(x) to=16; Output(half); Output(x)");
+  const char *in = test_model_file ("in.onnx", "x = Input f32[3]; half = Cast(x) to=16; Output(half); Output(x)");
   const char *input = test_scratch ("x.npy"), *folder = test_scratch ("out");
   g_autoptr (PlTensor) given = test_tensor ("f32[3]{1, -2.5, 257}"), rounded = test_tensor ("f32[3]{1, -2.5, 256}");
 
@@ -231,7 +213,7 @@ assert_fails_in_json (TestRun run, int status, const char *cause)
 static void
 test_failures_are_json (void)
 {
-  const char *in = model_file ("in.onnx", "x = Input f32[8]; y = other.Op(x) f32[8]; Output(y)");
+  const char *in = test_model_file ("in.onnx", "x = Input f32[8]; y = other.Op(x) f32[8]; Output(y)");
 
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     assert_fails_in_json (test_cli (commands[i], "--no-such-option", "--json", NULL), 2, "--no-such-option");
@@ -248,7 +230,7 @@ test_version (void)
   g_autofree char *release = g_strdup_printf ("<releases>\n    <release version=\"%s\"", PL_VERSION);
 
   g_assert_cmpstr (test_cli ("--version", NULL).out, ==, "passlens " PL_VERSION "\n");
-  assert_contains (contents (test_source ("data/desktop/org.passlens.Passlens.metainfo.xml")), release);
+  assert_contains (test_contents (test_source ("data/desktop/org.passlens.Passlens.metainfo.xml")), release);
 }
 
 static void

@@ -23,9 +23,7 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (const FuzzTarget *target = fuzz_targets; target->name != NULL; target++) {
-    g_autofree char *name = g_strconcat ("/fuzz/", target->name, NULL);
-    g_test_add_data_func (name, target, test_cases);
-  }
+  for (const FuzzTarget *target = fuzz_targets; target->name != NULL; target++)
+    test_add (target, test_cases, "/fuzz/%s", target->name);
   return g_test_run ();
 }

@@ -98,11 +98,9 @@ field (const cJSON *row, const char *key)
 static void
 test_reasons (void)
 {
-  g_autofree char *text = NULL;
   const cJSON *row;
 
-  g_assert_true (g_file_get_contents (test_source ("tests/passes/cases/why.json"), &text, NULL, NULL));
-  g_autoptr (cJSON) rows = cJSON_Parse (text);
+  g_autoptr (cJSON) rows = cJSON_Parse (test_contents (test_source ("tests/passes/cases/why.json")));
   g_assert_cmpint (cJSON_GetArraySize (rows), >, 0);
   cJSON_ArrayForEach (row, rows) {
     g_autofree char *path =
@@ -122,10 +120,8 @@ main (int argc, char **argv)
                                         "start-subgraph" };
 
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (passes); i++) {
-    g_autofree char *path = g_strconcat ("/core-cases/", passes[i], NULL);
-    g_test_add_data_func (path, passes[i], test_pass);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (passes); i++)
+    test_add (passes[i], test_pass, "/core-cases/%s", passes[i]);
   g_test_add_func ("/core-cases/reasons", test_reasons);
   return g_test_run ();
 }

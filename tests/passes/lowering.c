@@ -360,10 +360,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (conversions); i++) {
-    g_autofree char *path = g_strdup_printf ("/lowering/case/%u", i);
-    g_test_add_data_func (path, &conversions[i], test_conversion);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (conversions); i++)
+    test_add (&conversions[i], test_conversion, "/lowering/case/%u", i);
   g_test_add_func ("/lowering/steps", test_steps);
   g_test_add_func ("/lowering/ir-version", test_ir_version);
   g_test_add_func ("/lowering/remedies", test_remedies);

@@ -141,13 +141,6 @@ test_manual_is_current (void)
     g_test_fail_printf ("docs/passes.md is out of date: run ./dev docs");
 }
 
-static void
-add (const char *pass, const char *name, guint number, gconstpointer data, GTestDataFunc test)
-{
-  g_autofree char *path = g_strdup_printf (number > 0 ? "/%s/%s-%u" : "/%s/%s", pass, name, number);
-  g_test_add_data_func (path, data, test);
-}
-
 int
 main (int argc, char **argv)
 {
@@ -156,12 +149,12 @@ main (int argc, char **argv)
   g_autoptr (GPtrArray) passes = pl_passes_list ();
   for (guint i = 0; i < passes->len; i++) {
     const PlPass *pass = passes->pdata[i];
-    add (pass->name, "examples", 0, pass, test_examples);
-    add (pass->name, "every-reason-has-a-case", 0, pass, test_every_reason_has_a_case);
+    test_add (pass, test_examples, "/%s/examples", pass->name);
+    test_add (pass, test_every_reason_has_a_case, "/%s/every-reason-has-a-case", pass->name);
   }
   for (guint t = 0, count = 0; t < G_N_ELEMENTS (tables); t++)
     for (const Case *one = tables[t]; one->pass != NULL; one++)
-      add (one->pass, one->outcome[0] == '=' ? "fires" : one->outcome, ++count, one, test_case);
+      test_add (one, test_case, "/%s/%s-%u", one->pass, one->outcome[0] == '=' ? "fires" : one->outcome, ++count);
   g_test_add_func ("/attach-to-subgraph/too-many-nodes", test_subgraph_size);
   g_test_add_func ("/fold-constants/wrong-type", test_carried_type);
   g_test_add_func ("/manual-is-current", test_manual_is_current);

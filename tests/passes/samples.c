@@ -55,10 +55,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (samples); i++) {
-    g_autofree char *path = g_strconcat ("/samples/", samples[i].name, NULL);
-    g_test_add_data_func (path, &samples[i], test_sample);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (samples); i++)
+    test_add (&samples[i], test_sample, "/samples/%s", samples[i].name);
   g_test_add_func ("/samples/batch-norm-story", test_batch_norm_story);
   g_test_add_func ("/samples/gelu-stays-whole", test_gelu_stays_whole);
   return g_test_run ();

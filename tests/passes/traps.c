@@ -172,10 +172,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (traps); i++) {
-    g_autofree char *path = g_strconcat ("/traps/", traps[i].name, NULL);
-    g_test_add_data_func (path, &traps[i], test_trap);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (traps); i++)
+    test_add (&traps[i], test_trap, "/traps/%s", traps[i].name);
   g_test_add_data_func ("/traps/weight-can-be-overridden", GINT_TO_POINTER (8), test_weight_as_input);
   g_test_add_data_func ("/traps/old-ir-lists-weights-as-inputs", GINT_TO_POINTER (3), test_weight_as_input);
   return g_test_run ();

@@ -6,6 +6,7 @@
 #include <locale.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 void
 test_init (int *argc, char ***argv)
@@ -13,6 +14,17 @@ test_init (int *argc, char ***argv)
   pl_openblas_set_environment ();
   g_test_init (argc, argv, NULL);
   pl_init ();
+}
+
+void
+test_add (gconstpointer data, GTestDataFunc test, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_autofree char *path = g_strdup_vprintf (format, args);
+  va_end (args);
+  g_test_add_data_func (path, data, test);
 }
 
 PlModel *
@@ -57,33 +69,44 @@ test_source (const char *path)
 
 static char *scratch;
 
+/* So that it outlives the kill of a test that has run out of time. */
 static void
-remove_tree (const char *path)
+leave_process_group (gpointer unused)
 {
-  g_autoptr (GDir) folder = g_file_test (path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (path, 0, NULL);
+  setsid ();
+}
 
-  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;) {
-    g_autofree char *inner = g_build_filename (path, name, NULL);
-    remove_tree (inner);
+/* One folder for the whole program. A shell removes it once its input ends, which happens however the program ends. A
+ * failed assertion would skip any clean-up of the program's own. */
+static const char *
+scratch_root (void)
+{
+  static char *root;
+  int input;
+
+  if (root == NULL) {
+    root = g_dir_make_tmp ("passlens-test-XXXXXX", NULL);
+    const char *argv[] = { "/bin/sh", "-c", "read -r line; rm -rf \"$0\"", root, NULL };
+    g_assert_true (g_spawn_async_with_pipes (
+        NULL, (char **) argv, NULL, G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL | G_SPAWN_CLOEXEC_PIPES,
+        leave_process_group, NULL, NULL, &input, NULL, NULL, NULL));
   }
-  g_assert_cmpint (g_remove (path), ==, 0);
+  return root;
 }
 
 static void
-remove_scratch (gpointer unused)
+forget_scratch (gpointer unused)
 {
-  remove_tree (scratch);
   g_clear_pointer (&scratch, g_free);
 }
 
-/* G_TEST_OPTION_ISOLATE_DIRS would do this, but in GLib 2.74 it leaks. */
 const char *
 test_scratch (const char *name)
 {
   if (scratch == NULL) {
-    scratch = g_dir_make_tmp ("passlens-test-XXXXXX", NULL);
+    scratch = g_mkdtemp (g_build_filename (scratch_root (), "XXXXXX", NULL));
     g_assert_nonnull (scratch);
-    g_test_queue_destroy (remove_scratch, NULL);
+    g_test_queue_destroy (forget_scratch, NULL);
   }
   return until_the_end (g_build_filename (scratch, name, NULL));
 }
@@ -94,6 +117,36 @@ test_file (const char *name, const char *text)
   const char *path = test_scratch (name);
   g_assert_true (g_file_set_contents (path, text, -1, NULL));
   return path;
+}
+
+const char *
+test_model_file (const char *name, const char *notation)
+{
+  g_autoptr (PlModel) model = test_model (notation);
+  const char *path = test_scratch (name);
+
+  g_assert_true (pl_model_write (model, path, NULL, NULL));
+  return path;
+}
+
+const char *
+test_tensor_file (const char *name, const char *notation)
+{
+  g_autoptr (PlTensor) tensor = test_tensor (notation);
+  const char *path = test_scratch (name);
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  g_assert_no_errno (g_mkdir_with_parents (folder, 0700));
+  g_assert_true (pl_tensor_write (tensor, NULL, path, NULL));
+  return path;
+}
+
+const char *
+test_contents (const char *path)
+{
+  char *text = NULL;
+  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
+  return until_the_end (text);
 }
 
 TestRun
@@ -126,6 +179,13 @@ test_assert_contains (const char *text, const char *part, const char *place)
     g_error ("%s: \"%s\" is not in \"%s\"", place, part, text);
 }
 
+static void
+use_decimal_point (gpointer unused)
+{
+  setlocale (LC_NUMERIC, "C");
+  g_unsetenv ("LOCPATH");
+}
+
 /* Such a locale is seldom installed, so this makes one. localedef warns of all that it leaves out. */
 gboolean
 test_use_decimal_comma (void)
@@ -143,6 +203,7 @@ test_use_decimal_comma (void)
   };
   g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL, NULL, NULL);
   g_setenv ("LOCPATH", test_scratch (""), TRUE);
+  g_test_queue_destroy (use_decimal_point, NULL);
   if (setlocale (LC_NUMERIC, "comma") != NULL && localeconv ()->decimal_point[0] == ',')
     return TRUE;
   g_test_skip ("localedef cannot make a locale here");

@@ -416,6 +416,32 @@ test_own_inputs_and_tolerance (void)
 }
 
 static void
+assert_command_has (const char *part, gboolean expected)
+{
+  g_autofree char *command = pl_document_command (document);
+  g_assert_cmpint (strstr (command, part) != NULL, ==, expected);
+}
+
+static void
+test_commands_repeat_the_check (void)
+{
+  ui_launch (ui_model ("abs.json", "x = Input f32[9]; a = Abs(x); b = Sin(a); y = Output(b)"), "--rules",
+             test_source ("data/rules/unsound.json"), "--passes", "drop-abs", NULL);
+  ui_settle ();
+  assert_command_has ("--verify", FALSE);
+  ui_do ("run-all", NULL);
+  assert_command_has ("--verify", TRUE);
+  ui_do ("reseed", NULL);
+  ui_do ("tolerance", "'0.5'");
+  ui_do ("use-inputs", "[%^ay]", test_tensor_file ("x.npy", "f32[9]{-1}"));
+  g_autofree char *check = g_strconcat ("--verify --seed 1 --tolerance 0.5 --input ", test_scratch ("x.npy"), NULL);
+  assert_command_has (check, TRUE);
+  ui_do ("export-to", "%s", test_scratch ("bug.html"));
+  assert_contains (test_contents (test_scratch ("bug.html")), check);
+  ui_close ();
+}
+
+static void
 test_series (void)
 {
   ui_launch (
@@ -523,6 +549,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/editing", test_editing);
   g_test_add_func ("/window/wrong-rule", test_wrong_rule);
   g_test_add_func ("/window/rules-are-tested", test_rules_are_tested);
+  g_test_add_func ("/window/commands-repeat-the-check", test_commands_repeat_the_check);
   g_test_add_func ("/window/own-inputs-and-tolerance", test_own_inputs_and_tolerance);
   g_test_add_func ("/window/series", test_series);
   g_test_add_func ("/window/constants", test_constants);

@@ -219,10 +219,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path = g_strconcat ("/compare/", cases[i].name, NULL);
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    test_add (&cases[i], test_case, "/compare/%s", cases[i].name);
   g_test_add_func ("/compare/defaults", test_defaults);
   g_test_add_func ("/compare/real-models", test_real_models);
   g_test_add_func ("/compare/command", test_command);

@@ -74,11 +74,3 @@ test_scale_weight (PlModel *model, PlNode *node, guint index, gsize count, doubl
   pl_graph_add (node->graph, &(PlNode){ .kind = PL_NODE_CONST, .n_outputs = 1, .outputs = &value, .tensor = scaled });
   test_set_input (model, node, index, value);
 }
-
-const char *
-test_model_file (const char *name, const char *notation)
-{
-  g_autoptr (PlModel) model = test_model (notation);
-  g_assert_true (pl_model_write (model, test_scratch (name), NULL, NULL));
-  return test_scratch (name);
-}

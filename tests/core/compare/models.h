@@ -16,5 +16,3 @@ GPtrArray *test_nodes_of (const PlModel *model, const char *op);
 void test_scale_weight (PlModel *model, PlNode *node, guint index, gsize count, double factor);
 /* Points an input at another value. */
 void test_set_input (PlModel *model, PlNode *node, guint index, PlValue *value);
-/* Writes a model in the notation to a scratch file of this name. */
-const char *test_model_file (const char *name, const char *notation);

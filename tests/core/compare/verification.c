@@ -185,10 +185,8 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   for (guint i = 0; i < G_N_ELEMENTS (wrong_passes); i++)
     pl_pass_register (&wrong_passes[i]);
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path = g_strconcat ("/verification/", cases[i].name, NULL);
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    test_add (&cases[i], test_case, "/verification/%s", cases[i].name);
   g_test_add_data_func ("/verification/bert", "bert", test_samples_hold);
   g_test_add_data_func ("/verification/lstm", "lstm", test_samples_hold);
   g_test_add_data_func ("/verification/shufflenet", "shufflenet_v2", test_samples_hold);

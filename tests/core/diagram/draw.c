@@ -15,14 +15,6 @@ save (PlModel *taken, const char *name)
   return test_scratch (name);
 }
 
-static char *
-read_back (const char *path)
-{
-  char *text = NULL;
-  g_assert_true (g_file_get_contents (path, &text, NULL, NULL));
-  return text;
-}
-
 static void
 collect_text (GMarkupParseContext *context, const char *text, gsize length, gpointer all, GError **error)
 {
@@ -33,7 +25,7 @@ collect_text (GMarkupParseContext *context, const char *text, gsize length, gpoi
 static char *
 read_svg (const char *path)
 {
-  g_autofree char *svg = read_back (path);
+  const char *svg = test_contents (path);
   GString *text = g_string_new (NULL);
   GMarkupParser parser = { .text = collect_text };
   g_autoptr (GMarkupParseContext) context = g_markup_parse_context_new (&parser, 0, text, NULL);
@@ -59,11 +51,12 @@ test_names (void)
   };
   for (guint i = 0; i < G_N_ELEMENTS (outs); i++) {
     g_assert_cmpint (test_cli ("draw", file, "-o", test_scratch (outs[i]), NULL).status, ==, 0);
-    g_autofree char *bytes = read_back (test_scratch (outs[i]));
+    const char *bytes = test_contents (test_scratch (outs[i]));
     g_assert_true (g_str_has_prefix (bytes, starts[i]));
   }
 
-  g_autofree char *text = read_svg (test_scratch ("odd.SVG")), *dot = read_back (test_scratch ("odd.dot"));
+  g_autofree char *text = read_svg (test_scratch ("odd.SVG"));
+  const char *dot = test_contents (test_scratch ("odd.dot"));
   assert_contains (text, HOSTILE "\\x01\\x");
   assert_contains (dot, "\\\"q\\\" \\\\N {a|b} &amp;amp; 卷积");
   g_assert_cmpuint (strlen (dot), <, 16384);
@@ -78,7 +71,7 @@ read_geometry (const char *side)
                              "default", "--side", side, NULL)
                        .status,
                    ==, 0);
-  g_autofree char *text = read_back (out);
+  const char *text = test_contents (out);
   cJSON *json = cJSON_Parse (text);
   g_assert_nonnull (json);
   return json;
@@ -179,7 +172,7 @@ test_bad_calls (void)
     g_assert_cmpint (run.status, ==, 2);
     assert_contains (run.err, cases[i][2]);
   }
-  g_autofree char *text = read_back (out);
+  const char *text = test_contents (out);
   g_assert_cmpstr (text, ==, "precious");
 
   const char *graph = save (test_model ("x = Input f32[2]; y = Output(x)"), "graph.json");
@@ -209,7 +202,7 @@ test_colours (void)
 
   g_assert_cmpint (test_cli ("draw", cnn, "-o", out, "--colour", "multiply-adds", "--fold", "blocks", NULL).status, ==,
                    0);
-  g_autofree char *text = read_back (out);
+  const char *text = test_contents (out);
   cJSON *picture = cJSON_Parse (text);
   const cJSON *scale = cJSON_GetObjectItem (cJSON_GetObjectItem (picture, "legend"), "scale");
   g_assert_cmpint (cJSON_GetObjectItem (find_box (picture, "blocks"), "amount")->valueint, ==,
@@ -225,7 +218,7 @@ test_colours (void)
                   "s = Input f32[1,2]; t = MatMul(s, w); Output(c); Output(t)>; Output(y)"),
       "loop.onnx");
   g_assert_cmpint (test_cli ("draw", looping, "-o", out, "--color", "multiply-adds", NULL).status, ==, 0);
-  g_autofree char *looped = read_back (out);
+  const char *looped = test_contents (out);
   assert_contains (looped, "\"title\": \"Loop\", \"amount\": 12,");
 }
 
@@ -245,7 +238,8 @@ test_error_colours (void)
                                reference, "--dark", NULL)
                          .status,
                      ==, 0);
-  g_autofree char *svg = read_svg (test_scratch ("tint.svg")), *dot = read_back (test_scratch ("tint.dot"));
+  g_autofree char *svg = read_svg (test_scratch ("tint.svg"));
+  const char *dot = test_contents (test_scratch ("tint.dot"));
   assert_contains (svg, "against <a>&\".onnx");
   assert_contains (svg, " dB");
   assert_contains (dot, "against &lt;a&gt;&amp;&quot;.onnx");
@@ -272,7 +266,7 @@ test_from_the_library (void)
 
   pl_infer (model);
   g_assert_true (pl_model_draw (model, "encoder/layer.1", test_scratch ("layer.svg"), NULL, NULL));
-  g_autofree char *picture = read_back (test_scratch ("layer.svg"));
+  const char *picture = test_contents (test_scratch ("layer.svg"));
   assert_contains (picture, "Softmax");
   g_assert_false (pl_model_draw (model, "nowhere", test_scratch ("none.svg"), NULL, &error));
   assert_contains (error->message, "nowhere");

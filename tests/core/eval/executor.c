@@ -122,23 +122,15 @@ test_endless_loop (void)
                 "limit of 50 iterations");
 }
 
-static const char *
-write_tensor (const char *name, const char *notation)
-{
-  g_autoptr (PlTensor) tensor = test_tensor (notation);
-  g_assert_true (pl_tensor_write (tensor, NULL, test_scratch (name), NULL));
-  return test_scratch (name);
-}
-
 static void
 test_command (void)
 {
   g_autoptr (PlModel) model = test_model ("x = Input f32[n]; z = Input f32[]; y = Mul(x, z); Output(y)");
   const char *path = test_scratch ("m.onnx"), *folder = test_scratch (".");
-  g_autofree char *x = g_strconcat ("x=", write_tensor ("x=.npy", "f32[2]{1, 2}"), NULL);
+  g_autofree char *x = g_strconcat ("x=", test_tensor_file ("x=.npy", "f32[2]{1, 2}"), NULL);
 
   g_assert_true (pl_model_write (model, path, NULL, NULL));
-  write_tensor ("input_1.pb", "f32[]{3}");
+  test_tensor_file ("input_1.pb", "f32[]{3}");
   TestRun done = test_cli ("run", path, "--input", x, "--input-dir", folder, "--output-dir", test_scratch ("a/b"),
                            "--repeat", "2", "--json", NULL);
   g_assert_cmpint (done.status, ==, 0);

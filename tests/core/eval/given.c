@@ -10,30 +10,10 @@ archive (const char *name)
   return test_source (path);
 }
 
-static const char *
-save_tensor (const char *name, const char *notation)
-{
-  g_autoptr (PlTensor) tensor = test_tensor (notation);
-  const char *path = test_scratch (name);
-  g_autofree char *folder = g_path_get_dirname (path);
-
-  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
-  g_assert_true (pl_tensor_write (tensor, NULL, path, NULL));
-  return path;
-}
-
-static const char *
-save_model (const char *name, const char *notation)
-{
-  g_autoptr (PlModel) model = test_model (notation);
-  g_assert_true (pl_model_write (model, test_scratch (name), NULL, NULL));
-  return test_scratch (name);
-}
-
 static void
 assert_run (const char *notation, const char *option, const char *argument, int status, const char *text)
 {
-  TestRun done = test_cli ("run", save_model ("m.onnx", notation), option, argument, NULL);
+  TestRun done = test_cli ("run", test_model_file ("m.onnx", notation), option, argument, NULL);
   assert_contains (status == 0 ? done.out : done.err, text);
   g_assert_cmpint (done.status, ==, status);
 }
@@ -63,28 +43,29 @@ test_refusals (void)
               "no input named b");
   assert_run ("a = Input i64[2]; Output(a)", "--input", archive ("stored"), 2, "must be i64[2]");
   assert_run (SUM, "--input-dir", test_scratch (""), 2, "holds no inputs");
-  save_tensor ("in/first/aa.npy", "f32[1]{1}");
+  test_tensor_file ("in/first/aa.npy", "f32[1]{1}");
   assert_run (SUM, "--input-dir", test_scratch ("in"), 2, "no input named aa");
 }
 
 static void
 test_types_that_numpy_lacks (void)
 {
-  assert_run ("a = Input bf16[2]; Output(a)", "--input", save_tensor ("a.npy", "f32[2]{1.5, 257}"), 0, "[1.5, 256]");
-  assert_run ("a = Input i4[3]; Output(a)", "--input", save_tensor ("a.npy", "i64[3]{-8, 0, 7}"), 0, "[-8, 0, 7]");
-  assert_run ("a = Input i4[1]; Output(a)", "--input", save_tensor ("a.npy", "i64[1]{8}"), 2, "must be i4[1]");
+  assert_run ("a = Input bf16[2]; Output(a)", "--input", test_tensor_file ("a.npy", "f32[2]{1.5, 257}"), 0,
+              "[1.5, 256]");
+  assert_run ("a = Input i4[3]; Output(a)", "--input", test_tensor_file ("a.npy", "i64[3]{-8, 0, 7}"), 0, "[-8, 0, 7]");
+  assert_run ("a = Input i4[1]; Output(a)", "--input", test_tensor_file ("a.npy", "i64[1]{8}"), 2, "must be i4[1]");
 }
 
 static void
 test_folders (void)
 {
-  const char *sum = save_model ("sum.onnx", SUM);
+  const char *sum = test_model_file ("sum.onnx", SUM);
 
   for (int i = 1; i <= 12; i++) {
     g_autofree char *name = g_strdup_printf ("in/s%d/a.npy", i), *tensor = g_strdup_printf ("f32[1]{%d}", i);
-    save_tensor (name, tensor);
+    test_tensor_file (name, tensor);
   }
-  const char *b = save_tensor ("b.npy", "f32[1]{100}");
+  const char *b = test_tensor_file ("b.npy", "f32[1]{100}");
   TestRun done = test_cli ("run", sum, "--input-dir", test_scratch ("in"), "--input", b, "--output-dir",
                            test_scratch ("out"), NULL);
   assert_contains (strstr (done.out, "sample s9\n"), "sample s10\ny  f32[1]  [110]");
@@ -92,26 +73,27 @@ test_folders (void)
   g_assert_true (pl_tensor_is_all (last, 112));
 
   /* Only the last sample tells these two apart. */
-  const char *clipped =
-      save_model ("clipped.onnx", "a = Input f32[n]; b = Input f32[n]; c = Min(a, 11.5); y = Add(c, b); Output(y)");
+  const char *clipped = test_model_file (
+      "clipped.onnx", "a = Input f32[n]; b = Input f32[n]; c = Min(a, 11.5); y = Add(c, b); Output(y)");
   done = test_cli ("verify", sum, clipped, "--input-dir", test_scratch ("in"), "--input", b, NULL);
   g_assert_cmpint (done.status, ==, 1);
   assert_contains (done.out, "sample s12");
-  done = test_cli ("optimize", save_model ("idle.onnx", "a = Input f32[n]; i = Identity(a); y = Neg(i); Output(y)"),
-                   "-o", test_scratch ("o.onnx"), "--input-dir", test_scratch ("in"), NULL);
+  done =
+      test_cli ("optimize", test_model_file ("idle.onnx", "a = Input f32[n]; i = Identity(a); y = Neg(i); Output(y)"),
+                "-o", test_scratch ("o.onnx"), "--input-dir", test_scratch ("in"), NULL);
   assert_contains (done.out, "same");
 
-  save_tensor ("in/s1/b.npy", "f32[1]{5}");
+  test_tensor_file ("in/s1/b.npy", "f32[1]{5}");
   assert_run (SUM, "--input-dir", test_scratch ("in/s1"), 0, "[6]");
-  save_tensor ("images/cat.npy", "f32[1]{1}");
-  save_tensor ("images/dog.npy", "f32[1]{2}");
+  test_tensor_file ("images/cat.npy", "f32[1]{1}");
+  test_tensor_file ("images/dog.npy", "f32[1]{2}");
   assert_run ("x = Input f32[1]; Output(x)", "--input-dir", test_scratch ("images"), 0, "sample dog\nx  f32[1]  [2]");
 }
 
 static void
 test_two_archives (void)
 {
-  TestRun done = test_cli ("run", save_model ("m.onnx", SUM), "--input", archive ("stored"), "--input",
+  TestRun done = test_cli ("run", test_model_file ("m.onnx", SUM), "--input", archive ("stored"), "--input",
                            archive ("compressed"), "--json", NULL);
   assert_contains (strstr (done.out, "\"samples\""), "\"compressed\"");
 }

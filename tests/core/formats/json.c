@@ -1,7 +1,6 @@
 /* Graph JSON as people type it. Here ` stands for a double quote. */
 #include "tests/core/formats/proto.h"
 
-#include <locale.h>
 #include <math.h>
 
 #define HEADER "{`format`: `passlens-graph`, `version`: 1, "
@@ -16,12 +15,6 @@ typed (const char *text)
   return test_file ("typed.json", json);
 }
 
-static const char *
-text_of (const char *path)
-{
-  return g_bytes_get_data (file_bytes (path), NULL);
-}
-
 static void
 test_layout (void)
 {
@@ -32,7 +25,7 @@ test_layout (void)
                             "      {`name`: `p`, `op`: `Input`}\n"
                             "    ]}}, `after`: [`c`], `keep`: true},\n"
                             "    {`name`: `s`, `op`: `Output`, `inputs`: [`s`]}\n  ]\n}\n");
-  g_assert_cmpstr (text_of (convert (path, "out.json")), ==, text_of (path));
+  g_assert_cmpstr (test_contents (convert (path, "out.json")), ==, test_contents (path));
 }
 
 static void
@@ -49,7 +42,7 @@ test_spellings (void)
                                              "{`name`: `c`, `op`: `Const`, `type`: `i64[]`, `value`: [3]}]}"),
                                "clean.json");
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
-    g_assert_cmpstr (text_of (convert (typed (cases[i]), "out.json")), ==, text_of (clean));
+    g_assert_cmpstr (test_contents (convert (typed (cases[i]), "out.json")), ==, test_contents (clean));
 }
 
 static void
@@ -157,7 +150,6 @@ test_decimal_comma (void)
   if (!test_use_decimal_comma ())
     return;
   assert_same_files (plain, convert (path, "comma.json"));
-  setlocale (LC_NUMERIC, "C");
 }
 
 static void

@@ -156,21 +156,14 @@ test_groups (void)
 }
 
 static void
-save_sample (const char *name, const char *notation)
-{
-  g_autoptr (PlTensor) tensor = test_tensor (notation);
-  g_assert_true (pl_tensor_write (tensor, NULL, test_scratch (name), NULL));
-}
-
-static void
 test_samples (void)
 {
   g_autoptr (PlModel) model = test_model ("x = Input f32[n]; y = Sqrt(x); Output(y)");
   g_autoptr (PlGiven) given = pl_given_new ();
   g_autoptr (PlProfile) profile = pl_profile_new (model);
 
-  save_sample ("a.npy", "f32[1]{9}");
-  save_sample ("b.npy", "f32[3]{4, -1, 1}");
+  test_tensor_file ("a.npy", "f32[1]{9}");
+  test_tensor_file ("b.npy", "f32[3]{4, -1, 1}");
   g_assert_true (pl_given_read_folder (given, model, test_scratch (""), NULL));
   g_assert_true (pl_profile_measure (profile, model, given, 0, 1, NULL, NULL));
 

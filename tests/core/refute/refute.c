@@ -242,8 +242,7 @@ main (int argc, char **argv)
   for (guint i = 0; i < G_N_ELEMENTS (wrong) + G_N_ELEMENTS (right); i++) {
     gboolean is_wrong = i < G_N_ELEMENTS (wrong);
     const Case *one = is_wrong ? &wrong[i] : &right[i - G_N_ELEMENTS (wrong)];
-    g_autofree char *path = g_strdup_printf ("/refute/%s/%s", is_wrong ? "wrong" : "right", one->name);
-    g_test_add_data_func (path, one, is_wrong ? test_wrong : test_right);
+    test_add (one, is_wrong ? test_wrong : test_right, "/refute/%s/%s", is_wrong ? "wrong" : "right", one->name);
   }
   g_test_add_func ("/refute/built-in", test_built_in);
   g_test_add_func ("/refute/shrinking", test_shrinking);

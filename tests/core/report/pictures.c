@@ -173,9 +173,7 @@ main (int argc, char **argv)
   g_test_add_func ("/report/pictures/samples", test_samples);
   g_test_add_func ("/report/pictures/examples", test_examples);
   g_test_add_func ("/report/pictures/distant-cause", test_distant_cause);
-  for (int i = 1; i < argc; i++) {
-    g_autofree char *name = g_strdup_printf ("/report/pictures/named/%d", i);
-    g_test_add_data_func (name, argv[i], test_named_model);
-  }
+  for (int i = 1; i < argc; i++)
+    test_add (argv[i], test_named_model, "/report/pictures/named/%d", i);
   return g_test_run ();
 }

@@ -4,15 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static char *
-read_page (void)
-{
-  char *html = NULL;
-  g_assert_true (g_file_get_contents (test_scratch ("page.html"), &html, NULL, NULL));
-  return html;
-}
-
-static char *
+static const char *
 report_on (PlModel *taken, const char *args)
 {
   g_autoptr (PlSession) session = test_run (taken, args);
@@ -20,7 +12,7 @@ report_on (PlModel *taken, const char *args)
   pl_session_seek (session, step);
   g_assert_true (pl_report_write (session, NULL, test_scratch ("page.html"), NULL, NULL));
   g_assert_cmpuint (pl_session_step (session), ==, step);
-  return read_page ();
+  return test_contents (test_scratch ("page.html"));
 }
 
 static guint
@@ -58,9 +50,9 @@ test_bert (void)
 static void
 test_repeats (void)
 {
-  g_autofree char *html = report_on (test_model ("x = Input f32[2]; a = Identity(x); b = Sin(a); c = Identity(b); d = "
-                                                 "Cos(c); e = Mul(d, 1.0); f = Identity(e); g = Tan(f); y = Output(g)"),
-                                     "--passes remove-no-ops");
+  const char *html = report_on (test_model ("x = Input f32[2]; a = Identity(x); b = Sin(a); c = Identity(b); d = "
+                                            "Cos(c); e = Mul(d, 1.0); f = Identity(e); g = Tan(f); y = Output(g)"),
+                                "--passes remove-no-ops");
 
   g_assert_cmpuint (count (html, ">Before</figcaption>"), ==, 2);
   assert_contains (html, "Step 1: Bypass Identity</a></h3><span class=\"count\">× 3<");
@@ -71,8 +63,7 @@ test_repeats (void)
 static void
 test_nothing_to_do (void)
 {
-  g_autofree char *html =
-      report_on (test_model ("x = Input f32[2]; r = Relu(x); y = Output(r)"), "--passes remove-no-ops");
+  const char *html = report_on (test_model ("x = Input f32[2]; r = Relu(x); y = Output(r)"), "--passes remove-no-ops");
 
   assert_contains (html, "Changed nothing: remove-no-ops");
   g_assert_cmpuint (count (html, "<svg"), ==, 0);
@@ -81,7 +72,7 @@ test_nothing_to_do (void)
 static void
 test_no_weights (void)
 {
-  g_autofree char *html =
+  const char *html =
       report_on (test_model ("x = Input f32[2]; b = Add(x, f32[2]{0.73131, -0.64242}); c = Mul(b, 0.91919); d = Add(c, "
                              "f32[1]{5.5555e-07})\n"
                              "i = Identity(d); k = Neg(f32[2]{0.48484, 7}); e = Div(i, k); y = Output(e)\n"
@@ -114,7 +105,7 @@ test_no_weights_in_sentences (void)
                                                "rule twice\n Tan(Add(Mul(x, c: scalar), c * 2))\n=>\n Tan(x)\n"
                                                "rule small\n Exp(Mul(x, c: scalar))\n where c < 0.125\n=>\n Exp(x)\n");
   g_autofree char *args = g_strdup_printf ("--rules %s --passes halve,root,step,twice,small,merge-clips", rules);
-  g_autofree char *html =
+  const char *html =
       report_on (test_model ("x = Input f32[2]; q = Input i32[2]; a = Mul(x, 0.375); b = Sin(a); y1 = Output(b)\n"
                              "c = Mul(x, f32[2]{81818, 72727}); d = Sin(c); y2 = Output(d); e = Div(x, 0.63636); f = "
                              "Cos(e); y3 = Output(f)\n"
@@ -153,7 +144,7 @@ test_no_weights_in_findings (void)
       test_file ("g.graph", "x = Input f32[1]; a = Abs(f32[1]{-0.73737}); b = Mul(x, a); y = Output(b)");
   TestRun run = test_cli ("report", graph, "-o", test_scratch ("page.html"), "--rules",
                           test_source ("data/rules/unsound.json"), "--passes", "drop-abs", NULL);
-  g_autofree char *html = read_page ();
+  const char *html = test_contents (test_scratch ("page.html"));
   assert_contains (run.err, "7373");
   assert_lacks (html, "7373");
 }
@@ -161,11 +152,10 @@ test_no_weights_in_findings (void)
 static void
 test_edited_constant (void)
 {
-  g_autoptr (PlTensor) tensor = test_tensor ("f32[2]{0.46464, 0.57575}");
-  g_autofree char *args = g_strdup_printf ("--edit 'constant w %s'", test_scratch ("w.npy"));
+  g_autofree char *args =
+      g_strdup_printf ("--edit 'constant w %s'", test_tensor_file ("w.npy", "f32[2]{0.46464, 0.57575}"));
 
-  g_assert_true (pl_tensor_write (tensor, "x", test_scratch ("w.npy"), NULL));
-  g_autofree char *html =
+  const char *html =
       report_on (test_model ("x = Input f32[2]; w = Const f32[2]{1, 2}; a = Mul(x, w); y = Output(a)"), args);
   assert_lacks (html, "4646 5757");
   assert_contains (html, "differ only in what is not drawn");
@@ -174,7 +164,7 @@ test_edited_constant (void)
 static void
 test_passes_that_never_ran (void)
 {
-  g_autofree char *html = report_on (
+  const char *html = report_on (
       test_model ("x = Input f32[2]; a = Identity(x); b = Sin(a); c = Identity(b); d = Cos(c); y = Output(d)"),
       "--passes fuse-pad,remove-no-ops,prune,fuse-gemm --stop-after 1 --then merge-clips");
 
@@ -195,7 +185,7 @@ check_chart (PlModel *taken, const char *args)
   g_assert_true (pl_session_run (session, NULL, NULL));
   g_assert_true (pl_report_write (session, NULL, test_scratch ("page.html"), NULL, NULL));
   g_autoptr (GString) html = g_string_new (NULL);
-  g_autofree char *page = read_page ();
+  const char *page = test_contents (test_scratch ("page.html"));
   g_string_replace (g_string_assign (html, page), ",", "", 0);
   for (g_regex_match (tooltip, html->str, 0, &match); g_match_info_matches (match); g_match_info_next (match, NULL)) {
     g_auto (GStrv) parts = g_match_info_fetch_all (match);
@@ -232,7 +222,7 @@ test_chart (void)
 {
   g_autoptr (GString) turns = g_string_new (NULL);
 
-  g_string_printf (turns, "--rules %s --passes none", test_source ("data/rules/unsound.json"));
+  g_string_printf (turns, "--rules %s --passes none", test_file ("abs.rules", "rule drop-abs\nAbs(x) => Identity(x)"));
   g_assert_cmpuint (check_chart (new_chain (3), "--passes remove-no-ops"), ==, 1);
   /* A pass that makes one rewrite among a thousand keeps its band. */
   g_assert_cmpuint (check_chart (new_chain (3001), "--passes remove-no-ops:501,prune,remove-no-ops"), ==, 3);
@@ -266,16 +256,15 @@ test_command_reproduces (void)
 {
   const char *graph = test_file ("it's a.graph", "x = Input f32[8]; a = Mul(x, 1.00001); b = Sin(a); y = Output(b)");
   const char *rules = test_file ("r.rules", "passlens-rules 2\nrule near-one\n Mul(x, c: scalar)\n=>\n x\n");
-  g_autoptr (PlTensor) tensor = test_tensor ("f32[8]{1, 2, 3, 4, 5, 6, 7, 8}");
   const char *const checks[][2] = { { "--seed", "-7" },
-                                    { "--input", test_scratch ("x.npy") },
+                                    { "--input", test_tensor_file ("x.npy", "f32[8]{1, 2, 3, 4, 5, 6, 7, 8}") },
                                     { "--input-dir", test_scratch ("") } };
 
-  g_assert_true (pl_tensor_write (tensor, "x", test_scratch ("x.npy"), NULL));
   for (guint i = 0; i < G_N_ELEMENTS (checks); i++) {
     TestRun run = test_cli ("report", graph, "-o", test_scratch ("page.html"), "--rules", rules, "--passes", "near-one",
                             "--tolerance", "1e-7", checks[i][0], checks[i][1], NULL);
-    g_autofree char *html = read_page (), *out = NULL;
+    const char *html = test_contents (test_scratch ("page.html"));
+    g_autofree char *out = NULL;
     assert_contains (run.err, "Rewrite 1");
     g_assert_cmpint (run_command (html, 0, &out), ==, 1);
     assert_contains (out, strstr (run.err, "Rewrite 1"));
@@ -297,7 +286,8 @@ test_command_spares_inputs (void)
   const char *const files[] = { test_scratch ("optimized.onnx"), test_scratch ("link.graph"), target };
   for (guint i = 0; i < G_N_ELEMENTS (files); i++) {
     g_assert_cmpint (test_cli ("report", files[i], "-o", test_scratch ("page.html"), NULL).status, ==, 0);
-    g_autofree char *html = read_page (), *out = NULL;
+    const char *html = test_contents (test_scratch ("page.html"));
+    g_autofree char *out = NULL;
     g_assert_cmpint (run_command (html, 0, &out), ==, 0);
     assert_contains (out, "same");
     g_autoptr (PlModel) input = pl_model_read (files[i], PL_READ_OWNED, NULL, NULL);
@@ -314,7 +304,7 @@ test_names (void)
   test_node (model, "a")->name = "</title></svg><script>alert(1)</script>\xFF%s%n";
   test_node (model, "c")->name = "\"><img src=x onerror=alert(1)>";
   model->path = "</title><script>'s.onnx";
-  g_autofree char *html = report_on (model, "--passes default");
+  const char *html = report_on (model, "--passes default");
   g_assert_true (g_utf8_validate (html, -1, NULL));
   g_assert_cmpuint (count (html, "<script"), ==, 1);
   g_assert_cmpuint (count (html, "<img"), ==, 0);

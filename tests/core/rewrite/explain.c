@@ -144,10 +144,8 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   g_test_add_func ("/explain/cause-is-traced-upstream", test_cause_is_traced_upstream);
   g_test_add_func ("/explain/worst-cause-is-told", test_worst_cause_is_told);
-  for (guint i = 0; i < G_N_ELEMENTS (cures); i++) {
-    g_autofree char *path = g_strconcat ("/explain/remedy/", cures[i].name, NULL);
-    g_test_add_data_func (path, &cures[i], test_remedies_work);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (cures); i++)
+    test_add (&cures[i], test_remedies_work, "/explain/remedy/%s", cures[i].name);
   g_test_add_func ("/explain/near-misses", test_near_misses);
   g_test_add_func ("/explain/example-has-remedy", test_example_has_remedy);
   g_test_add_func ("/explain/gone", test_gone);

@@ -80,10 +80,8 @@ main (int argc, char **argv)
 {
   test_init (&argc, &argv);
   for (const TestWideGraph *graph = test_wide_graphs; graph->name != NULL; graph++) {
-    g_autofree char *linear = g_strconcat ("/growth/linear/", graph->name, NULL);
-    g_autofree char *seeking = g_strconcat ("/growth/seeking/", graph->name, NULL);
-    g_test_add_data_func (linear, graph, test_linear);
-    g_test_add_data_func (seeking, graph, test_seeking);
+    test_add (graph, test_linear, "/growth/linear/%s", graph->name);
+    test_add (graph, test_seeking, "/growth/seeking/%s", graph->name);
   }
   return g_test_run ();
 }

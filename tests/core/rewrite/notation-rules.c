@@ -237,11 +237,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path =
-        g_strdup_printf ("/notation/%s-%u", cases[i].outcome[0] == '=' ? "fires" : cases[i].outcome, i + 1);
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    test_add (&cases[i], test_case, "/notation/%s-%u", cases[i].outcome[0] == '=' ? "fires" : cases[i].outcome, i + 1);
   g_test_add_func ("/notation/bad-text", test_bad_text);
   g_test_add_func ("/notation/limits", test_limits);
   g_test_add_func ("/notation/as-typed", test_as_typed);

@@ -55,12 +55,8 @@ static void
 assert_remedy (const char *notation, const char *node, const char *args)
 {
   g_autoptr (PlSession) session = test_session (notation, "");
-  g_autoptr (GPtrArray) verdicts = g_ptr_array_new ();
   const PlVerdict *verdict = test_why (session, node, "fold-dimensions");
 
-  g_ptr_array_add (verdicts, (gpointer) verdict);
-  if (verdict->remedies->len == 0)
-    g_assert_true (pl_session_find_remedies (session, verdicts, NULL, NULL));
   g_assert_cmpuint (verdict->remedies->len, ==, args != NULL);
   if (args == NULL)
     return;

@@ -140,11 +140,8 @@ int
 main (int argc, char **argv)
 {
   test_init (&argc, &argv);
-  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
-    g_autofree char *path =
-        g_strdup_printf ("/rules/%s-%u", cases[i].outcome[0] == '=' ? "fires" : cases[i].outcome, i + 1);
-    g_test_add_data_func (path, &cases[i], test_case);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    test_add (&cases[i], test_case, "/rules/%s-%u", cases[i].outcome[0] == '=' ? "fires" : cases[i].outcome, i + 1);
   g_test_add_func ("/rules/bad-files", test_bad_files);
   g_test_add_func ("/rules/end-at-the-bound", test_ends_at_the_bound);
   return g_test_run ();

@@ -258,6 +258,5 @@ test_mutants (gconstpointer data)
 void
 add_mutations (const CaseTable *table)
 {
-  g_autofree char *path = g_strconcat ("/mutants", table->name, NULL);
-  g_test_add_data_func (path, table, test_mutants);
+  test_add (table, test_mutants, "/mutants%s", table->name);
 }
