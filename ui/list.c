@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { CONTEXT_ROWS = 4, INDENT = 8, EXPANDER_WIDTH = 28 };
+enum { CONTEXT_ROWS = 4, INDENT = 12, EXPANDER_WIDTH = 28 };
 
 /* ---- The model: only numbers ---- */
 

@@ -95,3 +95,9 @@ pl_document_toggle_outline (PlDocument *self, const PlOutlineRow *row)
   g_hash_table_insert (self->navigation->toggled, g_strdup (row->key), GINT_TO_POINTER (!row->is_expanded));
   pl_document_follow_outline (self);
 }
+
+void
+pl_document_keep_expanded (PlDocument *self, const PlOutlineRow *row)
+{
+  g_hash_table_insert (self->navigation->toggled, g_strdup (row->key), GINT_TO_POINTER (TRUE));
+}

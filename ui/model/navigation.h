@@ -37,3 +37,4 @@ void pl_document_set_scope (PlDocument *self, const char *scope);
 /* While wanted, it follows the step and the scope. */
 void pl_document_want_outline (PlDocument *self, gboolean wanted);
 void pl_document_toggle_outline (PlDocument *self, const PlOutlineRow *row);
+void pl_document_keep_expanded (PlDocument *self, const PlOutlineRow *row);

@@ -4,6 +4,8 @@
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 
+#include <string.h>
+
 void
 pl_picture_request_free (PlPictureRequest *request)
 {
@@ -92,7 +94,10 @@ pl_body_title (const PlGraph *body)
 {
   if (body->owner == NULL)
     return g_strdup ("Main graph");
-  g_autofree char *title = g_strdup_printf ("%s: %s", body->owner->op, holder_of (body)->name);
+  /* Exporters number such nodes, as If_1, which tells them apart. */
+  const char *slash = strrchr (body->owner->name, '/'), *name = slash != NULL ? slash + 1 : body->owner->name;
+  g_autofree char *title = g_strdup_printf ("%s: %s", g_str_has_prefix (name, body->owner->op) ? name : body->owner->op,
+                                            holder_of (body)->name);
   return pl_text_display (title);
 }
 

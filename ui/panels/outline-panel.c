@@ -23,10 +23,8 @@ static void
 describe (gpointer self, guint index, guint child, PlListRow *line)
 {
   const PlOutlineRow *row = row_at (PL_OUTLINE_PANEL (self)->rows, index);
-  const char *slash = row->owner != NULL ? strrchr (row->owner, '/') : NULL;
 
   line->title = g_strdup (row->title);
-  line->subtitle = g_strdup (slash != NULL ? slash + 1 : row->owner);
   line->count = g_strdup_printf ("%'u", row->n_operators);
   line->tooltip = g_strdup_printf ("%s\n%'u operator%s",
                                    row->owner != NULL    ? row->owner
@@ -40,7 +38,13 @@ describe (gpointer self, guint index, guint child, PlListRow *line)
 static void
 choose (gpointer self, guint index, guint child)
 {
-  const PlOutlineRow *row = row_at (PL_OUTLINE_PANEL (self)->rows, index);
+  const GArray *rows = PL_OUTLINE_PANEL (self)->rows;
+  const PlOutlineRow *row = row_at (rows, index);
+
+  /* Rows above that only followed the user would now close, and pull this one from under the pointer. */
+  for (guint i = 0; i < index; i++)
+    if (row_at (rows, i)->is_expanded)
+      pl_document_keep_expanded (pl_panel_document (self), row_at (rows, i));
   gtk_widget_activate_action (self, "win.go-to-scope", "(u^ay)", row->graph, row->scope);
 }
 
