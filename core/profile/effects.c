@@ -206,17 +206,17 @@ pl_change_text (const PlEffect *effect, PlTally tally)
 }
 
 char *
-pl_effect_describe (const PlEffect *effect, guint most)
+pl_effect_describe (const PlEffect *effect, gboolean is_brief)
 {
-  static const char *const words[] = { "operator", "multiply-add", "of results", "of weights" };
+  static const char *const words[][PL_N_TALLIES] = { { " operator", " multiply-add", " of results", " of weights" },
+                                                     { " operator", " mul-add", "" } };
   GString *text = g_string_new (NULL);
 
-  for (PlTally tally = 0; tally < PL_N_TALLIES && most > 0; tally++) {
-    if (effect->change[tally] == 0)
-      continue;
-    g_string_append_printf (text, "%s%s %s%s", text->len > 0 ? ", " : "", pl_change_text (effect, tally).text,
-                            words[tally], tally < PL_TALLY_BYTES && fabs (effect->change[tally]) != 1 ? "s" : "");
-    most--;
+  for (guint tally = 0, n_told = 0; tally < PL_N_TALLIES && !(is_brief && n_told == 2); tally++) {
+    const char *word = words[is_brief != FALSE][tally];
+    if (effect->change[tally] != 0 && word != NULL)
+      g_string_append_printf (text, "%s%s%s%s", n_told++ > 0 ? ", " : "", pl_change_text (effect, tally).text, word,
+                              tally < PL_TALLY_BYTES && fabs (effect->change[tally]) != 1 ? "s" : "");
   }
   return g_string_free (text, text->len == 0);
 }

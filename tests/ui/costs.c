@@ -148,7 +148,7 @@ test_table (void)
   g_assert_cmpstr (document->details->name, ==, "big");
 
   ui_press ("By Pass");
-  g_assert_true (ui_shows ("Counted from shapes, with n=2") && ui_shows ("−1 operator, −64 multiply-adds"));
+  g_assert_true (ui_shows ("Counted from shapes, with n=2") && ui_shows ("−1 operator, −64 mul-adds"));
   click_row (2);
   g_assert_true (document->range.from == 1 && document->range.to == 2);
   ui_do ("previous-rewrite", NULL);

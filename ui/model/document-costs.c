@@ -9,12 +9,11 @@
 #include <math.h>
 
 /* A step is measured once it has been in view for this long, so that stepping on has the processors to itself. */
-enum { PAUSE_MS = 200 };
+enum { PAUSE_MS = 150 };
 
 typedef struct {
-  PlReplica *replica; /* it is prepared after the pause */
   PlCheckSetup setup;
-  gboolean pauses, with_error;
+  gboolean with_error;
   char *runtime_profile; /* may be NULL */
 } Request;
 
@@ -32,7 +31,6 @@ static void
 free_request (gpointer data)
 {
   Request *request = data;
-  g_clear_pointer (&request->replica, pl_replica_unref);
   g_strfreev (request->setup.inputs);
   g_free (request->runtime_profile);
   g_free (request);
@@ -59,22 +57,13 @@ set_measurement (PlCosts *costs, PlMeasurement *measurement)
 
 /* ---- On the worker ---- */
 
-static void
-pause_unless_cancelled (GCancellable *cancellable)
-{
-  GPollFD cancelled;
-
-  if (g_cancellable_make_pollfd (cancellable, &cancelled)) {
-    g_poll (&cancelled, 1, PAUSE_MS);
-    g_cancellable_release_fd (cancellable);
-  }
-}
-
 /* A series is held against its first file, and a pipeline against the step before its first pass. */
 static gboolean
-measure_error (PlProfile *profile, const Request *request, guint step, const PlProgress *progress, GError **error)
+measure_error (PlProfile *profile, const PlJob *job, GError **error)
 {
-  PlReplica *replica = request->replica;
+  const Request *request = job->input;
+  PlReplica *replica = job->replica;
+  guint step = job->range.to;
   gboolean is_series = pl_source_is_series (replica->source);
   guint start = is_series ? 0 : pl_session_n_edits (replica->sessions->pdata[0]);
 
@@ -92,7 +81,8 @@ measure_error (PlProfile *profile, const Request *request, guint step, const PlP
   const PlModel *model = pl_session_model (pl_replica_seek (replica, step));
   g_autoptr (PlGiven) given = pl_check_setup_read (&request->setup, reference, error);
   g_autoptr (PlLayers) layers =
-      given != NULL ? pl_models_compare_layers (reference, model, given, request->setup.seed, progress, error) : NULL;
+      given != NULL ? pl_models_compare_layers (reference, model, given, request->setup.seed, &job->progress, error)
+                    : NULL;
   if (layers == NULL)
     return FALSE;
   if (layers->layers->len == 0)
@@ -123,18 +113,12 @@ measure (PlJob *job, GError **error)
   const Request *request = job->input;
   g_autoptr (GError) problem = NULL, error_problem = NULL;
 
-  if (request->pauses)
-    pause_unless_cancelled (job->progress.cancellable);
-  if (!pl_progress_step (&job->progress, "", -1, error)
-      || !pl_replica_prepare (request->replica, &job->progress, error))
-    return FALSE;
-
-  const PlModel *model = pl_session_model (pl_replica_seek (request->replica, job->range.to));
+  const PlModel *model = pl_session_model (pl_replica_seek (job->replica, job->range.to));
   PlProfile *profile = run_model (model, &request->setup, &job->progress, &problem);
   PlMeasurement *measurement = job->output =
       g_memdup2 (&(PlMeasurement){ job->range.to, request->with_error, profile }, sizeof (PlMeasurement));
   if (request->with_error && pl_model_has_weights (model, &error_problem))
-    measure_error (profile, request, job->range.to, &job->progress, &error_problem);
+    measure_error (profile, job, &error_problem);
   if (!pl_model_is_intact (model, error)
       || (request->runtime_profile != NULL
           && !pl_profile_read_runtime (profile, model, request->runtime_profile, error)))
@@ -167,7 +151,7 @@ count_effects (PlJob *job, GError **error)
 
 /* ---- Starting and finishing ---- */
 
-static void start_measuring (PlDocument *self, gboolean pauses);
+static void start_measuring (PlDocument *self);
 
 static void
 note_stop (PlDocument *self)
@@ -189,7 +173,7 @@ finish_measuring (PlJob *job, gpointer data)
       pl_document_show_worst (self);
   } else if (request->runtime_profile != NULL && !g_cancellable_is_cancelled (job->progress.cancellable)) {
     g_clear_pointer (&self->costs->runtime_profile, g_free);
-    start_measuring (self, FALSE);
+    start_measuring (self);
   } else {
     note_stop (self);
   }
@@ -197,7 +181,8 @@ finish_measuring (PlJob *job, gpointer data)
 }
 
 static const PlJobType measuring = {
-  PL_LANE_MEASURES, "Measuring", FALSE, measure, finish_measuring, free_request, (GDestroyNotify) free_measurement
+  PL_LANE_MEASURES, "Measuring", FALSE, measure, finish_measuring, free_request, (GDestroyNotify) free_measurement,
+  PAUSE_MS
 };
 
 static void
@@ -225,19 +210,17 @@ pl_document_tints_error (const PlDocument *self)
 }
 
 static void
-start_measuring (PlDocument *self, gboolean pauses)
+start_measuring (PlDocument *self)
 {
   PlCosts *costs = self->costs;
   Request *request = new_request (self);
 
   if (costs->replica == NULL)
     costs->replica = pl_replica_new (self->replica->source, self->replica->options);
-  request->replica = pl_replica_ref (costs->replica);
-  request->pauses = pauses;
   request->with_error = pl_document_tints_error (self);
   request->runtime_profile = costs->runtime_step == self->range.to ? g_strdup (costs->runtime_profile) : NULL;
   costs->is_stopped = FALSE;
-  pl_document_start (self, &measuring, NULL, request);
+  pl_document_start (self, &measuring, costs->replica, request);
 }
 
 static gboolean
@@ -260,6 +243,8 @@ update_measurement (PlDocument *self, gboolean is_asked)
   const PlJob *job = pl_jobs_find (self->jobs, &measuring);
   gboolean is_wanted = costs->is_tinted || (costs->shows_table && costs->rows != PL_ROWS_PASSES);
 
+  if (!is_wanted)
+    g_clear_pointer (&costs->replica, pl_replica_unref);
   if (!is_wanted || pl_document_is_measured (self)) {
     /* One that measures this step again was asked for. */
     if (!is_wanted || (job != NULL && job->range.to != self->range.to))
@@ -271,7 +256,7 @@ update_measurement (PlDocument *self, gboolean is_asked)
     return;
   costs->is_stopped &= costs->stopped_step == self->range.to;
   if (is_asked || (!costs->is_stopped && !pl_document_checks_on_request (self)))
-    start_measuring (self, !is_asked);
+    start_measuring (self);
 }
 
 /* A large model takes long to prepare again, so its passes are counted only for the table. */
@@ -377,7 +362,7 @@ void
 pl_document_measure (PlDocument *self)
 {
   if (has_timeline (self))
-    start_measuring (self, FALSE);
+    start_measuring (self);
 }
 
 void

@@ -47,11 +47,23 @@ finish (gpointer data)
 }
 
 static void
+wait_unless_cancelled (GCancellable *cancellable, int milliseconds)
+{
+  GPollFD cancelled;
+
+  if (milliseconds > 0 && g_cancellable_make_pollfd (cancellable, &cancelled)) {
+    g_poll (&cancelled, 1, milliseconds);
+    g_cancellable_release_fd (cancellable);
+  }
+}
+
+static void
 work (gpointer data, gpointer unused)
 {
   hand_over ();
   PlJob *job = data;
 
+  wait_unless_cancelled (job->progress.cancellable, job->type->delay_ms);
   if (pl_progress_step (&job->progress, "", -1, &job->error)
       && (job->replica == NULL || pl_replica_prepare (job->replica, &job->progress, &job->error)))
     job->type->run (job, &job->error);
@@ -111,7 +123,7 @@ pl_jobs_start (PlJobs *jobs, const PlJob *draft)
   job->progress = (PlProgress){ g_cancellable_new (), report, job };
   job->jobs = jobs;
   job->has_replica = job->replica != NULL;
-  job->started = g_get_monotonic_time ();
+  job->started = g_get_monotonic_time () + job->type->delay_ms * G_TIME_SPAN_MILLISECOND;
   job->permille = -1;
   g_ptr_array_add (jobs->pending, job);
   n_alive++;

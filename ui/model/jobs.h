@@ -23,6 +23,7 @@ typedef struct {
   gboolean (*run) (PlJob *job, GError **error); /* on its thread, with its replica prepared */
   void (*finish) (PlJob *job, gpointer owner);  /* on the main thread, unless it was dropped */
   GDestroyNotify free_input, free_output;
+  int delay_ms; /* it starts this late, and so costs nothing if the next takes its place by then */
 } PlJobType;
 
 struct PlJob {
@@ -57,7 +58,7 @@ void pl_jobs_drop (PlJobs *jobs, const PlJobType *type);
 void pl_jobs_drop_on_replicas (PlJobs *jobs);
 
 double pl_job_fraction (const PlJob *job);
-/* In milliseconds. */
+/* In milliseconds, without its delay. */
 gint64 pl_job_age (const PlJob *job);
 
 /* Runs the main loop until the threads have ended all jobs, dropped ones too. */

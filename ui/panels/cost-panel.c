@@ -255,16 +255,24 @@ hides_steps (const PlDocument *document)
   return pl_document_last_shown_step (document) < document->timeline->last;
 }
 
+static const char *
+why_no_effects (const PlDocument *document)
+{
+  if (pl_document_is_series (document))
+    return "A series of files has no passes.";
+  if (hides_steps (document))
+    return "Go to the last step first.";
+  if (document->timeline->last == 0 && pl_document_is_ready (document))
+    return "No pass changes this graph.";
+  return pl_document_is_idle (document) ? "The passes could not be run again." : "Counting…";
+}
+
 /* NULL if there are rows to show. */
 static const char *
 why_empty (const PlCostPanel *self, const PlDocument *document)
 {
   if (document->costs->rows == PL_ROWS_PASSES)
-    return self->effects != NULL                                              ? NULL
-           : pl_document_is_series (document)                                 ? "A series of files has no passes."
-           : hides_steps (document)                                           ? "Go to the last step first."
-           : document->timeline->last == 0 && pl_document_is_ready (document) ? "No pass changes this graph."
-                                                                              : "Counting…";
+    return self->effects != NULL ? NULL : why_no_effects (document);
   if (self->measurement != NULL)
     return self->measurement->groups[self->rows]->len > 0 ? NULL : "No operator ran.";
   return pl_document_is_measuring (document) || !pl_document_is_settled (document) ? "Measuring…"

@@ -61,11 +61,11 @@ describe_run (const PlDocument *document, const PlStepRow *run, const char *numb
       count == 1 ? g_strdup_printf ("Step %'u", last) : g_strdup_printf ("Steps %'u–%'u", range.from + 1, last);
   const PlEffects *effects = last == range.to ? document->costs->effects : NULL;
   const PlEffect *effect = effects != NULL ? &g_array_index (effects->runs, PlEffect, timeline->steps[last].run) : NULL;
-  g_autofree char *changes = effect != NULL ? pl_effect_describe (effect, PL_N_TALLIES) : NULL;
+  g_autofree char *changes = effect != NULL ? pl_effect_describe (effect, FALSE) : NULL;
 
   row->title = g_strdup (pl_timeline_run_of (timeline, run->step)->title);
   row->count = run->count < count ? g_strdup_printf ("%'u of %'u", run->count, count) : g_strdup_printf ("%'u", count);
-  row->subtitle = effect != NULL ? pl_effect_describe (effect, 2) : NULL;
+  row->subtitle = effect != NULL ? pl_effect_describe (effect, TRUE) : NULL;
   row->keeps_start = TRUE;
   row->tooltip = g_strdup_printf ("%s: %'u → %'u operators\n%s%s%s", which, timeline->steps[range.from].n_operators,
                                   timeline->steps[last].n_operators, changes != NULL ? changes : "",

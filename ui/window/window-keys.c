@@ -61,6 +61,8 @@ static const Key keys[] = {
   { NULL, "u", "Unfold or fold all scopes", "win.unfold-all" },
   { NULL, "<Shift>u", NULL, "win.fold-all" },
   { NULL, "m", "Minimap", "win.minimap" },
+  { NULL, "t", "Tint by the next cost, or by error", "win.next-tint" },
+  { NULL, "<Shift>t", "Table of costs", "win.cost-table" },
 
   { "The window", "<Control>o", "Open", "win.open" },
   { NULL, "<Control>r|F5", "Reload", "win.reload" },

@@ -119,7 +119,7 @@ def passes(
 
 def optimize(
     model: Model, output: File | None = None, *,
-    verify: bool = False, expect: Mapping[str, int | str] | Names = None, trace: File | None = None,
+    verify: bool = False, costs: bool = False, expect: Mapping[str, int | str] | Names = None, trace: File | None = None,
     input: Inputs = None, input_dir: Files = None, seed: int | None = None, tolerance: float | None = None,
     reproducer: File | None = None,
     edit: Names = None, edits: Files = None, dim: Sizes = None, opset: int | None = None, without: Names = None,
@@ -161,7 +161,8 @@ def draw(
     model: Model, output: File | None = None, *,
     side: Literal["before", "after", "diff"] | None = None, changes: bool = False, around: Names = None,
     radius: int | None = None, scope: str | None = None, body: str | None = None, expand: bool = False, fold: Names = None,
-    no_shapes: bool = False, dark: bool = False, colour: Literal["time", "multiply-adds", "bytes", "error"] | None = None,
+    no_shapes: bool = False, dark: bool = False,
+    colour: Literal["time", "multiply-adds", "bytes", "non-finite", "error"] | None = None,
     against: Model | None = None, runtime_profile: File | None = None,
     input: Inputs = None, input_dir: Files = None, seed: int | None = None,
     edit: Names = None, edits: Files = None, dim: Sizes = None, opset: int | None = None, without: Names = None,
@@ -196,7 +197,8 @@ def run(
 def profile(
     model: Model, input: Inputs = None, *, input_dir: Files = None, seed: int | None = None, repeat: int | None = None,
     by: Literal["node", "scope", "op"] | None = None, depth: int | None = None, top: int | None = None,
-    sort: Literal["time", "multiply-adds", "bytes", "order"] | None = None, runtime_profile: File | None = None,
+    sort: Literal["time", "multiply-adds", "bytes", "non-finite", "order"] | None = None,
+    runtime_profile: File | None = None,
     edit: Names = None, edits: Files = None, dim: Sizes = None, opset: int | None = None, without: Names = None,
     target: Target = None, passes: Names = None, skip: Names = None, stop_after: int | None = None, then: Names = None,
     keep: Names = None, release: Names = None, fold_limit: int | str | None = None, rules: Files = None,

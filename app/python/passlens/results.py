@@ -242,12 +242,31 @@ class ModelResult(RecordResult):
             return onnx.load(str(path))
 
 
+class Effect(Record):
+    pass_: str | None
+    first: int
+    rewrites: int
+    operators: int
+    multiply_adds: int
+    bytes: int
+    parameter_bytes: int
+    partial: list[str]
+
+
+class Costs(Record):
+    sizes: str
+    runs: list[Effect]
+    passes: list[Effect]
+    total: Effect
+
+
 class Optimized(ModelResult):
     before: Census
     after: Census
     edits: int
     rewrites: dict[str, int]
     verify: Verification | None
+    costs: Costs | None
 
 
 class Piece(ModelResult):

@@ -17,7 +17,7 @@ run_at (const PlEffects *effects, guint index)
 static void
 assert_describes (const PlEffect *effect, const char *expected)
 {
-  g_autofree char *text = pl_effect_describe (effect, PL_N_TALLIES);
+  g_autofree char *text = pl_effect_describe (effect, FALSE);
   g_assert_cmpstr (text, ==, expected);
 }
 
