@@ -21,12 +21,6 @@ pl_chapters_find (const GPtrArray *chapters, const PlPass *pass)
   return NULL;
 }
 
-static const char *
-operator_of (const PlNode *record)
-{
-  return record->graph != NULL && record->kind == PL_NODE_OPERATOR ? record->op : "";
-}
-
 static gint
 compare_kinds (gconstpointer a, gconstpointer b, gpointer apart)
 {
@@ -34,17 +28,6 @@ compare_kinds (gconstpointer a, gconstpointer b, gpointer apart)
   int favour =
       (g_array_index (right, guint, 0) == *(guint *) apart) - (g_array_index (left, guint, 0) == *(guint *) apart);
   return favour != 0 ? favour : (right->len > left->len) - (right->len < left->len);
-}
-
-static void
-count_rewrite (PlChapter *chapter, const PlRewrite *rewrite)
-{
-  chapter->n_rewrites++;
-  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
-    gboolean was = *operator_of (&edit->before) != '\0', is = *operator_of (&edit->after) != '\0';
-    chapter->n_removed += was && !is;
-    chapter->n_added += is && !was;
-  }
 }
 
 GPtrArray *
@@ -70,8 +53,7 @@ pl_chapters_read (const PlSession *session, guint apart)
       g_ptr_array_add (chapters, chapter);
     }
     g_ptr_array_add (chapter->kinds, kinds->pdata[i]);
-    for (guint n = 0; n < steps->len; n++)
-      count_rewrite (chapter, pl_session_rewrite (session, g_array_index (steps, guint, n)));
+    chapter->n_rewrites += steps->len;
   }
   for (guint i = 0; i < chapters->len; i++)
     g_ptr_array_sort_with_data (((PlChapter *) chapters->pdata[i])->kinds, compare_kinds, &apart);

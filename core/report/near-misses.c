@@ -4,6 +4,7 @@
 
 #define MOST_GROUPS 60
 #define MOST_DRAWN 24
+#define MOST_CHECKS_OPEN 6
 
 static void
 add_picture (PlPage *page, const PlVerdict *verdict, const PlGraph *graph, const char *caption)
@@ -37,6 +38,32 @@ add_pictures (PlPage *page, const PlVerdict *verdict)
 }
 
 static void
+add_check_list (PlPage *page, const GArray *checks, gboolean ok)
+{
+  pl_page_add (page, "<ul class=\"checks\">");
+  for (guint i = 0; i < checks->len; i++) {
+    const PlCheck *check = &g_array_index (checks, PlCheck, i);
+    if (check->ok == ok && (i + 1 == checks->len || !g_str_equal (check->text, check[1].text)))
+      pl_page_add (page, "<li><b class=\"%s\">%s</b>%s", ok ? "added" : "removed", ok ? "✓" : "✗", check->text);
+  }
+  pl_page_add (page, "</ul>");
+}
+
+/* Only the last has failed, and many others would bury it. */
+static void
+add_checks (PlPage *page, const GArray *checks)
+{
+  gboolean is_long = checks->len > MOST_CHECKS_OPEN;
+
+  if (is_long)
+    pl_page_add (page, "<details><summary>The conditions that held</summary>");
+  add_check_list (page, checks, TRUE);
+  if (is_long)
+    pl_page_add (page, "</details>");
+  add_check_list (page, checks, FALSE);
+}
+
+static void
 add_group (PlPage *page, const PlNearMissGroup *group, guint number)
 {
   const PlVerdict *verdict = group->example;
@@ -45,18 +72,9 @@ add_group (PlPage *page, const PlNearMissGroup *group, guint number)
                "<article class=\"stop\" id=\"near-miss-%u\"><header><h3><a href=\"#near-miss-%u\">%s</a></h3><span "
                "class=\"count\">%s</span></header>",
                number, number, group->message, verdict->pass);
-  pl_page_add (
-      page,
-      "<div class=\"pictures\"><div class=\"reasons\"><p>For example <code>%s</code>: %s</p><ul class=\"checks\">",
-      verdict->node, verdict->message);
-  for (guint i = 0; i < verdict->checks->len; i++) {
-    const PlCheck *check = &g_array_index (verdict->checks, PlCheck, i);
-    pl_page_add (page, "<li><b class=\"%s\">%s</b> %s", check->ok ? "added" : "removed", check->ok ? "✓" : "✗",
-                 check->text);
-    if (check->ok && *check->found != '\0')
-      pl_page_add (page, " <span class=\"quiet\">(%s)</span>", check->found);
-  }
-  pl_page_add (page, "</ul>");
+  pl_page_add (page, "<div class=\"pictures\"><div class=\"reasons\"><p>For example <code>%s</code>: %s</p>",
+               verdict->node, verdict->message);
+  add_checks (page, verdict->checks);
   if (verdict->blame != NULL)
     pl_page_add (page, "<p>At fault: <code>%s</code></p>", verdict->blame);
   for (guint i = 0; i < verdict->remedies->len; i++) {

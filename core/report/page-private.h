@@ -16,7 +16,7 @@
 typedef struct {
   const PlPass *pass;
   guint number; /* from 1, in the order in which passes first fired */
-  guint n_rewrites, n_removed, n_added;
+  guint n_rewrites;
   GPtrArray *kinds; /* of PlRewriteGroup, commonest first */
 } PlChapter;
 

@@ -44,7 +44,7 @@ function step(direction) {
 addEventListener("keydown", (event) => {
   const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (direction === undefined || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  if (event.target.matches(".picture, pre")) return; // The keys scroll it.
+  if (event.target.matches(".picture, .scrolls, pre")) return; // The keys scroll it.
   event.preventDefault();
   step(direction);
 });

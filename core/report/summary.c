@@ -24,19 +24,43 @@ add_idle_passes (PlPage *page, gboolean tried, const char *heading)
 }
 
 static void
+add_effect (PlPage *page, const PlEffect *effect)
+{
+  pl_page_add (page, "<td class=\"number\">%n", effect->n_rewrites);
+  for (PlTally tally = 0; tally < PL_N_TALLIES; tally++)
+    pl_page_add (page, "<td class=\"number\">%s", pl_change_text (effect, tally).text);
+  pl_page_add (page, "\n");
+}
+
+/* The effects and the chapters are both in the order in which the passes first fired. */
+static void
+add_effects (PlPage *page, const PlEffects *effects)
+{
+  g_autofree char *legend = pl_effects_explain (effects);
+
+  pl_page_add (page, "<div class=\"scrolls\"><table id=\"passes\"><tr><th>Pass<th class=\"number\">Rewrites");
+  for (PlTally tally = 0; tally < PL_N_TALLIES; tally++)
+    pl_page_add (page, "<th class=\"number\">%s", pl_tally_title (tally));
+  for (guint i = 0; i < effects->passes->len; i++) {
+    const PlEffect *effect = &g_array_index (effects->passes, PlEffect, i);
+    pl_page_add (page, "<tr><td><span class=\"swatch hue-%u\">%u</span><a href=\"#pass-%u\">%s</a>", i % PL_N_HUES,
+                 i + 1, i + 1, effect->pass);
+    add_effect (page, effect);
+  }
+  pl_page_add (page, "<tr class=\"total\"><td>Total");
+  add_effect (page, &effects->whole);
+  pl_page_add (page, "</table></div><p class=\"quiet\">%s</p>", legend);
+}
+
+/* A cancel is reported by the chapters, which come next. */
+static void
 add_passes (PlPage *page)
 {
-  pl_page_add (page, "<div><h3>Passes</h3><table><tr><th>Pass<th class=\"number\">Rewrites<th "
-                     "class=\"number\">Removed<th class=\"number\">Added\n");
-  for (guint i = 0; i < page->chapters->len; i++) {
-    const PlChapter *chapter = page->chapters->pdata[i];
-    pl_page_add (page,
-                 "<tr><td><span class=\"swatch hue-%u\">%u</span><a href=\"#pass-%u\">%s</a><td class=\"number\">%n<td "
-                 "class=\"number\">%n<td class=\"number\">%n\n",
-                 i % PL_N_HUES, chapter->number, chapter->number, chapter->pass->name, chapter->n_rewrites,
-                 chapter->n_removed, chapter->n_added);
-  }
-  pl_page_add (page, "</table>");
+  g_autoptr (PlEffects) effects = pl_session_effects (page->session, NULL, page->progress, NULL);
+
+  pl_page_add (page, "<div><h3>What each pass changed</h3>");
+  if (effects != NULL && effects->passes->len > 0)
+    add_effects (page, effects);
   add_idle_passes (page, TRUE, "Changed nothing");
   add_idle_passes (page, FALSE, "Did not run, because a limit on rewrites was reached first");
   pl_page_add (page, "</div>\n");
@@ -78,33 +102,6 @@ add_finding (PlPage *page)
   pl_page_add (page, "</p>\n");
 }
 
-static void
-add_effect (PlPage *page, const PlEffect *effect)
-{
-  pl_page_add (page, "<tr><td>%s", effect->pass != NULL ? effect->pass : "All passes");
-  for (PlTally tally = PL_TALLY_MULTIPLY_ADDS; tally < PL_N_TALLIES; tally++)
-    pl_page_add (page, "<td class=\"number\">%s", pl_change_text (effect, tally).text);
-  pl_page_add (page, "\n");
-}
-
-/* A cancel is reported by the chapters, which come next. */
-static void
-add_effects (PlPage *page)
-{
-  g_autoptr (PlEffects) effects = pl_session_effects (page->session, NULL, page->progress, NULL);
-
-  if (effects == NULL || effects->passes->len == 0)
-    return;
-  g_autofree char *legend = pl_effects_explain (effects);
-  pl_page_add (page, "<div><h3>Change in cost</h3><table><tr><th>Pass");
-  for (PlTally tally = PL_TALLY_MULTIPLY_ADDS; tally < PL_N_TALLIES; tally++)
-    pl_page_add (page, "<th class=\"number\">%s", pl_tally_title (tally));
-  for (guint i = 0; i < effects->passes->len; i++)
-    add_effect (page, &g_array_index (effects->passes, PlEffect, i));
-  add_effect (page, &effects->whole);
-  pl_page_add (page, "</table><p class=\"quiet\">%s</p></div>\n", legend);
-}
-
 static PlCensus *
 census_at (PlSession *session, guint step)
 {
@@ -134,7 +131,6 @@ pl_page_add_summary (PlPage *page)
   pl_page_add (page, "<div class=\"columns\">");
   add_passes (page);
   add_operators (page, before, after);
-  add_effects (page);
   pl_page_add (page, "</div><p class=\"quiet\">Multiply-adds: %s → %s</p>\n", before->multiply_adds,
                after->multiply_adds);
 }
