@@ -116,21 +116,15 @@ on_move_focus (GtkWindow *window, GtkDirectionType direction)
   g_signal_stop_emission_by_name (window, "move-focus");
 }
 
-static void
-on_side_button (GtkGesture *gesture, int n_press, double x, double y, const char *action)
+/* A gesture on the window would upset GTK 4.8's account of which widgets are pressed. */
+static gboolean
+on_event (GtkWidget *window, GdkEvent *event)
 {
-  gtk_gesture_set_state (gesture, GTK_EVENT_SEQUENCE_CLAIMED);
-  gtk_widget_activate_action (gtk_event_controller_get_widget (GTK_EVENT_CONTROLLER (gesture)), action, NULL);
-}
+  guint button = gdk_event_get_event_type (event) == GDK_BUTTON_RELEASE ? gdk_button_event_get_button (event) : 0;
 
-static void
-add_side_button (PlWindow *self, guint button, const char *action)
-{
-  GtkEventController *click =
-      g_object_new (GTK_TYPE_GESTURE_CLICK, "button", button, "propagation-phase", GTK_PHASE_CAPTURE, NULL);
-
-  g_signal_connect (click, "pressed", G_CALLBACK (on_side_button), (gpointer) action);
-  gtk_widget_add_controller (GTK_WIDGET (self), click);
+  if (button == BACK_BUTTON || button == FORWARD_BUTTON)
+    gtk_widget_activate_action (window, button == BACK_BUTTON ? "win.back" : "win.forward", NULL);
+  return GDK_EVENT_PROPAGATE;
 }
 
 void
@@ -148,8 +142,11 @@ pl_window_init_keys (PlWindow *self)
   gtk_widget_add_controller (GTK_WIDGET (self), controller);
   g_signal_connect_object (self, "notify::focus-widget", G_CALLBACK (on_focus_moved), controller, 0);
   g_signal_connect (self, "move-focus", G_CALLBACK (on_move_focus), NULL);
-  add_side_button (self, BACK_BUTTON, "win.back");
-  add_side_button (self, FORWARD_BUTTON, "win.forward");
+
+  GtkEventController *buttons = gtk_event_controller_legacy_new ();
+  gtk_event_controller_set_propagation_phase (buttons, GTK_PHASE_CAPTURE);
+  g_signal_connect_swapped (buttons, "event", G_CALLBACK (on_event), self);
+  gtk_widget_add_controller (GTK_WIDGET (self), buttons);
 }
 
 /* The keys that share a line, from its first. */
