@@ -23,6 +23,29 @@ pl_snapshot_text (PlSnapshot *snapshot, const char *text)
   return g_string_chunk_insert_const (snapshot->texts, shown != NULL ? shown : text);
 }
 
+/* The same few shapes and small constants come up in every layer, so each is worded once. */
+typedef struct {
+  guint64 digest; /* of what it words, and for which use */
+  const char *text, *discreet;
+} Wording;
+
+typedef enum { AS_SHAPE, AS_TYPE, AS_CONSTANT, AS_KNOWN_SIZE, AS_SYMBOLIC_SIZE } Use;
+
+/* Its texts are NULL the first time. `elements` may be NULL. */
+static Wording *
+recall (PlSnapshot *snapshot, Use use, const PlType *type, const PlTensor *elements)
+{
+  guint64 digest = pl_hash_mix (pl_hash_mix (use, type->elem), type->rank);
+
+  digest = pl_hash_mix (digest, pl_hash_bytes (type->dims, MAX (type->rank, 0) * sizeof (PlDim)));
+  if (elements != NULL)
+    digest = pl_hash_mix (digest, pl_hash_bytes (elements->raw, elements->size));
+  Wording *wording = g_hash_table_lookup (snapshot->wordings, &digest);
+  if (wording == NULL)
+    g_hash_table_add (snapshot->wordings, wording = g_memdup2 (&(Wording){ digest }, sizeof (Wording)));
+  return wording;
+}
+
 static void
 print_size (PlDim size, GString *text)
 {
@@ -44,11 +67,15 @@ const char *
 pl_snapshot_shape (PlSnapshot *snapshot, const PlType *type, gboolean with_element, GString *scratch)
 {
   gboolean bracketed = type->rank == 1 || (with_element && type->rank >= 0);
+  Wording *wording = recall (snapshot, with_element ? AS_TYPE : AS_SHAPE, type, NULL);
 
+  if (wording->text != NULL)
+    return wording->text;
   g_string_assign (scratch, with_element && type->elem != PL_ELEM_UNKNOWN ? pl_elem_name (type->elem) : "");
   print_sizes (type, g_string_append (scratch, bracketed ? "[" : ""));
   g_string_append (scratch, bracketed ? "]" : "");
-  return scratch->len > 0 ? pl_snapshot_text (snapshot, scratch->str) : NULL;
+  wording->text = scratch->len > 0 ? pl_snapshot_text (snapshot, scratch->str) : NULL;
+  return wording->text;
 }
 
 static const char *
@@ -89,7 +116,7 @@ print_elements (const PlTensor *tensor, GString *text)
 }
 
 static void
-add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tensor, GString *scratch)
+word_tensor (PlSnapshot *snapshot, Wording *wording, const PlTensor *tensor, gboolean is_tiny, GString *scratch)
 {
   const PlType *type = &tensor->type;
 
@@ -97,18 +124,33 @@ add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tenso
   if (type->elem != PL_F32 || type->rank == 0)
     g_string_append (g_string_append (scratch, pl_elem_name (type->elem)), type->rank > 0 ? " " : "");
   print_sizes (type, scratch);
-  detail.text = detail.discreet = g_string_chunk_insert_const (snapshot->texts, g_string_append (scratch, "⟩")->str);
+  wording->text = wording->discreet =
+      g_string_chunk_insert_const (snapshot->texts, g_string_append (scratch, "⟩")->str);
+  if (!is_tiny)
+    return;
+  print_elements (tensor, scratch);
+  if (type->rank > 1)
+    g_string_append (g_string_append_c (scratch, ' '), wording->discreet);
+  wording->text = pl_snapshot_text (snapshot, scratch->str);
+  /* Sizes, axes and indices have this type, and weights do not. */
+  if (type->elem == PL_I64 && type->rank <= 1)
+    wording->discreet = wording->text;
+}
+
+static void
+add_tensor (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlTensor *tensor, GString *scratch)
+{
+  const PlType *type = &tensor->type;
+  gboolean is_tiny = pl_elem_is_numeric (type->elem) && !tensor->is_missing
+                     && (tensor->count > 0 ? tensor->raw != NULL : type->rank == 1)
+                     && tensor->count <= (pl_elem_is_real (type->elem) ? MOST_REALS : MOST_INTEGERS);
+  Wording *wording = recall (snapshot, AS_CONSTANT, type, is_tiny ? tensor : NULL);
+
+  if (wording->text == NULL)
+    word_tensor (snapshot, wording, tensor, is_tiny, scratch);
+  detail.text = wording->text;
+  detail.discreet = wording->discreet;
   detail.tensor = pl_tensor_ref (tensor);
-  if (pl_elem_is_numeric (type->elem) && !tensor->is_missing && (tensor->count > 0 || type->rank == 1)
-      && tensor->count <= (pl_elem_is_real (type->elem) ? MOST_REALS : MOST_INTEGERS)) {
-    print_elements (tensor, scratch);
-    if (type->rank > 1)
-      g_string_append (g_string_append_c (scratch, ' '), detail.discreet);
-    detail.text = pl_snapshot_text (snapshot, scratch->str);
-    /* Sizes, axes and indices have this type, and weights do not. */
-    if (type->elem == PL_I64 && type->rank <= 1)
-      detail.discreet = detail.text;
-  }
   g_array_append_val (snapshot->details, detail);
 }
 
@@ -153,21 +195,33 @@ pl_snapshot_computes_sizes (const PlSnapshot *snapshot, const PlNode *node)
   return pl_node_is_pure (node);
 }
 
+static const char *
+word_size (PlSnapshot *snapshot, const PlTensor *numbers, gboolean is_symbolic, GString *scratch)
+{
+  Wording *wording = recall (snapshot, is_symbolic ? AS_SYMBOLIC_SIZE : AS_KNOWN_SIZE, &numbers->type, numbers);
+
+  if (wording->text != NULL)
+    return wording->text;
+  if (is_symbolic) {
+    g_string_assign (scratch, numbers->type.rank > 0 ? "[" : "");
+    for (gsize i = 0; i < numbers->count; i++)
+      print_size (pl_tensor_get_int (numbers, i), g_string_append (scratch, i > 0 ? ", " : ""));
+    g_string_append (scratch, numbers->type.rank > 0 ? "]" : "");
+  } else {
+    print_elements (numbers, scratch);
+  }
+  wording->text = pl_snapshot_text (snapshot, scratch->str);
+  return wording->text;
+}
+
 static void
 add_size (PlSnapshot *snapshot, PlSnapshotDetail detail, const PlFacts *facts, GString *scratch)
 {
   static const char unknown[] = "from sizes";
+  const PlTensor *numbers = facts->tensor != NULL ? facts->tensor : facts->sizes;
+  gboolean is_known = numbers != NULL && numbers->raw != NULL && numbers->count <= MOST_SIZES;
 
-  g_string_assign (scratch, unknown);
-  if (facts->tensor != NULL && facts->tensor->count <= MOST_SIZES) {
-    print_elements (facts->tensor, scratch);
-  } else if (facts->sizes != NULL && facts->sizes->count <= MOST_SIZES) {
-    g_string_assign (scratch, facts->type.rank > 0 ? "[" : "");
-    for (gsize i = 0; i < facts->sizes->count; i++)
-      print_size (pl_tensor_get_int (facts->sizes, i), g_string_append (scratch, i > 0 ? ", " : ""));
-    g_string_append (scratch, facts->type.rank > 0 ? "]" : "");
-  }
-  detail.text = pl_snapshot_text (snapshot, scratch->str);
+  detail.text = is_known ? word_size (snapshot, numbers, numbers == facts->sizes, scratch) : unknown;
   detail.discreet = facts->type.elem == PL_I64 ? detail.text : unknown;
   detail.computed = true;
   g_array_append_val (snapshot->details, detail);

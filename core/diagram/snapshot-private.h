@@ -49,7 +49,8 @@ struct PlSnapshot {
   guint *by_id; /* indices, or PL_SCENE_NONE */
   guint n_ids;
   GArray *operands, *details;
-  GStringChunk *texts; /* each once, and fit to show */
+  GStringChunk *texts;  /* each once, and fit to show */
+  GHashTable *wordings; /* only while it is taken: see details.c */
 };
 
 static inline const PlOperand *

@@ -303,6 +303,7 @@ pl_snapshot_new (const PlGraph *graph)
   snapshot->operands = g_array_sized_new (FALSE, FALSE, sizeof (PlOperand), 2 * nodes->len + 1);
   snapshot->details = g_array_sized_new (FALSE, FALSE, sizeof (PlSnapshotDetail), nodes->len + 1);
   snapshot->texts = g_string_chunk_new (1 << 14);
+  snapshot->wordings = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
 
   for (guint i = 0; i < nodes->len; i++) {
     snapshot->by_id[((const PlNode *) nodes->pdata[i])->id] = i;
@@ -310,6 +311,7 @@ pl_snapshot_new (const PlGraph *graph)
   }
   for (guint i = 0; i < nodes->len; i++)
     describe (&taker, graph, nodes->pdata[i]);
+  g_clear_pointer (&snapshot->wordings, g_hash_table_unref);
   find_floating (snapshot);
   return snapshot;
 }
