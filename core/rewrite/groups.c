@@ -94,9 +94,9 @@ find_changed_part (const PlRewrite *rewrite, const PlNode *after)
 static void
 sketch_replacement (GString *text, const PlRewrite *rewrite, const GPtrArray *before, const GPtrArray *after)
 {
-  const PlNode *old = before->len == 1 ? before->pdata[0] : NULL, *new = after->len == 1 ? after->pdata[0] : NULL;
+  const PlNode *new = after->pdata[0], *old = before->len > 0 ? before->pdata[0] : new;
 
-  if (old != NULL && new != NULL && old->id == new->id && old->op == new->op) {
+  if (before->len == 1 && after->len == 1 && old->id == new->id && old->op == new->op) {
     const char *part = find_changed_part (rewrite, new);
     g_string_printf (text, "Change %s%s%s", new->op, part != NULL ? "’s " : "", part != NULL ? part : "");
     return;
@@ -122,10 +122,11 @@ pl_rewrite_sketch (const PlRewrite *rewrite)
     g_string_append (text, " → constant");
   } else if (before->len > 0) {
     append_operators (g_string_append (text, verb_of_removal (rewrite, before)), rewrite, before, 1);
-  } else if (old_constants->len > 0 && new_constants->len == 0) {
-    g_string_printf (text, "%sconstant", verb_of_removal (rewrite, old_constants));
+  } else if (old_constants->len > 0) {
+    g_string_printf (text, "%sconstant",
+                     new_constants->len > 0 ? "Replace " : verb_of_removal (rewrite, old_constants));
   } else {
-    g_string_assign (text, new_constants->len > 0    ? "New constant"
+    g_string_assign (text, new_constants->len > 0    ? "Add constant"
                            : rewrite->header != NULL ? "Change the model’s header"
                                                      : "Change edges");
   }

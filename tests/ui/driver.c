@@ -1,5 +1,6 @@
 #include "tests/ui/driver.h"
 
+#include "core/graph/walk.h"
 #include "ui/window/application.h"
 
 #include <string.h>
@@ -10,6 +11,22 @@ PlWindow *window;
 PlDocument *document;
 
 static GtkApplication *application;
+
+/* With enough types, GLib outgrows its first table of quarks and leaves it behind on purpose. The table is
+ * made too early for a suppression to name it, so this hook of the sanitizers keeps it in reach. */
+enum { QUARK_TABLE_BYTES = 2048 * sizeof (char *) };
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__ ((visibility ("default"), no_sanitize ("address", "thread"))) void
+__sanitizer_malloc_hook (const volatile void *memory, size_t size);
+
+void
+__sanitizer_malloc_hook (const volatile void *memory, size_t size)
+{
+  static const volatile void *volatile table;
+  if (size == QUARK_TABLE_BYTES && table == NULL)
+    table = memory;
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 void
 ui_start (void)
@@ -168,6 +185,15 @@ ui_answer (const char *response)
   g_assert_nonnull (dialog);
   adw_message_dialog_response (ADW_MESSAGE_DIALOG (dialog), response);
   gtk_window_destroy (dialog);
+}
+
+guint
+ui_count_operators (void)
+{
+  g_autoptr (PlReplica) replica = pl_replica_new (document->replica->source, document->replica->options);
+
+  g_assert_true (pl_replica_prepare (replica, NULL, NULL));
+  return pl_graph_count_operators (pl_session_model (pl_replica_seek (replica, document->picture->range.to))->graph);
 }
 
 const PlBox *

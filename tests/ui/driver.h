@@ -44,6 +44,9 @@ void ui_answer (const char *response);
 /* The newest of its event controllers of this type. */
 gpointer ui_controller (gpointer widget, GType type);
 
+/* Of the model at the step in the picture, counted anew. */
+guint ui_count_operators (void);
+
 /* The box of the node or folded scope with this name, or NULL. */
 const PlBox *ui_box (const char *name);
 /* Where the middle of its top is on the canvas. */

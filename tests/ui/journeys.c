@@ -223,21 +223,6 @@ test_bodies (void)
   ui_close ();
 }
 
-static void
-test_counts_agree (void)
-{
-  ui_launch (ui_model ("swish.json",
-                       "x = Input f32[8]; n = Neg(x); gate = Sigmoid(n); swish = Mul(n, gate); y = Output(swish)"),
-             "--passes", "start-subgraph,attach-to-subgraph", NULL);
-  ui_settle ();
-  while (ui_can ("next-rewrite")) {
-    ui_do ("next-rewrite", NULL);
-    g_assert_cmpuint (document->timeline->steps[document->range.to].n_operators, ==, document->picture->n_operators);
-  }
-  g_assert_true (ui_shows ("Step 3 of 3") && ui_shows ("3 → 1 operator"));
-  ui_close ();
-}
-
 static gboolean
 is_at_fault (const char *name)
 {
@@ -544,7 +529,6 @@ main (int argc, char **argv)
   g_test_add_func ("/window/stub-leads-to-its-source", test_stub_leads_to_its_source);
   g_test_add_func ("/window/target", test_target);
   g_test_add_func ("/window/bodies", test_bodies);
-  g_test_add_func ("/window/counts-agree", test_counts_agree);
   g_test_add_func ("/window/why-and-remedy", test_why_and_remedy);
   g_test_add_func ("/window/editing", test_editing);
   g_test_add_func ("/window/wrong-rule", test_wrong_rule);

@@ -7,6 +7,7 @@ ui_driver = declare_dependency(
 tests += {
   'lessons': {'sources': files('lessons.c'), 'dependencies': ui},
   'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-closing': {'sources': files('closing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-opening': {'sources': files('opening.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-steps': {'sources': files('steps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},

@@ -129,7 +129,7 @@ test_outline (void)
   ui_settle ();
   g_assert_null (document->navigation->outline);
   ui_press ("Outline");
-  g_assert_cmpuint (row_of ("Main graph")->n_operators, ==, document->picture->n_operators);
+  g_assert_cmpuint (row_of ("Main graph")->n_operators, ==, ui_count_operators ());
   g_assert_cmpuint (row_of ("layer.1")->n_operators, ==, 79);
   g_assert_null (row_of ("attention"));
 
@@ -144,7 +144,7 @@ test_outline (void)
   g_assert_true (row_of ("dense")->is_current);
   ui_do ("run-all", NULL);
   g_assert_cmpuint (row_of ("layer.1")->n_operators, <, 79);
-  g_assert_cmpuint (row_of ("Main graph")->n_operators, ==, document->picture->n_operators);
+  g_assert_cmpuint (row_of ("Main graph")->n_operators, ==, ui_count_operators ());
   ui_close ();
 }
 

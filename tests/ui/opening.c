@@ -1,4 +1,4 @@
-/* The welcome page and its lessons, opening files of each kind, and closing the window. */
+/* The welcome page and its lessons, and opening files of each kind. */
 #include "tests/ui/driver.h"
 #include "ui/model/lesson.h"
 #include "ui/panels/welcome.h"
@@ -169,39 +169,6 @@ test_folder_of_dumps (void)
   ui_close ();
 }
 
-/* ---- Closing ---- */
-
-static gboolean
-has_file_in (GtkFileChooser *chooser, const char *folder)
-{
-  g_autoptr (GFile) file = gtk_file_chooser_get_file (chooser);
-  return file != NULL && g_str_has_prefix (g_file_peek_path (file), folder);
-}
-
-static void
-test_save_then_close (void)
-{
-  g_autofree char *folder = g_path_get_dirname (ui_model ("closing.json", small));
-  GtkFileChooser *chooser;
-
-  ui_launch (test_scratch ("closing.json"), NULL);
-  ui_settle ();
-  ui_do ("edit", "'rename r rectified'");
-  gtk_window_close (GTK_WINDOW (window));
-  ui_answer ("save");
-  gtk_dialog_response (ui_other_window (GTK_TYPE_FILE_CHOOSER_DIALOG), GTK_RESPONSE_CANCEL);
-  ui_settle ();
-
-  gtk_window_close (GTK_WINDOW (window));
-  ui_answer ("save");
-  chooser = ui_other_window (GTK_TYPE_FILE_CHOOSER_DIALOG);
-  ui_wait_for (has_file_in (chooser, folder));
-  gtk_dialog_response (GTK_DIALOG (chooser), GTK_RESPONSE_ACCEPT);
-  ui_wait_for (document == NULL);
-  g_assert_true (g_file_test (test_scratch ("closing-edits.txt"), G_FILE_TEST_EXISTS));
-  pl_jobs_wait ();
-}
-
 int
 main (int argc, char **argv)
 {
@@ -212,6 +179,5 @@ main (int argc, char **argv)
   g_test_add_func ("/opening/recent-lists-models", test_recent_lists_models);
   g_test_add_func ("/opening/files-that-join-a-model", test_files_that_join_a_model);
   g_test_add_func ("/opening/folder-of-dumps", test_folder_of_dumps);
-  g_test_add_func ("/opening/save-then-close", test_save_then_close);
   return g_test_run ();
 }

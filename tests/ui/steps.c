@@ -145,7 +145,7 @@ assert_counts_tell (guint loaded, guint left)
                       g_strdup_printf ("Steps 1 to %u take the number of operators from %u to %u", last, loaded, left);
 
   g_assert_true (ui_shows (title) && ui_shows (counter) && ui_shows (caption));
-  g_assert_cmpuint (document->picture->n_operators, ==, left);
+  g_assert_cmpuint (ui_count_operators (), ==, left);
 }
 
 static void
@@ -168,20 +168,28 @@ test_counts_after_remedy_and_reload (void)
 }
 
 static void
-test_counts_within_runs (void)
+assert_counts_agree (const char *graph, const char *passes)
 {
-  ui_launch (
-      ui_model ("bodies.json",
-                "x = Input f32[2]; yes = Const bool[] {1}; a = If(yes) then_branch=<t = Neg(x); u = Exp(t); Output(u)> "
-                "else_branch=<e = Abs(x); Output(e)>; b = If(yes) then_branch=<v = Neg(a); Output(v)> "
-                "else_branch=<w = Abs(a); Output(w)>; y = Output(b)"),
-      NULL);
+  ui_launch (ui_model ("counts.json", graph), "--passes", passes, NULL);
   ui_settle ();
+  g_assert_cmpuint (document->timeline->last, >, 1);
   while (ui_can ("next-rewrite")) {
     ui_do ("next-rewrite", NULL);
-    g_assert_cmpuint (document->timeline->steps[document->range.to].n_operators, ==, document->picture->n_operators);
+    g_assert_cmpuint (document->timeline->steps[document->range.to].n_operators, ==, ui_count_operators ());
   }
   ui_close ();
+}
+
+static void
+test_counts_within_runs (void)
+{
+  assert_counts_agree ("x = Input f32[8]; n = Neg(x); gate = Sigmoid(n); swish = Mul(n, gate); y = Output(swish)",
+                       "start-subgraph,attach-to-subgraph");
+  assert_counts_agree (
+      "x = Input f32[2]; yes = Const bool[] {1}; a = If(yes) then_branch=<t = Neg(x); u = Exp(t); "
+      "Output(u)> else_branch=<e = Abs(x); Output(e)>; b = If(yes) then_branch=<v = Neg(a); Output(v)> "
+      "else_branch=<w = Abs(a); Output(w)>; y = Output(b)",
+      "inline-branch");
 }
 
 /* ---- Fields ---- */

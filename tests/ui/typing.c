@@ -7,22 +7,6 @@
 
 #define NEGS "x = Input f32[4]\na = Neg(x)\nb = Neg(a)\nc = Relu(b)\ny = Output(c)\n"
 
-/* With GtkSourceView's types, GLib outgrows its first table of quarks and leaves it behind on purpose. The table is
- * made too early for a suppression to name it, so this hook of the sanitizers keeps it in reach. */
-enum { QUARK_TABLE_BYTES = 2048 * sizeof (char *) };
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__ ((visibility ("default"), no_sanitize ("address", "thread"))) void
-__sanitizer_malloc_hook (const volatile void *memory, size_t size);
-
-void
-__sanitizer_malloc_hook (const volatile void *memory, size_t size)
-{
-  static const volatile void *volatile table;
-  if (size == QUARK_TABLE_BYTES && table == NULL)
-    table = memory;
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-
 static PlTextPane *
 pane (void)
 {
@@ -86,7 +70,7 @@ test_live_graph (void)
   retype (NEGS);
   g_assert_nonnull (ui_box ("a"));
   ui_do ("run-all", NULL);
-  g_assert_cmpuint (document->picture->n_operators, ==, 1);
+  g_assert_cmpuint (ui_count_operators (), ==, 1);
 
   retype ("x = Input f32[4]\né = Rellu(x)\n");
   g_assert_true (ui_shows ("Line 2, column 5: there is no operator Rellu; did you mean Relu?"));
@@ -97,7 +81,7 @@ test_live_graph (void)
   retype (NEGS "d = Identity(c)\ne = Tanh(d)\nz = Output(e)\n");
   assert_marked ("error", "");
   g_assert_cmpuint (document->range.to, ==, document->timeline->last);
-  g_assert_cmpuint (document->picture->n_operators, ==, 2);
+  g_assert_cmpuint (ui_count_operators (), ==, 2);
 
   retype ("x = Input f32[4]\ns = Mul(x, 2)\ny = Output(s)\n");
   assert_marked ("warning", "s = Mul(x, 2)");

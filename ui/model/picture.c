@@ -237,7 +237,6 @@ pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const Pl
   const PlGraph *graph = choose_graph (replica, picture, request->graph);
   picture->so_far = pl_session_options_so_far (pl_replica_seek (replica, range.to));
   picture->trail = trail_to (graph);
-  picture->n_operators = pl_graph_count_operators (graph->model->graph);
   picture->snapshot = pl_replica_snapshot (replica, range.to, graph);
   if (!request->plain && range.from < range.to && (graph = earlier_graph (replica, range, graph)) != NULL)
     picture->before = pl_replica_snapshot (replica, range.from, graph);

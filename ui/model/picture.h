@@ -65,7 +65,6 @@ typedef struct {
   PlOptions *so_far;    /* options whose run ends at the later step */
   PlNodeRef selection;  /* in the later file of a series, if it is there */
   guint root;           /* the node of the range's first rewrite, or PL_NO_NODE */
-  guint n_operators;    /* of the whole model, as the command line counts them */
 } PlPicture;
 
 PlPicture *pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const PlPictureRequest *request,

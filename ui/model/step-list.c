@@ -68,7 +68,7 @@ pl_step_list_new (const PlTimeline *timeline, const PlStepFilter *filter)
   g_auto (GStrv) words = g_strsplit (filter->query != NULL ? filter->query : "", " ", -1);
   g_autofree PlStepRow **groups = g_new0 (PlStepRow *, timeline->last + 1);
 
-  *list = (PlStepList){ g_ptr_array_new (), 0, timeline, g_ptr_array_new_with_free_func (free_row),
+  *list = (PlStepList){ timeline, g_ptr_array_new (), 0, g_ptr_array_new_with_free_func (free_row),
                         g_new0 (PlStepRow *, timeline->last + 1) };
   list->by_step[0] = add_row (list, NULL, PL_ROW_START, 0);
   for (guint i = 0; i < (filter->steps != NULL ? filter->steps->len : timeline->last); i++) {

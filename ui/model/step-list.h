@@ -27,11 +27,11 @@ typedef struct {
 } PlStepFilter;
 
 typedef struct {
+  const PlTimeline *timeline;
   GPtrArray *rows; /* of PlStepRow: those that no closed row hides */
   guint n_listed;  /* steps */
 
   /*< private >*/
-  const PlTimeline *timeline;
   GPtrArray *top;
   PlStepRow **by_step;
 } PlStepList;

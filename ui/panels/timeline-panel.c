@@ -77,9 +77,10 @@ static void
 describe_step (const PlTimelineStep *step, const PlStepRow *listed, const char *numbers, PlListRow *row)
 {
   const char *slash = strrchr (step->title, '/');
+  g_autofree char *brief = pl_sentence_brief (step->message);
 
   row->number = g_strdup_printf ("%'u", listed->step + (listed->parent == NULL));
-  row->tooltip = g_strjoin ("\n", step->message, numbers, NULL);
+  row->tooltip = g_strjoin ("\n", brief, numbers, NULL);
   if (listed->parent == NULL) {
     row->title = g_strdup (step->title);
     row->subtitle = g_strdup (step->message);
@@ -111,10 +112,10 @@ describe (gpointer data, guint position, guint child, PlListRow *row)
   case PL_ROW_RUN: describe_run (document, listed, numbers, row); break;
   case PL_ROW_GROUP: {
     const char *place = pl_step_list_place (self->steps, listed);
+    g_autofree char *brief = pl_sentence_brief (step->message);
     row->title = g_strdup (step->sketch);
     row->subtitle = g_strdup_printf ("× %'u%s%s", listed->count, *place != '\0' ? ", " : "", place);
-    row->tooltip =
-        g_strdup_printf ("%s\n%s\nThe first is step %'u: %s", row->title, row->subtitle, listed->step, step->message);
+    row->tooltip = g_strdup_printf ("%s %s. The first is step %'u: %s", row->title, row->subtitle, listed->step, brief);
     row->keeps_start = TRUE;
     break;
   }
@@ -309,6 +310,8 @@ pl_timeline_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   PlTimelinePanel *self = PL_TIMELINE_PANEL (panel);
   gboolean is_outdated = (what & PL_CHANGED_TIMELINE) || ((what & PL_CHANGED_STEP) && document->hides_steps_ahead);
 
+  /* Another panel may answer a new timeline with a change of its own, which then comes here first. */
+  is_outdated |= self->steps != NULL && self->steps->timeline != document->timeline;
   if (what & (PL_CHANGED_TIMELINE | PL_CHANGED_STEP | PL_CHANGED_SELECTION))
     is_outdated |= find_touches (self, document) && gtk_toggle_button_get_active (self->only_touches);
   if (is_outdated)
