@@ -72,7 +72,7 @@ test_remedy_and_gain (void)
   finish ();
 }
 
-static const PlField *
+static const PlEditField *
 field_named (const char *label)
 {
   for (guint s = 0; s < document->details->sections->len; s++) {

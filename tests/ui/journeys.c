@@ -456,9 +456,7 @@ test_constants (void)
   ui_settle ();
   ui_do ("select", "'w'");
   ui_wait_for (ui_shows ("1 to 8, mean 4.5; 1 not finite"));
-  gtk_menu_button_popup (
-      GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find_label (window, "[1, 2, 3"), GTK_TYPE_MENU_BUTTON)));
-  ui_wait_for (ui_shows ("[8]") && ui_shows ("inf"));
+  g_assert_true (ui_shows ("[1, 2, 3, 4, 5, 6, …]"));
   ui_close ();
 }
 

@@ -13,6 +13,7 @@ tests += {
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-costs': {'sources': files('costs.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-large': {'sources': files('large.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-values': {'sources': files('values.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-edits': {'sources': files('edits.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-exports': {'sources': files('exports.c'), 'dependencies': ui_driver, 'wrapper': on_screen},

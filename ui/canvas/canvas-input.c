@@ -28,6 +28,24 @@ select_box (PlCanvas *self, const PlBox *box, const PlRow *row, PlSide side, PlA
   pl_document_select (document, is_node ? pl_picture_node (document->picture, box, row, side) : PL_NO_NODE_REF, aim);
 }
 
+static gboolean
+is_on_value (PlHit hit)
+{
+  return hit.edge != NULL && !hit.edge->control && !hit.on_title;
+}
+
+static void
+select_edge (PlCanvas *self, const PlEdge *edge, PlSide side)
+{
+  PlDocument *document = pl_panel_document (self);
+  const PlEdgeValue *value = pl_edge_value (edge, side);
+
+  side = self->scene->is_diff ? pl_edge_side (edge, side) : PL_SIDE_AFTER;
+  g_clear_pointer (&self->visited, g_free);
+  pl_document_select_output (document, (PlNodeRef){ document->picture->files[side], value->producer }, value->output,
+                             side);
+}
+
 void
 pl_canvas_visit (PlCanvas *self, const PlBox *box)
 {
@@ -53,6 +71,8 @@ on_released (GtkGestureClick *gesture, int n_press, double x, double y, PlCanvas
     pl_document_fold (document, hit.frame->scope, TRUE);
   } else if (hit.box != NULL && hit.box->kind == PL_BOX_SCOPE) {
     pl_document_fold (document, hit.box->scope, FALSE);
+  } else if (is_on_value (hit)) {
+    select_edge (self, hit.edge, side);
   } else if (hit.box != NULL && adds) {
     pl_document_toggle_selected (document, pl_picture_node (document->picture, hit.box, NULL, side));
   } else {
@@ -112,6 +132,32 @@ is_constant_row (const PlRow *row)
 }
 
 static void
+show_menu (PlCanvas *self, GMenu *menu, double x, double y)
+{
+  gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu), G_MENU_MODEL (menu));
+  gtk_popover_set_pointing_to (self->menu, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_popup (self->menu);
+}
+
+static void
+pop_up_for_value (PlCanvas *self, double x, double y, const PlEdge *edge)
+{
+  g_autoptr (GMenu) menu = g_menu_new (), edits = g_menu_new ();
+  gboolean is_input = self->scene->boxes[edge->from].kind == PL_BOX_INPUT;
+
+  g_menu_append (menu, "Copy Name", "win.copy-name");
+  if (self->scene->boxes[edge->to].kind != PL_BOX_OUTPUT)
+    g_menu_append (edits, "Make It an Output", "win.edit-node::output");
+  g_menu_append (edits, is_input ? "Change Its Type…" : "Make It an Input",
+                 is_input ? "win.edit-node::type" : "win.edit-node::input");
+  g_menu_append (edits, "Make It a Constant…", "win.edit-node::constant");
+  g_menu_append (edits, "Rename…", "win.edit-node::rename");
+  if (!pl_document_is_series (pl_panel_document (self)))
+    g_menu_append_section (menu, NULL, G_MENU_MODEL (edits));
+  show_menu (self, menu, x, y);
+}
+
+static void
 pop_up (PlCanvas *self, double x, double y, const PlBox *box, const PlRow *row, const char *scope)
 {
   g_autoptr (GMenu) menu = g_menu_new ();
@@ -136,9 +182,7 @@ pop_up (PlCanvas *self, double x, double y, const PlBox *box, const PlRow *row, 
   g_menu_append (scopes, "Unfold All", "win.unfold-all");
   g_menu_append (scopes, "Fold All", "win.fold-all");
   g_menu_append_section (menu, NULL, G_MENU_MODEL (scopes));
-  gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (self->menu), G_MENU_MODEL (menu));
-  gtk_popover_set_pointing_to (self->menu, &(GdkRectangle){ (int) x, (int) y, 1, 1 });
-  gtk_popover_popup (self->menu);
+  show_menu (self, menu, x, y);
 }
 
 static gboolean
@@ -159,6 +203,11 @@ on_secondary_pressed (GtkGestureClick *gesture, int n_press, double x, double y,
 
   if (self->scene == NULL)
     return;
+  if (is_on_value (hit)) {
+    select_edge (self, hit.edge, side);
+    pop_up_for_value (self, x, y, hit.edge);
+    return;
+  }
   if (hit.box != NULL && (!is_selected (self, hit.box) || pl_panel_document (self)->also_selected->len == 0))
     select_box (self, hit.box, hit.row, side, PL_AIM_HOLD);
   pop_up (self, x, y, hit.box, hit.row, hit.box != NULL ? hit.box->scope : hit.frame != NULL ? hit.frame->scope : NULL);
@@ -216,8 +265,12 @@ on_scroll (GtkEventControllerScroll *controller, double x, double y, PlCanvas *s
 static void
 hover (PlCanvas *self, PlHit hit)
 {
-  gtk_widget_set_cursor_from_name (GTK_WIDGET (self), hit.box != NULL || hit.on_title ? "pointer" : NULL);
-  if (hit.box != self->hovered) {
+  const PlEdge *edge = is_on_value (hit) ? hit.edge : NULL;
+
+  gtk_widget_set_cursor_from_name (GTK_WIDGET (self),
+                                   hit.box != NULL || hit.on_title || edge != NULL ? "pointer" : NULL);
+  if (hit.box != self->hovered || edge != self->hovered_edge) {
+    self->hovered_edge = edge;
     self->hovered = hit.box;
     pl_canvas_update_marks (self);
   }
@@ -292,6 +345,7 @@ on_key (PlCanvas *self, guint key, guint code, GdkModifierType state)
 {
   GtkWidget *widget = GTK_WIDGET (self);
   int across = (key == GDK_KEY_Right) - (key == GDK_KEY_Left), down = (key == GDK_KEY_Down) - (key == GDK_KEY_Up);
+  gboolean wants_menu = key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK));
 
   if (self->scene == NULL || gtk_widget_get_visible (GTK_WIDGET (self->menu)))
     return GDK_EVENT_PROPAGATE;
@@ -305,7 +359,10 @@ on_key (PlCanvas *self, guint key, guint code, GdkModifierType state)
     open_cursor (self);
   else if (key == GDK_KEY_Escape)
     select_box (self, NULL, NULL, PL_SIDE_BOTH, PL_AIM_HOLD);
-  else if (key == GDK_KEY_Menu || (key == GDK_KEY_F10 && (state & GDK_SHIFT_MASK)))
+  else if (wants_menu && self->selected_edge != NULL)
+    pop_up_for_value (self, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0,
+                      self->selected_edge);
+  else if (wants_menu)
     pop_up (self, gtk_widget_get_width (widget) / 2.0, gtk_widget_get_height (widget) / 2.0, self->cursor, NULL,
             self->cursor != NULL ? self->cursor->scope : NULL);
   else

@@ -16,6 +16,7 @@ struct _PlCanvas {
   guint graph;
   GArray *marks;
   const PlBox *hovered;
+  const PlEdge *selected_edge, *hovered_edge;
   const PlBox *cursor; /* where the keyboard is; it may be a folded scope, which cannot be selected */
   char *visited;       /* may be NULL: the scope that the camera was last sent to, until the user moves on */
 

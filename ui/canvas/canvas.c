@@ -49,14 +49,15 @@ pl_canvas_update_marks (PlCanvas *self)
       mark (self, file, g_array_index (verdict->matched, guint, i), PL_MARK_MATCHED);
   for (guint i = 0; i < document->also_selected->len; i++)
     mark (self, document->selection.file, g_array_index (document->also_selected, guint, i), PL_MARK_SELECTED);
-  mark (self, document->selection.file, document->selection.id, PL_MARK_SELECTED);
+  if (self->selected_edge == NULL)
+    mark (self, document->selection.file, document->selection.id, PL_MARK_SELECTED);
   if (verdict != NULL)
     mark (self, file, verdict->blame_id, PL_MARK_BLAMED);
   else
     mark_culprit (self, document);
   if (document->costs->metric == PL_METRIC_NON_FINITE)
     mark (self, file, pl_document_worst_node (document).id, PL_MARK_BLAMED);
-  if (self->cursor != NULL && self->cursor->kind == PL_BOX_SCOPE)
+  if (self->cursor != NULL && self->cursor->kind == PL_BOX_SCOPE && self->selected_edge == NULL)
     g_array_append_vals (self->marks, &(PlMark){ self->cursor, PL_MARK_SELECTED }, 1);
   g_array_append_vals (self->marks, &(PlMark){ self->hovered, PL_MARK_HOVERED }, self->hovered != NULL);
 }
@@ -67,13 +68,34 @@ pl_canvas_marks (const PlCanvas *self)
   return self->marks;
 }
 
+/* One of those that carry the selected value, or NULL. */
+static const PlEdge *
+find_selected_edge (const PlCanvas *self, const PlDocument *document)
+{
+  const PlEdge *edge = NULL;
+
+  if (self->scene == NULL || document->details == NULL || document->value.id == PL_NO_NODE)
+    return NULL;
+  for (int side = PL_SIDE_AFTER; side >= PL_SIDE_BEFORE && edge == NULL; side--) {
+    PlJump end = document->details->ends[side];
+    if (end.kind == PL_JUMP_VALUE && end.file == document->picture->files[side]
+        && (side == PL_SIDE_AFTER || self->scene->is_diff))
+      edge = pl_scene_find_edge (self->scene, side, end.target, end.port);
+  }
+  return edge;
+}
+
 static void
 pl_canvas_update (PlPanel *panel, PlDocument *document, PlChanged what)
 {
   PlCanvas *self = PL_CANVAS (panel);
 
-  if (what & PL_CHANGED_PICTURE)
+  if (what & PL_CHANGED_PICTURE) {
+    self->selected_edge = self->hovered_edge = NULL;
     pl_canvas_follow (self, document->picture);
+  }
+  if (what & (PL_CHANGED_PICTURE | PL_CHANGED_SELECTION | PL_CHANGED_DETAILS))
+    self->selected_edge = find_selected_edge (self, document);
   if ((what & PL_CHANGED_SELECTION) && self->scene != NULL && document->selection.id != PL_NO_NODE)
     self->cursor = pl_picture_find (document->picture, document->selection);
   if (what & (PL_CHANGED_SELECTION | PL_CHANGED_PICTURE))
@@ -114,6 +136,8 @@ pl_canvas_paint (PlCanvas *self, PlSide side)
     .zoom = self->camera.zoom,
     .marks = (const PlMark *) self->marks->data,
     .n_marks = self->marks->len,
+    .selected_edge = self->selected_edge,
+    .hovered_edge = self->hovered_edge,
     .previous = self->previous,
     .shift = self->shift,
     .progress = self->progress,

@@ -64,8 +64,10 @@ on_key (PlSearchBar *self, guint key)
 }
 
 void
-pl_search_bar_open (PlSearchBar *self, GtkWidget *next)
+pl_search_bar_open (PlSearchBar *self, const char *query, GtkWidget *next)
 {
+  if (query != NULL)
+    gtk_editable_set_text (self->entry, query);
   self->next = next;
   gtk_widget_show (GTK_WIDGET (self));
   gtk_widget_grab_focus (GTK_WIDGET (self->entry));

@@ -6,5 +6,5 @@
 #define PL_TYPE_SEARCH_BAR (pl_search_bar_get_type ())
 G_DECLARE_FINAL_TYPE (PlSearchBar, pl_search_bar, PL, SEARCH_BAR, PlPanel)
 
-/* `next` gets the focus when the search ends. */
-void pl_search_bar_open (PlSearchBar *self, GtkWidget *next);
+/* `query` may be NULL, for the last one. `next` gets the focus when the search ends. */
+void pl_search_bar_open (PlSearchBar *self, const char *query, GtkWidget *next);

@@ -41,9 +41,9 @@ pl_stage_type_edit (PlStage *self, const char *text)
 }
 
 void
-pl_stage_search (PlStage *self)
+pl_stage_search (PlStage *self, const char *query)
 {
-  pl_search_bar_open (self->search, GTK_WIDGET (self->canvas));
+  pl_search_bar_open (self->search, query, GTK_WIDGET (self->canvas));
 }
 
 static void

@@ -5,7 +5,7 @@
 static void
 submit (GtkMenuButton *button, const char *text)
 {
-  const PlField *field = g_object_get_data (G_OBJECT (button), "field");
+  const PlEditField *field = g_object_get_data (G_OBJECT (button), "field");
   g_autofree char *edit = g_strconcat (field->start, text, NULL);
 
   gtk_menu_button_popdown (button);
@@ -22,12 +22,12 @@ on_entered (GtkMenuButton *button, GtkEditable *entry)
 static void
 on_chosen (GtkMenuButton *button, GtkListBoxRow *row)
 {
-  const PlField *field = g_object_get_data (G_OBJECT (button), "field");
+  const PlEditField *field = g_object_get_data (G_OBJECT (button), "field");
   submit (button, field->choices[gtk_list_box_row_get_index (row)]);
 }
 
 static GtkWidget *
-make_choices (GtkMenuButton *button, const PlField *field)
+make_choices (GtkMenuButton *button, const PlEditField *field)
 {
   GtkListBox *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
                                    (const char *[]){ "navigation-sidebar", NULL }, NULL);
@@ -42,7 +42,7 @@ make_choices (GtkMenuButton *button, const PlField *field)
 }
 
 static GtkWidget *
-make_entry (GtkMenuButton *button, const PlField *field)
+make_entry (GtkMenuButton *button, const PlEditField *field)
 {
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", field->text, "width-chars", 26, "placeholder-text",
                                    "Such as 1, 0.5 or [1, 2]", NULL);
@@ -57,16 +57,17 @@ make_entry (GtkMenuButton *button, const PlField *field)
 static void
 make_popover (GtkMenuButton *button, gpointer field)
 {
-  GtkWidget *child = ((PlField *) field)->choices != NULL ? make_choices (button, field) : make_entry (button, field);
+  GtkWidget *child =
+      ((PlEditField *) field)->choices != NULL ? make_choices (button, field) : make_entry (button, field);
   gtk_menu_button_set_popover (button, g_object_new (GTK_TYPE_POPOVER, "child", child, NULL));
 }
 
 GtkWidget *
-pl_field_button_new (const PlField *field, const char *label)
+pl_field_button_new (const PlEditField *field, const char *label)
 {
   GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "document-edit-symbolic", "has-frame", FALSE,
                                     "valign", GTK_ALIGN_START, NULL);
-  PlField *copy = pl_field_copy (field);
+  PlEditField *copy = pl_field_copy (field);
   g_autofree char *tooltip = g_strconcat ("Edit ", label, NULL);
 
   gtk_widget_add_css_class (button, "field");

@@ -5,4 +5,4 @@
 
 #include <gtk/gtk.h>
 
-GtkWidget *pl_field_button_new (const PlField *field, const char *label);
+GtkWidget *pl_field_button_new (const PlEditField *field, const char *label);

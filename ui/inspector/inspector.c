@@ -1,121 +1,88 @@
 #include "ui/inspector/inspector.h"
 
-#include "ui/inspector/field-button.h"
-#include "ui/inspector/tensor-view.h"
+#include "ui/inspector/detail-row.h"
+#include "ui/inspector/sample-card.h"
 #include "ui/inspector/verdict-row.h"
 #include "ui/parts.h"
 
-#include <string.h>
-
 struct _PlInspector {
   PlPanel parent;
-  GtkLabel *title, *subtitle, *fate, *others_label;
+  GtkLabel *title, *subtitle, *fate, *others_label, *fault_text;
   GtkToggleButton *others;
   GtkScrolledWindow *scroller;
   GtkListBox *verdicts;
-  GtkBox *sections;
-  GtkWidget *tools, *verdict_group;
-  PlNodeRef shown;
+  GtkBox *leading, *sections, *sample;
+  GtkWidget *tools, *verdict_group, *sample_group, *fault, *fault_result;
+  guint shown_node, shown_value;
   guint n_others;
+  GHashTable *opened; /* the titles of the sections that show all their rows */
 };
 
 G_DEFINE_FINAL_TYPE (PlInspector, pl_inspector, PL_TYPE_PANEL)
 
-static void
-set_link (GtkWidget *row, PlJump link)
-{
-  if (link.kind == PL_JUMP_NODE)
-    pl_widget_set_action (row, "win.select-node", g_variant_new ("(uu)", link.file, link.target));
-  else
-    pl_widget_set_action (row, link.kind == PL_JUMP_STEP ? "win.go-to-step" : "win.enter",
-                          g_variant_new_uint32 (link.target));
-}
-
-/* A name takes one line, and keeps its end. */
-static void
-add_text (GtkWidget *box, const char *sign, const char *text, gboolean is_name, const char *classes)
-{
-  g_autofree char *line = g_strconcat (sign, text, NULL);
-  GtkWidget *label = pl_label_new (line, classes);
-
-  if (is_name)
-    g_object_set (label, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_START, "tooltip-text", text, NULL);
-
-  gtk_label_set_xalign (GTK_LABEL (label), 1);
-  gtk_label_set_justify (GTK_LABEL (label), GTK_JUSTIFY_RIGHT);
-  gtk_box_append (GTK_BOX (box), label);
-}
+static void fill_section (PlInspector *self, GtkListBox *list, const PlSection *section);
 
 static void
-add_versions (GtkWidget *texts, const PlDetail *detail)
+on_row_activated (PlInspector *self, GObject *row, GtkListBox *list)
 {
-  if (detail->before != NULL && *detail->before != '\0')
-    add_text (texts, "− ", detail->before, FALSE, "error");
-  if (detail->text != NULL)
-    add_text (texts, detail->before != NULL ? "+ " : "", detail->text,
-              detail->link.kind == PL_JUMP_NODE && strpbrk (detail->text, " [") == NULL,
-              detail->before != NULL              ? "success"
-              : detail->link.kind != PL_JUMP_NONE ? "accent"
-              : detail->is_unset                  ? "dim-label"
-                                                  : "");
-}
+  const PlSection *section = g_object_get_data (row, "section");
 
-/* With − and + before them, they would read as differences. */
-static void
-add_amounts (GtkWidget *texts, const PlDetail *detail)
-{
-  g_autofree char *before = g_strconcat (*detail->before != '\0' ? detail->before : "0", " → ", NULL);
-  add_text (texts, before, detail->text != NULL ? detail->text : "0", FALSE, "warning amounts");
+  if (section == NULL)
+    return;
+  if (!g_hash_table_remove (self->opened, section->title))
+    g_hash_table_add (self->opened, (gpointer) section->title);
+  fill_section (self, list, section);
+  gtk_widget_grab_focus (GTK_WIDGET (gtk_list_box_get_row_at_index (list, (int) section->n_leading)));
 }
 
 static GtkWidget *
-make_detail (const PlDetail *detail, gboolean is_tally)
+make_opener (const PlSection *section, gboolean is_open)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 2), *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10),
-            *texts = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", detail->label, "xalign", 0.0f, "valign", GTK_ALIGN_START, "ellipsize",
-                    PANGO_ELLIPSIZE_MIDDLE, "width-chars", (int) MIN (g_utf8_strlen (detail->label, -1), 16), NULL);
-  GtkWidget *row =
-      g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", detail->link.kind != PL_JUMP_NONE, NULL);
+  GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6), *label = pl_label_new (section->rest, "dim-label");
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", line, NULL);
 
-  gtk_widget_add_css_class (box, "detail");
-  gtk_widget_add_css_class (label, "dim-label");
-  gtk_widget_set_hexpand (texts, TRUE);
-  if (is_tally && detail->before != NULL)
-    add_amounts (texts, detail);
-  else
-    add_versions (texts, detail);
-  g_autofree char *brief = detail->link.kind == PL_JUMP_STEP ? pl_sentence_brief (detail->note) : NULL;
-  if (detail->note != NULL)
-    add_text (texts, "", brief != NULL ? brief : detail->note, detail->link.kind != PL_JUMP_STEP, "caption dim-label");
+  gtk_widget_add_css_class (line, "detail");
+  gtk_widget_set_hexpand (label, TRUE);
   gtk_box_append (GTK_BOX (line), label);
-  gtk_box_append (GTK_BOX (line), texts);
-  if (detail->field != NULL)
-    gtk_box_append (GTK_BOX (line), pl_field_button_new (detail->field, detail->label));
-  gtk_box_append (GTK_BOX (box), line);
-  if (detail->tensor != NULL && pl_elem_is_numeric (detail->tensor->type.elem))
-    gtk_box_append (GTK_BOX (box), pl_tensor_view_new (detail->tensor, detail->tensor_before));
-  if (detail->link.kind != PL_JUMP_NONE)
-    set_link (row, detail->link);
+  gtk_box_append (GTK_BOX (line), gtk_image_new_from_icon_name (is_open ? "pan-down-symbolic" : "pan-end-symbolic"));
+  gtk_accessible_update_state (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_STATE_EXPANDED, is_open, -1);
+  g_object_set_data (G_OBJECT (row), "section", (gpointer) section);
   return row;
+}
+
+static void
+fill_section (PlInspector *self, GtkListBox *list, const PlSection *section)
+{
+  const char *name = pl_panel_document (self)->details->subtitle;
+  gboolean is_open = g_hash_table_contains (self->opened, section->title);
+
+  pl_widget_clear (list);
+  for (guint i = 0; i < section->rows->len; i++) {
+    if (section->rest != NULL && i == section->n_leading) {
+      gtk_list_box_append (list, make_opener (section, is_open));
+      if (!is_open)
+        return;
+    }
+    gtk_list_box_append (list,
+                         pl_detail_row_new (&g_array_index (section->rows, PlDetail, i), section->is_tally, name));
+  }
+  if (section->n_hidden > 0) {
+    g_autofree char *count = g_strdup_printf ("%'u more", section->n_hidden);
+    gtk_list_box_append (list, pl_detail_row_new (&(PlDetail){ "and", count }, FALSE, name));
+  }
 }
 
 static void
 add_section (PlInspector *self, const PlSection *section)
 {
-  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
-                                  (const char *[]){ "boxed-list", "inset", NULL }, NULL);
+  GtkBox *box = section->comes_first ? self->leading : self->sections;
+  GtkListBox *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "css-classes",
+                                   (const char *[]){ "boxed-list", "inset", NULL }, NULL);
 
-  for (guint i = 0; i < section->rows->len; i++)
-    gtk_list_box_append (GTK_LIST_BOX (list),
-                         make_detail (&g_array_index (section->rows, PlDetail, i), section->is_tally));
-  if (section->n_hidden > 0) {
-    g_autofree char *count = g_strdup_printf ("%'u more", section->n_hidden);
-    gtk_list_box_append (GTK_LIST_BOX (list), make_detail (&(PlDetail){ "and", count }, FALSE));
-  }
-  gtk_box_append (self->sections, pl_label_new (section->title, "section-title"));
-  gtk_box_append (self->sections, list);
+  g_signal_connect_swapped (list, "row-activated", G_CALLBACK (on_row_activated), self);
+  fill_section (self, list, section);
+  gtk_box_append (box, pl_label_new (section->title, "section-title"));
+  gtk_box_append (box, GTK_WIDGET (list));
 }
 
 static void
@@ -169,22 +136,62 @@ show_verdicts (PlInspector *self)
 static void
 show_details (PlInspector *self, const PlDetails *details)
 {
-  static const PlDetails nothing = { { 0, PL_NO_NODE } };
+  static const PlDetails nothing = { { 0, PL_NO_NODE }, { 0, PL_NO_NODE } };
 
   details = details != NULL ? details : &nothing;
   gtk_label_set_label (self->title, details->title != NULL ? details->title : "");
   pl_label_show (self->subtitle, details->subtitle);
   pl_label_show (self->fate, pl_fate_name (details->fate));
-  pl_widget_set_tone (self->fate, details->fate == PL_FATE_ADDED ? "success"
-                                  : details->is_present          ? "warning"
-                                                                 : "error");
-  gtk_widget_set_visible (self->tools, details->name != NULL);
+  pl_widget_set_tone (self->fate, details->fate == PL_FATE_ADDED     ? "success"
+                                  : details->fate == PL_FATE_ROUNDED ? "dim-label"
+                                  : details->is_present              ? "warning"
+                                                                     : "error");
+  gtk_widget_set_visible (self->tools, details->name != NULL && details->value_name == NULL);
+  pl_widget_clear (self->leading);
   pl_widget_clear (self->sections);
   for (guint i = 0; details != &nothing && i < details->sections->len; i++)
     add_section (self, &g_array_index (details->sections, PlSection, i));
-  if (details->node.id != self->shown.id)
+  if (details->value.id != self->shown_value || (details->value_name == NULL && details->node.id != self->shown_node))
     gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
-  self->shown = details->node;
+  self->shown_node = details->node.id;
+  self->shown_value = details->value.id;
+}
+
+static void
+show_sample (PlInspector *self, const PlDocument *document)
+{
+  gboolean is_value = document->details != NULL && document->details->value_name != NULL;
+
+  gtk_widget_set_visible (self->sample_group, is_value);
+  if (is_value)
+    pl_sample_card_fill (self->sample, document);
+  else
+    pl_widget_clear (self->sample);
+}
+
+static void
+show_fault (PlInspector *self, const PlDocument *document)
+{
+  const PlDetails *details = document->details;
+  const PlOutcome *outcome = details != NULL && details->value_name == NULL && pl_document_is_series (document)
+                                 ? pl_checks_step (document->checks, document->range.to)
+                                 : NULL;
+  gboolean is_at_fault = outcome != NULL && outcome->status == PL_DIFFERS && document->range.to > 0
+                         && outcome->node.id != PL_NO_NODE && outcome->node.id == details->node.id
+                         && outcome->node.file == details->node.file;
+
+  gtk_widget_set_visible (self->fault, is_at_fault);
+  if (!is_at_fault)
+    return;
+  pl_label_show (
+      self->fault_text,
+      details->fate == PL_FATE_ADDED ? "The file before has no such node."
+      : details->has_differences     ? NULL
+      : details->fate == PL_FATE_ROUNDED
+          ? "Its weights differ only by rounding, and all else is the same in both files."
+          : "Its operator, attributes, operands and weights are the same in both files. Only its result differs.");
+  pl_widget_set_action (self->fault_result, "win.select-output",
+                        g_variant_new ("(uuu)", details->node.file, details->node.id, 0));
 }
 
 static void
@@ -206,11 +213,23 @@ pl_inspector_update (PlPanel *panel, PlDocument *document, PlChanged what)
     show_verdicts (self);
   else if (what & PL_CHANGED_SELECTION)
     open_marked (self);
+  if (what & (PL_CHANGED_DETAILS | PL_CHANGED_READINGS))
+    show_sample (self, document);
+  if (what & (PL_CHANGED_DETAILS | PL_CHANGED_CHECKS))
+    show_fault (self, document);
+}
+
+static void
+pl_inspector_finalize (GObject *object)
+{
+  g_hash_table_unref (PL_INSPECTOR (object)->opened);
+  G_OBJECT_CLASS (pl_inspector_parent_class)->finalize (object);
 }
 
 static void
 pl_inspector_class_init (PlInspectorClass *class)
 {
+  G_OBJECT_CLASS (class)->finalize = pl_inspector_finalize;
   PL_PANEL_CLASS (class)->update = pl_inspector_update;
   pl_widget_class_set_template (class, "inspector");
   pl_widget_class_bind (class, PlInspector, title);
@@ -223,6 +242,12 @@ pl_inspector_class_init (PlInspectorClass *class)
   pl_widget_class_bind (class, PlInspector, sections);
   pl_widget_class_bind (class, PlInspector, tools);
   pl_widget_class_bind (class, PlInspector, verdict_group);
+  pl_widget_class_bind (class, PlInspector, leading);
+  pl_widget_class_bind (class, PlInspector, sample);
+  pl_widget_class_bind (class, PlInspector, sample_group);
+  pl_widget_class_bind (class, PlInspector, fault);
+  pl_widget_class_bind (class, PlInspector, fault_text);
+  pl_widget_class_bind (class, PlInspector, fault_result);
   pl_widget_class_callback (class, on_verdict_activated);
   pl_widget_class_callback (class, show_verdicts);
 }
@@ -230,5 +255,6 @@ pl_inspector_class_init (PlInspectorClass *class)
 static void
 pl_inspector_init (PlInspector *self)
 {
+  self->opened = g_hash_table_new (g_str_hash, g_str_equal);
   gtk_widget_init_template (GTK_WIDGET (self));
 }

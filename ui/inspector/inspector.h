@@ -1,4 +1,4 @@
-/* The selected node, or else the model: each pass's verdict, and the details before and after. */
+/* The selected node or value, or else the model: each pass's verdict, and the details before and after. */
 #pragma once
 
 #include "ui/panel.h"

@@ -1,18 +1,20 @@
 #include "ui/inspector/tensor-view.h"
 
-#include "ui/list.h"
-#include "ui/model/spread.h"
+#include "ui/inspector/tensor-window.h"
+#include "ui/model/cells.h"
 #include "ui/parts.h"
 
-enum { PREVIEWED = 6, MOST_LISTED = 1000000 };
+enum { PREVIEWED = 6 };
 
 struct _PlTensorView {
   GtkBox parent;
   GtkDrawingArea *histogram;
-  GtkLabel *range, *range_before, *values;
-  GtkMenuButton *more;
-  PlTensor *tensors[2]; /* now, and before */
-  PlSpread spreads[2];
+  GtkLabel *range, *range_before, *values, *difference;
+  GtkWidget *jump;
+  char *name;
+  PlTensor *tensor, *before; /* as they were given: a large weight is in memory only while it is measured */
+  PlSpread spreads[2];       /* now, and before unless that is the same */
+  gsize worst;
   PlJobs *jobs;
 };
 
@@ -27,7 +29,7 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
 
   for (guint i = 0; i < PL_N_BINS; i++)
     tallest = MAX (tallest, MAX (self->spreads[0].bins[i], self->spreads[1].bins[i]));
-  for (guint t = 0; t < 2 && self->tensors[t] != NULL; t++) {
+  for (guint t = 0; t < 2 && self->spreads[t].n_finite > 0; t++) {
     GdkRGBA colour = pl_widget_colour (area, t == 0 ? "accent_bg_color" : "window_fg_color", t == 0 ? 0.75f : 0.6f);
     gdk_cairo_set_source_rgba (cr, &colour);
     /* The earlier values are an outline, so that colour is not the only sign. A bin that holds anything shows. */
@@ -46,84 +48,80 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer data)
   }
 }
 
-static gboolean
-measure (PlJob *job, GError **error)
+static void
+show_values (PlTensorView *self, const PlCells *cells)
 {
-  job->output = g_new (PlSpread, 2);
-  return pl_spread_measure ((PlTensor **) ((GPtrArray *) job->input)->pdata, job->output, &job->progress, error);
+  gsize count = self->tensor->count;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (gsize i = 0; i < MIN (count, PREVIEWED); i++)
+    pl_cells_print (cells, PL_CELLS_AFTER, i, count == 1, g_string_append (text, i > 0 ? ", " : ""));
+  pl_label_printf (self->values, self->tensor->type.rank > 0 ? "[%s%s]" : "%s%s", text->str,
+                   count > PREVIEWED ? ", …" : "");
 }
 
 static void
 finish_measuring (PlJob *job, gpointer data)
 {
   PlTensorView *self = data;
+  const PlCells *cells = job->output;
 
-  /* The first values may have been read from a file that has changed since. */
   if (job->error != NULL) {
     pl_label_printf (self->values, "Its values are not available: %s.", job->error->message);
     gtk_widget_set_visible (GTK_WIDGET (self->histogram), FALSE);
     return;
   }
-  memcpy (self->spreads, job->output, sizeof self->spreads);
-  g_autofree char *range = pl_spread_describe (&self->spreads[0]), *before = pl_spread_describe (&self->spreads[1]);
+  g_autofree char *range = pl_spread_describe (&cells->spreads[0]), *before = pl_spread_describe (&cells->spreads[1]),
+                  *difference = pl_cells_describe_difference (cells);
+  gboolean is_alike = cells->are_comparable && (cells->diff.n_differing == 0 || cells->diff.is_rounding);
+
+  self->spreads[0] = cells->spreads[0];
+  self->worst = cells->diff.worst;
+  show_values (self, cells);
   gtk_label_set_label (self->range, range);
-  if (self->tensors[1] != NULL)
-    pl_label_printf (self->range_before, "was %s (outlined)", before);
+  if (*before != '\0' && !is_alike) {
+    self->spreads[1] = cells->spreads[1];
+    pl_label_printf (self->range_before, "was %s%s", before, self->tensor->count > PREVIEWED ? " (outlined)" : "");
+  }
+  pl_label_show (self->difference, difference);
+  pl_widget_set_tone (self->difference, is_alike ? "dim-label" : "warning");
+  gtk_widget_set_visible (self->jump, difference != NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self->histogram));
 }
 
-static const PlJobType measuring = {
-  PL_LANE_FREE, NULL, FALSE, measure, finish_measuring, (GDestroyNotify) g_ptr_array_unref, g_free
-};
+static const PlJobType measuring = PL_CELLS_JOB (finish_measuring);
 
 static void
-describe_element (gpointer data, guint index, guint child, PlListRow *row)
+open_grid (PlTensorView *self, gsize cursor)
 {
-  const PlTensor *tensor = PL_TENSOR_VIEW (data)->tensors[0];
-  gsize rest = index;
-  g_autoptr (PlTensor) element = pl_tensor_new (&(PlType){ tensor->type.elem });
-  GString *value = g_string_new (NULL), *place = g_string_new (NULL);
-  PlType indices = tensor->type;
-
-  for (int axis = indices.rank; axis-- > 0; rest /= tensor->type.dims[axis])
-    indices.dims[axis] = (PlDim) (rest % tensor->type.dims[axis]);
-  pl_type_print_shape (&indices, place);
-  pl_tensor_copy (element, 0, tensor, index, 1);
-  pl_tensor_print (element, 1, value);
-  *row = (PlListRow){ g_string_free (value, FALSE), .count = g_string_free (place, FALSE) };
+  pl_tensor_window_open (PL_PANEL (gtk_widget_get_ancestor (GTK_WIDGET (self), PL_TYPE_PANEL)), self->name,
+                         self->tensor, self->before, cursor);
 }
 
 static void
-make_popover (GtkMenuButton *button, gpointer data)
+on_values_clicked (PlTensorView *self)
 {
-  static const PlListSource source = { describe_element };
-  gsize count = PL_TENSOR_VIEW (data)->tensors[0]->count;
+  open_grid (self, 0);
+}
 
-  if (gtk_menu_button_get_popover (button) != NULL)
-    return;
-  PlList *list =
-      g_object_new (PL_TYPE_LIST, "width-request", 280, "height-request", 28 * (int) MIN (count + 1, 13), NULL);
-  pl_list_set_source (list, &source, data);
-  pl_list_reset (list, MIN (count, MOST_LISTED));
-  gtk_menu_button_set_popover (button, g_object_new (GTK_TYPE_POPOVER, "child", list, NULL));
+static void
+on_difference_clicked (PlTensorView *self)
+{
+  open_grid (self, self->worst);
 }
 
 GtkWidget *
-pl_tensor_view_new (const PlTensor *tensor, const PlTensor *before)
+pl_tensor_view_new (const char *name, const PlTensor *tensor, const PlTensor *before)
 {
   PlTensorView *self = g_object_new (PL_TYPE_TENSOR_VIEW, NULL);
-  g_autoptr (GString) values = g_string_new (NULL);
-  GPtrArray *shared = g_ptr_array_new_with_free_func ((GDestroyNotify) pl_tensor_unref);
+  gboolean is_numeric = pl_elem_is_numeric (tensor->type.elem);
 
-  self->tensors[0] = pl_tensor_ref (tensor);
-  self->tensors[1] = before != NULL && pl_elem_is_numeric (before->type.elem) ? pl_tensor_ref (before) : NULL;
-  pl_tensor_print (tensor, PREVIEWED, values);
-  pl_label_printf (self->values, "%s", values->str);
-  gtk_widget_set_visible (GTK_WIDGET (self->histogram), tensor->count > PREVIEWED);
-  gtk_widget_set_visible (GTK_WIDGET (self->range), tensor->count > 1);
-  for (guint i = 0; i < 2; i++)
-    g_ptr_array_add (shared, self->tensors[i] != NULL ? pl_tensor_ref (self->tensors[i]) : NULL);
-  pl_jobs_start (self->jobs, &(PlJob){ &measuring, .input = shared });
+  self->name = g_strdup (name);
+  self->tensor = pl_tensor_ref (tensor);
+  self->before = before != NULL ? pl_tensor_ref (before) : NULL;
+  gtk_widget_set_visible (GTK_WIDGET (self->histogram), is_numeric && tensor->count > PREVIEWED);
+  gtk_widget_set_visible (GTK_WIDGET (self->range), is_numeric && tensor->count > 1);
+  pl_cells_start (self->jobs, &measuring, tensor, before);
   return GTK_WIDGET (self);
 }
 
@@ -134,8 +132,9 @@ pl_tensor_view_dispose (GObject *object)
 
   g_clear_pointer (&self->jobs, pl_jobs_free);
   G_OBJECT_CLASS (pl_tensor_view_parent_class)->dispose (object);
-  for (guint i = 0; i < 2; i++)
-    g_clear_pointer (&self->tensors[i], pl_tensor_unref);
+  g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->tensor, pl_tensor_unref);
+  g_clear_pointer (&self->before, pl_tensor_unref);
 }
 
 static void
@@ -147,7 +146,10 @@ pl_tensor_view_class_init (PlTensorViewClass *class)
   pl_widget_class_bind (class, PlTensorView, range);
   pl_widget_class_bind (class, PlTensorView, range_before);
   pl_widget_class_bind (class, PlTensorView, values);
-  pl_widget_class_bind (class, PlTensorView, more);
+  pl_widget_class_bind (class, PlTensorView, difference);
+  pl_widget_class_bind (class, PlTensorView, jump);
+  pl_widget_class_callback (class, on_values_clicked);
+  pl_widget_class_callback (class, on_difference_clicked);
 }
 
 static void
@@ -156,5 +158,4 @@ pl_tensor_view_init (PlTensorView *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   self->jobs = pl_jobs_new (self, NULL);
   gtk_drawing_area_set_draw_func (self->histogram, draw, self, NULL);
-  gtk_menu_button_set_create_popup_func (self->more, make_popover, self, NULL);
 }

@@ -1,41 +1,18 @@
-#include "ui/model/details.h"
+#include "ui/model/details-private.h"
 
 #include "core/eval/op.h"
-#include "core/formats/properties.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 #include "core/report/census.h"
 
 #include <string.h>
 
-enum { MOST_ROWS = 60, MOST_VALUES = 8, LONGEST_TEXT = 600 };
-
-typedef enum {
-  CHANGES,
-  MODEL,
-  ATTRIBUTES,
-  VALUE,
-  INPUTS,
-  OUTPUTS,
-  READERS,
-  ORDER,
-  OPERATORS,
-  PROPERTIES,
-  HISTORY,
-  ORIGINS,
-  N_SECTIONS
-} Part;
+enum { MOST_ROWS = 60, MOST_VALUES = 8, LONGEST_TEXT = 600, FIRST_READERS = 4 };
 
 static const char *const titles[N_SECTIONS] = {
-  "This rewrite", "Model",         "Attributes", "Value",         "Inputs",  "Outputs",
-  "Read by",      "Control edges", "Operators",  "The file says", "History", "Stands for",
+  "What differs", "This rewrite",  "Model",     "Attributes",    "Value",   "Inputs",     "Outputs",   "Made by",
+  "Read by",      "Control edges", "Operators", "The file says", "History", "Stands for", "Signature", "Metadata",
 };
-
-/* One side of the comparison. */
-typedef struct {
-  guint file;
-  PlSection sections[N_SECTIONS];
-} Sheet;
 
 static void
 clear_detail (gpointer data)
@@ -45,6 +22,7 @@ clear_detail (gpointer data)
   g_free (detail->text);
   g_free (detail->before);
   g_free (detail->note);
+  g_free (detail->address);
   pl_field_free (detail->field);
   pl_tensor_unref (detail->tensor);
   pl_tensor_unref (detail->tensor_before);
@@ -56,8 +34,8 @@ clear_section (gpointer data)
   g_clear_pointer (&((PlSection *) data)->rows, g_array_unref);
 }
 
-static char *
-shorten (const char *text)
+char *
+pl_sheet_shorten (const char *text)
 {
   g_autofree char *shown = pl_text_display (text);
   if (g_utf8_strlen (shown, -1) <= LONGEST_TEXT)
@@ -77,9 +55,8 @@ append (PlSection *section)
   return &g_array_index (section->rows, PlDetail, section->rows->len - 1);
 }
 
-/* NULL once the section is full. */
-static PlDetail *
-add (Sheet *sheet, Part part, const char *label, const char *text, PlJump link)
+PlDetail *
+pl_sheet_add (PlSheet *sheet, PlSheetPart part, const char *label, const char *text, PlJump link)
 {
   PlSection *section = &sheet->sections[part];
   if (section->rows != NULL && section->rows->len >= MOST_ROWS) {
@@ -87,34 +64,49 @@ add (Sheet *sheet, Part part, const char *label, const char *text, PlJump link)
     return NULL;
   }
   PlDetail *detail = append (section);
-  *detail = (PlDetail){ shorten (label), shorten (text), .link = link };
+  *detail = (PlDetail){ pl_sheet_shorten (label), pl_sheet_shorten (text), .link = link };
   return detail;
 }
 
-static void
-add_owned (Sheet *sheet, Part part, const char *label, char *text)
+PlDetail *
+pl_sheet_add_owned (PlSheet *sheet, PlSheetPart part, const char *label, char *text)
 {
-  add (sheet, part, label, text, (PlJump){ 0 });
+  PlDetail *detail = pl_sheet_add (sheet, part, label, text, (PlJump){ 0 });
   g_free (text);
+  return detail;
 }
 
-static PlJump
-link_to (const Sheet *sheet, const PlNode *node)
+PlJump
+pl_sheet_link (const PlSheet *sheet, const PlNode *node)
 {
   return (PlJump){ node != NULL ? PL_JUMP_NODE : PL_JUMP_NONE, sheet->file, node != NULL ? node->id : 0 };
 }
 
-static void
-add_node (Sheet *sheet, Part part, const PlNode *node)
+PlDetail *
+pl_sheet_add_node (PlSheet *sheet, PlSheetPart part, const PlNode *node)
 {
-  add (sheet, part, node->op, node->name, link_to (sheet, node));
+  return pl_sheet_add (sheet, part, node->op, node->name, pl_sheet_link (sheet, node));
 }
 
+char *
+pl_sheet_name_operand (const PlNode *node, guint index)
+{
+  const char *name = pl_node_operand_name (node, index);
+  return name != NULL ? g_strdup (name) : g_strdup_printf ("#%u", index);
+}
+
+static PlJump
+link_to_value (const PlSheet *sheet, const PlValue *value)
+{
+  return (PlJump){ PL_JUMP_VALUE, sheet->file, value->producer->id, value->port };
+}
+
+/* An input leads to its producer, and an output to itself. */
 static void
-add_value (Sheet *sheet, Part part, const char *label, const PlValue *value, const PlNode *target)
+add_value (PlSheet *sheet, PlSheetPart part, const char *label, const PlValue *value)
 {
   if (value == NULL) {
-    add (sheet, part, label, "omitted", (PlJump){ 0 });
+    pl_sheet_add (sheet, part, label, "omitted", (PlJump){ 0 });
     return;
   }
   const PlTensor *content = pl_value_content (value);
@@ -129,18 +121,22 @@ add_value (Sheet *sheet, Part part, const char *label, const PlValue *value, con
       pl_dim_print (pl_tensor_get_int (value->facts.sizes, i), g_string_append (text, i > 0 ? ", " : ""));
     g_string_append_c (text, ']');
   }
-  PlDetail *detail = add (sheet, part, label, text->str, link_to (sheet, target));
-  if (detail != NULL)
-    detail->note = shorten (value->name);
-  if (detail != NULL && part == INPUTS && content != NULL && content->count > MOST_VALUES)
+  PlDetail *detail = pl_sheet_add (sheet, part, label, text->str, (PlJump){ 0 });
+  if (detail == NULL || part == VALUE)
+    return;
+  detail->note = pl_sheet_shorten (value->name);
+  detail->link = part == INPUTS ? pl_sheet_link (sheet, value->producer) : link_to_value (sheet, value);
+  if (content == NULL)
+    detail->value = link_to_value (sheet, value);
+  else if (part == INPUTS && content->count > MOST_VALUES)
     detail->tensor = pl_tensor_ref (content);
 }
 
 static void
-describe_attributes (Sheet *sheet, const PlNode *node)
+describe_attributes (PlSheet *sheet, const PlNode *node)
 {
   if (*node->domain != '\0')
-    add (sheet, ATTRIBUTES, "domain", node->domain, (PlJump){ 0 });
+    pl_sheet_add (sheet, ATTRIBUTES, "domain", node->domain, (PlJump){ 0 });
   for (guint i = 0; i < node->n_attrs; i++) {
     const PlAttr *attr = &node->attrs[i];
     g_autoptr (GString) text = g_string_new (NULL);
@@ -148,16 +144,16 @@ describe_attributes (Sheet *sheet, const PlNode *node)
     if (attr->kind == PL_ATTR_GRAPH && attr->graph != NULL) {
       guint count = pl_graph_count_operators (attr->graph);
       g_string_printf (text, "A body of %u operator%s", count, count == 1 ? "" : "s");
-      add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ PL_JUMP_GRAPH, sheet->file, attr->graph->id });
+      pl_sheet_add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ PL_JUMP_GRAPH, sheet->file, attr->graph->id });
     } else {
       pl_attr_print (attr, text);
-      add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ 0 });
+      pl_sheet_add (sheet, ATTRIBUTES, attr->name, text->str, (PlJump){ 0 });
     }
   }
 }
 
 static void
-describe_readers (Sheet *sheet, const PlNode *node)
+describe_readers (PlSheet *sheet, const PlNode *node)
 {
   g_autoptr (GPtrArray) readers = g_ptr_array_new ();
 
@@ -167,29 +163,28 @@ describe_readers (Sheet *sheet, const PlNode *node)
   g_ptr_array_sort (readers, pl_compare_nodes);
   for (guint i = 0; i < readers->len; i++)
     if (i == 0 || readers->pdata[i] != readers->pdata[i - 1])
-      add_node (sheet, READERS, readers->pdata[i]);
+      pl_sheet_add_node (sheet, READERS, readers->pdata[i]);
 
   for (guint i = 0; i < node->n_after; i++)
-    add (sheet, ORDER, "after", node->after[i]->name, link_to (sheet, node->after[i]));
+    pl_sheet_add (sheet, ORDER, "after", node->after[i]->name, pl_sheet_link (sheet, node->after[i]));
   PL_FOR_EACH_USE (use, node->followers)
-    add (sheet, ORDER, "before", use->node->name, link_to (sheet, use->node));
+    pl_sheet_add (sheet, ORDER, "before", use->node->name, pl_sheet_link (sheet, use->node));
 }
 
 static void
-describe_node (Sheet *sheet, const PlNode *node)
+describe_node (PlSheet *sheet, const PlNode *node)
 {
   char label[16];
 
   describe_attributes (sheet, node);
   for (guint i = 0; i < node->n_inputs; i++) {
-    const char *name = pl_node_operand_name (node, i);
-    g_snprintf (label, sizeof label, "#%u", i);
-    add_value (sheet, INPUTS, name != NULL ? name : label, node->inputs[i],
-               node->inputs[i] != NULL ? node->inputs[i]->producer : NULL);
+    g_autofree char *name = pl_sheet_name_operand (node, i);
+    add_value (sheet, INPUTS, name, node->inputs[i]);
   }
   if (node->tensor != NULL) {
     g_autofree char *type = pl_type_to_string (&node->tensor->type);
-    PlDetail *detail = add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlJump){ 0 });
+    PlDetail *detail =
+        pl_sheet_add (sheet, VALUE, node->kind == PL_NODE_INPUT ? "default" : "type", type, (PlJump){ 0 });
     if (node->tensor->is_missing)
       detail->note = g_strdup ("Its weights file is missing");
     else
@@ -197,58 +192,79 @@ describe_node (Sheet *sheet, const PlNode *node)
   }
   for (guint i = 0; node->kind != PL_NODE_CONST && i < node->n_outputs; i++) {
     g_snprintf (label, sizeof label, "#%u", i);
-    add_value (sheet, OUTPUTS, node->n_outputs > 1 ? label : "result", node->outputs[i], NULL);
+    add_value (sheet, OUTPUTS, node->n_outputs > 1 ? label : "result", node->outputs[i]);
   }
   describe_readers (sheet, node);
 }
 
+static int
+compare_uses (gconstpointer a, gconstpointer b)
+{
+  const PlUse *first = a, *second = b;
+  return first->node != second->node ? pl_compare_nodes (&first->node, &second->node)
+                                     : (first->index > second->index) - (first->index < second->index);
+}
+
 static void
-describe_operators (Sheet *sheet, PlCensus *census)
+describe_value (PlSheet *sheet, const PlValue *value)
+{
+  g_autoptr (GArray) uses = g_array_new (FALSE, FALSE, sizeof (PlUse));
+
+  add_value (sheet, VALUE, "type", value);
+  PlDetail *producer = pl_sheet_add_node (sheet, PRODUCER, value->producer);
+  if (value->producer->n_outputs > 1)
+    producer->note = g_strdup_printf ("as output #%u", value->port);
+
+  PL_FOR_EACH_USE (use, value->uses)
+    g_array_append_vals (uses, use, 1);
+  g_array_sort (uses, compare_uses);
+  for (guint i = 0; i < uses->len; i++) {
+    const PlUse *use = &g_array_index (uses, PlUse, i);
+    PlDetail *reader = pl_sheet_add_node (sheet, READERS, use->node);
+    if (reader != NULL && use->node->n_inputs > 1) {
+      g_autofree char *operand = pl_sheet_name_operand (use->node, use->index);
+      reader->note = g_strconcat ("as operand ", operand, NULL);
+    }
+  }
+  if (uses->len > FIRST_READERS + 1) {
+    sheet->sections[READERS].n_leading = FIRST_READERS;
+    sheet->sections[READERS].rest = "More readers";
+  }
+}
+
+static void
+describe_operators (PlSheet *sheet, PlCensus *census)
 {
   const GPtrArray *ops = census->types;
 
-  for (guint i = 0; i < ops->len; i++)
-    add_owned (sheet, OPERATORS, ops->pdata[i], g_strdup_printf ("%'u", pl_census_count (census, ops->pdata[i])));
+  for (guint i = 0; i < ops->len; i++) {
+    g_autofree char *count = g_strdup_printf ("%'u", pl_census_count (census, ops->pdata[i]));
+    pl_sheet_add (sheet, OPERATORS, ops->pdata[i], count, (PlJump){ PL_JUMP_OPERATOR });
+  }
 }
 
 static void
-describe_properties (Sheet *sheet, const PlModel *model)
-{
-  g_autofree char *producer = pl_model_producer (model), *description = pl_model_description (model);
-  g_auto (GStrv) metadata = pl_model_metadata (model);
-
-  if (producer != NULL)
-    add (sheet, PROPERTIES, "producer", producer, (PlJump){ 0 });
-  if (model->ir_version > 0)
-    add_owned (sheet, PROPERTIES, "IR version", g_strdup_printf ("%" G_GINT64_FORMAT, model->ir_version));
-  if (description != NULL)
-    add (sheet, PROPERTIES, "description", description, (PlJump){ 0 });
-  for (char **pair = metadata; *pair != NULL; pair += 2)
-    add (sheet, PROPERTIES, pair[0], pair[1], (PlJump){ 0 });
-}
-
-static void
-describe_model (Sheet *sheet, const PlModel *model)
+describe_model (PlSheet *sheet, const PlModel *model)
 {
   const PlGraph *graph = model->graph;
   g_autoptr (PlCensus) census = pl_census_take (model);
 
-  add_owned (sheet, MODEL, "operators", g_strdup_printf ("%'u", census->operators));
-  add_owned (sheet, MODEL, "weights", g_format_size_full (census->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS));
-  add_owned (sheet, MODEL, "opset", g_strdup_printf ("%d", graph->opset));
+  pl_sheet_add_owned (sheet, MODEL, "operators", g_strdup_printf ("%'u", census->operators));
+  pl_sheet_add_owned (sheet, MODEL, "weights", g_format_size_full (census->parameter_bytes, G_FORMAT_SIZE_IEC_UNITS));
+  pl_sheet_add_owned (sheet, MODEL, "opset", g_strdup_printf ("%d", graph->opset));
   for (guint i = 0; i < graph->inputs->len + graph->outputs->len; i++) {
     gboolean is_input = i < graph->inputs->len;
     const PlNode *node = is_input ? graph->inputs->pdata[i] : graph->outputs->pdata[i - graph->inputs->len];
     const PlValue *value = is_input ? pl_node_output (node, 0) : pl_node_input (node, 0);
     g_autofree char *type = pl_type_to_string (value != NULL ? &value->facts.type : &PL_TYPE_UNKNOWN);
-    add (sheet, is_input ? INPUTS : OUTPUTS, node->name, type, link_to (sheet, node));
+    pl_sheet_add (sheet, is_input ? INPUTS : OUTPUTS, node->name, type, pl_sheet_link (sheet, node));
   }
   describe_operators (sheet, census);
-  describe_properties (sheet, model);
+  pl_sheet_add_properties (sheet, model);
 }
 
 static void
-describe_edits (Sheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
+describe_edits (PlSheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
 {
   for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
     gboolean was = edit->before.graph != NULL, is = edit->after.graph != NULL;
@@ -256,27 +272,28 @@ describe_edits (Sheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
     if (!(was || is) || !pl_edit_is_substantial (edit) || (first->kind == PL_NODE_CONST) != of_constants)
       continue;
     g_autofree char *ops = g_strjoin (" → ", first->op, g_str_equal (first->op, last->op) ? NULL : last->op, NULL);
-    PlDetail *detail = add (sheet, CHANGES,
-                            !was  ? "+ added"
-                            : !is ? "− removed"
-                                  : "~ changed",
-                            ops, link_to (sheet, edit->node));
+    PlDetail *detail = pl_sheet_add (sheet, CHANGES,
+                                     !was  ? "+ added"
+                                     : !is ? "− removed"
+                                           : "~ changed",
+                                     ops, pl_sheet_link (sheet, edit->node));
     if (detail != NULL)
-      detail->note = shorten (last->name);
+      detail->note = pl_sheet_shorten (last->name);
   }
 }
 
 static void
-describe_history (Sheet *sheet, const PlSession *session, const PlModel *loaded, const PlNode *node)
+describe_history (PlSheet *sheet, const PlSession *session, const PlModel *loaded, const PlNode *node)
 {
   g_autoptr (PlHistory) history = pl_session_history (session, node);
 
   for (guint i = 0; i < history->rewrites->len; i++) {
     const PlRewrite *rewrite = history->rewrites->pdata[i];
     g_autofree char *label = g_strdup_printf ("step %u", rewrite->index);
-    PlDetail *detail = add (sheet, HISTORY, label, rewrite->pass->name, (PlJump){ PL_JUMP_STEP, 0, rewrite->index });
+    PlDetail *detail =
+        pl_sheet_add (sheet, HISTORY, label, rewrite->pass->name, (PlJump){ PL_JUMP_STEP, 0, rewrite->index });
     if (detail != NULL)
-      detail->note = shorten (rewrite->message);
+      detail->note = pl_sheet_shorten (rewrite->message);
   }
   /* A node may since have become another operator, so it is shown as it was loaded. */
   for (guint i = 0; i < history->origins->len; i++) {
@@ -284,7 +301,7 @@ describe_history (Sheet *sheet, const PlSession *session, const PlModel *loaded,
     if (origin->id < loaded->nodes->len)
       origin = loaded->nodes->pdata[origin->id];
     if (history->origins->len > 1 || origin->id != node->id || origin->op != node->op)
-      add_node (sheet, ORIGINS, origin);
+      pl_sheet_add_node (sheet, ORIGINS, origin);
   }
 }
 
@@ -326,17 +343,17 @@ compare_section (PlSection *later, PlSection *earlier)
 }
 
 static gboolean
-compare_sheets (Sheet *later, Sheet *earlier)
+compare_sheets (PlSheet *later, PlSheet *earlier)
 {
   gboolean differs = FALSE;
-  for (Part part = MODEL; part <= OPERATORS; part++)
+  for (PlSheetPart part = MODEL; part <= OPERATORS; part++)
     if (part != READERS && part != ORDER)
       differs = compare_section (&later->sections[part], &earlier->sections[part]) || differs;
   return differs;
 }
 
 static void
-inspect_model (PlDetails *details, PlReplica *replica, PlRange range, Sheet *later, Sheet *earlier)
+inspect_model (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *later, PlSheet *earlier)
 {
   if (range.from < range.to)
     describe_model (earlier, pl_session_model (pl_replica_seek (replica, range.from)));
@@ -355,7 +372,7 @@ inspect_model (PlDetails *details, PlReplica *replica, PlRange range, Sheet *lat
 const char *
 pl_fate_name (PlFate fate)
 {
-  static const char *const names[] = { NULL, "Added", "Changed", "Removed", "Absent" };
+  static const char *const names[] = { NULL, "Added", "Changed", "Removed", "Absent", "Rounding only" };
   return names[fate];
 }
 
@@ -365,37 +382,37 @@ name_node (PlDetails *details, const PlNode *node)
   g_free (details->title);
   g_free (details->subtitle);
   g_free (details->name);
-  details->title = shorten (node->op);
-  details->subtitle = shorten (node->name);
+  details->title = pl_sheet_shorten (node->op);
+  details->subtitle = pl_sheet_shorten (node->name);
   details->name = g_strdup (node->name);
   details->is_kept = node->keep;
 }
 
 /* NULL if the section has no such row. */
 static PlDetail *
-row_at (const Sheet *sheet, Part part, guint index)
+row_at (const PlSheet *sheet, PlSheetPart part, guint index)
 {
   GArray *rows = sheet->sections[part].rows;
   return rows != NULL && index < rows->len ? &g_array_index (rows, PlDetail, index) : NULL;
 }
 
 static void
-offer_unset_attributes (Sheet *sheet, const PlNode *node)
+offer_unset_attributes (PlSheet *sheet, const PlNode *node)
 {
   const PlDefinition *definition = pl_node_find_definition (node, NULL);
 
   for (guint i = 0; definition != NULL && i < definition->n_attrs; i++) {
     const char *name = definition->attrs[i].fallback.name;
-    PlField *field = pl_node_attr (node, name) == NULL ? pl_field_of_attr (node, name) : NULL;
+    PlEditField *field = pl_node_attr (node, name) == NULL ? pl_field_of_attr (node, name) : NULL;
     if (field != NULL)
       *append (&sheet->sections[ATTRIBUTES]) =
-          (PlDetail){ g_strdup (name), shorten (*field->text != '\0' ? field->text : "default"), .field = field,
-                      .is_unset = TRUE };
+          (PlDetail){ g_strdup (name), pl_sheet_shorten (*field->text != '\0' ? field->text : "default"),
+                      .field = field, .is_unset = TRUE };
   }
 }
 
 static void
-offer_edits (PlDetails *details, Sheet *sheet, const PlSession *session, const PlNode *node)
+offer_edits (PlDetails *details, PlSheet *sheet, const PlSession *session, const PlNode *node)
 {
   PlDetail *row;
 
@@ -418,17 +435,39 @@ offer_edits (PlDetails *details, Sheet *sheet, const PlSession *session, const P
   }
 }
 
-/* Returns the sheet to show. */
-static Sheet *
-inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *later, Sheet *earlier)
+/* A weight that the differences show is not shown again among the inputs. */
+static void
+explain_differences (PlDetails *details, PlSheet *sheet, const PlDiff *diff, const PlNode *node)
+{
+  PlDetail *difference, *input;
+
+  pl_sheet_add_differences (sheet, diff, node);
+  for (guint d = 0; (difference = row_at (sheet, DIFFERENCES, d)) != NULL; d++) {
+    details->has_differences |= !difference->is_unset;
+    for (guint i = 0; (input = row_at (sheet, INPUTS, i)) != NULL; i++)
+      if (input->tensor == difference->tensor)
+        g_clear_pointer (&input->tensor, pl_tensor_unref);
+  }
+  if (g_hash_table_contains (diff->rounded, GUINT_TO_POINTER (node->id)))
+    details->fate = PL_FATE_ROUNDED;
+  else if (pl_diff_find_change (diff, node) != NULL)
+    details->fate = PL_FATE_CHANGED;
+}
+
+/* Returns the sheet to show, as does the next. */
+static PlSheet *
+inspect_node (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *later, PlSheet *earlier)
 {
   const PlNode *node = pl_replica_node (replica, range.from, details->node);
   gboolean was_present = node != NULL && node->graph != NULL;
 
   if (node != NULL)
     name_node (details, node);
-  if (was_present && range.from < range.to)
+  if (was_present && range.from < range.to) {
     describe_node (earlier, node);
+    pl_sheet_add_signature (earlier, node);
+    pl_sheet_add_metadata (earlier, node);
+  }
 
   node = pl_replica_node (replica, range.to, details->node);
   PlSession *session = pl_replica_seek (replica, range.to);
@@ -436,6 +475,8 @@ inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *late
   if (details->is_present) {
     name_node (details, node);
     describe_node (later, node);
+    pl_sheet_add_signature (later, node);
+    pl_sheet_add_metadata (later, node);
     details->verdicts = pl_session_why (session, node, NULL);
     if (range.from < range.to)
       details->fate = !was_present                      ? PL_FATE_ADDED
@@ -443,35 +484,86 @@ inspect_node (PlDetails *details, PlReplica *replica, PlRange range, Sheet *late
                                                         : PL_FATE_UNCHANGED;
     if (!pl_source_is_series (replica->source))
       offer_edits (details, later, session, node);
+    else if (was_present && range.from < range.to)
+      explain_differences (details, later, replica->diffs->pdata[range.from], node);
   } else {
     details->fate = was_present ? PL_FATE_REMOVED : PL_FATE_ABSENT;
   }
 
-  Sheet *shown = details->is_present ? later : earlier;
+  PlSheet *shown = details->is_present ? later : earlier;
   if (node != NULL)
     describe_history (shown, session, replica->source->models->pdata[later->file], node);
   return shown;
 }
 
+static void
+name_value (PlDetails *details, const PlSheet *sheet, const PlValue *value)
+{
+  name_node (details, value->producer);
+  g_free (details->title);
+  g_free (details->subtitle);
+  g_free (details->value_name);
+  details->title = g_strdup ("Value");
+  details->subtitle = pl_sheet_shorten (value->name);
+  details->value_name = g_strdup (value->name);
+  details->node = (PlNodeRef){ sheet->file, value->producer->id };
+}
+
+static PlSheet *
+inspect_value (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *later, PlSheet *earlier)
+{
+  const PlValue *value = range.from < range.to ? pl_replica_value (replica, range.from, details->value) : NULL;
+  gboolean was_present = value != NULL;
+
+  if (was_present) {
+    name_value (details, earlier, value);
+    describe_value (earlier, value);
+    details->ends[0] = link_to_value (earlier, value);
+  }
+  value = pl_replica_value (replica, range.to, details->value);
+  details->is_present = value != NULL;
+  if (!details->is_present) {
+    details->fate = PL_FATE_REMOVED;
+    return earlier;
+  }
+  name_value (details, later, value);
+  describe_value (later, value);
+  details->ends[1] = link_to_value (later, value);
+  if (range.from < range.to)
+    details->fate = !was_present                      ? PL_FATE_ADDED
+                    : compare_sheets (later, earlier) ? PL_FATE_CHANGED
+                                                      : PL_FATE_UNCHANGED;
+  if (!pl_source_is_series (replica->source)
+      && pl_node_is_editable (pl_replica_seek (replica, range.to), value->producer))
+    details->edits = pl_value_list_edits (value);
+  return later;
+}
+
 PlDetails *
-pl_details_new (PlReplica *replica, PlRange range, PlNodeRef node)
+pl_details_new (PlReplica *replica, PlRange range, PlNodeRef node, PlValueRef value)
 {
   PlDetails *details = g_new (PlDetails, 1);
-  Sheet later = { pl_source_file_of (replica->source, range.to) },
-        earlier = { pl_source_file_of (replica->source, range.from) }, *shown = &later;
+  PlSheet later = { pl_source_file_of (replica->source, range.to) },
+          earlier = { pl_source_file_of (replica->source, range.from) }, *shown = &later;
 
-  *details = (PlDetails){ node, .sections = g_array_new (FALSE, FALSE, sizeof (PlSection)) };
+  *details = (PlDetails){ node, value, .sections = g_array_new (FALSE, FALSE, sizeof (PlSection)) };
   g_array_set_clear_func (details->sections, clear_section);
-  if (pl_replica_node (replica, range.to, node) == NULL && pl_replica_node (replica, range.from, node) == NULL)
+  if (value.id != PL_NO_NODE
+      && (pl_replica_value (replica, range.to, value) != NULL || pl_replica_value (replica, range.from, value) != NULL))
+    shown = inspect_value (details, replica, range, &later, &earlier);
+  else if (pl_replica_node (replica, range.to, node) == NULL && pl_replica_node (replica, range.from, node) == NULL)
     inspect_model (details, replica, range, &later, &earlier);
   else
     shown = inspect_node (details, replica, range, &later, &earlier);
   if (details->verdicts == NULL)
     details->verdicts = g_ptr_array_new ();
 
-  for (Part part = 0; part < N_SECTIONS; part++) {
-    PlSection section = { titles[part], g_steal_pointer (&shown->sections[part].rows), shown->sections[part].n_hidden,
-                          .is_tally = part == MODEL || part == OPERATORS };
+  for (PlSheetPart part = 0; part < N_SECTIONS; part++) {
+    PlSection section = shown->sections[part];
+    shown->sections[part].rows = NULL;
+    section.title = titles[part];
+    section.is_tally = part == MODEL || part == OPERATORS;
+    section.comes_first = part == DIFFERENCES;
     if (section.rows != NULL)
       g_array_append_val (details->sections, section);
     clear_section (&later.sections[part]);
@@ -486,6 +578,7 @@ pl_details_free (PlDetails *details)
   g_free (details->title);
   g_free (details->subtitle);
   g_free (details->name);
+  g_free (details->value_name);
   g_array_unref (details->sections);
   g_ptr_array_unref (details->verdicts);
   g_clear_pointer (&details->edits, g_hash_table_unref);

@@ -17,6 +17,7 @@ pl_document_show_culprit (PlDocument *self)
 
   pl_document_remember (self, TRUE);
   self->selection = whole->node;
+  self->value = PL_NO_VALUE_REF;
   g_array_set_size (self->also_selected, 0);
   pl_document_go (self, pl_range_of_step (whole->step),
                   whole->node.id != PL_NO_NODE ? PL_AIM_SELECTION : PL_AIM_CHANGE);
@@ -82,6 +83,7 @@ check_anew (PlDocument *self)
 {
   pl_document_set_problem (self, NULL);
   pl_document_check (self);
+  pl_document_forget_samples (self);
 }
 
 void

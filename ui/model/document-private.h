@@ -52,8 +52,10 @@ void pl_document_follow_costs (PlDocument *self);
 void pl_document_change_cost_inputs (PlDocument *self);
 void pl_document_forget_costs (PlDocument *self, gboolean is_same_source);
 
-/* Whether writing `path` would leave alone the files that the document is made from. */
-gboolean pl_document_spares_sources (const PlDocument *self, const char *path, GError **error);
+/* Makes the readings those of the selected value and the range. */
+void pl_document_follow_value (PlDocument *self);
+/* After the replica or the setup of the checks has changed. */
+void pl_document_forget_samples (PlDocument *self);
 
 void pl_near_misses_free (PlNearMisses *near_misses);
 

@@ -40,7 +40,7 @@ pl_document_is_finding_remedies (const PlDocument *self)
 static gboolean
 inspect (PlJob *job, GError **error)
 {
-  job->output = pl_details_new (job->replica, job->range, job->node);
+  job->output = pl_details_new (job->replica, job->range, job->node, *(const PlValueRef *) job->input);
   return TRUE;
 }
 
@@ -51,20 +51,24 @@ finish_inspecting (PlJob *job, gpointer data)
 
   g_clear_pointer (&self->details, pl_details_free);
   self->details = g_steal_pointer (&job->output);
+  /* A rewrite may have given the value another producer. */
+  if (self->details->value_name != NULL && self->details->value.id == self->value.id)
+    self->selection = self->details->node;
   if (self->details->verdicts->len > 0 && !pl_document_is_series (self) && pl_document_is_settled (self))
     pl_document_start (self, &finding_remedies, self->query_replica, NULL);
   pl_document_changed (self, PL_CHANGED_DETAILS);
 }
 
 static const PlJobType inspecting = {
-  PL_LANE_VIEW, NULL, FALSE, inspect, finish_inspecting, NULL, (GDestroyNotify) pl_details_free
+  PL_LANE_VIEW, NULL, FALSE, inspect, finish_inspecting, g_free, (GDestroyNotify) pl_details_free
 };
 
 void
 pl_document_inspect (PlDocument *self)
 {
   pl_jobs_drop (self->jobs, &finding_remedies);
-  pl_document_start (self, &inspecting, self->replica, NULL);
+  pl_document_start (self, &inspecting, self->replica, g_memdup2 (&self->value, sizeof self->value));
+  pl_document_follow_value (self);
 }
 
 /* ---- Near misses ---- */

@@ -137,6 +137,7 @@ pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
   if (aim != PL_AIM_HOLD)
     pl_document_remember (self, FALSE);
   self->selection = node;
+  self->value = PL_NO_VALUE_REF;
   self->is_touched = TRUE;
   g_array_set_size (self->also_selected, 0);
   if (self->focus == PL_FOCUS_CHANGES && aim == PL_AIM_SELECTION && self->picture != NULL

@@ -195,8 +195,11 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
   self->checks = pl_checks_new (timeline->last, &self->setup);
   self->range = (PlRange){ 0, 0 };
   self->selection = job->node;
+  self->value = PL_NO_VALUE_REF;
+  self->sampling.trial = 0;
   g_array_set_size (self->also_selected, 0);
   pl_jobs_drop_on_replicas (self->jobs);
+  pl_document_forget_samples (self);
   pl_document_changed (self, PL_CHANGED_TIMELINE | PL_CHANGED_NEAR_MISSES | PL_CHANGED_FOUND | more);
 }
 
@@ -499,6 +502,8 @@ pl_document_finalize (GObject *object)
   g_clear_pointer (&self->checks, pl_checks_unref);
   g_clear_pointer (&self->picture, pl_picture_free);
   g_clear_pointer (&self->details, pl_details_free);
+  g_clear_pointer (&self->readings, pl_readings_free);
+  pl_input_set_unref (self->sampling.inputs);
   g_clear_pointer (&self->near_misses, pl_near_misses_free);
   g_clear_pointer (&self->found, g_array_unref);
   g_clear_pointer (&self->request.view, pl_view_free);
@@ -553,6 +558,7 @@ pl_document_init (PlDocument *self)
   self->costs = pl_costs_new ();
   self->navigation = pl_navigation_new ();
   self->selection = PL_NO_NODE_REF;
+  self->value = PL_NO_VALUE_REF;
   self->also_selected = g_array_new (FALSE, FALSE, sizeof (guint));
   self->undo = g_array_new (FALSE, FALSE, sizeof (PlUndo));
   g_array_set_clear_func (self->undo, clear_undo);

@@ -28,8 +28,9 @@ typedef enum {
   PL_CHANGED_FOUND = 1 << 9,
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
   PL_CHANGED_EDITS = 1 << 11,  /* they were saved, or the vocabulary has come */
-  PL_CHANGED_COSTS = 1 << 20,  /* see costs.h */
-  PL_CHANGED_SCOPE = 1 << 16,  /* these two: see navigation.h */
+  PL_CHANGED_READINGS = 1 << 12,
+  PL_CHANGED_COSTS = 1 << 20, /* see costs.h */
+  PL_CHANGED_SCOPE = 1 << 16, /* these two: see navigation.h */
   PL_CHANGED_OUTLINE = 1 << 17,
 } PlChanged;
 
@@ -59,6 +60,7 @@ struct _PlDocument {
   PlFocus focus;
   PlNavigation *navigation;
   PlNodeRef selection;
+  PlValueRef value;      /* if one is selected, the node is its producer */
   GArray *also_selected; /* of guint: more nodes of the same file, to extract */
   char *marked_pass;     /* may be NULL: whose verdict on the selection is marked on the picture */
 
@@ -67,6 +69,7 @@ struct _PlDocument {
   /* Each may be NULL. */
   PlPicture *picture;
   PlDetails *details;
+  PlReadings *readings; /* of the value */
   PlNearMisses *near_misses;
   GArray *found; /* of PlFound */
   guint found_step;
@@ -81,7 +84,8 @@ struct _PlDocument {
   PlJobs *jobs;
   PlReplica *query_replica;
   PlPictureRequest request;
-  PlOptions *wanted; /* the options last tried, which may have been refused */
+  PlReadingRequest sampling; /* its value, trial and inputs */
+  PlOptions *wanted;         /* the options last tried, which may have been refused */
   GArray *undo, *redo;
   GPtrArray *source_monitors, *rule_monitors;
   char *query;
@@ -179,6 +183,16 @@ void pl_document_search (PlDocument *self, const char *query);
 void pl_document_want_near_misses (PlDocument *self, gboolean wanted);
 gboolean pl_document_is_finding_remedies (const PlDocument *self);
 
+/* ---- Values: document-values.c ---- */
+
+void pl_document_select_value (PlDocument *self, const char *name);
+/* Unless `side` is PL_SIDE_BEFORE, the node is looked for after the range first. */
+void pl_document_select_output (PlDocument *self, PlNodeRef producer, guint port, PlSide side);
+/* Computes the selected value, however large the model is. */
+void pl_document_compute_value (PlDocument *self);
+/* Likewise, and from now on with this one of the checks' sets of inputs. */
+void pl_document_use_trial (PlDocument *self, guint trial);
+
 /* ---- The numbers: document-checks.c ---- */
 
 gboolean pl_document_is_checking (const PlDocument *self);
@@ -263,5 +277,7 @@ void pl_document_export_or_ask (PlDocument *self, const char *path);
 void pl_document_extract (PlDocument *self, const char *path);
 /* A small model on which the rewrite at fault goes wrong again. */
 void pl_document_reproduce (PlDocument *self, const char *path);
+/* Whether writing `path` would leave alone the files that the document is made from. */
+gboolean pl_document_spares_sources (const PlDocument *self, const char *path, GError **error);
 /* The command line that gives the current step; the source must have files. Free it. */
 char *pl_document_command (const PlDocument *self);

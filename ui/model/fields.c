@@ -8,11 +8,11 @@
 enum { MOST_ELEMENTS = 32 };
 
 /* Takes `start`. */
-static PlField *
+static PlEditField *
 new_field (char *start, const GString *text)
 {
   if (g_utf8_validate (start, -1, NULL) && g_utf8_validate (text->str, -1, NULL))
-    return g_memdup2 (&(PlField){ start, g_strdup (text->str) }, sizeof (PlField));
+    return g_memdup2 (&(PlEditField){ start, g_strdup (text->str) }, sizeof (PlEditField));
   g_free (start);
   return NULL;
 }
@@ -29,7 +29,7 @@ print_attr (const PlAttr *attr, const PlAttrDefinition *defined, GString *text)
   return TRUE;
 }
 
-PlField *
+PlEditField *
 pl_field_of_attr (const PlNode *node, const char *name)
 {
   const PlDefinition *definition = pl_node_find_definition (node, NULL);
@@ -40,7 +40,7 @@ pl_field_of_attr (const PlNode *node, const char *name)
 
   if (attr != NULL ? !print_attr (attr, defined, text) : defined == NULL || defined->fallback.kind == PL_ATTR_OPAQUE)
     return NULL;
-  PlField *field = new_field (pl_edit_compose ("set", node->name, rest), text);
+  PlEditField *field = new_field (pl_edit_compose ("set", node->name, rest), text);
   if (field == NULL || defined == NULL)
     return field;
   field->choices = pl_definition_choices (definition, defined);
@@ -52,7 +52,7 @@ pl_field_of_attr (const PlNode *node, const char *name)
   return field;
 }
 
-PlField *
+PlEditField *
 pl_field_of_constant (const PlValue *value)
 {
   const PlTensor *tensor = pl_value_constant (value);
@@ -64,7 +64,7 @@ pl_field_of_constant (const PlValue *value)
   return new_field (pl_edit_compose ("constant", value->name, ""), text);
 }
 
-PlField *
+PlEditField *
 pl_field_of_type (const PlValue *input)
 {
   g_autoptr (GString) text = g_string_new (NULL);
@@ -75,15 +75,15 @@ pl_field_of_type (const PlValue *input)
   return new_field (pl_edit_compose ("type", input->name, ""), text);
 }
 
-PlField *
-pl_field_copy (const PlField *field)
+PlEditField *
+pl_field_copy (const PlEditField *field)
 {
-  return g_memdup2 (&(PlField){ g_strdup (field->start), g_strdup (field->text), g_strdupv (field->choices) },
-                    sizeof (PlField));
+  return g_memdup2 (&(PlEditField){ g_strdup (field->start), g_strdup (field->text), g_strdupv (field->choices) },
+                    sizeof (PlEditField));
 }
 
 void
-pl_field_free (PlField *field)
+pl_field_free (PlEditField *field)
 {
   if (field == NULL)
     return;
@@ -132,7 +132,7 @@ add_edit (GHashTable *edits, const char *verb, const char *name, const char *res
 
 /* Takes `field`, which may be NULL. */
 static void
-add_field (GHashTable *edits, const char *verb, PlField *field)
+add_field (GHashTable *edits, const char *verb, PlEditField *field)
 {
   if (field != NULL)
     g_hash_table_insert (edits, (gpointer) verb, g_strconcat (field->start, field->text, NULL));
@@ -140,10 +140,25 @@ add_field (GHashTable *edits, const char *verb, PlField *field)
 }
 
 GHashTable *
-pl_node_list_edits (const PlNode *node)
+pl_value_list_edits (const PlValue *value)
 {
   GHashTable *edits = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
-  const PlValue *value = pl_node_output (node, 0);
+
+  if (value == NULL)
+    return edits;
+  add_edit (edits, "rename", value->name, "");
+  add_edit (edits, "output", value->name, NULL);
+  add_edit (edits, "input", value->name, NULL);
+  add_edit (edits, "constant", value->name, "");
+  add_field (edits, "constant", pl_field_of_constant (value));
+  add_field (edits, "type", pl_field_of_type (value));
+  return edits;
+}
+
+GHashTable *
+pl_node_list_edits (const PlNode *node)
+{
+  GHashTable *edits = pl_value_list_edits (pl_node_output (node, 0));
 
   add_edit (edits, "rename", node->name, "");
   if (node->kind == PL_NODE_INPUT || node->kind == PL_NODE_OUTPUT)
@@ -152,13 +167,6 @@ pl_node_list_edits (const PlNode *node)
     add_edit (edits, "bypass", node->name, NULL);
     add_edit (edits, "set", node->name, "");
     g_hash_table_insert (edits, "replace", spell_statement (node));
-  }
-  if (value != NULL) {
-    add_edit (edits, "output", value->name, NULL);
-    add_edit (edits, "input", value->name, NULL);
-    add_edit (edits, "constant", value->name, "");
-    add_field (edits, "constant", pl_field_of_constant (value));
-    add_field (edits, "type", pl_field_of_type (value));
   }
   return edits;
 }

@@ -7,15 +7,15 @@
 typedef struct {
   char *start, *text;
   GStrv choices; /* may be NULL: all that the text may be */
-} PlField;
+} PlEditField;
 
 /* Each is NULL if the notation cannot say it in a line. */
-PlField *pl_field_of_attr (const PlNode *node, const char *name);
-PlField *pl_field_of_constant (const PlValue *value);
-PlField *pl_field_of_type (const PlValue *input);
-PlField *pl_field_copy (const PlField *field);
+PlEditField *pl_field_of_attr (const PlNode *node, const char *name);
+PlEditField *pl_field_of_constant (const PlValue *value);
+PlEditField *pl_field_of_type (const PlValue *input);
+PlEditField *pl_field_copy (const PlEditField *field);
 /* Accepts NULL. */
-void pl_field_free (PlField *field);
+void pl_field_free (PlEditField *field);
 
 /* Edits come before the passes, so they can be based only on a node that no pass has made or changed. */
 gboolean pl_node_is_editable (const PlSession *session, const PlNode *node);
@@ -23,3 +23,5 @@ gboolean pl_node_is_editable (const PlSession *session, const PlNode *node);
 /* From a verb, or "replace", to the text of such an edit of `node`, or its start. Those that do not suit the node are
  * left out. Unref it. */
 GHashTable *pl_node_list_edits (const PlNode *node);
+/* The same for a value, which may be NULL. */
+GHashTable *pl_value_list_edits (const PlValue *value);

@@ -33,10 +33,24 @@ holds_number (const PlTensor *tensor, const char *word)
   return FALSE;
 }
 
+/* As pl_graph_count_operators () counts. */
+static gboolean
+counts_as (const PlNode *node, const char *op)
+{
+  for (const PlNode *owner = node->graph->owner; owner != NULL; owner = owner->graph->owner)
+    if (pl_node_is (owner, "Subgraph"))
+      return FALSE;
+  if (node->kind == PL_NODE_OUTPUT && pl_output_needs_identity (node, node->inputs[0]))
+    return g_ascii_strcasecmp (op, "Identity") == 0;
+  return node->kind == PL_NODE_OPERATOR && g_ascii_strcasecmp (node->op, op) == 0;
+}
+
 /* Where only a value holds the word, `note` is told which. */
 static gboolean
 holds_word (const PlNode *node, const char *word, GString *note)
 {
+  if (g_str_has_prefix (word, PL_SEARCH_OPERATOR))
+    return counts_as (node, word + strlen (PL_SEARCH_OPERATOR));
   if (strcasestr (node->name, word) != NULL || strcasestr (node->op, word) != NULL)
     return TRUE;
   for (guint i = 0; i < node->n_outputs; i++) {

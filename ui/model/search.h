@@ -3,6 +3,9 @@
 
 #include "core/graph/model.h"
 
+/* Before the name of an operator, it makes a word find exactly the nodes that count as that operator. */
+#define PL_SEARCH_OPERATOR "op:"
+
 /* Its texts are fit to show. */
 typedef struct {
   guint id;

@@ -34,14 +34,8 @@ measure_range (const PlTensor *tensor, PlSpread *spread, const PlProgress *progr
 }
 
 gboolean
-pl_spread_measure (PlTensor *const given[2], PlSpread spreads[2], const PlProgress *progress, GError **error)
+pl_spread_measure (const PlTensor *const tensors[2], PlSpread spreads[2], const PlProgress *progress, GError **error)
 {
-  g_autoptr (PlTensor) now = pl_tensor_load (given[0], error);
-  g_autoptr (PlTensor) before = now != NULL && given[1] != NULL ? pl_tensor_load (given[1], error) : NULL;
-  const PlTensor *tensors[] = { now, before };
-
-  if (now == NULL || (given[1] != NULL && before == NULL))
-    return FALSE;
   if (!measure_range (tensors[0], &spreads[0], progress, error)
       || !measure_range (tensors[1], &spreads[1], progress, error))
     return FALSE;

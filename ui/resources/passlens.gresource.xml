@@ -15,6 +15,7 @@
     <file>search-bar.ui</file>
     <file>stage.ui</file>
     <file>tensor-view.ui</file>
+    <file>tensor-window.ui</file>
     <file>editor.ui</file>
     <file>text-pane.ui</file>
     <file>languages/passlens-graph.lang</file>

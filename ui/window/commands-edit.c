@@ -106,7 +106,7 @@ edit_node (PlWindow *self, GVariant *parameter)
     verb = g_hash_table_contains (edits, "drop") ? "drop" : "bypass";
   const char *text = g_hash_table_lookup (edits, verb);
   if (text == NULL)
-    pl_window_notify (self, "That edit does not suit this node");
+    pl_window_notify (self, "That edit does not suit the selection");
   else if (g_strv_contains ((const char *[]){ "bypass", "drop", "input", "output", NULL }, verb))
     pl_document_edit (self->document, text);
   else

@@ -72,7 +72,8 @@ copy (PlWindow *self, const char *text)
 static void
 copy_name (PlWindow *self, GVariant *parameter)
 {
-  copy (self, self->document->details->name);
+  const PlDetails *details = self->document->details;
+  copy (self, details->value_name != NULL ? details->value_name : details->name);
 }
 
 static void

@@ -45,7 +45,7 @@ typedef struct {
 
 /* Each ends with a NULL name. */
 extern const PlCommand pl_step_commands[], pl_view_commands[], pl_edit_commands[], pl_file_commands[],
-    pl_help_commands[], pl_cost_commands[];
+    pl_help_commands[], pl_cost_commands[], pl_value_commands[];
 
 static inline const char *
 text_of (GVariant *parameter)

@@ -120,9 +120,9 @@ isolate (PlWindow *self, GVariant *parameter)
 }
 
 static void
-search (PlWindow *self, GVariant *parameter)
+search (PlWindow *self, GVariant *query)
 {
-  pl_stage_search (self->stage);
+  pl_stage_search (self->stage, query != NULL ? text_of (query) : NULL);
 }
 
 static void
@@ -180,6 +180,7 @@ const PlCommand pl_view_commands[] = {
   { "unfold-all", NULL, OPEN, unfold_all },
   { "isolate", "ay", OPEN, isolate },
   { "search", NULL, OPEN, search },
+  { "search-for", "s", OPEN, search },
   { "zoom-in", NULL, OPEN, zoom_in },
   { "zoom-out", NULL, OPEN, zoom_out },
   { "zoom-reset", NULL, OPEN, zoom_reset },

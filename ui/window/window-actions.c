@@ -3,8 +3,8 @@
 
 #include "ui/model/costs.h"
 
-static const PlCommand *const tables[] = { pl_step_commands, pl_view_commands, pl_edit_commands,
-                                           pl_file_commands, pl_help_commands, pl_cost_commands };
+static const PlCommand *const tables[] = { pl_step_commands, pl_view_commands, pl_edit_commands, pl_file_commands,
+                                           pl_help_commands, pl_cost_commands, pl_value_commands };
 
 static void
 on_activate (GSimpleAction *action, GVariant *parameter, PlWindow *self)
