@@ -120,6 +120,7 @@ test_excluded_operators_are_not_written (void)
   /* A list that is refused whole. */
   ui_do ("set-target", "('without', 'Neg,Nonsense')");
   g_assert_false (exports ("refused.onnx"));
+  assert_contains (document->problem, "you excluded Erf");
   ui_do ("set-target", "('without', 'Reciprocal')");
   pl_document_go (document, (PlRange){ 0, 0 }, PL_AIM_HOLD);
   ui_settle ();
@@ -128,6 +129,12 @@ test_excluded_operators_are_not_written (void)
   g_assert_true (exports ("late.onnx"));
   ui_do ("set-target", "('without', '')");
   g_assert_true (exports ("free.onnx"));
+
+  ui_do ("set-target", "('without', 'Neg,Nonsense')");
+  g_assert_false (exports ("refused.onnx") || exports ("refused.onnx"));
+  assert_contains (document->problem, "you excluded Neg");
+  ui_do ("dismiss-problem", NULL);
+  g_assert_true (exports ("refused.onnx"));
   ui_close ();
 }
 

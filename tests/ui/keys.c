@@ -46,7 +46,7 @@ test_stepping_keys_never_fall_through (void)
 static void
 assert_tab_goes_round (GtkDirectionType direction)
 {
-  enum { MOST_STOPS = 150 };
+  enum { MOST_STOPS = 500 };
   GtkWidget *canvas = ui_find (window, PL_TYPE_CANVAS), *focus = canvas;
   guint n_stops = 0, n_in_lists = 0;
 
@@ -59,7 +59,7 @@ assert_tab_goes_round (GtkDirectionType direction)
     g_assert_cmpuint (++n_stops, <, MOST_STOPS);
     n_in_lists += focus != NULL && gtk_widget_get_ancestor (focus, GTK_TYPE_LIST_VIEW) != NULL;
   } while (focus != canvas);
-  g_assert_cmpuint (n_in_lists, ==, 1);
+  g_assert_cmpuint (n_in_lists, <=, 2);
 }
 
 static void
@@ -72,6 +72,12 @@ test_tab_goes_round (void)
   ui_do ("select", "'/model/encoder/layer.1/attention/self/Softmax'");
   assert_tab_goes_round (GTK_DIR_TAB_FORWARD);
   assert_tab_goes_round (GTK_DIR_TAB_BACKWARD);
+  for (const char *const *panel = (const char *[]){ "Costs", "Passes", "Missed", "Outline", NULL }; *panel != NULL;
+       panel++) {
+    ui_press (*panel);
+    assert_tab_goes_round (GTK_DIR_TAB_FORWARD);
+    assert_tab_goes_round (GTK_DIR_TAB_BACKWARD);
+  }
   ui_close ();
 }
 

@@ -16,7 +16,7 @@ typedef struct {
   char *path;
   GArray *others; /* of guint: the rest of the selection */
   PlChecks *checks;
-  GStrv without;
+  GStrv refused; /* may be NULL: operators to exclude, from options whose refusal is on show */
 
   /* Of a picture. */
   PlScene *scene;
@@ -33,7 +33,7 @@ free_request (gpointer data)
   g_free (request->path);
   g_array_unref (request->others);
   pl_checks_unref (request->checks);
-  g_strfreev (request->without);
+  g_strfreev (request->refused);
   pl_scene_unref (request->scene);
   g_clear_pointer (&request->marks, g_array_unref);
   for (guint i = 0; i < request->n_paints; i++)
@@ -42,18 +42,26 @@ free_request (gpointer data)
 }
 
 static gboolean
+lacks (const PlModel *model, char *const *without, const char *advice, GError **error)
+{
+  const PlNode *node = pl_model_find_excluded (model, without);
+
+  return node == NULL
+         || pl_fail (error, PL_ERROR_INVALID,
+                     "Nothing was written, because you excluded %s and the graph at this step still has one: %s. %s",
+                     node->kind == PL_NODE_OUTPUT ? "Identity" : node->op, node->name, advice);
+}
+
+static gboolean
 write_model (PlJob *job, GError **error)
 {
   const ExportRequest *request = job->input;
   const PlModel *model = pl_session_model (pl_replica_seek (job->replica, job->range.to));
-  const PlNode *excluded = pl_model_find_excluded (model, request->without);
 
-  if (excluded != NULL)
-    return pl_fail (error, PL_ERROR_INVALID,
-                    "Nothing was written, because you excluded %s and the graph at this step still has one: %s. To "
-                    "export it as it is, empty Without in Passes.",
-                    excluded->kind == PL_NODE_OUTPUT ? "Identity" : excluded->op, excluded->name);
-  return pl_model_write (model, request->path, &job->progress, error);
+  return lacks (model, job->replica->options->without, "To export it as it is, empty Without in Passes.", error)
+         && lacks (model, request->refused,
+                   "That setting was refused. Correct it in Passes, or dismiss this message to do without it.", error)
+         && pl_model_write (model, request->path, &job->progress, error);
 }
 
 static gboolean
@@ -194,9 +202,8 @@ send (PlDocument *self, const PlJobType *type, PlReplica *replica, const char *p
     return;
   }
 
-  /* The options that were last tried count, even if they were refused. */
   ExportRequest request = { g_strdup (path), g_array_copy (self->also_selected), pl_checks_ref (self->checks),
-                            g_strdupv (self->wanted->without) };
+                            self->problem != NULL ? g_strdupv (self->wanted->without) : NULL };
 
   if (type == &writing_picture)
     copy_picture (self, &request);

@@ -120,7 +120,7 @@ list_graph (Lister *lister, const PlGraph *graph, const PlGraph *around, guint d
   g_autoptr (PlSnapshot) snapshot =
       graph == lister->graph ? pl_replica_snapshot (lister->replica, lister->step, graph) : pl_snapshot_new (graph);
   Branch branch = { graph, snapshot, .scope = graph == lister->graph ? lister->scope : NULL };
-  for (const PlGraph *inner = lister->graph; inner->owner != NULL; inner = pl_graph_parent (inner))
+  for (const PlGraph *inner = lister->graph; inner != NULL && inner->owner != NULL; inner = pl_graph_parent (inner))
     if (pl_graph_parent (inner) == graph)
       branch = (Branch){ graph, snapshot, inner, pl_snapshot_scope_of (snapshot, inner->owner->id) };
   list_level (lister, &branch, "", depth + 1);
