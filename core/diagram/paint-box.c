@@ -38,8 +38,10 @@ pl_painter_amount (const PlPainter *painter, const PlBox *box)
 PlColour
 pl_painter_heat (const PlPainter *painter, const PlBox *box)
 {
-  double amount = pl_painter_amount (painter, box);
-  return isnan (amount) ? 0 : pl_heat_colour (pl_tint_level (painter->paint.tint, amount), painter->paint.dark);
+  const PlTint *tint = painter->paint.tint;
+  return isnan (pl_painter_amount (painter, box))
+             ? 0
+             : pl_heat_colour (pl_tint_level (tint, pl_tint_weight (tint, box)), painter->paint.dark);
 }
 
 PlColour
@@ -84,7 +86,7 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
   } else if (box->state == PL_STATE_REMOVED) {
     look.head = pl_colour_mix (palette->paper, colour, 12);
     look.title = colour;
-  } else if (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE) {
+  } else if (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE && painter->paint.tint == NULL) {
     look.head = palette->changed;
     look.title = look.note = pl_palette (FALSE)->text;
   } else if (terminal || box->state == PL_STATE_ADDED) {
@@ -97,7 +99,8 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
     look.head = pl_colour_mix (palette->paper, palette->scope, palette->tint / 2);
   }
   if (box->state >= PL_STATE_CHANGED)
-    look.outline = (PlInk){ 0, colour, stub ? 1 : 1.6, box->state == PL_STATE_REMOVED ? 4 : 0, 2.5 };
+    look.outline = (PlInk){ 0, pl_state_colour (box->state, painter->paint.dark), stub ? 1 : 1.6,
+                            box->state == PL_STATE_REMOVED ? 4 : 0, 2.5 };
   /* From afar, corners and dashes cost much and show little; the badge remains. */
   if (painter->paint.zoom < PL_ZOOM_FOR_DETAILS) {
     look.outline.dash = 0;
@@ -169,7 +172,10 @@ paint_tag (const PlPainter *painter, PlPoint at, const char *text, PlColour colo
 static void
 paint_amount (const PlPainter *painter, const PlBox *box, PlRect rect)
 {
-  PlAmountText shown = pl_amount_text (pl_painter_amount (painter, box), painter->paint.tint->unit);
+  double weight = pl_tint_weight (painter->paint.tint, box);
+  PlAmountText shown = pl_amount_text (weight, painter->paint.tint->unit);
+
+  g_strlcat (shown.text, weight != pl_painter_amount (painter, box) ? " each" : "", sizeof shown.text);
   double reach = MAX (rect.width + 10, rect.width / 2 + pl_text_width (shown.text, PL_LABEL_SIZE, TRUE) + 14);
 
   paint_tag (painter, (PlPoint){ rect.x + reach, rect.y - 2 }, shown.text, painter->palette->edge);

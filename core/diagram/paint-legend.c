@@ -105,7 +105,7 @@ paint_tint (const PlPainter *painter, PlPoint at)
     pen->text (pen, &(PlLettering){ left_out, { sample.x + 22, sample.y + 8.5 }, PL_SMALL_SIZE, palette->faint_text });
   }
   return (PlPoint){ MAX (MAX (note_width, scale_width), pl_text_width (tint->title, PL_TITLE_SIZE, TRUE)),
-                    3 * LINE_HEIGHT };
+                    (painter->scene->is_diff ? 3.5 : 3) * LINE_HEIGHT };
 }
 
 PlPoint

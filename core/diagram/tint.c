@@ -36,6 +36,12 @@ pl_tint_free (PlTint *tint)
   g_free (tint);
 }
 
+double
+pl_tint_weight (const PlTint *tint, const PlBox *box)
+{
+  return tint->amounts[box - tint->scene->boxes] / (tint->scale == PL_SCALE_LINEAR ? MAX (box->n_repeats, 1) : 1);
+}
+
 gboolean
 pl_tint_add (PlTint *tint, guint node_id, double amount)
 {
@@ -47,7 +53,7 @@ pl_tint_add (PlTint *tint, guint node_id, double amount)
   if (!isnan (amount))
     *sum = fmax (*sum, 0) + amount;
   /* Beside infinite noise, the rest must not look as bad. */
-  tint->most = fmax (tint->most, isinf (*sum) ? 1 : *sum);
+  tint->most = fmax (tint->most, isinf (*sum) ? 1 : pl_tint_weight (tint, box));
   return TRUE;
 }
 

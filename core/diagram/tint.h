@@ -27,6 +27,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlTint, pl_tint_free)
 /* Adds to the box that shows a node, which may be a folded scope. FALSE if none does. */
 gboolean pl_tint_add (PlTint *tint, guint node_id, double amount);
 
+/* The amount that gives a box its colour. On a linear scale, a box of repeated layers goes by one of them, since the
+ * sum of eighty would leave all else pale. A fault must show even if only one of them has it. */
+double pl_tint_weight (const PlTint *tint, const PlBox *box);
+
 /* Where an amount lies on the scale of colours, from 0 to 1, and the inverse. */
 double pl_tint_level (const PlTint *tint, double amount);
 double pl_tint_amount_at (const PlTint *tint, double level);

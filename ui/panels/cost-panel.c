@@ -34,16 +34,22 @@ markup_of (const char *text)
   return g_markup_escape_text (shown, -1);
 }
 
-/* Figure spaces keep the amounts in line. A share too small to read is left blank. */
+/* The figure spaces and the punctuation space make each share as wide as "100.%", which keeps the amounts in line. One
+ * that is too small to read is left blank. */
 static char *
 amount_with_share (const char *amount, double share)
 {
-  double percent = round (100 * fabs (share));
-  const char *padding = percent < 10 ? "\u2007\u2007" : percent < 100 ? "\u2007" : "";
+  double percent = 100 * fabs (share);
 
-  if (!(percent >= 1 && percent < 1000))
-    return g_strdup_printf ("%s <span alpha='1'>\u2007\u2007\u2007%%</span>", amount);
-  return g_strdup_printf ("%s <span alpha='60%%'>%s%.0f%%</span>", amount, padding, percent);
+  if (!(percent >= 0.05 && percent < 999.5))
+    return g_strdup_printf ("%s <span alpha='1'>\u2007\u2007\u2007\u2008%%</span>", amount);
+  if (percent < 0.95)
+    return g_strdup_printf ("%s <span alpha='60%%'>\u2007%.1f%%</span>", amount, percent);
+  return g_strdup_printf ("%s <span alpha='60%%'>\u2008%s%.0f%%</span>", amount,
+                          percent < 9.5    ? "\u2007\u2007"
+                          : percent < 99.5 ? "\u2007"
+                                           : "",
+                          round (percent));
 }
 
 static int
@@ -138,16 +144,19 @@ find_selected_row (const PlCostPanel *self, const PlDocument *document)
   return found;
 }
 
+/* There is room for only one of the last two columns. */
 static void
-show_columns (PlCostPanel *self)
+show_columns (PlCostPanel *self, PlMetric metric)
 {
   static const char *const names[] = { "Node", "Scope", "Operator" };
   const PlMeasurement *measurement = self->measurement;
+  gboolean shows_error = metric == PL_METRIC_ERROR && measurement->profile->reference != NULL;
 
   pl_table_set_title (self->amounts, NAME, names[self->rows]);
   pl_table_set_title (self->amounts, KIND, self->rows == PL_ROWS_NODES ? "Operator" : "Nodes");
-  pl_table_show_column (self->amounts, FIRST_AMOUNT + PL_METRIC_ERROR, measurement->profile->reference != NULL);
-  pl_table_show_column (self->amounts, FIRST_AMOUNT + PL_METRIC_NON_FINITE, measurement->total.accidents > 0);
+  pl_table_show_column (self->amounts, FIRST_AMOUNT + PL_METRIC_ERROR, shows_error);
+  pl_table_show_column (self->amounts, FIRST_AMOUNT + PL_METRIC_NON_FINITE,
+                        !shows_error && (metric == PL_METRIC_NON_FINITE || measurement->total.accidents > 0));
 }
 
 static void
@@ -159,9 +168,9 @@ show_amounts (PlCostPanel *self, const PlCosts *costs, const PlMeasurement *meas
     self->measurement = measurement;
     self->rows = rows;
     pl_table_reset (self->amounts, measurement != NULL ? measurement->groups[rows]->len : 0);
-    if (measurement != NULL)
-      show_columns (self);
   }
+  if (measurement != NULL)
+    show_columns (self, costs->metric);
   if (costs->metric != self->sorted_for)
     pl_table_sort_by (self->amounts, FIRST_AMOUNT + (self->sorted_for = costs->metric));
 }
@@ -336,7 +345,7 @@ pl_cost_panel_class_init (PlCostPanelClass *class)
 static void
 pl_cost_panel_init (PlCostPanel *self)
 {
-  enum { WIDE = 116, NARROW = 96 };
+  enum { WIDE = 120, NARROW = 104 };
   static const PlTableSource amounts = { describe_row, compare_rows, choose_row },
                              passes = { describe_effect, compare_effects, choose_effect };
   static const char *const titles[] = { "Time", "Multiply-adds", "Bytes", "Not finite", "Error" };

@@ -240,6 +240,21 @@ test_non_finite_tint (void)
   assert_contains (text, "first at l");
 }
 
+static void
+test_repeats_tint (void)
+{
+  const char *out = test_scratch ("tint.svg");
+  g_autofree char *text = NULL;
+
+  g_assert_cmpint (test_cli ("draw", test_source ("data/samples/bert.onnx"), "-o", out, "--fold-repeats", "--colour",
+                             "multiply-adds", NULL)
+                       .status,
+                   ==, 0);
+  g_assert_true (g_file_get_contents (out, &text, NULL, NULL));
+  assert_contains (text, "121k each");
+  assert_contains (text, ">60.5k<");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -255,5 +270,6 @@ main (int argc, char **argv)
   g_test_add_func ("/profile/amounts", test_amounts);
   g_test_add_func ("/profile/nested-scopes", test_nested_scopes);
   g_test_add_func ("/profile/non-finite-tint", test_non_finite_tint);
+  g_test_add_func ("/profile/repeats-tint", test_repeats_tint);
   return g_test_run ();
 }
