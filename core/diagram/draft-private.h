@@ -194,7 +194,7 @@ guint pl_draft_lane_end (const PlDraft *draft, guint first);
 /* The detail of `node` with the label of `detail`, which is most likely at `index`; or NULL. */
 const PlSnapshotDetail *pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node,
                                         const PlSnapshotDetail *detail, guint index);
-gboolean pl_detail_equal (const PlSnapshotDetail *a, const PlSnapshotDetail *b);
+gboolean pl_detail_equal (const PlView *view, const PlSnapshotDetail *before, const PlSnapshotDetail *after);
 
 /* Counts a link that a stub stands for, and so decides the sides that the stub is on. */
 void pl_stub_count_link (PlItem *stub, const PlLink *link);

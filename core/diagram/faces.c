@@ -152,9 +152,10 @@ add_rows (Writer *writer, PlFace *face, const PlPair *pair, PlSide side, gboolea
     const PlSnapshotDetail *twin =
         other != NULL && !replaced ? pl_detail_find (snapshots[!side], other, detail, i) : NULL;
     gboolean is_lost = other != NULL && twin == NULL;
-    PlState state = is_lost                                          ? pl_state_of_sides (1 << side)
-                    : twin == NULL || pl_detail_equal (detail, twin) ? PL_STATE_SAME
-                                                                     : PL_STATE_CHANGED;
+    gboolean is_same = twin == NULL
+                       || (side == PL_SIDE_AFTER ? pl_detail_equal (writer->draft->view, twin, detail)
+                                                 : pl_detail_equal (writer->draft->view, detail, twin));
+    PlState state = is_lost ? pl_state_of_sides (1 << side) : is_same ? PL_STATE_SAME : PL_STATE_CHANGED;
     if ((only_lost && !is_lost) || (detail->minor && (replaced || state == PL_STATE_SAME)))
       continue;
     if (overlay && twin != NULL && state == PL_STATE_CHANGED

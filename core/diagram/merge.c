@@ -16,12 +16,19 @@ pl_detail_find (const PlSnapshot *snapshot, const PlSnapshotNode *node, const Pl
   return NULL;
 }
 
-gboolean
-pl_detail_equal (const PlSnapshotDetail *a, const PlSnapshotDetail *b)
+static gboolean
+is_rounded (const PlView *view, guint id_after)
 {
-  if (a->tensor != NULL && b->tensor != NULL)
-    return a->tensor == b->tensor || pl_tensor_equal (a->tensor, b->tensor);
-  return strcmp (a->text, b->text) == 0;
+  return view->rounded != NULL && g_hash_table_contains (view->rounded, GUINT_TO_POINTER (id_after));
+}
+
+gboolean
+pl_detail_equal (const PlView *view, const PlSnapshotDetail *before, const PlSnapshotDetail *after)
+{
+  if (before->tensor != NULL && after->tensor != NULL)
+    return before->tensor == after->tensor || is_rounded (view, after->node_id)
+           || pl_tensor_equal (before->tensor, after->tensor);
+  return strcmp (before->text, after->text) == 0;
 }
 
 /* An operator that was folded into its readers is gone from the picture, whatever became of its id. */
@@ -157,12 +164,14 @@ find_state (const PlDraft *draft, const PlPair *pair)
     return before == NULL ? PL_STATE_ADDED : PL_STATE_REMOVED;
   if (before == after)
     return PL_STATE_SAME;
+  if (is_rounded (draft->view, after->id))
+    return is_rewired (draft, before, after) ? PL_STATE_REWIRED : PL_STATE_SAME;
   if (before->digest != after->digest)
     return PL_STATE_CHANGED;
   const PlSnapshotDetail *details = pl_snapshot_details (draft->snapshots[PL_SIDE_AFTER], after);
   for (guint i = 0; i < after->n_details; i++) {
     const PlSnapshotDetail *old = pl_detail_find (draft->snapshots[PL_SIDE_BEFORE], before, &details[i], i);
-    if (old != NULL && !pl_detail_equal (old, &details[i]))
+    if (old != NULL && !pl_detail_equal (draft->view, old, &details[i]))
       return PL_STATE_CHANGED;
   }
   return is_rewired (draft, before, after) ? PL_STATE_REWIRED : PL_STATE_SAME;

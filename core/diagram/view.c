@@ -36,6 +36,7 @@ pl_view_duplicate (const PlView *view)
   copy->disclosed = g_array_copy (view->disclosed);
   copy->in_sight = g_array_copy (view->in_sight);
   copy->partners = view->partners != NULL ? g_array_copy (view->partners) : NULL;
+  copy->rounded = view->rounded != NULL ? g_hash_table_ref (view->rounded) : NULL;
   return copy;
 }
 
@@ -47,6 +48,7 @@ pl_view_free (PlView *view)
   g_array_unref (view->in_sight);
   g_array_unref (view->disclosed);
   g_clear_pointer (&view->partners, g_array_unref);
+  g_clear_pointer (&view->rounded, g_hash_table_unref);
   g_free (view->scope);
   g_free (view);
 }

@@ -22,6 +22,7 @@ typedef struct {
   /* May be NULL. For snapshots of two different models: by id of a node after, the id of the same node before, or
    * G_MAXUINT. Without it a node is the one with the same id. The ids in `around` are then those after. */
   GArray *partners;
+  GHashTable *rounded; /* may be NULL, and is shared: the `rounded` of their PlDiff, which count as unchanged */
 } PlView;
 
 /* Everything, unfolded; the radius is 2. */

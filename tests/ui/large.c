@@ -26,6 +26,12 @@ test_large_model (void)
   g_assert_cmpuint (document->costs->measurement->step, ==, 1);
   ui_do ("rewind", NULL);
 
+  /* So does asking for a value. */
+  ui_do ("select-value", "'m'");
+  g_assert_true (ui_shows ("runs only when you ask") && document->readings->after.tensor == NULL);
+  ui_press ("Compute");
+  g_assert_cmpuint (document->readings->after.tensor->count, ==, 128);
+
   g_assert_no_errno (truncate (path, 100));
   ui_do ("run-all", NULL);
   ui_click (ui_box ("m"), 1);

@@ -246,6 +246,22 @@ test_kinds_of_fault (void)
 }
 
 static void
+test_rounding (void)
+{
+  ui_launch (
+      ui_model ("a.onnx", "x = Input f32[4]; m = Mul(x, 3.0); c = Clip(m, 0.7, 5.0); y = Output(c)"),
+      ui_model ("b.onnx", "x = Input f32[4]; m = Mul(x, 3.0000002); c = Clip(m, 0.70000005, 2.0); y = Output(c)"),
+      NULL);
+  ui_settle ();
+  const PlFace *clip = pl_box_face (ui_box ("c"), PL_SIDE_AFTER);
+  g_assert_true (ui_box ("m")->state == PL_STATE_SAME && document->picture->scene->n_changed == 1);
+  g_assert_true (clip->rows[0].state == PL_STATE_SAME && clip->rows[1].state == PL_STATE_CHANGED);
+  ui_do ("select", "'m'");
+  g_assert_true (ui_shows ("Rounding only") && ui_shows ("only by rounding"));
+  ui_close ();
+}
+
+static void
 test_element_types (void)
 {
   static const struct {
@@ -293,6 +309,7 @@ main (int argc, char **argv)
   g_test_add_func ("/values/across-steps", test_value_across_steps);
   g_test_add_func ("/values/weight-at-fault", test_weight_at_fault);
   g_test_add_func ("/values/kinds-of-fault", test_kinds_of_fault);
+  g_test_add_func ("/values/rounding", test_rounding);
   g_test_add_func ("/values/element-types", test_element_types);
   return g_test_run ();
 }

@@ -279,6 +279,7 @@ pl_document_copy_view (const PlDocument *self)
 
   PlView *view = pl_view_duplicate (self->focus == PL_FOCUS_SELECTION ? self->picture->view : self->picture->shown);
   g_clear_pointer (&view->partners, g_array_unref);
+  g_clear_pointer (&view->rounded, g_hash_table_unref);
   return view;
 }
 

@@ -176,8 +176,10 @@ choose_view (PlPicture *picture, PlReplica *replica, const PlPictureRequest *req
   if (picture->aim == PL_AIM_SCOPE || picture->aim == PL_AIM_BODY)
     pl_picture_open (picture, picture->view, picture->aim == PL_AIM_SCOPE ? picture->scope : "");
   picture->shown = pl_view_duplicate (picture->view);
-  if (is_series && before != NULL)
+  if (is_series && before != NULL) {
     picture->shown->partners = pl_replica_partners (replica, range.to);
+    picture->shown->rounded = g_hash_table_ref (((const PlDiff *) replica->diffs->pdata[range.from])->rounded);
+  }
 
   if (!is_series && range.from < range.to) {
     const PlRewrite *first = pl_session_rewrite (replica->sessions->pdata[0], range.from + 1);
