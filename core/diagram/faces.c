@@ -108,12 +108,7 @@ operator_note (Writer *writer, const PlItem *item, const PlSnapshotNode *node)
 static const char *
 detail_text (const Writer *writer, const PlSnapshotDetail *detail)
 {
-  const PlView *view = writer->draft->view;
-
-  for (guint i = 0; i < view->disclosed->len; i++)
-    if (g_array_index (view->disclosed, guint, i) == detail->node_id)
-      return detail->text;
-  return view->hide_values ? detail->discreet : detail->text;
+  return writer->draft->view->hide_values ? detail->discreet : detail->text;
 }
 
 static void

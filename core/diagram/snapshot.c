@@ -316,6 +316,32 @@ pl_snapshot_new (const PlGraph *graph)
   return snapshot;
 }
 
+void
+pl_snapshot_box_constant (PlSnapshot *snapshot, const PlNode *constant)
+{
+  guint index = pl_snapshot_index (snapshot, constant->id);
+  g_autoptr (GString) scratch = g_string_new (NULL);
+
+  if (index == PL_SCENE_NONE || !snapshot->nodes[index].inlined)
+    return;
+  PlSnapshotNode *entry = &snapshot->nodes[index];
+  entry->inlined = false;
+  entry->first_detail = snapshot->details->len;
+  pl_snapshot_add_details (snapshot, constant, scratch);
+  entry->n_details = snapshot->details->len - entry->first_detail;
+}
+
+void
+pl_snapshot_disclose (PlSnapshot *snapshot, gboolean (*is_public) (const PlTensor *tensor, gconstpointer data),
+                      gconstpointer data)
+{
+  for (guint i = 0; i < snapshot->details->len; i++) {
+    PlSnapshotDetail *detail = &g_array_index (snapshot->details, PlSnapshotDetail, i);
+    if (detail->tensor != NULL && is_public (detail->tensor, data))
+      detail->discreet = detail->text;
+  }
+}
+
 PlSnapshot *
 pl_snapshot_ref (PlSnapshot *snapshot)
 {

@@ -14,6 +14,13 @@ PlSnapshot *pl_snapshot_ref (PlSnapshot *snapshot);
 void pl_snapshot_unref (PlSnapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSnapshot, pl_snapshot_unref)
 
+/* These two adjust a new snapshot, before anything else has seen it. The first gives a constant a box of its own, as
+ * well as its row in each reader; it leaves any other node alone. The second shows the numbers of the small tensors
+ * that `is_public` accepts, even in a view that hides values. */
+void pl_snapshot_box_constant (PlSnapshot *snapshot, const PlNode *constant);
+void pl_snapshot_disclose (PlSnapshot *snapshot, gboolean (*is_public) (const PlTensor *tensor, gconstpointer data),
+                           gconstpointer data);
+
 /* The path of the name scope that holds a node, as "encoder/layer.3"; "" at the top, NULL if there is no such node. */
 const char *pl_snapshot_scope_of (const PlSnapshot *snapshot, guint node_id);
 /* The same without a snapshot, by the node's name and metadata alone. Free it. */

@@ -15,7 +15,6 @@ pl_view_new (void)
   PlView *view = g_new0 (PlView, 1);
   view->folded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   view->around = g_array_new (FALSE, FALSE, sizeof (guint));
-  view->disclosed = g_array_new (FALSE, FALSE, sizeof (guint));
   view->in_sight = g_array_new (FALSE, FALSE, sizeof (guint));
   view->radius = 2;
   return view;
@@ -33,7 +32,6 @@ pl_view_duplicate (const PlView *view)
     pl_view_set_folded (copy, path, TRUE);
   copy->scope = g_strdup (view->scope);
   copy->around = g_array_copy (view->around);
-  copy->disclosed = g_array_copy (view->disclosed);
   copy->in_sight = g_array_copy (view->in_sight);
   copy->partners = view->partners != NULL ? g_array_copy (view->partners) : NULL;
   copy->rounded = view->rounded != NULL ? g_hash_table_ref (view->rounded) : NULL;
@@ -46,7 +44,6 @@ pl_view_free (PlView *view)
   g_hash_table_unref (view->folded);
   g_array_unref (view->around);
   g_array_unref (view->in_sight);
-  g_array_unref (view->disclosed);
   g_clear_pointer (&view->partners, g_array_unref);
   g_clear_pointer (&view->rounded, g_hash_table_unref);
   g_free (view->scope);

@@ -13,7 +13,6 @@ typedef struct {
   guint radius;
   gboolean hide_stubs;  /* what the limits leave out does not appear at all */
   gboolean hide_values; /* small constants other than i64 show their shapes, as large ones do */
-  GArray *disclosed;    /* of guint: the constants that show their numbers even so, by id on either side */
 
   gboolean fold_repeats; /* folded scopes that are alike, and follow each other, are one box */
   gboolean fold_sizes;   /* arithmetic on sizes is left out, unless it changes, and its readers show the sizes */

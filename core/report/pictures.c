@@ -1,5 +1,4 @@
 /* Which nodes a picture of a rewrite or a near miss holds. */
-#include "core/diagram/snapshot-private.h"
 #include "core/graph/walk.h"
 #include "core/report/page-private.h"
 #include "core/rewrite/hidden-values.h"
@@ -204,35 +203,21 @@ choose_for_rewrite (Choice *choice, PlPage *page, const PlRewrite *rewrite)
   }
 }
 
-/* A chosen constant has a box, as well as its row in each reader. */
-static void
-box_constant (PlSnapshot *snapshot, const PlNode *constant)
+static gboolean
+is_public (const PlTensor *tensor, gconstpointer pass)
 {
-  guint index = pl_snapshot_index (snapshot, constant->id);
-  g_autoptr (GString) scratch = g_string_new (NULL);
-
-  if (index == PL_SCENE_NONE || !snapshot->nodes[index].inlined)
-    return;
-  PlSnapshotNode *entry = &snapshot->nodes[index];
-  entry->inlined = false;
-  entry->first_detail = snapshot->details->len;
-  pl_snapshot_add_details (snapshot, constant, scratch);
-  entry->n_details = snapshot->details->len - entry->first_detail;
+  return pl_tensor_is_public (tensor, pass);
 }
 
-/* Of the current step. It is decided here for each tensor, since a constant may keep its id and get other elements. */
+/* Of the current step. */
 static PlSnapshot *
 take_snapshot (const Choice *choice, const PlPass *pass)
 {
   PlSnapshot *snapshot = pl_snapshot_new (choice->graph);
 
   for (guint i = 0; i < choice->nodes->len; i++)
-    box_constant (snapshot, choice->nodes->pdata[i]);
-  for (guint i = 0; i < snapshot->details->len; i++) {
-    PlSnapshotDetail *detail = &g_array_index (snapshot->details, PlSnapshotDetail, i);
-    if (detail->tensor != NULL && pl_tensor_is_public (detail->tensor, pass))
-      detail->discreet = detail->text;
-  }
+    pl_snapshot_box_constant (snapshot, choice->nodes->pdata[i]);
+  pl_snapshot_disclose (snapshot, is_public, pass);
   return snapshot;
 }
 

@@ -78,10 +78,9 @@ test_tiny_constants (void)
   g_assert_cmpstr (test_box (scene, "b")->faces->rows->text, ==, "⟨4×4⟩");
 
   view->hide_values = TRUE;
-  g_array_append_val (view->disclosed, test_node (model, "half")->id);
   g_autoptr (PlScene) discreet = test_model_scene (model, view);
   g_assert_cmpstr (test_box (discreet, "c")->faces->rows->text, ==, "⟨2×1×1×1⟩");
-  g_assert_cmpstr (test_box (discreet, "m")->faces->rows->text, ==, "0.5");
+  g_assert_cmpstr (test_box (discreet, "m")->faces->rows->text, ==, "⟨f32⟩");
 }
 
 static void
