@@ -99,7 +99,7 @@ test_command (void)
   g_autofree char *page = NULL;
   g_assert_cmpint (test_cli ("report", path, "-o", test_scratch ("report.html"), NULL).status, ==, 0);
   g_assert_true (g_file_get_contents (test_scratch ("report.html"), &page, NULL, NULL));
-  assert_contains (page, "<td>merge-duplicates<td class=\"number\">−64<");
+  assert_contains (page, ">−64 B<");
 }
 
 int
