@@ -134,6 +134,18 @@ test_conversion_is_one_run (void)
   ui_close ();
 }
 
+static void
+test_missed_names_remedies (void)
+{
+  ui_launch (ui_model ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
+                                    "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
+             NULL);
+  ui_settle ();
+  ui_press ("Missed");
+  g_assert_true (ui_shows ("Remedy: --opset 20\nor --target onnxruntime"));
+  ui_close ();
+}
+
 /* The title, the counter and the caption, when all steps are in view. */
 static void
 assert_counts_tell (guint loaded, guint left)
@@ -295,6 +307,7 @@ main (int argc, char **argv)
   g_test_add_func ("/steps/touches", test_touches);
   g_test_add_func ("/steps/long-run-closes", test_long_run_closes);
   g_test_add_func ("/steps/conversion-is-one-run", test_conversion_is_one_run);
+  g_test_add_func ("/steps/missed-names-remedies", test_missed_names_remedies);
   g_test_add_func ("/steps/counts-after-remedy-and-reload", test_counts_after_remedy_and_reload);
   g_test_add_func ("/steps/counts-within-runs", test_counts_within_runs);
   g_test_add_func ("/steps/fields", test_fields);

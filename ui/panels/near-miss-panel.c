@@ -42,9 +42,10 @@ describe_remedies (const PlVerdict *verdict, guint n_cured, guint n_verdicts)
     g_string_append_printf (text, " for %'u", n_cured);
   for (guint i = 0; i < verdict->remedies->len; i++) {
     g_autofree char *args = pl_options_quote ((const char *const *) ((PlRemedy *) verdict->remedies->pdata[i])->args);
-    g_string_append_printf (text, "%s%s", i > 0 ? "\nor " : ": ", args);
+    g_autofree char *shown = pl_text_display (args);
+    g_string_append_printf (text, "%s%s", i > 0 ? "\nor " : ": ", shown);
   }
-  return verdict->remedies->len > 0 ? pl_text_display (text->str) : NULL;
+  return verdict->remedies->len > 0 ? g_strdup (text->str) : NULL;
 }
 
 static guint
