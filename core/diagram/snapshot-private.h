@@ -50,7 +50,7 @@ struct PlSnapshot {
   guint n_ids;
   GArray *operands, *details;
   GStringChunk *texts;  /* each once, and fit to show */
-  GHashTable *wordings; /* only while it is taken: see details.c */
+  GHashTable *wordings; /* see details.c */
 };
 
 static inline const PlOperand *

@@ -311,7 +311,6 @@ pl_snapshot_new (const PlGraph *graph)
   }
   for (guint i = 0; i < nodes->len; i++)
     describe (&taker, graph, nodes->pdata[i]);
-  g_clear_pointer (&snapshot->wordings, g_hash_table_unref);
   find_floating (snapshot);
   return snapshot;
 }
@@ -357,6 +356,7 @@ clear_snapshot (gpointer data)
   g_array_unref (snapshot->details);
   g_array_unref (snapshot->operands);
   g_string_chunk_free (snapshot->texts);
+  g_hash_table_unref (snapshot->wordings);
   g_free (snapshot->by_id);
   g_free (snapshot->nodes);
 }
