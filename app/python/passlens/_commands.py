@@ -161,7 +161,7 @@ def draw(
     model: Model, output: File | None = None, *,
     side: Literal["before", "after", "diff"] | None = None, changes: bool = False, around: Names = None,
     radius: int | None = None, scope: str | None = None, body: str | None = None, expand: bool = False, fold: Names = None,
-    no_shapes: bool = False, dark: bool = False,
+    fold_repeats: bool = False, fold_sizes: bool = False, no_shapes: bool = False, dark: bool = False,
     colour: Literal["time", "multiply-adds", "bytes", "non-finite", "error"] | None = None,
     against: Model | None = None, runtime_profile: File | None = None,
     input: Inputs = None, input_dir: Files = None, seed: int | None = None,
