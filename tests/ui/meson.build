@@ -17,6 +17,7 @@ tests += {
   'window-edits': {'sources': files('edits.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-exports': {'sources': files('exports.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-folding': {'sources': files('folding.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-keys': {'sources': files('keys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }

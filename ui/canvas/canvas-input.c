@@ -299,7 +299,9 @@ on_tooltip (PlCanvas *self, int x, int y, gboolean by_keyboard, GtkTooltip *tool
   if ((hit.box == NULL && !hit.on_title) || gtk_widget_get_visible (GTK_WIDGET (self->menu)))
     return FALSE;
   const PlFace *face = hit.box != NULL ? pl_box_face (hit.box, side) : NULL;
-  const char *hint = face == NULL                    ? "Click to fold"
+  const char *hint = face == NULL ? "Click to fold"
+                     : hit.box->n_repeats > 0 && hit.box->kind == PL_BOX_SCOPE
+                         ? "Click to unfold the first layer, or press X to see them all"
                      : hit.box->kind == PL_BOX_SCOPE ? "Click to unfold"
                      : hit.box->kind == PL_BOX_STUB  ? "Click to go there"
                      : face->has_body                ? "Double-click to enter its body"

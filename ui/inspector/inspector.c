@@ -142,10 +142,10 @@ show_details (PlInspector *self, const PlDetails *details)
   gtk_label_set_label (self->title, details->title != NULL ? details->title : "");
   pl_label_show (self->subtitle, details->subtitle);
   pl_label_show (self->fate, pl_fate_name (details->fate));
-  pl_widget_set_tone (self->fate, details->fate == PL_FATE_ADDED     ? "success"
-                                  : details->fate == PL_FATE_ROUNDED ? "dim-label"
-                                  : details->is_present              ? "warning"
-                                                                     : "error");
+  pl_widget_set_tone (self->fate, details->fate == PL_FATE_ADDED                             ? "success"
+                                  : details->fate == PL_FATE_ROUNDED                         ? "dim-label"
+                                  : details->is_present || details->fate == PL_FATE_REPLACED ? "warning"
+                                                                                             : "error");
   gtk_widget_set_visible (self->tools, details->name != NULL && details->value_name == NULL);
   pl_widget_clear (self->leading);
   pl_widget_clear (self->sections);

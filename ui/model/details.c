@@ -372,7 +372,7 @@ inspect_model (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *l
 const char *
 pl_fate_name (PlFate fate)
 {
-  static const char *const names[] = { NULL, "Added", "Changed", "Removed", "Absent", "Rounding only" };
+  static const char *const names[] = { NULL, "Added", "Changed", "Removed", "Replaced", "Absent", "Rounding only" };
   return names[fate];
 }
 
@@ -435,6 +435,27 @@ offer_edits (PlDetails *details, PlSheet *sheet, const PlSession *session, const
   }
 }
 
+static void
+describe_in_full (PlSheet *sheet, const PlNode *node)
+{
+  describe_node (sheet, node);
+  pl_sheet_add_signature (sheet, node);
+  pl_sheet_add_metadata (sheet, node);
+}
+
+/* For a node of `graph` that the range adds or removes, the one that is drawn in the same box, or NULL. It leaves the
+ * replica at the earlier step. */
+static const PlNode *
+find_namesake (PlReplica *replica, PlRange range, const PlGraph *graph, PlNodeRef node)
+{
+  pl_replica_seek (replica, range.to);
+  g_autoptr (PlSnapshot) after = pl_replica_snapshot (replica, range.to, graph);
+  pl_replica_seek (replica, range.from);
+  g_autoptr (PlSnapshot) before = pl_replica_snapshot (replica, range.from, graph);
+
+  return pl_replica_node (replica, range.from, (PlNodeRef){ node.file, pl_snapshot_namesake (before, after, node.id) });
+}
+
 /* A weight that the differences show is not shown again among the inputs. */
 static void
 explain_differences (PlDetails *details, PlSheet *sheet, const PlDiff *diff, const PlNode *node)
@@ -459,35 +480,38 @@ static PlSheet *
 inspect_node (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *later, PlSheet *earlier)
 {
   const PlNode *node = pl_replica_node (replica, range.from, details->node);
-  gboolean was_present = node != NULL && node->graph != NULL;
+  const PlGraph *graph = node != NULL ? node->graph : NULL;
+  gboolean was_present = graph != NULL;
 
   if (node != NULL)
     name_node (details, node);
-  if (was_present && range.from < range.to) {
-    describe_node (earlier, node);
-    pl_sheet_add_signature (earlier, node);
-    pl_sheet_add_metadata (earlier, node);
-  }
+  if (was_present && range.from < range.to)
+    describe_in_full (earlier, node);
 
   node = pl_replica_node (replica, range.to, details->node);
-  PlSession *session = pl_replica_seek (replica, range.to);
   details->is_present = node != NULL && node->graph != NULL;
+  const PlNode *namesake =
+      details->is_present != was_present && !pl_source_is_series (replica->source)
+          ? find_namesake (replica, range, details->is_present ? node->graph : graph, details->node)
+          : NULL;
+  if (namesake != NULL && details->is_present)
+    describe_in_full (earlier, namesake);
+
+  PlSession *session = pl_replica_seek (replica, range.to);
   if (details->is_present) {
     name_node (details, node);
-    describe_node (later, node);
-    pl_sheet_add_signature (later, node);
-    pl_sheet_add_metadata (later, node);
+    describe_in_full (later, node);
     details->verdicts = pl_session_why (session, node, NULL);
     if (range.from < range.to)
-      details->fate = !was_present                      ? PL_FATE_ADDED
-                      : compare_sheets (later, earlier) ? PL_FATE_CHANGED
-                                                        : PL_FATE_UNCHANGED;
+      details->fate = !was_present && namesake == NULL                      ? PL_FATE_ADDED
+                      : compare_sheets (later, earlier) || namesake != NULL ? PL_FATE_CHANGED
+                                                                            : PL_FATE_UNCHANGED;
     if (!pl_source_is_series (replica->source))
       offer_edits (details, later, session, node);
     else if (was_present && range.from < range.to)
       explain_differences (details, later, replica->diffs->pdata[range.from], node);
   } else {
-    details->fate = was_present ? PL_FATE_REMOVED : PL_FATE_ABSENT;
+    details->fate = namesake != NULL ? PL_FATE_REPLACED : was_present ? PL_FATE_REMOVED : PL_FATE_ABSENT;
   }
 
   PlSheet *shown = details->is_present ? later : earlier;

@@ -52,6 +52,7 @@ typedef enum {
   PL_FATE_ADDED,
   PL_FATE_CHANGED,
   PL_FATE_REMOVED,
+  PL_FATE_REPLACED, /* by a new node of its name, which counts as changed, as in the picture */
   PL_FATE_ABSENT,
   PL_FATE_ROUNDED
 } PlFate;

@@ -131,6 +131,14 @@ pl_document_go (PlDocument *self, PlRange range, PlAim aim)
 
 /* ---- The selection ---- */
 
+/* Whether the picture may show the node only as a size in the box of its reader. */
+static gboolean
+may_be_hidden (const PlPicture *picture, PlNodeRef node)
+{
+  const PlBox *box = picture != NULL && picture->shown->fold_sizes ? pl_picture_find (picture, node) : NULL;
+  return box != NULL && box->kind == PL_BOX_OPERATOR && pl_box_face (box, PL_SIDE_AFTER)->node_id != node.id;
+}
+
 void
 pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
 {
@@ -145,7 +153,7 @@ pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
     self->focus = PL_FOCUS_ALL;
   if (self->focus == PL_FOCUS_SELECTION && node.id == PL_NO_NODE) {
     pl_document_set_focus (self, PL_FOCUS_ALL);
-  } else if (aim != PL_AIM_HOLD || self->focus == PL_FOCUS_SELECTION) {
+  } else if (aim != PL_AIM_HOLD || self->focus == PL_FOCUS_SELECTION || may_be_hidden (self->picture, node)) {
     self->request.reveals = TRUE;
     pl_document_redraw (self, aim);
   } else if (self->replica != NULL) {
@@ -346,6 +354,24 @@ pl_document_fold_all (PlDocument *self, gboolean folded)
   for (guint i = 0; is_small && i < scene->n_frames; i++)
     if (scene->frames[i].depth == 0)
       pl_view_set_folded (view, scene->frames[i].scope, TRUE);
+  pl_document_redraw (self, PL_AIM_HOLD);
+}
+
+void
+pl_document_toggle_repeats (PlDocument *self)
+{
+  PlView *view = take_view (self);
+
+  view->fold_repeats = !view->fold_repeats;
+  pl_document_redraw (self, PL_AIM_HOLD);
+}
+
+void
+pl_document_toggle_sizes (PlDocument *self)
+{
+  PlView *view = take_view (self);
+
+  view->fold_sizes = !view->fold_sizes;
   pl_document_redraw (self, PL_AIM_HOLD);
 }
 

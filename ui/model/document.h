@@ -161,6 +161,9 @@ void pl_document_go_to_scope (PlDocument *self, guint graph, const char *scope);
 void pl_document_fold (PlDocument *self, const char *scope, gboolean folded);
 /* Folds what repeats, or unfolds everything. */
 void pl_document_fold_all (PlDocument *self, gboolean folded);
+/* These turn `fold_repeats` and `fold_sizes` of the view on or off. */
+void pl_document_toggle_repeats (PlDocument *self);
+void pl_document_toggle_sizes (PlDocument *self);
 /* NULL shows every scope again. */
 void pl_document_isolate (PlDocument *self, const char *scope);
 

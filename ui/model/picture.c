@@ -173,6 +173,9 @@ choose_view (PlPicture *picture, PlReplica *replica, const PlPictureRequest *req
   picture->view = request->view != NULL ? pl_view_duplicate (request->view) : pl_view_new ();
   if (request->view == NULL || enters_body (picture, request))
     pl_view_fold_large (picture->view, picture->snapshot);
+  if (request->view == NULL)
+    picture->view->fold_repeats = g_hash_table_size (picture->view->folded) > 0;
+  g_array_set_size (picture->view->in_sight, 0);
   if (picture->aim == PL_AIM_SCOPE || picture->aim == PL_AIM_BODY)
     pl_picture_open (picture, picture->view, picture->aim == PL_AIM_SCOPE ? picture->scope : "");
   picture->shown = pl_view_duplicate (picture->view);
@@ -192,6 +195,8 @@ choose_view (PlPicture *picture, PlReplica *replica, const PlPictureRequest *req
   else if (request->reveals && selected != PL_NO_NODE && before != NULL)
     pl_view_reveal (picture->shown, before, selected);
 
+  if (selected != PL_NO_NODE && is_later)
+    g_array_append_val (picture->shown->in_sight, selected);
   picture->shown->changes_only = request->focus == PL_FOCUS_CHANGES && before != NULL;
   if (request->focus == PL_FOCUS_SELECTION && is_later && selected != PL_NO_NODE
       && (pl_snapshot_scope_of (picture->snapshot, selected) != NULL

@@ -161,6 +161,18 @@ focus_of (const PlDocument *document)
   return g_variant_new_string (focuses[document->focus]);
 }
 
+static GVariant *
+folds_repeats (const PlDocument *document)
+{
+  return g_variant_new_boolean (document->picture != NULL && document->picture->view->fold_repeats);
+}
+
+static GVariant *
+folds_sizes (const PlDocument *document)
+{
+  return g_variant_new_boolean (document->picture != NULL && document->picture->view->fold_sizes);
+}
+
 const PlCommand pl_view_commands[] = {
   { "select", "s", OPEN | READY, select_name },
   { "select-node", "(uu)", OPEN, select_node },
@@ -178,6 +190,8 @@ const PlCommand pl_view_commands[] = {
   { "unfold", "ay", OPEN, unfold },
   { "fold-all", NULL, OPEN, fold_all },
   { "unfold-all", NULL, OPEN, unfold_all },
+  { "fold-repeats", NULL, OPEN, .on_document = pl_document_toggle_repeats, .state = folds_repeats },
+  { "fold-sizes", NULL, OPEN, .on_document = pl_document_toggle_sizes, .state = folds_sizes },
   { "isolate", "ay", OPEN, isolate },
   { "search", NULL, OPEN, search },
   { "search-for", "s", OPEN, search },

@@ -60,6 +60,8 @@ static const Key keys[] = {
   { NULL, "e", "Everything", "win.focus", "all" },
   { NULL, "u", "Unfold or fold all scopes", "win.unfold-all" },
   { NULL, "<Shift>u", NULL, "win.fold-all" },
+  { NULL, "x", "Draw repeated layers once", "win.fold-repeats" },
+  { NULL, "z", "Hide arithmetic on sizes", "win.fold-sizes" },
   { NULL, "m", "Minimap", "win.minimap" },
   { NULL, "t", "Tint by the next cost, or by error", "win.next-tint" },
   { NULL, "<Shift>t", "Table of costs", "win.cost-table" },
