@@ -54,13 +54,8 @@ fill (gpointer item, gpointer data, gpointer unused)
   PlTable *self = column->table;
   guint row = pl_table_row_at (self, gtk_list_item_get_position (item));
   g_autofree char *markup = row != PL_TABLE_NONE ? self->source->describe (self->owner, row, column->index) : NULL;
-  g_autofree char *text = NULL;
-  g_autoptr (PangoAttrList) attributes = NULL;
 
-  /* In GTK 4.8, gtk_inscription_set_markup () leaks the attributes. */
-  if (markup != NULL)
-    pango_parse_markup (markup, -1, 0, &attributes, &text, NULL, NULL);
-  g_object_set (gtk_list_item_get_child (item), "text", text, "attributes", attributes, NULL);
+  gtk_inscription_set_markup (GTK_INSCRIPTION (gtk_list_item_get_child (item)), markup);
 }
 
 static gboolean
@@ -94,6 +89,8 @@ static void
 on_unbind (const Column *column, GtkListItem *item)
 {
   g_hash_table_remove (column->table->cells, item);
+  /* In GTK 4.8 a cell does not free its last attributes. */
+  gtk_inscription_set_attributes (GTK_INSCRIPTION (gtk_list_item_get_child (item)), NULL);
 }
 
 /* ---- Selecting ---- */

@@ -38,7 +38,7 @@ static void
 show_worst (PlTintCard *self, const PlDocument *document, const PlMeasurement *measurement)
 {
   PlMetric metric = document->costs->metric;
-  gboolean is_known = pl_document_worst_node (document).id != PL_NO_NODE;
+  gboolean is_known = measurement != NULL && pl_document_worst_node (document).id != PL_NO_NODE;
 
   gtk_widget_set_visible (self->worst, is_known);
   if (is_known && metric == PL_METRIC_NON_FINITE)
