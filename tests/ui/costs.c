@@ -89,6 +89,8 @@ test_tint (void)
   ui_settle ();
   g_assert_cmpfloat (amount_of ("big"), ==, 3 * 8 * 32);
   g_assert_cmpstr (document->costs->effects->sizes, ==, "n=3");
+  pl_document_save_edits (document, test_scratch ("x.npy"));
+  assert_contains (document->problem, "would overwrite an input");
   pl_document_reseed (document);
   ui_do ("pin", "(b'n', '10')");
   g_assert_cmpfloat (amount_of ("big"), ==, 10 * 8 * 32);
@@ -208,6 +210,17 @@ test_cannot_run (void)
   ui_close ();
 }
 
+static void
+test_refused_pipeline (void)
+{
+  ui_launch (twins (), "--passes", "no-such-pass", NULL);
+  ui_settle ();
+  g_assert_true (document->replica->is_preview);
+  ui_do ("tint", "'bytes'");
+  g_assert_cmpfloat (amount_of ("i"), ==, 32);
+  ui_close ();
+}
+
 /* Goes on in the window that opens, and closes the first. */
 static void
 compare_with (const char *path)
@@ -269,6 +282,7 @@ main (int argc, char **argv)
   g_test_add_func ("/costs/non-finite", test_non_finite);
   g_test_add_func ("/costs/runtime-profile", test_runtime_profile);
   g_test_add_func ("/costs/cannot-run", test_cannot_run);
+  g_test_add_func ("/costs/refused-pipeline", test_refused_pipeline);
   g_test_add_func ("/costs/compare-files", test_compare_files);
   g_test_add_func ("/costs/compare-step", test_compare_step);
   return g_test_run ();

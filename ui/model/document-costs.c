@@ -215,18 +215,21 @@ start_measuring (PlDocument *self)
   PlCosts *costs = self->costs;
   Request *request = new_request (self);
 
-  if (costs->replica == NULL)
+  if (costs->replica == NULL) {
     costs->replica = pl_replica_new (self->replica->source, self->replica->options);
+    costs->replica->is_preview = self->replica->is_preview;
+  }
   request->with_error = pl_document_tints_error (self);
   request->runtime_profile = costs->runtime_step == self->range.to ? g_strdup (costs->runtime_profile) : NULL;
   costs->is_stopped = FALSE;
   pl_document_start (self, &measuring, costs->replica, request);
 }
 
+/* A preview stays if its run was cancelled or refused. */
 static gboolean
 has_timeline (const PlDocument *self)
 {
-  return self->replica != NULL && !self->replica->is_preview;
+  return self->replica != NULL && (!self->replica->is_preview || pl_document_is_ready (self));
 }
 
 gboolean
@@ -265,7 +268,7 @@ update_effects (PlDocument *self)
 {
   const PlCosts *costs = self->costs;
 
-  if (costs->effects == NULL && !pl_document_is_series (self) && self->timeline->last > 0
+  if (costs->effects == NULL && !self->replica->is_preview && !pl_document_is_series (self) && self->timeline->last > 0
       && pl_jobs_find (self->jobs, &counting) == NULL
       && (!pl_document_checks_on_request (self) || (costs->shows_table && costs->rows == PL_ROWS_PASSES)))
     pl_document_start (self, &counting, self->query_replica, new_request (self));

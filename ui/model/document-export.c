@@ -155,6 +155,9 @@ pl_document_spares_sources (const PlDocument *self, const char *path, GError **e
   for (char **rules = self->replica->options->rules; rules != NULL && *rules != NULL; rules++)
     if (pl_path_is_same_file (path, *rules))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
+  for (char **input = self->setup.inputs; input != NULL && *input != NULL; input++)
+    if (pl_path_is_same_file (path, *input))
+      return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite an input that the model is run on", path);
   if (pl_path_is_same_file (path, self->costs->runtime_profile))
     return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the profile that gives the times", path);
   for (guint i = 0; i < models->len; i++)
