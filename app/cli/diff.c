@@ -46,9 +46,7 @@ print_nodes (char sign, const GPtrArray *nodes)
 static void
 print_text (const PlDiff *diff)
 {
-  guint n_rounded = 0;
-  for (guint i = 0; i < diff->changed->len; i++)
-    n_rounded += g_array_index (diff->changed, PlChange, i).kinds == PL_CHANGE_ROUNDING;
+  guint n_rounded = pl_diff_count_rounded (diff);
   /* Rounding would bury the changes that matter. */
   gboolean is_outweighed =
       n_rounded > 0 && (n_rounded < diff->changed->len || diff->added->len + diff->removed->len > 0);

@@ -361,6 +361,16 @@ pl_diff_is_empty (const PlDiff *diff)
   return diff->removed->len + diff->added->len + diff->changed->len + diff->notes->len == 0;
 }
 
+guint
+pl_diff_count_rounded (const PlDiff *diff)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < diff->changed->len; i++)
+    count += g_array_index (diff->changed, PlChange, i).kinds == PL_CHANGE_ROUNDING;
+  return count;
+}
+
 const PlChange *
 pl_diff_find_change (const PlDiff *diff, const PlNode *node)
 {

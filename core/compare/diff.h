@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlDiff, pl_diff_free)
 
 PL_API gboolean pl_diff_is_empty (const PlDiff *diff);
 
+/* How many of the changes are rounding and nothing else. */
+guint pl_diff_count_rounded (const PlDiff *diff);
 /* The change of a node of the second model, or NULL. */
 const PlChange *pl_diff_find_change (const PlDiff *diff, const PlNode *node);
 /* The value of the other model that plays the part of `value`, which is of the second model if `is_after`. May be NULL.

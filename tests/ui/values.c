@@ -187,7 +187,7 @@ test_weight_at_fault (void)
   ui_launch (weighted ("a.onnx", 0, 0), weighted ("b.onnx", 843, INFINITY), NULL);
   ui_settle ();
   g_assert_cmpstr (document->details->name, ==, "a");
-  g_assert_true (ui_shows ("The results first part here") && ui_shows ("weight B") && !ui_shows ("Only its result"));
+  g_assert_true (ui_shows ("The first difference is here") && ui_shows ("weight B") && !ui_shows ("Only its result"));
   ui_press ("24 elements differs, at [1,20,11]");
 
   GtkWidget *grid = tensor_window ();
@@ -222,6 +222,8 @@ test_kinds_of_fault (void)
     { "v = Elu(x) alpha=2.0", "v = Elu(x) alpha=3.0", "attribute alpha", "2 → 3" },
     { "n = Exp(x); v = Sub(n, x)", "n = Exp(x); v = Sub(x, n)", "operand A", "n → x" },
     { "v = Mul(x, 2.0)", "v = Mul(x, 3.0)", "weight B", "2 → 3" },
+    { "w = Neg(f32[4]{1}); v = Mul(x, w)", "w = Neg(f32[4]{2}); v = Mul(x, w)", "weight X",
+      "[1, 1, 1, 1] → [2, 2, 2, 2]" },
     { "opset 11; v = Softmax(x) axis=0", "opset 13; v = Softmax(x) axis=0", "operator's version", "11 → 13" },
     { "m = Mul(x, 2.0); v = Exp(m)", "v = Mul(x, 2.0)", "operand input", "came from Exp, which is gone" },
   };
@@ -240,7 +242,7 @@ test_kinds_of_fault (void)
     g_assert_cmpstr (section->title, ==, "What differs");
     g_assert_cmpstr (g_array_index (section->rows, PlDetail, 0).label, ==, cases[i].label);
     g_assert_cmpstr (g_array_index (section->rows, PlDetail, 0).text, ==, cases[i].text);
-    g_assert_true (ui_shows ("The results first part here"));
+    g_assert_true (ui_shows ("The first difference is here"));
     ui_close ();
   }
 }
@@ -255,6 +257,7 @@ test_rounding (void)
   ui_settle ();
   const PlFace *clip = pl_box_face (ui_box ("c"), PL_SIDE_AFTER);
   g_assert_true (ui_box ("m")->state == PL_STATE_SAME && document->picture->scene->n_changed == 1);
+  g_assert_true (ui_shows ("1 changed; 1 only by rounding"));
   g_assert_true (clip->rows[0].state == PL_STATE_SAME && clip->rows[1].state == PL_STATE_CHANGED);
   ui_do ("select", "'m'");
   g_assert_true (ui_shows ("Rounding only") && ui_shows ("only by rounding"));

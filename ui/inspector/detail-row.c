@@ -48,7 +48,7 @@ add_versions (GtkWidget *texts, const PlDetail *detail)
     add_text (texts, "− ", detail->before, FALSE, "error");
   if (detail->text != NULL)
     add_text (texts, detail->before != NULL ? "+ " : "", detail->text,
-              detail->link.kind == PL_JUMP_NODE && strpbrk (detail->text, " [") == NULL,
+              detail->before == NULL && detail->link.kind == PL_JUMP_NODE && strpbrk (detail->text, " [") == NULL,
               detail->before != NULL              ? "success"
               : detail->is_unset                  ? "dim-label"
               : detail->link.kind != PL_JUMP_NONE ? "accent"
@@ -151,6 +151,8 @@ pl_detail_row_new (const PlDetail *detail, gboolean is_tally, const char *name)
       g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", detail->link.kind != PL_JUMP_NONE, NULL);
 
   gtk_widget_add_css_class (GTK_WIDGET (box), "detail");
+  if (detail->lead != NULL)
+    gtk_box_append (box, pl_label_new (detail->lead, "caption dim-label"));
   if (detail->is_block)
     add_block (box, detail);
   else

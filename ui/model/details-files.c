@@ -6,6 +6,8 @@
 
 /* A shorter weight is spelled out in the difference's text. */
 enum { FEWEST_VIEWED = 7 };
+/* No weight takes more nodes than this to prepare. */
+enum { MOST_PREPARING = 32 };
 
 static char *
 label_operand (const char *kind, const PlNode *node, guint index)
@@ -14,7 +16,8 @@ label_operand (const char *kind, const PlNode *node, guint index)
   return g_strjoin (" ", kind, name, NULL);
 }
 
-static void
+/* NULL once the section is full. */
+static PlDetail *
 add_difference (PlSheet *sheet, const PlChange *change, const PlDifference *difference)
 {
   gboolean is_operand = difference->operand >= 0, is_rewired = difference->kind == PL_CHANGE_INPUTS;
@@ -35,12 +38,53 @@ add_difference (PlSheet *sheet, const PlChange *change, const PlDifference *diff
                                    pl_sheet_link (sheet, value != NULL && !is_viewed ? value->producer : NULL));
 
   if (detail == NULL)
-    return;
+    return NULL;
   detail->is_unset = difference->kind == PL_CHANGE_ROUNDING;
   detail->note = value != NULL && !is_rewired ? pl_sheet_shorten (value->name) : NULL;
   if (is_viewed) {
     detail->tensor = pl_tensor_ref (difference->after);
     detail->tensor_before = pl_tensor_ref (difference->before);
+  }
+  return detail;
+}
+
+/* The nodes that compute `value` from weights alone, such as a Transpose or a DequantizeLinear. It is empty if the
+ * value depends on anything else. Free the array. */
+static GPtrArray *
+list_preparing (const PlValue *value)
+{
+  GPtrArray *nodes = g_ptr_array_new ();
+
+  if (value != NULL && value->producer->kind != PL_NODE_CONST)
+    g_ptr_array_add (nodes, value->producer);
+  for (guint n = 0; n < nodes->len; n++) {
+    const PlNode *node = nodes->pdata[n];
+    for (guint i = 0; i < node->n_inputs && nodes->len <= MOST_PREPARING; i++)
+      if (node->inputs[i] != NULL && pl_value_constant (node->inputs[i]) == NULL
+          && !g_ptr_array_find (nodes, node->inputs[i]->producer, NULL))
+        g_ptr_array_add (nodes, node->inputs[i]->producer);
+    if (nodes->len > MOST_PREPARING || (node->kind == PL_NODE_INPUT && node->tensor == NULL))
+      g_ptr_array_set_size (nodes, 0);
+  }
+  return nodes;
+}
+
+/* A comparison blames the node that applies a weight, and not those that prepare it. */
+static void
+add_prepared_weight (PlSheet *sheet, const PlDiff *diff, const PlNode *node, guint index)
+{
+  g_autoptr (GPtrArray) preparing = list_preparing (node->inputs[index]);
+
+  for (guint n = 0; n < preparing->len; n++) {
+    const PlChange *change = pl_diff_find_change (diff, preparing->pdata[n]);
+    for (guint i = 0; change != NULL && i < change->differences->len; i++) {
+      PlDetail *detail = add_difference (sheet, change, &g_array_index (change->differences, PlDifference, i));
+      if (detail == NULL)
+        return;
+      g_autofree char *operand = label_operand ("operand", node, index);
+      g_autofree char *lead = g_strdup_printf ("Behind %s, in %s:", operand, change->after->op);
+      detail->lead = pl_sheet_shorten (lead);
+    }
   }
 }
 
@@ -87,6 +131,8 @@ pl_sheet_add_differences (PlSheet *sheet, const PlDiff *diff, const PlNode *node
 
   for (guint i = 0; change != NULL && i < change->differences->len; i++)
     add_difference (sheet, change, &g_array_index (change->differences, PlDifference, i));
+  for (guint i = 0; i < MIN (node->n_inputs, PL_WIDE); i++)
+    add_prepared_weight (sheet, diff, node, i);
   if (node->kind != PL_NODE_CONST)
     add_neighbours (sheet, diff, partner, node);
 

@@ -21,6 +21,7 @@ clear_detail (gpointer data)
   g_free (detail->label);
   g_free (detail->text);
   g_free (detail->before);
+  g_free (detail->lead);
   g_free (detail->note);
   g_free (detail->address);
   pl_field_free (detail->field);

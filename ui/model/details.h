@@ -25,6 +25,7 @@ typedef struct {
   char *label;
   char *text;                       /* NULL if it is gone */
   char *before;                     /* NULL if it is the same; "" if it is new */
+  char *lead;                       /* may be NULL: a line above */
   char *note;                       /* may be NULL: a second line */
   PlTensor *tensor, *tensor_before; /* may be NULL: a constant's values */
   PlJump link;

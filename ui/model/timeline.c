@@ -142,11 +142,14 @@ static char *
 describe_diff (const PlDiff *diff)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  guint n_rounded = pl_diff_count_rounded (diff);
 
   if (pl_diff_is_empty (diff))
     return g_strdup ("The same structure and weights");
   g_string_printf (text, "%'u added, %'u removed, %'u changed", diff->added->len, diff->removed->len,
-                   diff->changed->len);
+                   diff->changed->len - n_rounded);
+  if (n_rounded > 0)
+    g_string_append_printf (text, "; %'u only by rounding", n_rounded);
   for (guint i = 0; i < diff->notes->len; i++)
     g_string_append_printf (text, "; %s", (const char *) diff->notes->pdata[i]);
   return pl_text_display (text->str);
