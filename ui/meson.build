@@ -41,7 +41,7 @@ libui = static_library(
     'window/commands-view.c', 'window/window-actions.c', 'window/window-files.c', 'window/window-keys.c',
     'window/window-rules.c',
     'window/window.c',
-    'canvas/breadcrumb.c', 'canvas/canvas-aim.c', 'model/document-history.c', 'model/document-outline.c',
+    'canvas/breadcrumb.c', 'canvas/canvas-aim.c', 'canvas/canvas-menu.c', 'model/document-history.c', 'model/document-outline.c',
     'model/outline.c', 'panels/outline-panel.c', 'window/window-export.c',
   ),
   c_args: ui_args,

@@ -35,22 +35,3 @@ pl_face_row_top (const PlFace *face, guint row)
 {
   return pl_face_head_height (face) + PL_ROWS_PADDING + row * PL_ROW_HEIGHT;
 }
-
-static inline gboolean
-pl_rect_meets (const PlRect *a, const PlRect *b)
-{
-  return a->x <= b->x + b->width && b->x <= a->x + a->width && a->y <= b->y + b->height && b->y <= a->y + a->height;
-}
-
-static inline PlRect
-pl_rect_grow (PlRect rect, double by)
-{
-  return (PlRect){ rect.x - by, rect.y - by, rect.width + 2 * by, rect.height + 2 * by };
-}
-
-static inline PlRect
-pl_rect_union (PlRect a, PlRect b)
-{
-  double x = MIN (a.x, b.x), y = MIN (a.y, b.y);
-  return (PlRect){ x, y, MAX (a.x + a.width, b.x + b.width) - x, MAX (a.y + a.height, b.y + b.height) - y };
-}

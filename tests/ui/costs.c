@@ -231,7 +231,7 @@ compare_with (const char *path)
   g_assert_cmpuint (g_list_length (gtk_application_get_windows (application)), ==, 2);
   ui_close ();
   window = gtk_application_get_windows (application)->data;
-  g_set_weak_pointer (&document, pl_window_document (window));
+  g_set_weak_pointer (&document, ui_document_of (window));
   ui_settle ();
 }
 

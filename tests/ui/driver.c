@@ -39,6 +39,12 @@ ui_start (void)
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-recent-files-max-age", -1, NULL);
 }
 
+PlDocument *
+ui_document_of (gpointer any_window)
+{
+  return pl_panel_document (gtk_widget_get_template_child (any_window, PL_TYPE_WINDOW, "stage"));
+}
+
 void
 ui_launch (const char *argument, ...)
 {
@@ -53,7 +59,7 @@ ui_launch (const char *argument, ...)
   g_assert_true (args == NULL || pl_options_parse (options, (const char *const *) args, NULL));
 
   window = pl_window_new (application);
-  g_set_weak_pointer (&document, pl_window_document (window));
+  g_set_weak_pointer (&document, ui_document_of (window));
   pl_window_open (window, (const char *const *) paths, options);
   gtk_window_present (GTK_WINDOW (window));
 }

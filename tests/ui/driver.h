@@ -12,6 +12,9 @@ extern PlDocument *document;
 /* Starts the application. Call it before any test, under tests/ui/on-screen. */
 void ui_start (void);
 
+/* The document that the panels of any window show. */
+PlDocument *ui_document_of (gpointer any_window);
+
 /* A new window on these files and options, as on a command line. It does not wait. */
 void ui_launch (const char *argument, ...);
 /* Closes it, and waits for its threads. Its document must then be gone. */

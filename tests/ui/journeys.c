@@ -368,7 +368,7 @@ test_rules_are_tested (void)
   GtkWindow *shown = find_window ("regroup.counterexample.json");
   ui_wait_for (ui_find_label (shown, "Step 1 changes the results: regroup") != NULL);
   g_assert_nonnull (ui_find_label (shown, "As loaded"));
-  g_autofree char *path = g_strdup (pl_window_document (PL_WINDOW (shown))->replica->source->paths[0]);
+  g_autofree char *path = g_strdup (ui_document_of (shown)->replica->source->paths[0]);
   g_autofree char *folder = g_path_get_dirname (path);
   gtk_window_destroy (shown);
   gtk_window_destroy (results);

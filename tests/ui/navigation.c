@@ -270,6 +270,21 @@ test_back_into_a_body (void)
 }
 
 static void
+test_back_to_a_value (void)
+{
+  ui_launch (ui_model ("value.json", bodies), NULL);
+  ui_settle ();
+  ui_do ("select-value", "'head/a'");
+  guint value = document->value.id;
+  g_assert_cmpuint (value, !=, PL_NO_NODE);
+  ui_do ("select", "'e'");
+  ui_do ("back", NULL);
+  g_assert_cmpuint (document->value.id, ==, value);
+  g_assert_cmpint (document->details->ends[PL_SIDE_AFTER].kind, ==, PL_JUMP_VALUE);
+  ui_close ();
+}
+
+static void
 test_a_selection_keeps_its_scope_open (void)
 {
   static const char gather[] = "/" FAR_SCOPE "/Gather_1";
@@ -297,6 +312,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/navigation/outline-of-bodies", test_outline_of_bodies);
   g_test_add_func ("/window/navigation/back-and-forward", test_back_and_forward);
   g_test_add_func ("/window/navigation/back-into-a-body", test_back_into_a_body);
+  g_test_add_func ("/window/navigation/back-to-a-value", test_back_to_a_value);
   g_test_add_func ("/window/navigation/selection-keeps-its-scope-open", test_a_selection_keeps_its_scope_open);
   return g_test_run ();
 }

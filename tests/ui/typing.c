@@ -198,8 +198,8 @@ test_lesson (void)
   ui_press ("Edit the Graph");
   PlWindow *other = ui_other_window (PL_TYPE_WINDOW);
   g_assert_nonnull (other);
-  ui_wait_for (pl_document_is_settled (pl_window_document (other)) && ui_find (other, PL_TYPE_TEXT_PANE) != NULL);
-  g_assert_cmpuint (pl_window_document (other)->timeline->last, ==, document->timeline->last);
+  ui_wait_for (pl_document_is_settled (ui_document_of (other)) && ui_find (other, PL_TYPE_TEXT_PANE) != NULL);
+  g_assert_cmpuint (ui_document_of (other)->timeline->last, ==, document->timeline->last);
   gtk_window_destroy (GTK_WINDOW (other));
   ui_close ();
 }

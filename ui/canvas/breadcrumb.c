@@ -57,7 +57,7 @@ add_crumb (PlBreadcrumb *self, const char *title, guint graph, const char *scope
   if (is_first)
     self->more = add_child (self,
                             g_object_new (GTK_TYPE_MENU_BUTTON, "child", gtk_label_new ("…"), "menu-model", self->menu,
-                                          "has-frame", FALSE, "tooltip-text", "All the way here", NULL),
+                                          "has-frame", FALSE, "tooltip-text", "List all levels", NULL),
                             TRUE);
 }
 

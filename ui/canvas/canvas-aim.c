@@ -12,13 +12,6 @@ enum { SCENE_MARGIN = 24 };
 
 /* ---- Scopes ---- */
 
-static PlRect
-join (PlRect a, PlRect b)
-{
-  double x = MIN (a.x, b.x), y = MIN (a.y, b.y);
-  return (PlRect){ x, y, MAX (a.x + a.width, b.x + b.width) - x, MAX (a.y + a.height, b.y + b.height) - y };
-}
-
 /* Where the picture's scope is in a scene: its tallest frame, else its boxes, else the box that stands for it among
  * others. The width is 0 if it is not there. */
 static PlRect
@@ -33,10 +26,10 @@ find_scope (const PlScene *scene, const PlPicture *picture)
     return rect;
   for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes; box++)
     if (box->kind != PL_BOX_STUB && box->scope != NULL && pl_scope_path_within (box->scope, picture->scope))
-      rect = rect.width > 0 ? join (rect, box->rect) : box->rect;
+      rect = rect.width > 0 ? pl_rect_union (rect, box->rect) : box->rect;
   for (const PlScopeFrame *frame = scene->frames; frame < scene->frames + scene->n_frames; frame++)
     if (rect.width > 0 && pl_scope_path_within (frame->scope, picture->scope))
-      rect = join (rect, frame->rect);
+      rect = pl_rect_union (rect, frame->rect);
 
   const PlBox *holder = rect.width == 0 ? pl_scene_find (scene, PL_SIDE_AFTER, picture->scope_node) : NULL;
   return holder != NULL ? holder->rect : rect;
@@ -64,8 +57,7 @@ pl_canvas_note_scope (PlCanvas *self)
 
   if (self->scene == NULL || self->aim != PL_AIM_HOLD)
     return;
-  gboolean is_at_cursor = cursor != NULL && cursor->scope != NULL && cursor->rect.y + cursor->rect.height > view.y
-                          && cursor->rect.y < view.y + view.height;
+  gboolean is_at_cursor = cursor != NULL && cursor->scope != NULL && pl_rect_meets (&cursor->rect, &view);
   g_autofree char *scope = g_strdup (self->visited != NULL ? self->visited
                                      : is_at_cursor        ? cursor->scope
                                                            : scope_in_the_middle (self));
@@ -244,9 +236,7 @@ pl_canvas_follow (PlCanvas *self, const PlPicture *picture)
 
   g_clear_pointer (&self->previous, pl_scene_unref);
   if (continues) {
-    self->was_whole =
-        pl_canvas_shows (self, (PlRect){ SCENE_MARGIN, SCENE_MARGIN, self->scene->width - 2 * SCENE_MARGIN,
-                                         self->scene->height - 2 * SCENE_MARGIN });
+    self->was_whole = pl_canvas_shows (self, pl_rect_grow (whole (self->scene), -SCENE_MARGIN));
     self->shift = measure_shift (self, picture);
     self->camera.centre = (PlPoint){ self->camera.centre.x + self->shift.x, self->camera.centre.y + self->shift.y };
     self->goal.centre = (PlPoint){ self->goal.centre.x + self->shift.x, self->goal.centre.y + self->shift.y };

@@ -7,16 +7,10 @@ enum { GLIDE_MS = 220, MARGIN = 48 };
 #define READABLE_ZOOM 0.7
 #define SMALL_GRAPH_ZOOM 1.3
 
-guint
-pl_canvas_n_panes (PlCanvas *self)
-{
-  return pl_document_n_panes (pl_panel_document (self));
-}
-
 static PlPoint
 pane_size (PlCanvas *self)
 {
-  int width = gtk_widget_get_width (GTK_WIDGET (self)) / (int) pl_canvas_n_panes (self);
+  int width = gtk_widget_get_width (GTK_WIDGET (self)) / (int) pl_document_n_panes (pl_panel_document (self));
   return (PlPoint){ MAX (width, 1), MAX (gtk_widget_get_height (GTK_WIDGET (self)), 1) };
 }
 
@@ -101,7 +95,7 @@ PlPoint
 pl_canvas_locate (PlCanvas *self, PlPoint place, PlSide *side)
 {
   PlRect viewport = pl_canvas_viewport (self);
-  gboolean is_right = pl_canvas_n_panes (self) > 1 && place.x >= pane_size (self).x;
+  gboolean is_right = pl_document_n_panes (pl_panel_document (self)) > 1 && place.x >= pane_size (self).x;
 
   *side = is_right ? PL_SIDE_AFTER : pl_document_side (pl_panel_document (self));
   return (PlPoint){ viewport.x + (place.x - (is_right ? pane_size (self).x : 0)) / self->camera.zoom,

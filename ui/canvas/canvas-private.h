@@ -52,7 +52,6 @@ void pl_canvas_glide (PlCanvas *self, PlCamera goal);
 void pl_canvas_start (PlCanvas *self);
 /* Starts the clock for a new scene, and takes any aim once the canvas has a size. */
 void pl_canvas_animate (PlCanvas *self);
-guint pl_canvas_n_panes (PlCanvas *self);
 /* These go by where the camera will come to rest. */
 PlRect pl_canvas_goal (PlCanvas *self);
 gboolean pl_canvas_shows (PlCanvas *self, PlRect rect);
@@ -85,6 +84,12 @@ void pl_canvas_save_viewpoint (PlCanvas *self, PlViewpoint *viewpoint);
 void pl_canvas_init_input (PlCanvas *self);
 /* Selects a box, or puts the cursor on a scope, and brings it into view. */
 void pl_canvas_visit (PlCanvas *self, const PlBox *box);
+
+/* ---- canvas-menu.c ---- */
+
+/* At a place of the widget. The box, its row and the scope may each be NULL. */
+void pl_canvas_pop_up (PlCanvas *self, double x, double y, const PlBox *box, const PlRow *row, const char *scope);
+void pl_canvas_pop_up_for_value (PlCanvas *self, double x, double y, const PlEdge *edge);
 
 /* ---- canvas.c ---- */
 

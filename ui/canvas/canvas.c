@@ -166,7 +166,7 @@ pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   PlCanvas *self = PL_CANVAS (widget);
   int width = gtk_widget_get_width (widget), height = gtk_widget_get_height (widget);
-  int pane = width / (int) pl_canvas_n_panes (self);
+  int pane = width / (int) pl_document_n_panes (pl_panel_document (self));
   GdkRGBA background = pl_rgba (pl_paint_background (pl_is_dark ()), 1),
           line = pl_widget_colour (self, "window_fg_color", 0.25f);
 
@@ -175,7 +175,7 @@ pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
     return;
   }
   paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (0, 0, pane, height), pl_document_side (pl_panel_document (self)));
-  if (pl_canvas_n_panes (self) > 1) {
+  if (pl_document_n_panes (pl_panel_document (self)) > 1) {
     paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (pane, 0, pane, height), PL_SIDE_AFTER);
     gtk_snapshot_append_color (snapshot, &line, &GRAPHENE_RECT_INIT (pane, 0, 1, height));
   }

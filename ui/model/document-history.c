@@ -9,6 +9,8 @@ struct PlPlace {
   PlView *view;
   PlFocus focus;
   PlNodeRef selection;
+  PlValueRef value;
+  GArray *also_selected;
   PlViewpoint viewpoint;
   PlRange range;
   gboolean has_range; /* it was left for another step */
@@ -20,6 +22,7 @@ free_place (gpointer data)
   PlPlace *place = data;
   g_free (place->scope);
   pl_view_free (place->view);
+  g_array_unref (place->also_selected);
   g_free (place);
 }
 
@@ -55,8 +58,13 @@ leave (PlDocument *self, gboolean changes_step)
 
   if (!navigation->is_under_way) {
     place = g_new (PlPlace, 1);
-    *place = (PlPlace){ pl_picture_graph (self->picture), g_strdup (navigation->scope), pl_document_copy_view (self),
-                        self->focus, self->selection };
+    *place = (PlPlace){ pl_picture_graph (self->picture),
+                        g_strdup (navigation->scope),
+                        pl_document_copy_view (self),
+                        self->focus,
+                        self->selection,
+                        self->value,
+                        g_array_copy (self->also_selected) };
     g_signal_emit_by_name (self, "leaving", &place->viewpoint);
   }
   if (place != NULL) {
@@ -95,16 +103,17 @@ travel (PlDocument *self, GPtrArray *from, GPtrArray *to)
   if (left != NULL)
     g_ptr_array_add (to, left);
   self->navigation->awaited = place;
-  self->focus = PL_FOCUS_ALL;
-  pl_document_select (self, place->selection, PL_AIM_HOLD);
+  self->selection = place->selection;
+  self->value = place->value;
+  g_array_append_vals (g_array_set_size (self->also_selected, 0), place->also_selected->data,
+                       place->also_selected->len);
   self->focus = place->focus;
   self->range = place->has_range ? place->range : self->range;
   self->request.graph = place->graph;
   self->request.viewpoint = place->viewpoint;
   pl_document_set_view (self, pl_view_duplicate (place->view));
   pl_document_redraw_at (self, PL_AIM_VIEWPOINT, place->scope);
-  if (place->has_range)
-    pl_document_changed (self, PL_CHANGED_STEP);
+  pl_document_changed (self, PL_CHANGED_SELECTION | (place->has_range ? PL_CHANGED_STEP : 0));
 }
 
 gboolean
@@ -139,6 +148,8 @@ keep_to_loaded (gpointer data, gpointer source)
   const PlModel *loaded = ((const PlSource *) source)->models->pdata[place->selection.file];
 
   place->has_range = FALSE;
+  place->value = PL_NO_VALUE_REF;
+  g_array_set_size (place->also_selected, 0);
   if (place->graph >= loaded->graphs->len)
     place->graph = PL_MAIN_GRAPH;
   if (place->selection.id >= loaded->nodes->len)

@@ -137,12 +137,6 @@ on_lesson_started (PlWindow *self)
   adw_flap_set_reveal_flap (self->left, TRUE);
 }
 
-PlDocument *
-pl_window_document (PlWindow *self)
-{
-  return self->document;
-}
-
 static void
 pl_window_dispose (GObject *object)
 {

@@ -7,7 +7,6 @@
 G_DECLARE_FINAL_TYPE (PlWindow, pl_window, PL, WINDOW, AdwApplicationWindow)
 
 PlWindow *pl_window_new (GtkApplication *application);
-PlDocument *pl_window_document (PlWindow *self);
 
 /* One model, several as the steps of a timeline, or a lesson; with no paths, the welcome page. `options` may be NULL.
  */
