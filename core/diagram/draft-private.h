@@ -77,8 +77,9 @@ typedef struct {
   double footprint;  /* the least width that it needs in its row, for the labels under it */
   guint main_source; /* on the spine, the item before it */
   bool floats, light, leads_out;
-  bool on_spine; /* the main path, which is drawn straight */
-  bool anchored; /* data flows to it from the spine */
+  bool has_one_shape; /* for all its outputs, so that one label does */
+  bool on_spine;      /* the main path, which is drawn straight */
+  bool anchored;      /* data flows to it from the spine */
 } PlItem;
 
 /* Where a value leaves its box. */

@@ -299,7 +299,7 @@ fit_face (PlBox *box, const PlFace *face)
   if (box->kind == PL_BOX_SCOPE) {
     /* Room for any count, so that the box keeps its size as the scope changes. */
     width = MAX (width, pl_text_width ("0000 → 0000 operators", PL_SMALL_SIZE, FALSE));
-    height += PL_STRIP_HEIGHT;
+    height += PL_BADGE_DROP + PL_STRIP_HEIGHT;
   } else if (box->kind == PL_BOX_INPUT || box->kind == PL_BOX_OUTPUT) {
     width += PL_TEXT_PADDING;
   }

@@ -15,6 +15,7 @@
 #define PL_TEXT_PADDING 8
 #define PL_ROW_SIGN_WIDTH 9 /* for +, − or ~ before a row */
 #define PL_STRIP_HEIGHT 10  /* under the words of a folded scope */
+#define PL_BADGE_DROP 3     /* above them, to clear its count of changes */
 #define PL_FRAME_HEAD 22
 #define PL_ARROW_LENGTH 6.5
 #define PL_PORT_SPACING 14 /* between edges that meet a box */

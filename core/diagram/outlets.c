@@ -60,35 +60,32 @@ step_after (const PlOutlet *outlet, const PlOutlet *next, gboolean holds_label)
 }
 
 static void
-make_room (PlDraft *draft, guint item, guint first, gboolean alike)
+make_room (PlDraft *draft, guint item, guint first)
 {
   PlBox *box = &draft->boxes[item];
   guint end = draft->outlets->len;
   double span = 0, plain = 0, widest = 0, narrowest[2] = { HUGE_VAL, HUGE_VAL };
 
-  for (guint i = first; i < end; i++) {
-    PlOutlet *outlet = OUTLET (draft, i);
-    if (alike && i > first)
-      outlet->label_width = 0;
+  for (const PlOutlet *outlet = OUTLET (draft, first); outlet < OUTLET (draft, end); outlet++) {
     double bare = step_after (outlet, outlet, FALSE), more = step_after (outlet, outlet, TRUE) - bare;
     box->names_outputs |= outlet->name_width > 0;
     plain += bare + 1;
+    span += more;
     widest = fmax (widest, outlet->label_width);
-    /* The values of a scope are ordered later, so any two may be the outermost. */
-    span += box->kind == PL_BOX_SCOPE || (i > first && i + 1 < end) ? more : 0;
     narrowest[1] = fmin (narrowest[1], fmax (narrowest[0], more));
     narrowest[0] = fmin (narrowest[0], more);
   }
-  if (box->kind == PL_BOX_SCOPE)
-    span = end - first > 2 ? span - narrowest[0] - narrowest[1] : 0;
-  box->rect.width = fmax (box->rect.width, 2 * ceil ((plain + (span <= MOST_LABELS_WIDTH ? span : 0) + INSET) / 2));
+  /* The values are ordered later, so any two may be the outermost. */
+  span = end - first > 2 && !ITEM (draft, item)->has_one_shape ? span - narrowest[0] - narrowest[1] : 0;
+  span = plain + (span <= MOST_LABELS_WIDTH ? span : 0);
+  box->rect.width = fmax (box->rect.width, 2 * ceil ((span + INSET) / 2));
   if (box->kind == PL_BOX_SCOPE) {
     guint n_ins = MIN (draft->ins.start[item + 1] - draft->ins.start[item], MOST_SPACED);
     box->rect.width = fmax (box->rect.width, n_ins * PL_PORT_SPACING + 2 * BADGE_ROOM);
   }
   /* Between folded scopes, the shapes are most of what there is to read. */
   if (box->kind == PL_BOX_SCOPE && widest > 0)
-    ITEM (draft, item)->footprint = plain + (span <= MOST_LABELS_WIDTH ? span : 0) + 2 * widest + PL_LABEL_GAP;
+    ITEM (draft, item)->footprint = span + 2 * widest + PL_LABEL_GAP;
   box->rect.height += box->names_outputs ? PL_PORTS_HEIGHT : 0;
 }
 
@@ -99,8 +96,8 @@ pl_draft_add_outlets (PlDraft *draft)
 
   for (guint item = 0; item < draft->items->len; item++) {
     guint first = draft->outlets->len;
-    gboolean alike = list_outlets (draft, item, links);
-    make_room (draft, item, first, alike);
+    ITEM (draft, item)->has_one_shape = list_outlets (draft, item, links);
+    make_room (draft, item, first);
   }
   pl_groups_build (&draft->exits, draft->outlets, G_STRUCT_OFFSET (PlOutlet, item), draft->items->len);
 }
@@ -113,7 +110,7 @@ compare_x (gconstpointer a, gconstpointer b, gpointer data)
   return (left > right) - (left < right);
 }
 
-/* The values of a scope have no order of their own, so they leave in that of where they go. */
+/* Values leave in the order of where they go, so that they do not cross. */
 static void
 sort_outlets (PlDraft *draft, guint item, guint *outlets, guint count)
 {
@@ -147,8 +144,10 @@ pl_draft_spread_outlets (PlDraft *draft, guint item)
 
   if (count == 0)
     return;
-  if (count > 1 && ITEM (draft, item)->kind == PL_BOX_SCOPE)
+  if (count > 1)
     sort_outlets (draft, item, outlets, count);
+  for (guint i = 1; i < count && ITEM (draft, item)->has_one_shape; i++)
+    OUTLET (draft, outlets[i])->label_width = 0;
   double least = rect->x + (INSET + fmax (OUTLET (draft, outlets[0])->name_width, PL_LABEL_GAP)) / 2;
   double most =
       rect->x + rect->width - (INSET + fmax (OUTLET (draft, outlets[count - 1])->name_width, PL_LABEL_GAP)) / 2;
@@ -160,8 +159,7 @@ pl_draft_spread_outlets (PlDraft *draft, guint item)
   double pivot = span / 2;
   PL_FOR_EACH_MEMBER (out, draft->outs, item) {
     const PlItem *reader = ITEM (draft, LINK (draft, out)->to);
-    if (ITEM (draft, item)->kind == PL_BOX_SCOPE && reader->on_spine && reader->main_source == item
-        && !LINK (draft, out)->light)
+    if (reader->on_spine && reader->main_source == item && !LINK (draft, out)->light)
       pivot = OUTLET (draft, LINK (draft, out)->outlet)->x;
   }
   double left = fmax (least, fmin (rect->x + rect->width / 2 - pivot, most - span));

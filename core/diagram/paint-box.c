@@ -239,7 +239,7 @@ paint_words (const PlPainter *painter, const PlBox *box, PlRect rect, const Look
   const PlFace *face = pl_box_face (box, painter->paint.side);
   PlPen *pen = painter->pen;
   double spare = rect.height - pl_face_head_height (face) - (box->names_outputs ? PL_PORTS_HEIGHT : 0);
-  double top = rect.y + (face->n_rows == 0 && !has_strip (painter, box) ? spare / 2 : 0);
+  double top = rect.y + (has_strip (painter, box) ? PL_BADGE_DROP : face->n_rows == 0 ? spare / 2 : 0);
   PlLettering words = { face->title,           { rect.x + rect.width / 2, top + (face->note != NULL ? 15.5 : 16.3) },
                         PL_TITLE_SIZE,         look->title,
                         PL_ALIGN_CENTRE,       TRUE,

@@ -260,7 +260,7 @@ label_row (Router *router, guint rank)
     guint item = VERTEX (draft, draft->rows.members[slot])->item;
     if (item == NONE)
       continue;
-    double y = row->top + rect_of (draft, item)->height + 1;
+    double y = row->top + rect_of (draft, item)->height + (ITEM (draft, item)->n_repeats > 0 ? 3.5 : 1);
     double most =
         slot + 1 < end ? limit_towards (draft, VERTEX (draft, draft->rows.members[slot + 1]), y, 1) : HUGE_VAL;
     if (slot > first)
