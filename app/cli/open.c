@@ -1,4 +1,4 @@
-#include "app/cli/cli.h"
+#include "app/cli/verify-options.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -17,6 +17,7 @@ run (const Call *call, GError **error)
     pl_options_append (&argv, "--json");
   for (guint i = 0; options[i] != NULL; i++)
     pl_options_append (&argv, options[i]);
+  cli_append_compare_args (&argv);
   for (guint i = 0; i < call->n_files; i++) {
     g_autofree char *file = g_strconcat (call->files[i][0] == '-' ? "./" : "", call->files[i], NULL);
     pl_options_append (&argv, file);
@@ -35,5 +36,6 @@ const Command command_open = {
               "  passlens open 0.onnx 1.onnx 2.onnx          # step through the models that another tool wrote\n",
   .max_files = G_MAXUINT,
   .default_passes = "",
+  .entries = { cli_compare_entries },
   .run = run,
 };

@@ -56,6 +56,23 @@ cli_read_inputs (const PlModel *model, PlGiven *given, GError **error)
   return TRUE;
 }
 
+void
+cli_append_compare_args (GStrv *args)
+{
+  g_auto (GStrv) own = pl_verify_options_to_args (&(PlVerifyOptions){ NULL, seed, !isnan (tolerance), tolerance });
+  char **lists[] = { input_arguments, input_folders };
+
+  /* The first is --verify, and the workbench always does. */
+  for (char **arg = own + 1; *arg != NULL; arg++)
+    pl_options_append (args, *arg);
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++) {
+    for (char **input = lists[i]; input != NULL && *input != NULL; input++) {
+      pl_options_append (args, "--input");
+      pl_options_append (args, *input);
+    }
+  }
+}
+
 gboolean
 cli_has_inputs (void)
 {

@@ -18,6 +18,8 @@ gboolean cli_has_inputs (void);
 /* Reads what they name. */
 gboolean cli_read_inputs (const PlModel *model, PlGiven *given, GError **error);
 guint32 cli_seed (void);
+/* Appends what cli_compare_entries were given, for the workbench. */
+void cli_append_compare_args (GStrv *args);
 
 /* Whether any of these options was given, which should imply --verify. */
 gboolean cli_verify_requested (void);

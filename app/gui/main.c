@@ -7,6 +7,7 @@
 #include "ui/window/application.h"
 
 #include <locale.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { STATUS_BAD_INPUT = 2 };
@@ -27,9 +28,15 @@ main (int argc, char **argv)
   g_autoptr (PlOptions) options = pl_options_new ();
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_autoptr (GError) error = NULL;
-  g_auto (GStrv) paths = NULL;
+  g_auto (GStrv) paths = NULL, inputs = NULL;
+  int seed = 0;
+  double tolerance = NAN;
   gboolean version = FALSE, json = asks_for_json (argv);
   const GOptionEntry entries[] = {
+    { "input", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &inputs, "Check the numbers on the inputs in this file or folder",
+      "[NAME=]FILE" },
+    { "seed", 0, 0, G_OPTION_ARG_INT, &seed, "The seed for inputs that are not given (default: 0)", "N" },
+    { "tolerance", 0, 0, G_OPTION_ARG_DOUBLE, &tolerance, "The relative error to accept", "X" },
     { "version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version" },
     { "json", 0, 0, G_OPTION_ARG_NONE, &json, "Print a line of JSON as soon as the window starts, or fails to" },
     { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &paths, NULL, "[FILE...]" },
@@ -47,6 +54,8 @@ main (int argc, char **argv)
   g_option_context_add_main_entries (context, entries, NULL);
   if (!g_option_context_parse (context, &argc, &argv, &error))
     return refuse (error->message, json);
+  if (tolerance < 0)
+    return refuse ("--tolerance must not be negative", json);
   if (version) {
     g_print ("passlens-gui %s\n", PL_VERSION);
     return 0;
@@ -60,5 +69,7 @@ main (int argc, char **argv)
 
   pl_init ();
   g_autoptr (PlApplication) application = pl_application_new ((const char *const *) paths, options);
+  pl_application_set_checks (application,
+                             &(PlCheckSetup){ inputs, seed, !isnan (tolerance), isnan (tolerance) ? 0 : tolerance });
   return g_application_run (G_APPLICATION (application), 1, argv);
 }

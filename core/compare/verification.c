@@ -190,6 +190,7 @@ goes_wrong_again (const PlSession *session, const PlPass *pass, const PlModel *p
 
   pl_options_append (&options->passes, pass->name);
   options->rules = g_strdupv (given->rules);
+  options->held_rules = given->held_rules != NULL ? g_hash_table_ref (given->held_rules) : NULL;
   options->plugins = g_strdupv (given->plugins);
   options->fold_limit = given->fold_limit;
   options->target = given->target;

@@ -33,26 +33,26 @@ name_result (const PlOptions *options, const char *file)
 
 /* Where no passes are named, a session runs none and a command runs the default ones. */
 static char *
-compose (const PlOptions *options, const char *command, const char *file, const char *out)
+compose (const PlOptions *options, const char *command, const char *file, const char *out, const char *const *more)
 {
   g_autoptr (PlOptions) explicit = pl_options_copy (options);
 
   if (explicit->passes == NULL)
     pl_options_append (&explicit->passes, "none");
-  return pl_options_to_command (explicit, command, file, out);
+  g_autofree char *start = pl_options_to_command (explicit, command, file, out);
+  g_autofree char *rest = more != NULL && *more != NULL ? pl_options_quote (more) : NULL;
+  return g_strjoin (" ", start, rest, NULL);
 }
 
 char *
 pl_command_to_optimize (const PlOptions *options, const char *file, const char *const *more)
 {
-  g_autofree char *out = name_result (options, file), *start = compose (options, "optimize", file, out);
-  g_autofree char *rest = more != NULL ? pl_options_quote (more) : NULL;
-
-  return g_strjoin (" ", start, rest, NULL);
+  g_autofree char *out = name_result (options, file);
+  return compose (options, "optimize", file, out, more);
 }
 
 char *
-pl_command_to_open (const PlOptions *options, const char *file)
+pl_command_to_open (const PlOptions *options, const char *file, const char *const *more)
 {
-  return compose (options, "open", file, NULL);
+  return compose (options, "open", file, NULL, more);
 }

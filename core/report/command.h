@@ -7,4 +7,4 @@
  * `more` may be NULL, or holds further arguments. Free it. */
 char *pl_command_to_optimize (const PlOptions *options, const char *file, const char *const *more);
 /* Likewise "passlens open FILE …". */
-char *pl_command_to_open (const PlOptions *options, const char *file);
+char *pl_command_to_open (const PlOptions *options, const char *file, const char *const *more);

@@ -123,11 +123,8 @@ add_commands (PlPage *page, const char *file)
                                : "To make the final graph again:",
                  pl_command_to_optimize (options, file, check));
   }
-  add_command (page,
-               check != NULL && check[1] != NULL
-                   ? "To step through it in the workbench, where the inputs and the tolerance are set in the window:"
-                   : "To step through it in the workbench:",
-               pl_command_to_open (options, file));
+  add_command (page, "To step through it in the workbench:",
+               pl_command_to_open (options, file, check != NULL ? check + 1 : NULL));
   pl_page_add (page,
                "<p class=\"quiet\">Written by Passlens %s. This page holds the model's structure and names, but no "
                "weights.</p></section>\n",

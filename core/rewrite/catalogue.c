@@ -26,7 +26,7 @@ pl_passes_load (const PlOptions *options, GPtrArray *rule_sets, GError **error)
 
   g_autoptr (GPtrArray) registered = pl_passes_list (), passes = g_ptr_array_copy (registered, NULL, NULL);
   for (char **path = options->rules; path != NULL && *path != NULL; path++) {
-    PlRules *rules = pl_rules_read (*path, error);
+    PlRules *rules = pl_rules_read (*path, options, error);
     if (rules == NULL)
       return NULL;
     g_ptr_array_add (rule_sets, rules);

@@ -70,6 +70,8 @@ pl_options_copy (const PlOptions *options)
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     if (is_list (i))
       *list_of (copy, i) = g_strdupv (*list_of (options, i));
+  if (copy->held_rules != NULL)
+    g_hash_table_ref (copy->held_rules);
   return copy;
 }
 
@@ -79,6 +81,7 @@ pl_options_free (PlOptions *options)
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     if (is_list (i))
       g_strfreev (*list_of (options, i));
+  g_clear_pointer (&options->held_rules, g_hash_table_unref);
   g_free (options);
 }
 

@@ -31,6 +31,9 @@ typedef struct {
   gint64 fold_limit; /* bytes; negative for the default */
   GStrv rules;       /* paths of rule files */
   GStrv plugins;     /* paths of shared libraries */
+
+  /*< private >*/
+  GHashTable *held_rules; /* may be NULL: GBytes by path. Copies share it, and it never changes */
 } PlOptions;
 
 /* With no passes and no limits. */

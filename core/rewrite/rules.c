@@ -213,12 +213,26 @@ read_source (GBytes *source, GError **error)
 }
 
 PlRules *
-pl_rules_read (const char *path, GError **error)
+pl_rules_read (const char *path, const PlOptions *options, GError **error)
 {
-  g_autoptr (GBytes) source = pl_source_read (path, NULL, error);
+  GBytes *held =
+      options != NULL && options->held_rules != NULL ? g_hash_table_lookup (options->held_rules, path) : NULL;
+  g_autoptr (GBytes) source = held != NULL ? g_bytes_ref (held) : pl_source_read (path, NULL, error);
   PlRules *rules = source != NULL ? read_source (source, error) : NULL;
 
   if (rules == NULL)
     g_prefix_error (error, "%s: ", path);
   return rules;
+}
+
+void
+pl_options_hold_rules (PlOptions *options)
+{
+  g_clear_pointer (&options->held_rules, g_hash_table_unref);
+  options->held_rules = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_bytes_unref);
+  for (char **path = options->rules; path != NULL && *path != NULL; path++) {
+    GBytes *source = pl_source_read (*path, NULL, NULL);
+    if (source != NULL)
+      g_hash_table_insert (options->held_rules, g_strdup (*path), source);
+  }
 }

@@ -6,9 +6,13 @@
 
 typedef struct PlRules PlRules;
 
-/* A file in the notation, or in the JSON of version 1. Errors name the file, the place and the cause. */
-PlRules *pl_rules_read (const char *path, GError **error);
-/* The same for text in the notation. */
+/* Reads the rule files of `options` now, so that it and its copies mean the same rules whatever happens to the files.
+ * One that cannot be read is left for pl_passes_load () to report. */
+void pl_options_hold_rules (PlOptions *options);
+/* A file in the notation, or in the JSON of version 1: as `options` hold it, if they do. They may be NULL. Errors name
+ * the file, the place and the cause. */
+PlRules *pl_rules_read (const char *path, const PlOptions *options, GError **error);
+/* Text in the notation. */
 PlRules *pl_rules_parse (const char *text, GError **error);
 /* The same for the built-in rules. These write ONNX Runtime's own operators only for that target, as no user has asked
  * for them. Every command reads them, so holding their operators against the definitions is left to a test. */

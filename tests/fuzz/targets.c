@@ -113,7 +113,7 @@ try_rules (const char *path, const char *folder)
 {
   g_autoptr (PlOptions) options = pl_options_new ();
   g_autoptr (GError) error = NULL;
-  g_autoptr (PlRules) rules = pl_rules_read (path, &error);
+  g_autoptr (PlRules) rules = pl_rules_read (path, NULL, &error);
 
   if (rules == NULL) {
     g_assert_true (g_str_has_prefix (error->message, path));

@@ -155,6 +155,39 @@ test_files_that_join_a_model (void)
 }
 
 static void
+test_checks_as_on_the_command_line (void)
+{
+  const char *paths[] = { ui_model ("model.json", small), NULL };
+  g_autofree char *named = g_strconcat ("x=", inputs (), NULL);
+
+  ui_launch (NULL);
+  pl_document_open (document, &(PlOpening){ paths, .setup = { (char *[]){ named, NULL }, 7, TRUE, 0.5 } });
+  ui_settle ();
+  g_assert_null (document->problem);
+  g_autofree char *command = pl_document_command (document);
+  assert_contains (command, "--seed 7 --tolerance 0.5 --input x=");
+  ui_close ();
+}
+
+static void
+test_rules_saved_with_an_error (void)
+{
+  const char *rules = test_file ("mine.rules", "rule mine\n Abs(Abs(a)) => Abs(a)\n");
+
+  ui_launch (ui_model ("abs.json", "x = Input f32[3]; a = Abs(x); b = Abs(a); y = Output(b)"), "--rules", rules,
+             "--passes", "mine", NULL);
+  ui_settle ();
+  test_file ("mine.rules", "rule mine\n Abs(");
+  ui_wait_for (document->problem != NULL);
+  ui_settle ();
+  pl_document_reseed (document);
+  ui_settle ();
+  g_assert_null (document->problem);
+  g_assert_cmpint (pl_checks_step (document->checks, 1)->status, ==, PL_SAME);
+  ui_close ();
+}
+
+static void
 test_folder_of_dumps (void)
 {
   g_autofree char *folder = g_path_get_dirname (ui_model ("10.onnx", small));
@@ -178,6 +211,8 @@ main (int argc, char **argv)
   g_test_add_func ("/opening/lesson-keeps-its-answers", test_lesson_keeps_its_answers);
   g_test_add_func ("/opening/recent-lists-models", test_recent_lists_models);
   g_test_add_func ("/opening/files-that-join-a-model", test_files_that_join_a_model);
+  g_test_add_func ("/opening/checks-as-on-the-command-line", test_checks_as_on_the_command_line);
+  g_test_add_func ("/opening/rules-saved-with-an-error", test_rules_saved_with_an_error);
   g_test_add_func ("/opening/folder-of-dumps", test_folder_of_dumps);
   return g_test_run ();
 }

@@ -9,12 +9,19 @@ struct PlChecks {
   PlOutcome **outcomes; /* atomic; by step, with that of the whole at 0 */
 };
 
+PlCheckSetup
+pl_check_setup_copy (const PlCheckSetup *setup)
+{
+  PlCheckSetup copy = *setup;
+  copy.inputs = g_strdupv (setup->inputs);
+  return copy;
+}
+
 PlChecks *
 pl_checks_new (guint last_step, const PlCheckSetup *setup)
 {
   PlChecks *checks = g_atomic_rc_box_new (PlChecks);
-  *checks = (PlChecks){ last_step, 0, *setup, g_new0 (PlOutcome *, last_step + 1) };
-  checks->setup.inputs = g_strdupv (setup->inputs);
+  *checks = (PlChecks){ last_step, 0, pl_check_setup_copy (setup), g_new0 (PlOutcome *, last_step + 1) };
   return checks;
 }
 
@@ -50,7 +57,7 @@ static void
 publish (PlChecks *checks, guint slot, PlOutcome outcome)
 {
   if (slot > checks->last)
-    return; /* a rule file was saved since the timeline was made; a new one is on its way */
+    return; /* a plug-in's pass need not do the same twice */
   outcome.message = outcome.message != NULL ? pl_text_display_lines (outcome.message) : NULL;
   outcome.replaced = checks->outcomes[slot];
   g_atomic_pointer_set (&checks->outcomes[slot], g_memdup2 (&outcome, sizeof outcome));
@@ -69,7 +76,8 @@ pl_check_setup_read (const PlCheckSetup *setup, const PlModel *model, GError **e
   g_autoptr (PlGiven) given = pl_given_new ();
 
   for (char **path = setup->inputs; path != NULL && *path != NULL; path++) {
-    if (!pl_given_read_file (given, model, *path, error)) {
+    gboolean is_named = strchr (*path, '=') != NULL && !g_file_test (*path, G_FILE_TEST_EXISTS);
+    if (!(is_named ? pl_given_read : pl_given_read_file) (given, model, *path, error)) {
       g_prefix_error (error, "Cannot check on your inputs: ");
       return NULL;
     }

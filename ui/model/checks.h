@@ -19,12 +19,14 @@ struct PlOutcome {
 
 /* What the numbers are checked on. */
 typedef struct {
-  GStrv inputs; /* may be NULL: files and folders, as pl_given_read_file () takes them */
+  GStrv inputs; /* may be NULL: files, folders and NAME=FILE */
   guint32 seed; /* of the other inputs */
   gboolean has_tolerance;
   double tolerance;
 } PlCheckSetup;
 
+/* Free its `inputs`. */
+PlCheckSetup pl_check_setup_copy (const PlCheckSetup *setup);
 /* The user's inputs, of which there may be none. Free them. */
 PlGiven *pl_check_setup_read (const PlCheckSetup *setup, const PlModel *model, GError **error);
 

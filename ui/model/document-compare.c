@@ -50,9 +50,7 @@ finish_reading (PlJob *job, gpointer data)
   g_autoptr (PlOptions) none = pl_options_new ();
   g_autoptr (PlReplica) shown = pl_replica_new (source, request->options);
   const char *paths[3] = { request->path };
-  PlOpening opening = { .options = is_series ? job->replica->options : none,
-                        .range = { 0, 1 },
-                        .inputs = (const char *const *) self->setup.inputs };
+  PlOpening opening = { .options = is_series ? job->replica->options : none, .range = { 0, 1 }, .setup = self->setup };
 
   pl_options_append (&none->passes, "none");
   if (is_series || (source->paths != NULL && job->range.to == 0 && request->options->dims == NULL)) {
@@ -96,6 +94,6 @@ pl_document_reverse (PlDocument *self)
 
   for (guint i = 0; i < count; i++)
     reversed[i] = paths[count - 1 - i];
-  pl_document_open (self, &(PlOpening){ reversed, .options = self->replica->options, .range = { 0, 1 },
-                                        .inputs = (const char *const *) self->setup.inputs });
+  pl_document_open (
+      self, &(PlOpening){ reversed, .options = self->replica->options, .range = { 0, 1 }, .setup = self->setup });
 }

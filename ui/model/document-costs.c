@@ -22,8 +22,7 @@ new_request (const PlDocument *self)
 {
   Request *request = g_new0 (Request, 1);
 
-  request->setup = self->setup;
-  request->setup.inputs = g_strdupv (self->setup.inputs);
+  request->setup = pl_check_setup_copy (&self->setup);
   return request;
 }
 

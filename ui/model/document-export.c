@@ -156,7 +156,8 @@ pl_document_spares_sources (const PlDocument *self, const char *path, GError **e
     if (pl_path_is_same_file (path, *rules))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite a rule file that it is made with", path);
   for (char **input = self->setup.inputs; input != NULL && *input != NULL; input++)
-    if (pl_path_is_same_file (path, *input))
+    if (pl_path_is_same_file (path, *input)
+        || (strchr (*input, '=') != NULL && pl_path_is_same_file (path, strchr (*input, '=') + 1)))
       return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite an input that the model is run on", path);
   if (pl_path_is_same_file (path, self->costs->runtime_profile))
     return pl_fail (error, PL_ERROR_INVALID, "%s: this would overwrite the profile that gives the times", path);

@@ -124,8 +124,7 @@ start_reading (PlDocument *self, gboolean is_requested)
   if (self->value.id != PL_NO_NODE && !self->replica->is_preview) {
     PlReadingRequest *request = g_memdup2 (&self->sampling, sizeof (PlReadingRequest));
     request->value = self->value;
-    request->setup = self->setup;
-    request->setup.inputs = g_strdupv (self->setup.inputs);
+    request->setup = pl_check_setup_copy (&self->setup);
     request->is_large = pl_document_checks_on_request (self);
     request->may_run = is_requested || !request->is_large;
     request->inputs = request->inputs != NULL ? pl_input_set_ref (request->inputs) : NULL;

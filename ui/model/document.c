@@ -145,14 +145,15 @@ pl_document_ignore_stale (PlDocument *self)
 
 /* What a job is to open or run, and how the document is to take the result. */
 typedef struct {
-  GStrv paths, inputs;
+  GStrv paths;
+  PlCheckSetup setup;
   char *title, *notation, *node, *pass;
   PlOptions *options;
   PlRange destination;
   PlAim aim;
   gboolean is_typed, is_retyped;
   PlReplica *results[2];
-  gboolean undoable, is_reload, is_strict;
+  gboolean undoable, is_reload;
   char *replaced; /* set by the run */
 } OpenRequest;
 
@@ -161,7 +162,7 @@ free_request (gpointer data)
 {
   OpenRequest *request = data;
   g_strfreev (request->paths);
-  g_strfreev (request->inputs);
+  g_strfreev (request->setup.inputs);
   g_free (request->title);
   g_free (request->notation);
   g_free (request->node);
@@ -284,6 +285,8 @@ start_run (PlDocument *self, const PlOptions *options, const OpenRequest *draft)
   g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, options);
   OpenRequest *request = g_memdup2 (draft, sizeof (OpenRequest));
 
+  /* Later jobs run the pipeline again, and must get this timeline even if a file has been saved with an error. */
+  pl_options_hold_rules (replica->options);
   request->node = g_strdup (draft->node);
   request->pass = g_strdup (draft->pass);
   g_clear_pointer (&self->wanted, pl_options_free);
@@ -360,7 +363,7 @@ finish_load (PlJob *job, gpointer data)
     self->saved_edits = g_strdupv (request->options->edits);
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
-    self->setup = (PlCheckSetup){ g_strdupv (request->inputs), .has_tolerance = request->is_strict };
+    self->setup = pl_check_setup_copy (&request->setup);
   }
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
@@ -390,7 +393,7 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
 
   *request = (OpenRequest){
     g_strdupv ((char **) opening->paths),
-    g_strdupv ((char **) opening->inputs),
+    pl_check_setup_copy (&opening->setup),
     g_strdup (opening->title),
     g_strdup (opening->notation),
     g_strdup (opening->node),
@@ -400,7 +403,6 @@ start_load (PlDocument *self, const PlOpening *opening, gboolean is_reload)
     .is_typed = opening->is_typed,
     .is_retyped = opening->is_typed && is_reload,
     .is_reload = is_reload,
-    .is_strict = opening->is_strict,
   };
   for (guint i = 0; opening->results[0] != NULL && i < G_N_ELEMENTS (request->results); i++)
     request->results[i] = pl_replica_ref (opening->results[i]);

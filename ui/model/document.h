@@ -104,12 +104,11 @@ typedef struct {
   const char *title, *notation;
   const PlOptions *options; /* may be NULL; one file gets the default passes unless it names some */
   PlRange range;
-  const char *node;          /* may be NULL: to select */
-  const char *pass;          /* may be NULL: whose verdict on it to mark */
-  const char *const *inputs; /* may be NULL: files to check the numbers on */
-  gboolean is_strict;        /* the numbers are checked with a tolerance of 0 */
-  gboolean is_typed;         /* it comes from the text pane */
-  PlReplica *results[2];     /* may be NULL: unprepared ones, whose last steps are opened in place of files */
+  const char *node;      /* may be NULL: to select */
+  const char *pass;      /* may be NULL: whose verdict on it to mark */
+  PlCheckSetup setup;    /* what the numbers are checked on */
+  gboolean is_typed;     /* it comes from the text pane */
+  PlReplica *results[2]; /* may be NULL: unprepared ones, whose last steps are opened in place of files */
 } PlOpening;
 
 /* What is open stays if this fails. */

@@ -1,12 +1,13 @@
 #include "ui/window/application.h"
 
 #include "config.h"
-#include "ui/window/window.h"
+#include "ui/window/window-private.h"
 
 struct _PlApplication {
   AdwApplication parent;
   const char *const *paths;
   const PlOptions *options;
+  PlCheckSetup setup;
   guint bus_name;
 };
 
@@ -18,7 +19,7 @@ pl_application_activate (GApplication *application)
   PlApplication *self = PL_APPLICATION (application);
   PlWindow *window = pl_window_new (GTK_APPLICATION (self));
 
-  pl_window_open (window, g_steal_pointer (&self->paths), self->options);
+  pl_window_open_to_check (window, g_steal_pointer (&self->paths), self->options, &self->setup);
   gtk_window_present (GTK_WINDOW (window));
 }
 
@@ -84,6 +85,12 @@ pl_application_class_init (PlApplicationClass *class)
 static void
 pl_application_init (PlApplication *self)
 {
+}
+
+void
+pl_application_set_checks (PlApplication *self, const PlCheckSetup *setup)
+{
+  self->setup = *setup;
 }
 
 PlApplication *

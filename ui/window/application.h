@@ -1,7 +1,7 @@
 /* The application. Each launch is a process of its own, so that one's plug-ins never reach another's models. */
 #pragma once
 
-#include "core/rewrite/options.h"
+#include "ui/model/checks.h"
 
 #include <adwaita.h>
 
@@ -12,3 +12,5 @@ G_DECLARE_FINAL_TYPE (PlApplication, pl_application, PL, APPLICATION, AdwApplica
 
 /* Its first window opens `paths` under `options`. Either may be NULL, and both must outlive it. */
 PlApplication *pl_application_new (const char *const *paths, const PlOptions *options);
+/* What the first window checks the numbers on. Its inputs must outlive the application. */
+void pl_application_set_checks (PlApplication *self, const PlCheckSetup *setup);

@@ -55,15 +55,18 @@ add_to_options (PlOptions *options, const PlSortedFiles *files, GError **error)
 }
 
 static void
-open_models (PlWindow *self, const PlSortedFiles *files, const PlOptions *options)
+open_models (PlWindow *self, const PlSortedFiles *files, const PlOptions *options, const PlCheckSetup *given)
 {
   char **models = files->paths[PL_FILE_MODEL];
+  PlCheckSetup setup = pl_check_setup_copy (given);
 
+  for (char **path = files->paths[PL_FILE_INPUTS]; path != NULL && *path != NULL; path++)
+    pl_options_append (&setup.inputs, *path);
   if (is_one (models, PL_NOTATION_SUFFIX))
     pl_text_pane_load (self->text, PL_TEXT_GRAPH, models[0]);
   self->is_leaving_lesson = TRUE;
-  pl_document_open (self->document, &(PlOpening){ (const char *const *) models, .options = options,
-                                                  .inputs = (const char *const *) files->paths[PL_FILE_INPUTS] });
+  pl_document_open (self->document, &(PlOpening){ (const char *const *) models, .options = options, .setup = setup });
+  g_strfreev (setup.inputs);
 }
 
 /* Rules that come without any model get a graph to type. One file of them in the notation opens in the text pane, which
@@ -103,7 +106,7 @@ asks_first (PlWindow *self, const PlSortedFiles *files, const char *const *paths
 }
 
 void
-pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options)
+pl_window_open_to_check (PlWindow *self, const char *const *paths, const PlOptions *options, const PlCheckSetup *setup)
 {
   if (paths == NULL || paths[0] == NULL) {
     pl_window_show_welcome (self);
@@ -120,7 +123,13 @@ pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *optio
   else if (files.paths[PL_FILE_LESSON] != NULL)
     pl_lesson_panel_open (self->lesson, files.paths[PL_FILE_LESSON][0]);
   else if (files.paths[PL_FILE_MODEL] != NULL)
-    open_models (self, &files, all);
+    open_models (self, &files, all, setup);
   else
     join_model (self, &files, all);
+}
+
+void
+pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options)
+{
+  pl_window_open_to_check (self, paths, options, &(PlCheckSetup){ NULL });
 }

@@ -12,8 +12,9 @@ open_counterexample (GtkWidget *button, const PlRuleTest *test)
   GtkWindow *dialog = GTK_WINDOW (gtk_widget_get_root (button));
   PlWindow *window = pl_window_new (gtk_window_get_application (gtk_window_get_transient_for (dialog)));
 
-  pl_document_open (window->document, &(PlOpening){ (const char *[]){ test->path, NULL }, .options = test->options,
-                                                    .range = pl_range_of_step (1), .is_strict = test->is_strict });
+  pl_document_open (window->document,
+                    &(PlOpening){ (const char *[]){ test->path, NULL }, .options = test->options,
+                                  .range = pl_range_of_step (1), .setup.has_tolerance = test->is_strict });
   gtk_window_present (GTK_WINDOW (window));
 }
 

@@ -67,6 +67,7 @@ class Call(Arguments):
 
 def open(
     *models: Model,
+    input: Inputs = None, input_dir: Files = None, seed: int | None = None, tolerance: float | None = None,
     edit: Names = None, edits: Files = None, dim: Sizes = None, opset: int | None = None, without: Names = None,
     target: Target = None, passes: Names = None, skip: Names = None, stop_after: int | None = None, then: Names = None,
     keep: Names = None, release: Names = None, fold_limit: int | str | None = None, rules: Files = None,

@@ -150,7 +150,7 @@ test_bad_text (void)
 
   for (guint i = 0; i < G_N_ELEMENTS (bad); i++) {
     g_autoptr (GError) error = NULL;
-    g_assert_null (pl_rules_read (test_file ("bad.rules", bad[i][0]), &error));
+    g_assert_null (pl_rules_read (test_file ("bad.rules", bad[i][0]), NULL, &error));
     assert_contains (error->message, "bad.rules: ");
     assert_contains (error->message, bad[i][1]);
   }

@@ -117,7 +117,7 @@ test_bad_files (void)
   };
   for (guint i = 0; i < G_N_ELEMENTS (bad); i++) {
     g_autoptr (GError) error = NULL;
-    g_assert_null (pl_rules_read (rule_file (bad[i][0]), &error));
+    g_assert_null (pl_rules_read (rule_file (bad[i][0]), NULL, &error));
     assert_contains (error->message, "rules.json: rule mine: ");
     assert_contains (error->message, bad[i][1]);
   }
