@@ -128,7 +128,7 @@ add_block (GtkBox *box, const PlDetail *detail)
       g_strdup_printf ("%.*s%s", (int) (end - detail->text), detail->text, *end != '\0' ? "…" : "");
   GtkWidget *label = pl_label_new (start, *detail->label != '\0' ? "caption monospace" : "monospace");
 
-  g_object_set (label, "selectable", TRUE, "focusable", FALSE, NULL);
+  g_object_set (label, "selectable", TRUE, "can-focus", FALSE, NULL);
   if (*detail->label != '\0')
     gtk_box_append (box, pl_label_new (detail->label, "dim-label"));
   gtk_box_append (box, label);
