@@ -8,36 +8,15 @@
 
 enum { CONTEXT_ROWS = 4, INDENT = 12, EXPANDER_WIDTH = 28 };
 
-/* ---- The model: only numbers ---- */
+/* ---- The model: only a count ---- */
 
 #define PL_TYPE_LIST_MODEL (pl_list_model_get_type ())
 G_DECLARE_FINAL_TYPE (PlListModel, pl_list_model, PL, LIST_MODEL, GObject)
 
 struct _PlListModel {
   GObject parent;
-  guint n_groups, open, n_children;
+  guint n_rows;
 };
-
-typedef struct {
-  guint group, child;
-} Place;
-
-static Place
-place_at (const PlListModel *model, guint position)
-{
-  if (model->open == PL_LIST_NONE || position <= model->open)
-    return (Place){ position, PL_LIST_NONE };
-  if (position <= model->open + model->n_children)
-    return (Place){ model->open, position - model->open - 1 };
-  return (Place){ position - model->n_children, PL_LIST_NONE };
-}
-
-static guint
-position_of (const PlListModel *model, Place place)
-{
-  return place.child != PL_LIST_NONE ? place.group + 1 + place.child
-                                     : place.group + (place.group > model->open ? model->n_children : 0);
-}
 
 static GType
 get_item_type (GListModel *model)
@@ -48,7 +27,7 @@ get_item_type (GListModel *model)
 static guint
 get_n_items (GListModel *model)
 {
-  return PL_LIST_MODEL (model)->n_groups + PL_LIST_MODEL (model)->n_children;
+  return PL_LIST_MODEL (model)->n_rows;
 }
 
 static gpointer
@@ -76,7 +55,6 @@ pl_list_model_class_init (PlListModelClass *class)
 static void
 pl_list_model_init (PlListModel *self)
 {
-  self->open = PL_LIST_NONE;
 }
 
 /* ---- A row ---- */
@@ -130,25 +108,13 @@ struct _PlList {
 
 G_DEFINE_FINAL_TYPE (PlList, pl_list, ADW_TYPE_BIN)
 
-static guint
-count_children (const PlList *self, guint group)
-{
-  return self->source->count_children != NULL && group != PL_LIST_NONE
-             ? self->source->count_children (self->owner, group)
-             : 0;
-}
-
 static void
 fill (PlList *self, PlListCell *cell)
 {
-  Place place = place_at (self->model, gtk_list_item_get_position (cell->item));
-  gboolean is_group = place.child == PL_LIST_NONE,
-           is_tree = self->source->count_children != NULL || self->source->toggle != NULL;
+  gboolean is_tree = self->source->toggle != NULL;
   PlListRow row = { NULL };
 
-  if (is_group && count_children (self, place.group) > 0)
-    row.expander = place.group == self->model->open ? PL_EXPANDER_OPEN : PL_EXPANDER_CLOSED;
-  self->source->describe (self->owner, place.group, place.child, &row);
+  self->source->describe (self->owner, gtk_list_item_get_position (cell->item), &row);
   gboolean opens = row.expander != PL_EXPANDER_NONE;
   gtk_label_set_wrap (cell->title, row.is_sentence);
   gtk_label_set_ellipsize (cell->title, row.is_sentence ? PANGO_ELLIPSIZE_NONE : PANGO_ELLIPSIZE_END);
@@ -171,8 +137,8 @@ fill (PlList *self, PlListCell *cell)
   if (opens)
     gtk_button_set_icon_name (cell->expander,
                               row.expander == PL_EXPANDER_OPEN ? "pan-down-symbolic" : "pan-end-symbolic");
-  (is_group && row.depth == 0 && is_tree && !row.is_sentence ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (
-      GTK_WIDGET (cell->title), "heading");
+  (row.depth == 0 && is_tree && !row.is_sentence ? gtk_widget_add_css_class
+                                                 : gtk_widget_remove_css_class) (GTK_WIDGET (cell->title), "heading");
   g_free (row.title);
   g_free (row.subtitle);
   g_free (row.count);
@@ -207,58 +173,15 @@ prepare_removal (PlList *self, guint position)
 }
 
 static void
-open_group (PlList *self, guint group)
-{
-  PlListModel *model = self->model;
-  guint old = model->open, n_old = model->n_children;
-
-  if (n_old > 0)
-    prepare_removal (self, old + 1);
-  self->is_updating = TRUE;
-  model->open = PL_LIST_NONE;
-  model->n_children = 0;
-  if (n_old > 0)
-    g_list_model_items_changed (G_LIST_MODEL (model), old + 1, n_old, 0);
-  model->open = group;
-  model->n_children = count_children (self, group);
-  if (model->n_children > 0)
-    g_list_model_items_changed (G_LIST_MODEL (model), group + 1, 0, model->n_children);
-  self->is_updating = FALSE;
-  pl_list_refresh (self);
-}
-
-static void
-toggle (PlList *self, guint group)
-{
-  if (self->source->toggle != NULL)
-    self->source->toggle (self->owner, group);
-  else
-    open_group (self, group == self->model->open ? PL_LIST_NONE : group);
-}
-
-static void
 on_expander_clicked (GtkWidget *button, PlList *self)
 {
-  const PlListCell *cell = PL_LIST_CELL (gtk_widget_get_parent (button));
-  toggle (self, place_at (self->model, gtk_list_item_get_position (cell->item)).group);
-}
-
-static void
-choose (PlList *self, guint position)
-{
-  Place place = place_at (self->model, position);
-  if (self->source->choose != NULL)
-    self->source->choose (self->owner, place.group, place.child);
+  self->source->toggle (self->owner, gtk_list_item_get_position (PL_LIST_CELL (gtk_widget_get_parent (button))->item));
 }
 
 static void
 on_activate (PlList *self, guint position)
 {
-  Place place = place_at (self->model, position);
-  if (place.child == PL_LIST_NONE && (self->source->toggle != NULL || count_children (self, place.group) > 0))
-    toggle (self, place.group);
-  else
-    choose (self, position);
+  (self->source->toggle != NULL ? self->source->toggle : self->source->choose) (self->owner, position);
 }
 
 static void
@@ -266,7 +189,7 @@ on_selected (PlList *self)
 {
   guint position = gtk_single_selection_get_selected (self->selection);
   if (!self->is_updating && position != GTK_INVALID_LIST_POSITION)
-    choose (self, position);
+    self->source->choose (self->owner, position);
 }
 
 static void
@@ -311,15 +234,13 @@ pl_list_set_source (PlList *self, const PlListSource *source, gpointer owner)
 }
 
 void
-pl_list_reset (PlList *self, guint n_groups)
+pl_list_reset (PlList *self, guint n_rows)
 {
-  guint n_old = get_n_items (G_LIST_MODEL (self->model));
+  guint n_old = self->model->n_rows;
 
   self->is_updating = TRUE;
-  self->model->n_groups = n_groups;
-  self->model->open = PL_LIST_NONE;
-  self->model->n_children = 0;
-  g_list_model_items_changed (G_LIST_MODEL (self->model), 0, n_old, n_groups);
+  self->model->n_rows = n_rows;
+  g_list_model_items_changed (G_LIST_MODEL (self->model), 0, n_old, n_rows);
   self->is_updating = FALSE;
 }
 
@@ -329,7 +250,7 @@ pl_list_splice (PlList *self, guint position, guint n_removed, guint n_added)
   self->is_updating = self->is_splicing = TRUE;
   if (n_removed > 0)
     prepare_removal (self, position);
-  self->model->n_groups += n_added - n_removed;
+  self->model->n_rows += n_added - n_removed;
   g_list_model_items_changed (G_LIST_MODEL (self->model), position, n_removed, n_added);
   self->is_updating = self->is_splicing = FALSE;
   pl_list_refresh (self);
@@ -359,30 +280,26 @@ queue_scroll (PlList *self)
 }
 
 void
-pl_list_select (PlList *self, guint group, guint child)
+pl_list_select (PlList *self, guint position)
 {
-  if (pl_list_is_selected (self, group, child))
+  if (position == pl_list_selected (self))
     return;
-  if (self->source->count_children != NULL && (group != self->model->open || child == PL_LIST_NONE))
-    open_group (self, child != PL_LIST_NONE ? group : PL_LIST_NONE);
   self->is_updating = TRUE;
-  gtk_single_selection_set_selected (self->selection, position_of (self->model, (Place){ group, child }));
+  gtk_single_selection_set_selected (self->selection, position);
   self->is_updating = FALSE;
   queue_scroll (self);
 }
 
-gboolean
-pl_list_is_selected (PlList *self, guint group, guint child)
+guint
+pl_list_selected (PlList *self)
 {
-  Place place = place_at (self->model, gtk_single_selection_get_selected (self->selection));
-  return place.group == group && place.child == child;
+  return gtk_single_selection_get_selected (self->selection);
 }
 
 void
 pl_list_advance (PlList *self, gboolean backwards)
 {
-  guint count = get_n_items (G_LIST_MODEL (self->model)),
-        position = gtk_single_selection_get_selected (self->selection);
+  guint count = self->model->n_rows, position = gtk_single_selection_get_selected (self->selection);
 
   if (count == 0)
     return;

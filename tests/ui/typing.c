@@ -16,7 +16,8 @@ pane (void)
 static void
 settle (void)
 {
-  ui_wait_for (pane () != NULL && !pl_text_pane_is_busy (pane ()) && pl_document_is_idle (document));
+  ui_wait_for (pane () != NULL);
+  pl_jobs_wait ();
   ui_settle ();
 }
 

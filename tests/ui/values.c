@@ -140,6 +140,8 @@ test_value (void)
   g_assert_true (ui_shows ("It cannot be computed: node m (Mystery)"));
   ui_press ("Mystery");
   g_assert_true (document->details->value_name == NULL && document->readings == NULL);
+  ui_do ("back", NULL);
+  g_assert_cmpstr (document->details->value_name, ==, "m");
   pl_document_let_edits_go (document);
   ui_close ();
 }
@@ -247,6 +249,21 @@ test_kinds_of_fault (void)
   }
 }
 
+#define BRANCHES(op)                                                                                                   \
+  "x = Input f32[4]; p = Input bool[]; i = If(p) then_branch=<t = " op "(x); Output(t)> "                              \
+  "else_branch=<e = Neg(x); Output(e)>; y = Output(i)"
+
+static void
+test_body_differs (void)
+{
+  ui_launch (ui_model ("a.onnx", BRANCHES ("Abs")), ui_model ("b.onnx", BRANCHES ("Exp")), NULL);
+  ui_settle ();
+  ui_do ("select", "'i'");
+  ui_press ("in 1 node");
+  g_assert_cmpint (ui_box ("t")->state, ==, PL_STATE_CHANGED);
+  ui_close ();
+}
+
 static void
 test_rounding (void)
 {
@@ -312,6 +329,7 @@ main (int argc, char **argv)
   g_test_add_func ("/values/across-steps", test_value_across_steps);
   g_test_add_func ("/values/weight-at-fault", test_weight_at_fault);
   g_test_add_func ("/values/kinds-of-fault", test_kinds_of_fault);
+  g_test_add_func ("/values/body-differs", test_body_differs);
   g_test_add_func ("/values/rounding", test_rounding);
   g_test_add_func ("/values/element-types", test_element_types);
   return g_test_run ();

@@ -19,7 +19,7 @@ struct _PlEditBar {
 G_DEFINE_FINAL_TYPE (PlEditBar, pl_edit_bar, PL_TYPE_PANEL)
 
 static void
-describe (gpointer self, guint index, guint child, PlListRow *row)
+describe (gpointer self, guint index, PlListRow *row)
 {
   const PlCompletion *completion = &g_array_index (PL_EDIT_BAR (self)->completions, PlCompletion, index);
   row->title = g_strdup (completion->label);
@@ -36,7 +36,7 @@ put_text (PlEditBar *self, const char *text)
 
 /* The list stays as it is, so that the arrow keys go on through it. */
 static void
-choose (gpointer data, guint index, guint child)
+choose (gpointer data, guint index)
 {
   PlEditBar *self = data;
 
@@ -100,12 +100,8 @@ submit (PlEditBar *self)
 static void
 accept (PlEditBar *self)
 {
-  gboolean has_chosen = FALSE;
-
-  for (guint i = 0; i < self->completions->len; i++)
-    has_chosen |= pl_list_is_selected (self->list, i, PL_LIST_NONE);
-  if (!has_chosen)
-    choose (self, 0, PL_LIST_NONE);
+  if (pl_list_selected (self->list) == PL_LIST_NONE)
+    choose (self, 0);
   complete (self);
 }
 

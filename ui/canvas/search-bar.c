@@ -17,7 +17,7 @@ struct _PlSearchBar {
 G_DEFINE_FINAL_TYPE (PlSearchBar, pl_search_bar, PL_TYPE_PANEL)
 
 static void
-describe (gpointer self, guint index, guint child, PlListRow *row)
+describe (gpointer self, guint index, PlListRow *row)
 {
   const PlFound *found = &g_array_index (pl_panel_document (self)->found, PlFound, index);
   pl_list_row_set_name (row, found->name);
@@ -27,7 +27,7 @@ describe (gpointer self, guint index, guint child, PlListRow *row)
 }
 
 static void
-choose (gpointer self, guint index, guint child)
+choose (gpointer self, guint index)
 {
   PlDocument *document = pl_panel_document (self);
   PlNodeRef node = { pl_source_file_of (document->replica->source, document->found_step),

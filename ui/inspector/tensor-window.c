@@ -308,6 +308,7 @@ finish_loading (PlJob *job, gpointer data)
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "tensor.largest-difference", differs);
   show_side (self, PL_CELLS_AFTER);
   pl_tensor_grid_go (self->grid, self->first_cursor);
+  gtk_widget_grab_focus (GTK_WIDGET (self->grid));
 }
 
 static const PlJobType loading = PL_CELLS_JOB (finish_loading);

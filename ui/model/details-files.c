@@ -123,6 +123,31 @@ add_neighbours (PlSheet *sheet, const PlDiff *diff, const PlNode *partner, const
     add_neighbour (sheet, "result", "stands for that of %s, which is gone", counterpart->producer, sheet->file - 1);
 }
 
+static guint
+count_within (const PlGraph *body, const GPtrArray *nodes)
+{
+  guint count = 0;
+
+  for (guint i = 0; body != NULL && i < nodes->len; i++)
+    count += pl_graph_encloses (body, ((const PlNode *) nodes->pdata[i])->graph);
+  return count;
+}
+
+static void
+add_body (PlSheet *sheet, const PlDiff *diff, const PlNode *partner, const PlAttr *attr)
+{
+  guint count =
+      count_within (attr->graph, diff->added) + count_within (pl_node_graph (partner, attr->name), diff->removed);
+
+  for (guint i = 0; i < diff->changed->len; i++) {
+    const PlChange *change = &g_array_index (diff->changed, PlChange, i);
+    count += change->kinds != PL_CHANGE_ROUNDING && pl_graph_encloses (attr->graph, change->after->graph);
+  }
+  g_autofree char *text = g_strdup_printf ("in %'u node%s", count, count == 1 ? "" : "s");
+  if (count > 0)
+    pl_sheet_add (sheet, DIFFERENCES, attr->name, text, (PlJump){ PL_JUMP_GRAPH, sheet->file, attr->graph->id });
+}
+
 void
 pl_sheet_add_differences (PlSheet *sheet, const PlDiff *diff, const PlNode *node)
 {
@@ -131,6 +156,9 @@ pl_sheet_add_differences (PlSheet *sheet, const PlDiff *diff, const PlNode *node
 
   for (guint i = 0; change != NULL && i < change->differences->len; i++)
     add_difference (sheet, change, &g_array_index (change->differences, PlDifference, i));
+  for (guint i = 0; i < node->n_attrs; i++)
+    if (pl_node_graph (node, node->attrs[i].name) != NULL)
+      add_body (sheet, diff, partner, &node->attrs[i]);
   for (guint i = 0; i < MIN (node->n_inputs, PL_WIDE); i++)
     add_prepared_weight (sheet, diff, node, i);
   if (node->kind != PL_NODE_CONST)

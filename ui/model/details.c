@@ -96,6 +96,17 @@ pl_sheet_name_operand (const PlNode *node, guint index)
   return name != NULL ? g_strdup (name) : g_strdup_printf ("#%u", index);
 }
 
+static char *
+name_output (const PlNode *node, guint port)
+{
+  const PlDefinition *definition = pl_node_find_definition (node, NULL);
+  const PlParameter *result = definition != NULL ? pl_definition_result (definition, port) : NULL;
+
+  return node->n_outputs == 1                  ? g_strdup ("result")
+         : result != NULL && !result->variadic ? g_strdup (result->name)
+                                               : g_strdup_printf ("#%u", port);
+}
+
 static PlJump
 link_to_value (const PlSheet *sheet, const PlValue *value)
 {
@@ -175,8 +186,6 @@ describe_readers (PlSheet *sheet, const PlNode *node)
 static void
 describe_node (PlSheet *sheet, const PlNode *node)
 {
-  char label[16];
-
   describe_attributes (sheet, node);
   for (guint i = 0; i < node->n_inputs; i++) {
     g_autofree char *name = pl_sheet_name_operand (node, i);
@@ -192,8 +201,8 @@ describe_node (PlSheet *sheet, const PlNode *node)
       detail->tensor = pl_tensor_ref (node->tensor);
   }
   for (guint i = 0; node->kind != PL_NODE_CONST && i < node->n_outputs; i++) {
-    g_snprintf (label, sizeof label, "#%u", i);
-    add_value (sheet, OUTPUTS, node->n_outputs > 1 ? label : "result", node->outputs[i]);
+    g_autofree char *name = name_output (node, i);
+    add_value (sheet, OUTPUTS, name, node->outputs[i]);
   }
   describe_readers (sheet, node);
 }
@@ -213,8 +222,8 @@ describe_value (PlSheet *sheet, const PlValue *value)
 
   add_value (sheet, VALUE, "type", value);
   PlDetail *producer = pl_sheet_add_node (sheet, PRODUCER, value->producer);
-  if (value->producer->n_outputs > 1)
-    producer->note = g_strdup_printf ("as output #%u", value->port);
+  g_autofree char *output = name_output (value->producer, value->port);
+  producer->note = value->producer->n_outputs > 1 ? g_strconcat ("as output ", output, NULL) : NULL;
 
   PL_FOR_EACH_USE (use, value->uses)
     g_array_append_vals (uses, use, 1);

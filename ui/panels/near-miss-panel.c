@@ -9,27 +9,35 @@ struct _PlNearMissPanel {
   PlList *list;
   GtkLabel *summary;
   GtkWidget *run_all;
+  guint open, n_listed; /* the group whose verdicts follow its row, and how many do; none while all are closed */
 };
 
 G_DEFINE_FINAL_TYPE (PlNearMissPanel, pl_near_miss_panel, PL_TYPE_PANEL)
 
-static const PlNearMissGroup *
-group_at (gpointer self, guint group)
+static gboolean
+is_group (const PlNearMissPanel *self, guint position)
 {
-  return pl_panel_document (self)->near_misses->groups->pdata[group];
+  return position <= self->open || position > self->open + self->n_listed;
+}
+
+static guint
+group_of (const PlNearMissPanel *self, guint position)
+{
+  return position <= self->open ? position : MAX (position, self->open + self->n_listed) - self->n_listed;
+}
+
+static const PlNearMissGroup *
+group_at (PlNearMissPanel *self, guint position)
+{
+  return pl_panel_document (self)->near_misses->groups->pdata[group_of (self, position)];
 }
 
 /* A group stands for its example. */
 static const PlVerdict *
-verdict_at (gpointer self, guint group, guint child)
+verdict_at (PlNearMissPanel *self, guint position)
 {
-  return child != PL_LIST_NONE ? group_at (self, group)->verdicts->pdata[child] : group_at (self, group)->example;
-}
-
-static guint
-count_children (gpointer self, guint group)
-{
-  return group_at (self, group)->verdicts->len;
+  const PlNearMissGroup *group = group_at (self, position);
+  return is_group (self, position) ? group->example : group->verdicts->pdata[position - self->open - 1];
 }
 
 /* "Remedy: --opset 17", and a line for each other one; NULL if it has none. */
@@ -58,18 +66,22 @@ count_cured (const PlNearMissGroup *group)
 }
 
 static void
-describe (gpointer self, guint group, guint child, PlListRow *row)
+describe (gpointer data, guint position, PlListRow *row)
 {
-  const PlVerdict *verdict = verdict_at (self, group, child);
+  PlNearMissPanel *self = data;
+  const PlNearMissGroup *group = group_at (self, position);
+  const PlVerdict *verdict = verdict_at (self, position);
   g_autofree char *reason = g_strdup_printf ("%s · %s", verdict->pass, verdict->code);
 
-  row->is_sentence = child == PL_LIST_NONE;
+  row->is_sentence = is_group (self, position);
   if (row->is_sentence) {
-    row->title = pl_sentence_brief (group_at (self, group)->message);
+    row->title = pl_sentence_brief (group->message);
     row->subtitle = pl_text_display (reason);
     row->keeps_start = TRUE;
-    row->note = describe_remedies (verdict, count_cured (group_at (self, group)), count_children (self, group));
+    row->note = describe_remedies (verdict, count_cured (group), group->verdicts->len);
+    row->expander = position == self->open && self->n_listed > 0 ? PL_EXPANDER_OPEN : PL_EXPANDER_CLOSED;
   } else {
+    row->depth = 1;
     pl_list_row_set_name (row, verdict->node);
     row->note = describe_remedies (verdict, 1, 1);
   }
@@ -77,16 +89,37 @@ describe (gpointer self, guint group, guint child, PlListRow *row)
 }
 
 static void
-choose (gpointer self, guint group, guint child)
+choose (gpointer self, guint position)
 {
   PlDocument *document = pl_panel_document (self);
-  const PlVerdict *verdict = verdict_at (self, group, child);
+  const PlVerdict *verdict = verdict_at (self, position);
 
   pl_document_mark_pass (document, verdict->pass);
   pl_document_select (
       document,
       (PlNodeRef){ pl_source_file_of (document->replica->source, document->near_misses->step), verdict->node_id },
       PL_AIM_SELECTION);
+}
+
+/* One group is open at a time. */
+static void
+toggle (gpointer data, guint position)
+{
+  PlNearMissPanel *self = data;
+  guint group = group_of (self, position), n_closed = self->n_listed;
+
+  if (!is_group (self, position)) {
+    choose (self, position);
+    return;
+  }
+  self->n_listed = 0;
+  if (n_closed > 0)
+    pl_list_splice (self->list, self->open + 1, n_closed, 0);
+  if (n_closed == 0 || group != self->open) {
+    self->open = group;
+    self->n_listed = group_at (self, group)->verdicts->len;
+    pl_list_splice (self->list, group + 1, 0, self->n_listed);
+  }
 }
 
 static void
@@ -101,8 +134,10 @@ pl_near_miss_panel_update (PlPanel *panel, PlDocument *document, PlChanged what)
   PlNearMissPanel *self = PL_NEAR_MISS_PANEL (panel);
   const PlNearMisses *near_misses = document->near_misses;
 
-  if (what & PL_CHANGED_NEAR_MISSES)
+  if (what & PL_CHANGED_NEAR_MISSES) {
+    self->n_listed = 0;
     pl_list_reset (self->list, near_misses != NULL ? near_misses->groups->len : 0);
+  }
   if (!(what & (PL_CHANGED_NEAR_MISSES | PL_CHANGED_STEP | PL_CHANGED_TIMELINE)))
     return;
   gboolean is_current = near_misses != NULL && near_misses->step == document->range.to;
@@ -129,7 +164,7 @@ pl_near_miss_panel_class_init (PlNearMissPanelClass *class)
 static void
 pl_near_miss_panel_init (PlNearMissPanel *self)
 {
-  static const PlListSource source = { describe, choose, count_children };
+  static const PlListSource source = { describe, choose, toggle };
   gtk_widget_init_template (GTK_WIDGET (self));
   pl_list_set_source (self->list, &source, self);
   g_signal_connect_after (self, "map", G_CALLBACK (on_shown_or_hidden), NULL);

@@ -20,7 +20,7 @@ row_at (const GArray *rows, guint index)
 }
 
 static void
-describe (gpointer self, guint index, guint child, PlListRow *line)
+describe (gpointer self, guint index, PlListRow *line)
 {
   const PlOutlineRow *row = row_at (PL_OUTLINE_PANEL (self)->rows, index);
 
@@ -36,7 +36,7 @@ describe (gpointer self, guint index, guint child, PlListRow *line)
 }
 
 static void
-choose (gpointer self, guint index, guint child)
+choose (gpointer self, guint index)
 {
   const GArray *rows = PL_OUTLINE_PANEL (self)->rows;
   const PlOutlineRow *row = row_at (rows, index);
@@ -70,7 +70,7 @@ show_rows (PlOutlinePanel *self, GArray *rows)
   pl_list_splice (self->list, first, old->len - first - n_last, rows->len - first - n_last);
   for (guint i = 0; i < rows->len; i++)
     if (row_at (rows, i)->is_current)
-      pl_list_select (self->list, i, PL_LIST_NONE);
+      pl_list_select (self->list, i);
 }
 
 static void
@@ -103,7 +103,7 @@ pl_outline_panel_class_init (PlOutlinePanelClass *class)
 static void
 pl_outline_panel_init (PlOutlinePanel *self)
 {
-  static const PlListSource source = { describe, choose, .toggle = toggle };
+  static const PlListSource source = { describe, choose, toggle };
 
   self->rows = g_array_new (FALSE, FALSE, sizeof (PlOutlineRow));
   self->list = g_object_new (PL_TYPE_LIST, "hexpand", TRUE, NULL);

@@ -94,7 +94,7 @@ describe_step (const PlTimelineStep *step, const PlStepRow *listed, const char *
 }
 
 static void
-describe (gpointer data, guint position, guint child, PlListRow *row)
+describe (gpointer data, guint position, PlListRow *row)
 {
   PlTimelinePanel *self = data;
   const PlDocument *document = pl_panel_document (self);
@@ -175,7 +175,7 @@ select_row (PlTimelinePanel *self, PlStepRow *row)
   for (PlStepRow *outer = row != NULL ? row->parent : NULL; outer != NULL; outer = outer->parent)
     row = outer->is_open ? row : outer;
   g_ptr_array_find (self->steps->rows, row, &position);
-  pl_list_select (self->list, position, PL_LIST_NONE);
+  pl_list_select (self->list, position);
 }
 
 static void
@@ -214,7 +214,7 @@ toggle (gpointer data, guint position)
 }
 
 static void
-choose (gpointer data, guint position, guint child)
+choose (gpointer data, guint position)
 {
   PlTimelinePanel *self = data;
   PlDocument *document = pl_panel_document (self);
@@ -361,7 +361,7 @@ pl_timeline_panel_class_init (PlTimelinePanelClass *class)
 static void
 pl_timeline_panel_init (PlTimelinePanel *self)
 {
-  static const PlListSource source = { describe, choose, .toggle = toggle };
+  static const PlListSource source = { describe, choose, toggle };
 
   self->touching = g_array_new (FALSE, FALSE, sizeof (guint));
   gtk_widget_init_template (GTK_WIDGET (self));

@@ -32,7 +32,6 @@ struct _PlEditor {
   char *path;    /* may be NULL */
   char *on_disk; /* may be NULL: what that file held when it was last read or written */
   PlJobs *jobs;
-  guint pause;
   GtkFileChooserNative *chooser; /* may be NULL */
 };
 
@@ -43,6 +42,7 @@ typedef struct {
   PlTextKind kind;
   PlEditorCause cause;
   char *text, *path, *on_disk;
+  gint64 due; /* the monotonic time before which it does not begin */
 } Work;
 
 static void
@@ -89,10 +89,17 @@ mark (PlEditor *self, PlTextSpan span, const char *tag)
   gtk_text_buffer_apply_tag_by_name (self->buffer, tag, &start, &end);
 }
 
+/* The next key drops the job while it waits. */
 static gboolean
 diagnose (PlJob *job, GError **error)
 {
   const Work *work = job->input;
+  gint64 wait = work->due - g_get_monotonic_time ();
+
+  if (wait > 0)
+    g_usleep (wait);
+  if (!pl_progress_step (&job->progress, "", -1, error))
+    return FALSE;
   job->output = pl_text_diagnose (work->kind, work->text);
   return TRUE;
 }
@@ -123,25 +130,16 @@ static const PlJobType diagnosing = {
 static void
 start_diagnosing (PlEditor *self, PlEditorCause cause)
 {
-  g_clear_handle_id (&self->pause, g_source_remove);
   start_job (self, &diagnosing, (Work){ .cause = cause, .text = pl_editor_text (self) });
-}
-
-static gboolean
-on_paused (gpointer data)
-{
-  PlEditor *self = data;
-  self->pause = 0;
-  start_diagnosing (self, PL_EDITOR_CHANGED);
-  return G_SOURCE_REMOVE;
 }
 
 static void
 on_text_changed (PlEditor *self)
 {
-  pl_jobs_drop (self->jobs, &diagnosing);
-  g_clear_handle_id (&self->pause, g_source_remove);
-  self->pause = g_timeout_add (PAUSE_MS, on_paused, self);
+  start_job (self, &diagnosing,
+             (Work){ .cause = PL_EDITOR_CHANGED,
+                     .text = pl_editor_text (self),
+                     .due = g_get_monotonic_time () + PAUSE_MS * G_TIME_SPAN_MILLISECOND });
 }
 
 /* ---- Files ---- */
@@ -167,7 +165,6 @@ replace_text (PlEditor *self, const char *text, const char *path)
     gtk_text_buffer_place_cursor (self->buffer, &start);
   }
   gtk_text_buffer_set_modified (self->buffer, FALSE);
-  g_clear_handle_id (&self->pause, g_source_remove);
   pl_jobs_drop (self->jobs, &diagnosing);
   g_free (self->path);
   g_free (self->on_disk);
@@ -383,12 +380,6 @@ pl_editor_is_broken (PlEditor *self)
   return self->health == PL_TEXT_BROKEN;
 }
 
-gboolean
-pl_editor_is_busy (PlEditor *self)
-{
-  return self->pause != 0 || pl_jobs_find (self->jobs, NULL) != NULL;
-}
-
 /* ---- The widget ---- */
 
 static void
@@ -424,7 +415,6 @@ pl_editor_dispose (GObject *object)
   if (self->chooser != NULL)
     gtk_native_dialog_hide (GTK_NATIVE_DIALOG (self->chooser));
   g_clear_object (&self->chooser);
-  g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_pointer (&self->jobs, pl_jobs_free);
   g_clear_pointer (&self->path, g_free);
   g_clear_pointer (&self->on_disk, g_free);

@@ -36,4 +36,3 @@ const char *pl_editor_path (PlEditor *self);
 gboolean pl_editor_is_open (PlEditor *self);
 gboolean pl_editor_is_modified (PlEditor *self);
 gboolean pl_editor_is_broken (PlEditor *self);
-gboolean pl_editor_is_busy (PlEditor *self);

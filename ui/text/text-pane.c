@@ -328,15 +328,6 @@ pl_text_pane_has_draft_rules (PlTextPane *self)
   return draft_in_use (self) != NULL;
 }
 
-gboolean
-pl_text_pane_is_busy (PlTextPane *self)
-{
-  for (guint kind = 0; kind < PL_N_TEXT_KINDS; kind++)
-    if (self->editors[kind] != NULL && pl_editor_is_busy (self->editors[kind]))
-      return TRUE;
-  return self->has_news;
-}
-
 /* ---- The widget ---- */
 
 /* Something else has been opened: the graph's text follows unless it is unsaved, and the rules carry over. */

@@ -29,5 +29,3 @@ gboolean pl_text_pane_may_drop (PlTextPane *self, PlTextKind kind, const char *a
 
 /* Whether the passes use rules that no file of the user's holds. */
 gboolean pl_text_pane_has_draft_rules (PlTextPane *self);
-/* Whether something that was typed has yet to reach the document. */
-gboolean pl_text_pane_is_busy (PlTextPane *self);
