@@ -93,4 +93,6 @@ pl_tensor_diff_print (const PlTensorDiff *diff, const PlType *type, GString *tex
   else
     g_string_append_printf (text, "%'zu of %'zu elements differ%s%s", diff->n_differing, count, amount->str,
                             place->str);
+  if (diff->is_rounding && diff->n_differing > 0)
+    g_string_append (text, " (only rounding)");
 }

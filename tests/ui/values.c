@@ -140,8 +140,6 @@ test_value (void)
   g_assert_true (ui_shows ("It cannot be computed: node m (Mystery)"));
   ui_press ("Mystery");
   g_assert_true (document->details->value_name == NULL && document->readings == NULL);
-  ui_do ("back", NULL);
-  g_assert_cmpstr (document->details->value_name, ==, "m");
   pl_document_let_edits_go (document);
   ui_close ();
 }

@@ -199,9 +199,7 @@ pl_cells_describe_difference (const PlCells *cells)
   }
   GString *text = g_string_new (NULL);
   pl_tensor_diff_print (&cells->diff, &after->type, text);
-  g_string_append (text, cells->diff.n_differing == 0 ? " as before"
-                         : cells->diff.is_rounding    ? ": only rounding"
-                                                      : "");
+  g_string_append (text, cells->diff.n_differing == 0 ? " as before" : "");
   text->str[0] = g_ascii_toupper (text->str[0]);
   return g_string_free (text, FALSE);
 }

@@ -563,10 +563,14 @@ inspect_value (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *l
   name_value (details, later, value);
   describe_value (later, value);
   details->ends[1] = link_to_value (later, value);
-  if (range.from < range.to)
-    details->fate = !was_present                      ? PL_FATE_ADDED
-                    : compare_sheets (later, earlier) ? PL_FATE_CHANGED
-                                                      : PL_FATE_UNCHANGED;
+  if (was_present) {
+    gboolean is_retyped = compare_section (&later->sections[VALUE], &earlier->sections[VALUE]);
+    gboolean is_remade = compare_section (&later->sections[PRODUCER], &earlier->sections[PRODUCER]);
+    /* Between two files, a producer's name means nothing. */
+    details->fate = is_retyped || (is_remade && later->file == earlier->file) ? PL_FATE_CHANGED : PL_FATE_UNCHANGED;
+  } else if (range.from < range.to) {
+    details->fate = PL_FATE_ADDED;
+  }
   if (!pl_source_is_series (replica->source)
       && pl_node_is_editable (pl_replica_seek (replica, range.to), value->producer))
     details->edits = pl_value_list_edits (value);

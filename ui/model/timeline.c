@@ -146,6 +146,8 @@ describe_diff (const PlDiff *diff)
 
   if (pl_diff_is_empty (diff))
     return g_strdup ("The same structure and weights");
+  if (n_rounded == diff->changed->len && diff->added->len + diff->removed->len + diff->notes->len == 0)
+    return g_strdup ("The same, but for rounding");
   g_string_printf (text, "%'u added, %'u removed, %'u changed", diff->added->len, diff->removed->len,
                    diff->changed->len - n_rounded);
   if (n_rounded > 0)

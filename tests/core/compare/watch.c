@@ -19,10 +19,10 @@ test_elements (void)
     { "f32[0,3]{}", "f32[0,3]{}", "the same numbers", TRUE },
     { "f32[2]{0, nan}", "f32[2]{-0.0, nan}", "the same numbers", TRUE },
     { "f32[2]{1, -inf}", "f32[2]{1, nan}", "1 of 2 elements differs, at [1], with a NaN or an infinity" },
-    { "f32[2]{1, 2}", "f32[2]{1.0000001, 2}", "1 of 2 elements differs, at [0], by 1.19e-07", TRUE },
+    { "f32[2]{1, 2}", "f32[2]{1.0000001, 2}", "1 of 2 elements differs, at [0], by 1.19e-07 (only rounding)", TRUE },
     /* The same small change is a cancellation among rounded elements, and a real one among equal ones. */
-    { "f32[3]{1, 2, 1e-7}", "f32[3]{1.0000001, 2.0000002, 2e-7}", "3 of 3 elements differ, by up to 2.38e-07, at [1]",
-      TRUE },
+    { "f32[3]{1, 2, 1e-7}", "f32[3]{1.0000001, 2.0000002, 2e-7}",
+      "3 of 3 elements differ, by up to 2.38e-07, at [1] (only rounding)", TRUE },
     { "f32[3]{1, 2, 1e-7}", "f32[3]{1, 2, 2e-7}", "1 of 3 elements differs, at [2], by 1e-07" },
     { "f32[3]{1, 2, 3}", "f32[3]{1.0000001, 2.0000002, 3.001}", "3 of 3 elements differ, by up to 0.001, at [2]" },
   };
