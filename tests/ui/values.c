@@ -247,6 +247,18 @@ test_kinds_of_fault (void)
   }
 }
 
+/* The change before it is within the tolerance, and the sine magnifies it. */
+static void
+test_only_result_differs (void)
+{
+  ui_launch (ui_model ("a.onnx", "x = Input f32[64]; m = Mul(x, 1000.0); s = Sin(m); y = Output(s)"),
+             ui_model ("b.onnx", "x = Input f32[64]; m = Mul(x, 1000.01); s = Sin(m); y = Output(s)"), NULL);
+  ui_settle ();
+  g_assert_cmpstr (document->details->title, ==, "Sin");
+  g_assert_true (ui_shows ("Only its result differs") && !ui_shows ("What differs"));
+  ui_close ();
+}
+
 #define BRANCHES(op)                                                                                                   \
   "x = Input f32[4]; p = Input bool[]; i = If(p) then_branch=<t = " op "(x); Output(t)> "                              \
   "else_branch=<e = Neg(x); Output(e)>; y = Output(i)"
@@ -327,6 +339,7 @@ main (int argc, char **argv)
   g_test_add_func ("/values/across-steps", test_value_across_steps);
   g_test_add_func ("/values/weight-at-fault", test_weight_at_fault);
   g_test_add_func ("/values/kinds-of-fault", test_kinds_of_fault);
+  g_test_add_func ("/values/only-result-differs", test_only_result_differs);
   g_test_add_func ("/values/body-differs", test_body_differs);
   g_test_add_func ("/values/rounding", test_rounding);
   g_test_add_func ("/values/element-types", test_element_types);

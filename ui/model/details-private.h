@@ -30,6 +30,13 @@ typedef struct {
   PlSection sections[N_SECTIONS];
 } PlSheet;
 
+/* details-sheet.c */
+
+/* An empty row, even in a section that is full. */
+PlDetail *pl_section_append (PlSection *section);
+/* Notes in `later` how it differs from `earlier`, taking rows that are gone. Whether it does. */
+gboolean pl_section_compare (PlSection *later, PlSection *earlier);
+
 /* These take texts of any bytes, and return NULL once the section is full. */
 PlDetail *pl_sheet_add (PlSheet *sheet, PlSheetPart part, const char *label, const char *text, PlJump link);
 /* Takes `text`. */

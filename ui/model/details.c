@@ -1,13 +1,12 @@
 #include "ui/model/details-private.h"
 
 #include "core/eval/op.h"
-#include "core/graph/text.h"
 #include "core/graph/walk.h"
 #include "core/report/census.h"
 
 #include <string.h>
 
-enum { MOST_ROWS = 60, MOST_VALUES = 8, LONGEST_TEXT = 600, FIRST_READERS = 4 };
+enum { MOST_VALUES = 8, FIRST_READERS = 4 };
 
 static const char *const titles[N_SECTIONS] = {
   "What differs", "This rewrite",  "Model",     "Attributes",    "Value",   "Inputs",     "Outputs",   "Made by",
@@ -15,85 +14,9 @@ static const char *const titles[N_SECTIONS] = {
 };
 
 static void
-clear_detail (gpointer data)
-{
-  PlDetail *detail = data;
-  g_free (detail->label);
-  g_free (detail->text);
-  g_free (detail->before);
-  g_free (detail->lead);
-  g_free (detail->note);
-  g_free (detail->address);
-  pl_field_free (detail->field);
-  pl_tensor_unref (detail->tensor);
-  pl_tensor_unref (detail->tensor_before);
-}
-
-static void
 clear_section (gpointer data)
 {
   g_clear_pointer (&((PlSection *) data)->rows, g_array_unref);
-}
-
-char *
-pl_sheet_shorten (const char *text)
-{
-  g_autofree char *shown = pl_text_display (text);
-  if (g_utf8_strlen (shown, -1) <= LONGEST_TEXT)
-    return g_steal_pointer (&shown);
-  *g_utf8_offset_to_pointer (shown, LONGEST_TEXT) = '\0';
-  return g_strconcat (shown, "…", NULL);
-}
-
-static PlDetail *
-append (PlSection *section)
-{
-  if (section->rows == NULL) {
-    section->rows = g_array_new (FALSE, TRUE, sizeof (PlDetail));
-    g_array_set_clear_func (section->rows, clear_detail);
-  }
-  g_array_set_size (section->rows, section->rows->len + 1);
-  return &g_array_index (section->rows, PlDetail, section->rows->len - 1);
-}
-
-PlDetail *
-pl_sheet_add (PlSheet *sheet, PlSheetPart part, const char *label, const char *text, PlJump link)
-{
-  PlSection *section = &sheet->sections[part];
-  if (section->rows != NULL && section->rows->len >= MOST_ROWS) {
-    section->n_hidden++;
-    return NULL;
-  }
-  PlDetail *detail = append (section);
-  *detail = (PlDetail){ pl_sheet_shorten (label), pl_sheet_shorten (text), .link = link };
-  return detail;
-}
-
-PlDetail *
-pl_sheet_add_owned (PlSheet *sheet, PlSheetPart part, const char *label, char *text)
-{
-  PlDetail *detail = pl_sheet_add (sheet, part, label, text, (PlJump){ 0 });
-  g_free (text);
-  return detail;
-}
-
-PlJump
-pl_sheet_link (const PlSheet *sheet, const PlNode *node)
-{
-  return (PlJump){ node != NULL ? PL_JUMP_NODE : PL_JUMP_NONE, sheet->file, node != NULL ? node->id : 0 };
-}
-
-PlDetail *
-pl_sheet_add_node (PlSheet *sheet, PlSheetPart part, const PlNode *node)
-{
-  return pl_sheet_add (sheet, part, node->op, node->name, pl_sheet_link (sheet, node));
-}
-
-char *
-pl_sheet_name_operand (const PlNode *node, guint index)
-{
-  const char *name = pl_node_operand_name (node, index);
-  return name != NULL ? g_strdup (name) : g_strdup_printf ("#%u", index);
 }
 
 static char *
@@ -315,50 +238,13 @@ describe_history (PlSheet *sheet, const PlSession *session, const PlModel *loade
   }
 }
 
-/* Notes in `later` how it differs from `earlier`, taking rows that are gone. Whether it does. */
-static gboolean
-compare_section (PlSection *later, PlSection *earlier)
-{
-  guint n_later = later->rows != NULL ? later->rows->len : 0,
-        n_earlier = earlier->rows != NULL ? earlier->rows->len : 0;
-  gboolean differs = FALSE, matched[MOST_ROWS] = { FALSE };
-
-  for (guint e = 0; e < n_earlier; e++) {
-    PlDetail *old = &g_array_index (earlier->rows, PlDetail, e);
-    guint l = 0;
-    while (l < n_later && (matched[l] || strcmp (g_array_index (later->rows, PlDetail, l).label, old->label) != 0))
-      l++;
-    if (l == n_later) {
-      if (later->n_hidden == 0) {
-        *append (later) = (PlDetail){ .label = g_steal_pointer (&old->label), .before = g_steal_pointer (&old->text) };
-        differs = TRUE;
-      }
-      continue;
-    }
-    PlDetail *now = &g_array_index (later->rows, PlDetail, l);
-    matched[l] = TRUE;
-    if (strcmp (now->text, old->text) != 0)
-      now->before = g_steal_pointer (&old->text);
-    if (old->tensor != NULL && (now->tensor == NULL || !pl_tensor_equal (now->tensor, old->tensor)))
-      now->tensor_before = g_steal_pointer (&old->tensor);
-    differs = differs || now->before != NULL || now->tensor_before != NULL;
-  }
-  for (guint l = 0; l < n_later && earlier->n_hidden == 0; l++) {
-    if (!matched[l]) {
-      g_array_index (later->rows, PlDetail, l).before = g_strdup ("");
-      differs = TRUE;
-    }
-  }
-  return differs;
-}
-
 static gboolean
 compare_sheets (PlSheet *later, PlSheet *earlier)
 {
   gboolean differs = FALSE;
   for (PlSheetPart part = MODEL; part <= OPERATORS; part++)
     if (part != READERS && part != ORDER)
-      differs = compare_section (&later->sections[part], &earlier->sections[part]) || differs;
+      differs = pl_section_compare (&later->sections[part], &earlier->sections[part]) || differs;
   return differs;
 }
 
@@ -415,7 +301,7 @@ offer_unset_attributes (PlSheet *sheet, const PlNode *node)
     const char *name = definition->attrs[i].fallback.name;
     PlEditField *field = pl_node_attr (node, name) == NULL ? pl_field_of_attr (node, name) : NULL;
     if (field != NULL)
-      *append (&sheet->sections[ATTRIBUTES]) =
+      *pl_section_append (&sheet->sections[ATTRIBUTES]) =
           (PlDetail){ g_strdup (name), pl_sheet_shorten (*field->text != '\0' ? field->text : "default"),
                       .field = field, .is_unset = TRUE };
   }
@@ -564,8 +450,8 @@ inspect_value (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *l
   describe_value (later, value);
   details->ends[1] = link_to_value (later, value);
   if (was_present) {
-    gboolean is_retyped = compare_section (&later->sections[VALUE], &earlier->sections[VALUE]);
-    gboolean is_remade = compare_section (&later->sections[PRODUCER], &earlier->sections[PRODUCER]);
+    gboolean is_retyped = pl_section_compare (&later->sections[VALUE], &earlier->sections[VALUE]);
+    gboolean is_remade = pl_section_compare (&later->sections[PRODUCER], &earlier->sections[PRODUCER]);
     /* Between two files, a producer's name means nothing. */
     details->fate = is_retyped || (is_remade && later->file == earlier->file) ? PL_FATE_CHANGED : PL_FATE_UNCHANGED;
   } else if (range.from < range.to) {
