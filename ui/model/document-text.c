@@ -21,9 +21,10 @@ print_graph (PlJob *job, GError **error)
   if (model->weight_bytes <= PL_MAX_TYPED_BYTES && (job->output = pl_notation_print (model, error)) == NULL)
     return FALSE;
   return (job->output != NULL && strlen (job->output) <= PL_MAX_TYPED_BYTES)
-         || pl_fail (error, PL_ERROR_UNSUPPORTED,
-                     "With its weights this graph passes the text pane's limit of %d KiB. Extract a piece of it first.",
-                     PL_MAX_TYPED_BYTES >> 10);
+         || pl_fail (
+             error, PL_ERROR_UNSUPPORTED,
+             "With its weights this graph exceeds the text pane's limit of %d KiB. Extract a piece of it first.",
+             PL_MAX_TYPED_BYTES >> 10);
 }
 
 static gboolean

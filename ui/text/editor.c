@@ -182,7 +182,7 @@ read_text (const char *path, GError **error)
   GStatBuf status;
 
   if (g_stat (path, &status) == 0 && status.st_size > PL_MAX_TYPED_BYTES) {
-    pl_fail (error, PL_ERROR_UNSUPPORTED, "the text passes the text pane's limit of %d KiB", PL_MAX_TYPED_BYTES >> 10);
+    pl_fail (error, PL_ERROR_UNSUPPORTED, "the text exceeds the text pane's limit of %d KiB", PL_MAX_TYPED_BYTES >> 10);
     return NULL;
   }
   return g_file_get_contents (path, &bytes, &size, error) ? pl_notation_decode (bytes, size, error) : NULL;
