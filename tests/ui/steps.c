@@ -197,6 +197,10 @@ test_counts_within_runs (void)
 {
   assert_counts_agree ("x = Input f32[8]; n = Neg(x); gate = Sigmoid(n); swish = Mul(n, gate); y = Output(swish)",
                        "start-subgraph,attach-to-subgraph");
+  /* Of two outputs of one value, one is an Identity. */
+  assert_counts_agree ("x = Input f32[2]; a = Neg(x); b = Neg(x); c = Exp(x); d = Exp(x); e = Sin(x); f = Sin(x); "
+                       "p = Output(a); q = Output(b); r = Output(d); s = Output(c); g = Add(e, f); t = Output(g)",
+                       "merge-duplicates");
   assert_counts_agree (
       "x = Input f32[2]; yes = Const bool[] {1}; a = If(yes) then_branch=<t = Neg(x); u = Exp(t); "
       "Output(u)> else_branch=<e = Abs(x); Output(e)>; b = If(yes) then_branch=<v = Neg(a); Output(v)> "

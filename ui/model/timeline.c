@@ -31,10 +31,37 @@ count_at (PlReplica *replica, guint step)
 }
 
 static gboolean
-is_counted (const PlNode *record)
+is_counted (const PlNode *record, PlNodeKind kind)
 {
-  return record->graph != NULL && record->kind == PL_NODE_OPERATOR
-         && (record->graph->owner == NULL || !pl_node_is (record->graph->owner, "Subgraph"));
+  return record->graph != NULL && record->kind == kind && !pl_node_is (record->graph->owner, "Subgraph");
+}
+
+/* Only one of the outputs that share a value can give it its name, and each other one is written as an Identity. */
+static gboolean
+costs_identity (const PlNode *output)
+{
+  if (pl_output_needs_identity (output, output->inputs[0]))
+    return TRUE;
+  PL_FOR_EACH_USE (use, output->inputs[0]->uses)
+    if (use->node != output && use->node->kind == PL_NODE_OUTPUT && use->node->graph == output->graph)
+      return TRUE;
+  return FALSE;
+}
+
+/* What the nodes that a rewrite edits add to the count of operators, at the step before it or after it, to which
+ * it seeks. */
+static int
+count_edited (PlSession *session, const PlRewrite *rewrite, gboolean after)
+{
+  int count = 0;
+
+  pl_session_seek (session, rewrite->index - !after);
+  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+    const PlNode *record = after ? &edit->after : &edit->before;
+    count +=
+        is_counted (record, PL_NODE_OPERATOR) || (is_counted (record, PL_NODE_OUTPUT) && costs_identity (edit->node));
+  }
+  return count;
 }
 
 static void
@@ -73,15 +100,15 @@ append_words (GString *words, const PlNode *record)
 }
 
 static void
-list_rewrite (PlTimeline *timeline, const PlRewrite *rewrite)
+list_rewrite (PlTimeline *timeline, PlSession *session, const PlRewrite *rewrite)
 {
   PlTimelineStep *step = &timeline->steps[rewrite->index];
   g_autofree char *scope = pl_rewrite_scope (rewrite);
   GString *words = g_string_new (NULL);
-  gint64 count = step[-1].n_operators;
+  gint64 count = (gint64) step[-1].n_operators - count_edited (session, rewrite, FALSE);
 
+  count += count_edited (session, rewrite, TRUE);
   for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
-    count += is_counted (&edit->after) - is_counted (&edit->before);
     note_touches (timeline, edit, rewrite->index);
     if (pl_edit_is_substantial (edit)) {
       append_words (words, &edit->before);
@@ -117,18 +144,16 @@ group_rewrites (PlTimeline *timeline, const PlSession *session, PlRange range)
 static void
 list_rewrites (PlTimeline *timeline, PlReplica *replica)
 {
-  const PlSession *session = replica->sessions->pdata[0];
+  PlSession *session = replica->sessions->pdata[0];
 
   for (PlRange range = { 0, 0 }; range.to < timeline->last; range.from = range.to) {
     const PlRewrite *first = pl_session_rewrite (session, range.from + 1);
     while (range.to < timeline->last && pl_session_rewrite (session, range.to + 1)->run == first->run)
       range.to++;
-    guint count = count_at (replica, range.to);
-
     g_array_append_vals (timeline->runs, &(PlPassRun){ hold_text (timeline, first->pass->name), range }, 1);
     for (guint step = range.from + 1; step <= range.to; step++)
-      list_rewrite (timeline, pl_session_rewrite (session, step));
-    timeline->steps[range.to].n_operators = count;
+      list_rewrite (timeline, session, pl_session_rewrite (session, step));
+    timeline->steps[range.to].n_operators = count_at (replica, range.to);
     group_rewrites (timeline, session, range);
   }
   /* An edit goes by what the user typed. */
