@@ -39,7 +39,7 @@ write_png (PlPainter *painter, guint n_sides, GString *bytes, char **notice, GEr
     return FALSE;
   if (scale < 1)
     *notice =
-        g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PNG; SVG keeps every detail", scale * 100);
+        g_strdup_printf ("the picture is scaled down to %.3g%% to fit a PNG; SVG keeps every detail", scale * 100);
   for (guint i = 0; i < n_sides; i++)
     painter[i].paint.zoom = scale;
   PlDrawing drawing = pl_painters_drawing (painter, n_sides);
@@ -57,7 +57,7 @@ write_pdf (PlPainter *painter, guint n_sides, GString *bytes, char **notice, GEr
     return FALSE;
   drawing.scale = MIN (PDF_SCALE, PDF_LONGEST / MAX (drawing.area.width, drawing.area.height));
   if (drawing.scale < PDF_SCALE)
-    *notice = g_strdup_printf ("the picture is scaled down to %.2g%% to fit a PDF page; zoom in to read it",
+    *notice = g_strdup_printf ("the picture is scaled down to %.3g%% to fit a PDF page; zoom in to read it",
                                drawing.scale / PDF_SCALE * 100);
   const char *failure = back_end->write_pdf (&drawing, bytes);
   return failure == NULL || pl_fail (error, PL_ERROR_UNSUPPORTED, "%s", failure);
