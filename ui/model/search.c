@@ -1,5 +1,6 @@
 #include "ui/model/search.h"
 
+#include "core/graph/floats.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 
@@ -27,9 +28,14 @@ holds_number (const PlTensor *tensor, const char *word)
   if (tensor == NULL || tensor->is_missing || *end != '\0' || tensor->count > MOST_ELEMENTS
       || !pl_elem_is_plain (tensor->type.elem))
     return FALSE;
-  for (gsize i = 0; i < tensor->count; i++)
-    if (fabs (pl_tensor_get (tensor, i) - number) <= 1e-6 * fabs (number))
+  /* A 16-bit constant holds only the nearest number that it can. */
+  if (isnormal (pl_float_round (tensor->type.elem, number)))
+    number = pl_float_round (tensor->type.elem, number);
+  for (gsize i = 0; i < tensor->count; i++) {
+    double element = pl_tensor_get (tensor, i);
+    if (isnan (number) ? isnan (element) : element == number || fabs (element / number - 1) <= 1e-6)
       return TRUE;
+  }
   return FALSE;
 }
 
