@@ -42,6 +42,10 @@ test_undo_and_redo (void)
   ui_do ("undo", NULL);
   g_assert_cmpuint (pl_document_n_edits (document), ==, 0);
   g_assert_true (ui_shows ("3 → 4 operators"));
+  /* A redo that is cancelled can be tried again. */
+  ui_send ("redo", NULL);
+  ui_do ("cancel", NULL);
+  g_assert_true (pl_document_n_edits (document) == 0 && !ui_can ("undo"));
   ui_do ("redo", NULL);
   g_assert_cmpstr (last_edit (), ==, "drop debug");
   g_assert_false (ui_can ("redo"));
@@ -51,6 +55,10 @@ test_undo_and_redo (void)
   ui_do ("reload", NULL);
   g_assert_cmpuint (pl_document_n_edits (document), ==, 1);
   g_assert_true (pl_document_has_unsaved_edits (document));
+
+  ui_send ("edit-graph", NULL);
+  pl_jobs_wait ();
+  g_assert_true (document->replica->source->is_typed && pl_document_has_unsaved_edits (document));
   finish ();
 }
 

@@ -1,5 +1,6 @@
 /* The window with bad files, odd names, and a user who does not wait. */
 #include "tests/ui/driver.h"
+#include "ui/model/search.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -170,6 +171,60 @@ test_cancel (void)
 }
 
 static void
+test_cancel_after_a_job_is_dropped (void)
+{
+  ui_launch (ui_model ("dropped.json", small), NULL);
+  ui_settle ();
+  for (int cancels = 0; cancels < 2; cancels++) {
+    pl_document_want_near_misses (document, TRUE);
+    pl_document_want_near_misses (document, FALSE);
+    if (cancels)
+      ui_send ("cancel", NULL);
+    ui_wait_for (!ui_can ("cancel"));
+  }
+  ui_close ();
+}
+
+static void
+cancel_layout (void)
+{
+  if (pl_document_activity (document) != NULL
+      && g_str_equal (pl_document_activity (document)->type->activity, "Laying out"))
+    pl_document_cancel (document);
+}
+
+static void
+test_cancel_the_picture_of_a_new_timeline (void)
+{
+  ui_launch (ui_model ("replaced.json", small), NULL);
+  ui_settle ();
+  ui_do ("run-all", NULL);
+  gulong handler = g_signal_connect (document, "changed", cancel_layout, NULL);
+  ui_do ("use-pipeline", "'prune'");
+  g_signal_handler_disconnect (document, handler);
+  g_assert_true (document->picture == NULL && !ui_can ("copy-command"));
+  ui_do ("rewind", NULL);
+  g_assert_nonnull (ui_box ("dead"));
+  ui_close ();
+}
+
+static void
+test_search_for_numbers (void)
+{
+  static const char *const cases[][2] = {
+    { "inf", "a" }, { "-inf", "b" }, { "nan", "c" }, { "0.1", "d" }, { "0", "e" }
+  };
+  g_autoptr (PlModel) model = test_model ("a = Const f32[] {inf}; b = Const f32[2] {1, -inf}; c = Const f32[] {nan}; "
+                                          "d = Const f16[] {0.1}; e = Const f16[] {0}");
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GArray) found = pl_search (model, cases[i][0]);
+    g_assert_cmpuint (found->len, ==, 1);
+    g_assert_cmpstr (g_array_index (found, PlFound, 0).name, ==, cases[i][1]);
+  }
+}
+
+static void
 test_close_while_busy (void)
 {
   const char *model = test_scratch ("closing.onnx"), *report = test_scratch ("closing.html");
@@ -245,7 +300,7 @@ test_impatience (void)
     for (int i = 0; i < 400; i++) {
       const char *const *action = actions[g_rand_int_range (random, 0, G_N_ELEMENTS (actions))];
       gint64 pause = g_get_monotonic_time () + g_rand_int_range (random, -4000, 8000);
-      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->picture == NULL))
+      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->has_old_picture))
         ui_send (action[0], action[1]);
       ui_wait_for (g_get_monotonic_time () > pause);
     }
@@ -266,6 +321,9 @@ main (int argc, char **argv)
   g_test_add_func ("/mishaps/file-changes", test_file_changes);
   g_test_add_func ("/mishaps/odd-names", test_odd_names);
   g_test_add_func ("/mishaps/cancel", test_cancel);
+  g_test_add_func ("/mishaps/cancel-after-a-job-is-dropped", test_cancel_after_a_job_is_dropped);
+  g_test_add_func ("/mishaps/cancel-the-picture-of-a-new-timeline", test_cancel_the_picture_of_a_new_timeline);
+  g_test_add_func ("/mishaps/search-for-numbers", test_search_for_numbers);
   g_test_add_func ("/mishaps/close-while-busy", test_close_while_busy);
   g_test_add_func ("/mishaps/impatience", test_impatience);
   g_test_add_func ("/mishaps/decimal-comma", test_decimal_comma);

@@ -45,7 +45,7 @@ begin_edit (const PlDocument *self)
 static void
 end_edit (PlDocument *self, const PlOptions *options)
 {
-  pl_document_configure (self, options, pl_document_nearest_destination (self), TRUE);
+  pl_document_configure (self, options, pl_document_nearest_destination (self), PL_UNDO_RECORD);
 }
 
 static void
@@ -205,7 +205,7 @@ pl_document_swap_rules (PlDocument *self, const char *old, const char *path)
   remove_matching (options->rules, path, pl_path_is_same_file);
   if (path != NULL)
     pl_options_append (&options->rules, path);
-  pl_document_configure (self, options, pl_document_nearest_destination (self), FALSE);
+  pl_document_configure (self, options, pl_document_nearest_destination (self), PL_UNDO_NOTHING);
 }
 
 /* It shows the edit's own step, unless the user is looking at the result of the passes. */
@@ -218,7 +218,7 @@ pl_document_edit (PlDocument *self, const char *text)
   pl_options_append (&options->edits, text);
   pl_document_configure (
       self, options, shows_result ? (PlRange){ 0, PL_LAST_STEP } : pl_range_of_step (g_strv_length (options->edits)),
-      TRUE);
+      PL_UNDO_RECORD);
 }
 
 /* Options that end at the current step, or after the edits, which are never dropped. */
@@ -236,7 +236,7 @@ begin_from_here (const PlDocument *self)
 static void
 go_on (PlDocument *self, const PlOptions *options)
 {
-  pl_document_configure (self, options, (PlRange){ PL_SHARED_STEP, PL_LAST_STEP }, TRUE);
+  pl_document_configure (self, options, (PlRange){ PL_SHARED_STEP, PL_LAST_STEP }, PL_UNDO_RECORD);
 }
 
 void
@@ -312,23 +312,21 @@ pl_document_can_redo (const PlDocument *self)
 }
 
 static void
-restore (PlDocument *self, GArray *from, GArray *to)
+restore (PlDocument *self, const GArray *from, PlUndoMove move)
 {
   const PlUndo *last = &g_array_index (from, PlUndo, from->len - 1);
 
-  g_array_append_vals (to, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
-  pl_document_configure (self, last->options, last->range, FALSE);
-  g_array_set_size (from, from->len - 1);
+  pl_document_configure (self, last->options, last->range, move);
 }
 
 void
 pl_document_undo (PlDocument *self)
 {
-  restore (self, self->undo, self->redo);
+  restore (self, self->undo, PL_UNDO_BACK);
 }
 
 void
 pl_document_redo (PlDocument *self)
 {
-  restore (self, self->redo, self->undo);
+  restore (self, self->redo, PL_UNDO_FORWARD);
 }

@@ -34,6 +34,16 @@ pl_document_let_edits_go (PlDocument *self)
   pl_document_changed (self, PL_CHANGED_EDITS);
 }
 
+/* They come from a file or the command line, unless they are carried over, as when the graph is opened as text. */
+void
+pl_document_open_edits (PlDocument *self, const PlOptions *options)
+{
+  if (self->wanted == NULL || !same_edits (self->wanted->edits, options->edits)) {
+    g_strfreev (self->saved_edits);
+    self->saved_edits = g_strdupv (options->edits);
+  }
+}
+
 void
 pl_document_save_edits (PlDocument *self, const char *path)
 {

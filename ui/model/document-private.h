@@ -15,8 +15,11 @@ void pl_document_start (PlDocument *self, const PlJobType *type, PlReplica *repl
  * step that they share. */
 #define PL_SHARED_STEP (G_MAXUINT - 1)
 
+/* What a run does to the lists of undo and redo, once it has succeeded. */
+typedef enum { PL_UNDO_NOTHING, PL_UNDO_RECORD, PL_UNDO_BACK, PL_UNDO_FORWARD } PlUndoMove;
+
 /* Runs the pipeline under other options, and goes to `destination`. */
-void pl_document_configure (PlDocument *self, const PlOptions *options, PlRange destination, gboolean undoable);
+void pl_document_configure (PlDocument *self, const PlOptions *options, PlRange destination, PlUndoMove move);
 /* At the end if the document is there, else as far on as nothing differs. */
 PlRange pl_document_nearest_destination (const PlDocument *self);
 
@@ -39,6 +42,8 @@ void pl_document_follow_outline (PlDocument *self);
 /* Before another timeline is taken on. */
 void pl_document_revise_history (PlDocument *self, gboolean is_same_source);
 
+/* Call it when something is opened under these options. */
+void pl_document_open_edits (PlDocument *self, const PlOptions *options);
 /* Call it before the document takes on the results of other options. */
 void pl_document_note_edits (PlDocument *self, const PlOptions *next);
 /* Call it when a run has failed, so that a refused edit is not tried again. */

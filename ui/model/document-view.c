@@ -25,14 +25,18 @@ finish_drawing (PlJob *job, gpointer data)
   if (!pl_document_failed (self, job)) {
     g_clear_pointer (&self->picture, pl_picture_free);
     self->picture = g_steal_pointer (&job->output);
-  } else if (self->picture == NULL) {
+    self->has_old_picture = FALSE;
+  } else if (self->has_old_picture) {
+    /* What is exported or done next must not differ from what is shown. */
+    g_clear_pointer (&self->picture, pl_picture_free);
+    g_clear_pointer (&self->details, pl_details_free);
+    pl_document_changed (self, PL_CHANGED_PICTURE | PL_CHANGED_DETAILS);
     return;
   }
 
   /* After a cancel, this goes back to what is shown. */
   if (is_latest) {
-    PlRange range = self->picture->range;
-    self->range = (PlRange){ MIN (range.from, self->timeline->last), MIN (range.to, self->timeline->last) };
+    self->range = self->picture->range;
     self->request.graph = pl_picture_graph (self->picture);
     self->request.aim = PL_AIM_HOLD;
     g_clear_pointer (&self->request.scope, g_free);

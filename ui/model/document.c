@@ -55,12 +55,12 @@ tick (gpointer data)
 {
   PlDocument *self = data;
 
-  if (pl_document_is_idle (self)) {
-    self->ticker = 0;
-    return G_SOURCE_REMOVE;
-  }
+  gboolean goes_on = !pl_document_is_idle (self);
+
+  /* The last tick tells of jobs that were dropped. */
+  self->ticker = goes_on ? self->ticker : 0;
   pl_document_changed (self, pl_document_is_checking (self) ? PL_CHANGED_CHECKS : PL_CHANGED_STATUS);
-  return G_SOURCE_CONTINUE;
+  return goes_on;
 }
 
 static void
@@ -129,7 +129,7 @@ on_rules_changed (PlDocument *self, GFile *file, GFile *other, GFileMonitorEvent
   if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT) {
     g_autoptr (PlOptions) options = pl_options_copy (self->wanted);
     g_autofree char *name = g_file_get_basename (file);
-    pl_document_configure (self, options, pl_document_nearest_destination (self), FALSE);
+    pl_document_configure (self, options, pl_document_nearest_destination (self), PL_UNDO_NOTHING);
     pl_document_notify (self, "Reading %s again", name);
   }
 }
@@ -153,7 +153,8 @@ typedef struct {
   PlAim aim;
   gboolean is_typed, is_retyped;
   PlReplica *results[2];
-  gboolean undoable, is_reload;
+  gboolean is_reload;
+  PlUndoMove move;
   char *replaced; /* set by the run */
 } OpenRequest;
 
@@ -191,6 +192,7 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
   g_clear_pointer (&self->near_misses, pl_near_misses_free);
   g_clear_pointer (&self->found, g_array_unref);
   self->timeline = timeline;
+  self->has_old_picture = TRUE;
   self->replica = pl_replica_ref (job->replica);
   self->query_replica = pl_replica_new (job->replica->source, job->replica->options);
   self->checks = pl_checks_new (timeline->last, &self->setup);
@@ -248,9 +250,11 @@ finish_run (PlJob *job, gpointer data)
       pl_document_redraw (self, PL_AIM_CHANGE);
     return;
   }
-  if (request->undoable) {
-    g_array_append_vals (self->undo, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
-    g_array_set_size (self->redo, 0);
+  if (request->move != PL_UNDO_NOTHING) {
+    GArray *to = request->move == PL_UNDO_BACK ? self->redo : self->undo,
+           *from = to == self->undo ? self->redo : self->undo;
+    g_array_append_vals (to, &(PlUndo){ pl_options_copy (self->replica->options), self->range }, 1);
+    g_array_set_size (from, request->move == PL_UNDO_RECORD ? 0 : from->len - 1);
   }
   pl_document_note_edits (self, job->replica->options);
   guint shared = MIN (self->range.to, pl_timeline_shared_steps (self->timeline, job->output));
@@ -260,7 +264,8 @@ finish_run (PlJob *job, gpointer data)
     destination.from = shared == self->range.to ? shared : 0;
   if (self->replica->is_preview && request->node == NULL)
     job->node = self->selection;
-  if (request->undoable && shared == self->timeline->last && shared == ((const PlTimeline *) job->output)->last)
+  if (request->move == PL_UNDO_RECORD && shared == self->timeline->last
+      && shared == ((const PlTimeline *) job->output)->last)
     pl_document_notify (self, "No rewrite came or went");
 
   note_replaced (self, request->replaced);
@@ -296,12 +301,12 @@ start_run (PlDocument *self, const PlOptions *options, const OpenRequest *draft)
 }
 
 void
-pl_document_configure (PlDocument *self, const PlOptions *options, PlRange destination, gboolean undoable)
+pl_document_configure (PlDocument *self, const PlOptions *options, PlRange destination, PlUndoMove move)
 {
   start_run (self, options,
              &(OpenRequest){ .node = self->details != NULL ? self->details->name : NULL,
                              .destination = destination,
-                             .undoable = undoable });
+                             .move = move });
 }
 
 PlRange
@@ -359,8 +364,7 @@ finish_load (PlJob *job, gpointer data)
   g_clear_pointer (&self->marked_pass, g_free);
   g_clear_pointer (&self->problem, g_free);
   if (!request->is_reload) {
-    g_strfreev (self->saved_edits);
-    self->saved_edits = g_strdupv (request->options->edits);
+    pl_document_open_edits (self, request->options);
     g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
     self->setup = pl_check_setup_copy (&request->setup);
@@ -487,7 +491,8 @@ pl_document_activity (const PlDocument *self)
 void
 pl_document_cancel (PlDocument *self)
 {
-  g_cancellable_cancel (pl_document_activity (self)->progress.cancellable);
+  if (pl_document_activity (self) != NULL)
+    g_cancellable_cancel (pl_document_activity (self)->progress.cancellable);
 }
 
 static void

@@ -92,6 +92,7 @@ struct _PlDocument {
   char *replaced; /* may be NULL: what was last said of rules that take the place of built-in passes */
   guint ticker;
   gboolean needs_picture, wants_near_misses, is_touched;
+  gboolean has_old_picture; /* it is of an earlier timeline */
 };
 
 PlDocument *pl_document_new (void);
