@@ -196,7 +196,7 @@ ui_answer (const char *response)
 guint
 ui_count_operators (void)
 {
-  g_autoptr (PlReplica) replica = pl_replica_new (document->replica->source, document->replica->options);
+  g_autoptr (PlReplica) replica = pl_replica_fork (document->replica);
 
   g_assert_true (pl_replica_prepare (replica, NULL, NULL));
   return pl_graph_count_operators (pl_session_model (pl_replica_seek (replica, document->picture->range.to))->graph);

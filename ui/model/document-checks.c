@@ -16,9 +16,7 @@ pl_document_show_culprit (PlDocument *self)
   const PlOutcome *whole = pl_checks_whole (self->checks);
 
   pl_document_remember (self, TRUE);
-  self->selection = whole->node;
-  self->value = PL_NO_VALUE_REF;
-  g_array_set_size (self->also_selected, 0);
+  pl_document_set_selection (self, whole->node);
   pl_document_go (self, pl_range_of_step (whole->step),
                   whole->node.id != PL_NO_NODE ? PL_AIM_SELECTION : PL_AIM_CHANGE);
 }
@@ -52,7 +50,7 @@ static const PlJobType checking = { PL_LANE_FREE, "Checking the numbers", FALSE,
 void
 pl_document_check (PlDocument *self)
 {
-  g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
+  g_autoptr (PlReplica) replica = pl_replica_fork (self->replica);
 
   pl_checks_unref (self->checks);
   self->checks = pl_checks_new (self->timeline->last, &self->setup);

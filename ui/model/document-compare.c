@@ -78,7 +78,7 @@ pl_document_compare_with (PlDocument *self, const char *path)
   else if (!pl_model_has_weights (self->replica->source->models->pdata[0], &error))
     pl_document_set_problem (self, error->message);
   else
-    /* The replica is prepared already, and the job only names it. */
+    /* The job does not work on the replica, but holds it so as to be dropped with it. */
     pl_document_start (
         self, &reading, self->replica,
         g_memdup2 (&(Request){ g_canonicalize_filename (path, NULL), pl_options_copy (self->picture->so_far) },

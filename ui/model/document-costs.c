@@ -190,7 +190,7 @@ finish_counting (PlJob *job, gpointer data)
   PlDocument *self = data;
   const PlEffects *effects = job->output;
 
-  /* A rule file may have been saved since the timeline was made. A new one is then on its way. */
+  /* A plug-in's pass need not do the same twice. */
   if (job->error != NULL || effects->runs->len != self->timeline->runs->len
       || effects->whole.to != self->timeline->last)
     return;
@@ -215,7 +215,7 @@ start_measuring (PlDocument *self)
   Request *request = new_request (self);
 
   if (costs->replica == NULL) {
-    costs->replica = pl_replica_new (self->replica->source, self->replica->options);
+    costs->replica = pl_replica_fork (self->replica);
     costs->replica->is_preview = self->replica->is_preview;
   }
   request->with_error = pl_document_tints_error (self);

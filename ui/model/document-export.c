@@ -88,7 +88,7 @@ write_reproducer (PlJob *job, GError **error)
   const PlOutcome *whole = pl_checks_whole (request->checks);
   PlSession *session = pl_replica_seek (job->replica, PL_LAST_STEP);
 
-  /* A rule file may have been saved meanwhile. */
+  /* A plug-in's pass need not do the same twice. */
   if (whole == NULL || whole->step == 0 || whole->step > pl_session_n_rewrites (session))
     return pl_fail (error, PL_ERROR_INVALID, "No rewrite is known to be at fault any more");
   g_autoptr (PlModel) piece = pl_session_reproduce (session, whole->step, error);
@@ -224,7 +224,7 @@ pl_document_export (PlDocument *self, const char *path)
   } else if (pl_scene_can_export (path, NULL)) {
     send (self, &writing_picture, NULL, path);
   } else if (pl_report_can_write (path, NULL) && !pl_document_is_series (self)) {
-    g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
+    g_autoptr (PlReplica) replica = pl_replica_fork (self->replica);
     send (self, &writing_report, replica, path);
   } else {
     g_autofree char *message =
@@ -276,7 +276,7 @@ pl_document_extract (PlDocument *self, const char *path)
 void
 pl_document_reproduce (PlDocument *self, const char *path)
 {
-  g_autoptr (PlReplica) replica = pl_replica_new (self->replica->source, self->replica->options);
+  g_autoptr (PlReplica) replica = pl_replica_fork (self->replica);
   send (self, &writing_reproducer, replica, path);
 }
 

@@ -81,7 +81,7 @@ void
 pl_document_open_gain (PlDocument *self, const PlDocument *edited)
 {
   g_autoptr (PlReplica) before = pl_replica_new (edited->replica->source, edited->previous_options),
-                        after = pl_replica_new (edited->replica->source, edited->replica->options);
+                        after = pl_replica_fork (edited->replica);
   g_autoptr (PlOptions) options = pl_options_new ();
 
   pl_options_append (&options->passes, "none");

@@ -23,6 +23,8 @@ void pl_document_configure (PlDocument *self, const PlOptions *options, PlRange 
 /* At the end if the document is there, else as far on as nothing differs. */
 PlRange pl_document_nearest_destination (const PlDocument *self);
 
+/* Selects this node and nothing else, and tells nobody. */
+void pl_document_set_selection (PlDocument *self, PlNodeRef node);
 /* After the step, the replica or the selection has changed. */
 void pl_document_redraw (PlDocument *self, PlAim aim);
 void pl_document_inspect (PlDocument *self);

@@ -144,14 +144,20 @@ may_be_hidden (const PlPicture *picture, PlNodeRef node)
 }
 
 void
+pl_document_set_selection (PlDocument *self, PlNodeRef node)
+{
+  self->selection = node;
+  self->value = PL_NO_VALUE_REF;
+  g_array_set_size (self->also_selected, 0);
+}
+
+void
 pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
 {
   if (aim != PL_AIM_HOLD)
     pl_document_remember (self, FALSE);
-  self->selection = node;
-  self->value = PL_NO_VALUE_REF;
+  pl_document_set_selection (self, node);
   self->is_touched = TRUE;
-  g_array_set_size (self->also_selected, 0);
   if (self->focus == PL_FOCUS_CHANGES && aim == PL_AIM_SELECTION && self->picture != NULL
       && pl_picture_find (self->picture, node) == NULL)
     self->focus = PL_FOCUS_ALL;

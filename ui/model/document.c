@@ -180,11 +180,12 @@ static void
 adopt (PlDocument *self, PlJob *job, PlChanged more)
 {
   PlTimeline *timeline = g_steal_pointer (&job->output);
+  gboolean is_same_source = self->replica != NULL && self->replica->source == job->replica->source;
 
-  if (self->timeline != NULL && self->replica->source == job->replica->source)
+  if (is_same_source)
     pl_timeline_keep_order (timeline, self->timeline);
-  pl_document_forget_costs (self, self->replica != NULL && self->replica->source == job->replica->source);
-  pl_document_revise_history (self, self->replica != NULL && self->replica->source == job->replica->source);
+  pl_document_forget_costs (self, is_same_source);
+  pl_document_revise_history (self, is_same_source);
   g_clear_pointer (&self->timeline, pl_timeline_free);
   g_clear_pointer (&self->replica, pl_replica_unref);
   g_clear_pointer (&self->query_replica, pl_replica_unref);
@@ -194,13 +195,11 @@ adopt (PlDocument *self, PlJob *job, PlChanged more)
   self->timeline = timeline;
   self->has_old_picture = TRUE;
   self->replica = pl_replica_ref (job->replica);
-  self->query_replica = pl_replica_new (job->replica->source, job->replica->options);
+  self->query_replica = pl_replica_fork (job->replica);
   self->checks = pl_checks_new (timeline->last, &self->setup);
   self->range = (PlRange){ 0, 0 };
-  self->selection = job->node;
-  self->value = PL_NO_VALUE_REF;
+  pl_document_set_selection (self, job->node);
   self->sampling.trial = 0;
-  g_array_set_size (self->also_selected, 0);
   pl_jobs_drop_on_replicas (self->jobs);
   pl_document_forget_samples (self);
   pl_document_changed (self, PL_CHANGED_TIMELINE | PL_CHANGED_NEAR_MISSES | PL_CHANGED_FOUND | more);
@@ -325,9 +324,8 @@ load (PlJob *job, GError **error)
   g_autoptr (PlOptions) plain = pl_options_new ();
   g_autoptr (PlSource) source =
       request->results[0] != NULL ? pl_source_of_results (request->results, &job->progress, error)
-      : request->paths != NULL
-          ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
-          : (request->is_typed ? pl_source_read_typed : pl_source_parse) (request->title, request->notation, error);
+      : request->paths != NULL    ? pl_source_open ((const char *const *) request->paths, &job->progress, error)
+                                  : pl_source_parse (request->title, request->notation, request->is_typed, error);
 
   if (source == NULL)
     return FALSE;

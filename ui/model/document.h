@@ -29,9 +29,9 @@ typedef enum {
   PL_CHANGED_STATUS = 1 << 10, /* the jobs under way, the problem, or the files on disk */
   PL_CHANGED_EDITS = 1 << 11,  /* they were saved, or the vocabulary has come */
   PL_CHANGED_READINGS = 1 << 12,
-  PL_CHANGED_COSTS = 1 << 20, /* see costs.h */
-  PL_CHANGED_SCOPE = 1 << 16, /* these two: see navigation.h */
-  PL_CHANGED_OUTLINE = 1 << 17,
+  PL_CHANGED_COSTS = 1 << 13, /* see costs.h */
+  PL_CHANGED_SCOPE = 1 << 14, /* these two: see navigation.h */
+  PL_CHANGED_OUTLINE = 1 << 15,
 } PlChanged;
 
 typedef enum { PL_MODE_OVERLAY, PL_MODE_SPLIT, PL_MODE_BEFORE, PL_MODE_AFTER, PL_MODE_PLAIN } PlMode;

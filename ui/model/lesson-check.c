@@ -160,7 +160,7 @@ check_page (PlLessonPage *page, const PlProgress *progress, GError **error)
 {
   g_autoptr (PlSource) source = page->path != NULL
                                     ? pl_source_open ((const char *[]){ page->path, NULL }, progress, error)
-                                    : pl_source_parse ("", page->notation, error);
+                                    : pl_source_parse ("", page->notation, FALSE, error);
   g_autoptr (PlReplica) replica = source != NULL ? pl_replica_new (source, page->options) : NULL;
   g_autoptr (GError) untrue = NULL;
 

@@ -43,19 +43,12 @@ pl_source_open (const char *const *paths, const PlProgress *progress, GError **e
 }
 
 PlSource *
-pl_source_parse (const char *title, const char *notation, GError **error)
+pl_source_parse (const char *title, const char *notation, gboolean is_typed, GError **error)
 {
   g_autoptr (PlSource) source = new_source ();
   source->notation = g_strdup (notation);
-  return add_model (source, title, pl_notation_parse (notation, error)) ? g_steal_pointer (&source) : NULL;
-}
-
-PlSource *
-pl_source_read_typed (const char *title, const char *notation, GError **error)
-{
-  g_autoptr (PlSource) source = new_source ();
-  source->notation = g_strdup (notation);
-  return add_model (source, title, pl_notation_read (notation, NULL, NULL, error)) ? g_steal_pointer (&source) : NULL;
+  PlModel *model = is_typed ? pl_notation_read (notation, NULL, NULL, error) : pl_notation_parse (notation, error);
+  return add_model (source, title, model) ? g_steal_pointer (&source) : NULL;
 }
 
 PlSource *
@@ -75,12 +68,6 @@ pl_source_of_results (PlReplica *const *results, const PlProgress *progress, GEr
     add_model (source, title, pl_model_copy (pl_session_model (pl_replica_seek (results[i], PL_LAST_STEP))));
   }
   return g_steal_pointer (&source);
-}
-
-PlSource *
-pl_source_ref (PlSource *source)
-{
-  return g_atomic_rc_box_acquire (source);
 }
 
 static void
@@ -110,9 +97,15 @@ PlReplica *
 pl_replica_new (PlSource *source, const PlOptions *options)
 {
   PlReplica *replica = g_atomic_rc_box_new0 (PlReplica);
-  replica->source = pl_source_ref (source);
+  replica->source = g_atomic_rc_box_acquire (source);
   replica->options = pl_options_copy (options);
   return replica;
+}
+
+PlReplica *
+pl_replica_fork (const PlReplica *replica)
+{
+  return pl_replica_new (replica->source, replica->options);
 }
 
 PlReplica *

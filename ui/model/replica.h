@@ -33,10 +33,8 @@ typedef struct {
 } PlSource;
 
 PlSource *pl_source_open (const char *const *paths, const PlProgress *progress, GError **error);
-PlSource *pl_source_parse (const char *title, const char *notation, GError **error);
-/* The same for what a user has typed. */
-PlSource *pl_source_read_typed (const char *title, const char *notation, GError **error);
-PlSource *pl_source_ref (PlSource *source);
+/* What a user has typed is read as a file is, so that a mistyped operator is an error. */
+PlSource *pl_source_parse (const char *title, const char *notation, gboolean is_typed, GError **error);
 void pl_source_unref (PlSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSource, pl_source_unref)
 
@@ -65,6 +63,8 @@ PlSource *pl_source_of_results (PlReplica *const *results, const PlProgress *pro
 
 /* Does no work yet. */
 PlReplica *pl_replica_new (PlSource *source, const PlOptions *options);
+/* Likewise, with the source and the options of another, for another thread. */
+PlReplica *pl_replica_fork (const PlReplica *replica);
 PlReplica *pl_replica_ref (PlReplica *replica);
 void pl_replica_unref (PlReplica *replica);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlReplica, pl_replica_unref)

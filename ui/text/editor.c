@@ -42,7 +42,6 @@ typedef struct {
   PlTextKind kind;
   PlEditorCause cause;
   char *text, *path, *on_disk;
-  gint64 due; /* the monotonic time before which it does not begin */
 } Work;
 
 static void
@@ -89,17 +88,11 @@ mark (PlEditor *self, PlTextSpan span, const char *tag)
   gtk_text_buffer_apply_tag_by_name (self->buffer, tag, &start, &end);
 }
 
-/* The next key drops the job while it waits. */
 static gboolean
 diagnose (PlJob *job, GError **error)
 {
   const Work *work = job->input;
-  gint64 wait = work->due - g_get_monotonic_time ();
 
-  if (wait > 0)
-    g_usleep (wait);
-  if (!pl_progress_step (&job->progress, "", -1, error))
-    return FALSE;
   job->output = pl_text_diagnose (work->kind, work->text);
   return TRUE;
 }
@@ -124,7 +117,7 @@ finish_diagnosing (PlJob *job, gpointer data)
 }
 
 static const PlJobType diagnosing = {
-  PL_LANE_QUERIES, NULL, FALSE, diagnose, finish_diagnosing, free_work, (GDestroyNotify) pl_diagnosis_free
+  PL_LANE_QUERIES, NULL, FALSE, diagnose, finish_diagnosing, free_work, (GDestroyNotify) pl_diagnosis_free, PAUSE_MS
 };
 
 static void
@@ -136,10 +129,7 @@ start_diagnosing (PlEditor *self, PlEditorCause cause)
 static void
 on_text_changed (PlEditor *self)
 {
-  start_job (self, &diagnosing,
-             (Work){ .cause = PL_EDITOR_CHANGED,
-                     .text = pl_editor_text (self),
-                     .due = g_get_monotonic_time () + PAUSE_MS * G_TIME_SPAN_MILLISECOND });
+  start_diagnosing (self, PL_EDITOR_CHANGED);
 }
 
 /* ---- Files ---- */

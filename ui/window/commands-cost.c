@@ -5,20 +5,10 @@
 
 static const char *const groupings[] = { "node", "scope", "op", "pass", NULL };
 
-/* The place of the final NULL if it is none of them. */
-static guint
-place_among (const char *const *names, GVariant *name)
-{
-  guint place = 0;
-  while (names[place] != NULL && !g_str_equal (names[place], text_of (name)))
-    place++;
-  return place;
-}
-
 static void
 tint (PlWindow *self, GVariant *metric)
 {
-  pl_document_set_tint (self->document, place_among (pl_metric_names, metric));
+  pl_document_set_tint (self->document, index_of (pl_metric_names, metric, PL_N_METRICS));
 }
 
 static void
@@ -48,9 +38,7 @@ shows_table (const PlDocument *document)
 static void
 group_costs (PlWindow *self, GVariant *name)
 {
-  guint rows = place_among (groupings, name);
-  if (groupings[rows] != NULL)
-    pl_document_group_costs (self->document, rows);
+  pl_document_group_costs (self->document, index_of (groupings, name, self->document->costs->rows));
 }
 
 static GVariant *

@@ -24,12 +24,12 @@ typedef enum {
   REDOABLE = 1 << 15,
   EDITED = 1 << 16,   /* the model has edits */
   GAINED = 1 << 17,   /* there is a result from before they last changed */
-  MEASURED = 1 << 24, /* no measurement is under way */
-  SERIES = 1 << 25,
-  TOUCH_AHEAD = 1 << 28, /* a later step touches the selection */
-  TOUCH_BEHIND = 1 << 29,
-  HAS_BACK = 1 << 21, /* there is a place to go back to */
-  HAS_FORWARD = 1 << 22,
+  MEASURED = 1 << 18, /* no measurement is under way */
+  SERIES = 1 << 19,
+  TOUCH_AHEAD = 1 << 20, /* a later step touches the selection */
+  TOUCH_BEHIND = 1 << 21,
+  HAS_BACK = 1 << 22, /* there is a place to go back to */
+  HAS_FORWARD = 1 << 23,
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 
@@ -51,6 +51,15 @@ static inline const char *
 text_of (GVariant *parameter)
 {
   return g_variant_get_string (parameter, NULL);
+}
+
+static inline guint
+index_of (const char *const *names, GVariant *name, guint otherwise)
+{
+  for (guint i = 0; names[i] != NULL; i++)
+    if (g_str_equal (names[i], text_of (name)))
+      return i;
+  return otherwise;
 }
 
 static inline PlCanvas *

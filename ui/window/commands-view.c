@@ -26,25 +26,16 @@ mark_pass (PlWindow *self, GVariant *pass)
   pl_document_mark_pass (self->document, text_of (pass));
 }
 
-static int
-index_of (const char *const *names, GVariant *name)
-{
-  for (int i = 0; names[i] != NULL; i++)
-    if (g_str_equal (names[i], text_of (name)))
-      return i;
-  return 0;
-}
-
 static void
 set_mode (PlWindow *self, GVariant *mode)
 {
-  pl_document_set_mode (self->document, index_of (modes, mode));
+  pl_document_set_mode (self->document, index_of (modes, mode, PL_MODE_OVERLAY));
 }
 
 static void
 set_focus (PlWindow *self, GVariant *name)
 {
-  PlFocus focus = index_of (focuses, name);
+  PlFocus focus = index_of (focuses, name, PL_FOCUS_ALL);
 
   if (focus == PL_FOCUS_SELECTION && self->document->selection.id == PL_NO_NODE)
     pl_window_notify (self, "Select a node first");
