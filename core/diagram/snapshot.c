@@ -1,3 +1,4 @@
+#include "core/diagram/level.h"
 #include "core/diagram/snapshot-private.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
@@ -255,6 +256,35 @@ find_floating (PlSnapshot *snapshot)
   }
 }
 
+static gboolean
+is_hoisted_size (const PlSnapshotNode *node)
+{
+  return node->sizes && node->kind == PL_BOX_OPERATOR && *node->scope == '\0';
+}
+
+/* They also hoist the sizes of each layer's cache. Those go to the scope that all their readers share, if that lies in
+ * a numbered one, since layers that each read a value of their own would not count as alike. */
+static void
+place_hoisted_sizes (PlSnapshot *snapshot)
+{
+  g_autofree const char **shared = g_new0 (const char *, snapshot->n_nodes + 1);
+
+  for (guint i = snapshot->n_nodes; i-- > 0;) {
+    PlSnapshotNode *node = &snapshot->nodes[i];
+    if (shared[i] != NULL && strpbrk (shared[i], "0123456789") != NULL)
+      node->scope = shared[i];
+    for (const PlOperand *operand = pl_snapshot_operands (snapshot, node), *end = operand + node->n_operands;
+         operand < end; operand++) {
+      const char **scope = &shared[operand->source];
+      if (!is_hoisted_size (&snapshot->nodes[operand->source]))
+        continue;
+      g_autofree char *common =
+          g_strndup (node->scope, pl_scope_path_shared (node->scope, *scope ? *scope : node->scope));
+      *scope = pl_snapshot_text (snapshot, common);
+    }
+  }
+}
+
 static gint
 compare_nodes (gconstpointer a, gconstpointer b)
 {
@@ -312,6 +342,7 @@ pl_snapshot_new (const PlGraph *graph)
   for (guint i = 0; i < nodes->len; i++)
     describe (&taker, graph, nodes->pdata[i]);
   find_floating (snapshot);
+  place_hoisted_sizes (snapshot);
   return snapshot;
 }
 

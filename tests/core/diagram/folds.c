@@ -224,6 +224,23 @@ test_repeats (void)
   assert_titles (opened, PL_BOX_SCOPE, "l1–2 × 2, l3, l4–5 × 2");
 }
 
+/* As PyTorch's newer exporter writes the sizes of a cache. */
+static void
+test_hoisted_sizes (void)
+{
+  g_autoptr (PlModel) model = scoped_model (
+      "x = Input f32[n]; past0 = Input f32[n]; past1 = Input f32[n]; s = Shape(x); s0 = Shape(past0)\n"
+      "s1 = Shape(past1); t0 = Max(s0, s); t1 = Max(s1, s); l0_a = Add(x, past0); l0_b = Expand(l0_a, t0)\n"
+      "l1_a = Add(l0_b, past1); l1_b = Expand(l1_a, t1); y = Output(l1_b)");
+  g_autoptr (PlView) view = fold_scopes (model);
+
+  view->fold_repeats = TRUE;
+  g_autoptr (PlScene) scene = test_model_scene (model, view);
+  assert_titles (scene, PL_BOX_SCOPE, "l0–1 × 2");
+  assert_titles (scene, PL_BOX_OPERATOR, "Shape");
+  g_assert_cmpuint (test_box (scene, "past0")->n_repeats, ==, 2);
+}
+
 static void
 test_unlike_layers (void)
 {
@@ -380,5 +397,6 @@ main (int argc, char **argv)
   g_test_add_func ("/folds/sizes-that-change", test_sizes_that_change);
   g_test_add_func ("/folds/steps-of-samples", test_steps_of_samples);
   g_test_add_func ("/folds/command", test_command);
+  g_test_add_func ("/folds/hoisted-sizes", test_hoisted_sizes);
   return g_test_run ();
 }
