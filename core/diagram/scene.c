@@ -70,6 +70,17 @@ pl_scene_find (const PlScene *scene, PlSide side, guint node_id)
   return box != PL_SCENE_NONE ? &scene->boxes[box] : NULL;
 }
 
+guint
+pl_scene_first_node (const PlScene *scene, const PlBox *box)
+{
+  const PlSnapshot *snapshot = scene->index->snapshots[PL_SIDE_AFTER];
+
+  for (guint i = 0; box->kind == PL_BOX_SCOPE && i < snapshot->n_nodes; i++)
+    if (scene->index->boxes[PL_SIDE_AFTER][i] == (guint) (box - scene->boxes) && !snapshot->nodes[i].inlined)
+      return snapshot->nodes[i].id;
+  return pl_box_face (box, PL_SIDE_AFTER)->node_id;
+}
+
 const PlBox *
 pl_scene_find_key (const PlScene *scene, guint64 key)
 {

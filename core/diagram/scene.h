@@ -181,6 +181,8 @@ const PlFace *pl_box_face (const PlBox *box, PlSide side);
  * folded away, that of its first reader. With PL_SIDE_BOTH the id is looked for after, then before. NULL if the node is
  * not in view. */
 const PlBox *pl_scene_find (const PlScene *scene, PlSide side, guint node_id);
+/* The id of the box's node or, for a folded scope, of the first operator in it; PL_SCENE_NONE if all are removed. */
+guint pl_scene_first_node (const PlScene *scene, const PlBox *box);
 /* The first edge that carries this output of a node, or NULL. The side counts as for pl_scene_find (). It looks at
  * every edge, so keep the answer from frame to frame. */
 const PlEdge *pl_scene_find_edge (const PlScene *scene, PlSide side, guint producer, guint output);

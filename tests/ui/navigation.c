@@ -301,6 +301,40 @@ test_a_selection_keeps_its_scope_open (void)
   ui_close ();
 }
 
+static void
+test_folding_all_keeps_the_place (void)
+{
+  ui_launch (BERT, NULL);
+  ui_settle ();
+  go_to ("model/encoder/layer.1");
+  ui_do ("unfold-all", NULL);
+  PlRect view = pl_canvas_viewport (canvas ());
+  g_assert_true (pl_rect_meets (&frame_of ("model/encoder/layer.1")->rect, &view));
+  g_assert_cmpstr (document->navigation->scope, ==, "model/encoder/layer.1");
+  ui_do ("fold-all", NULL);
+  g_assert_true (is_whole_in_view (ui_box ("model/encoder/layer.1")->rect));
+  g_assert_cmpstr (document->navigation->scope, ==, "");
+
+  /* A scope that a step opened is left behind when it closes again. */
+  ui_do ("next-rewrite", NULL);
+  g_assert_cmpstr (document->navigation->scope, !=, "");
+  ui_do ("rewind", NULL);
+  g_assert_cmpstr (document->navigation->scope, ==, "");
+  ui_close ();
+}
+
+static void
+test_the_table_hides_nothing (void)
+{
+  ui_launch (BERT, "--passes", "none", NULL);
+  ui_settle ();
+  int height = gtk_widget_get_height (GTK_WIDGET (canvas ()));
+  ui_do ("cost-table", NULL);
+  ui_wait_for (gtk_widget_get_height (GTK_WIDGET (canvas ())) < height);
+  ui_wait_for (is_whole_in_view (ui_box ("input_ids")->rect) && is_whole_in_view (ui_box ("output")->rect));
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -314,5 +348,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/navigation/back-into-a-body", test_back_into_a_body);
   g_test_add_func ("/window/navigation/back-to-a-value", test_back_to_a_value);
   g_test_add_func ("/window/navigation/selection-keeps-its-scope-open", test_a_selection_keeps_its_scope_open);
+  g_test_add_func ("/window/navigation/folding-all-keeps-the-place", test_folding_all_keeps_the_place);
+  g_test_add_func ("/window/navigation/table-hides-nothing", test_the_table_hides_nothing);
   return g_test_run ();
 }

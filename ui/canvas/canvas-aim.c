@@ -7,9 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-/* The margin that a scene has around its boxes, and so may lose from view. */
-enum { SCENE_MARGIN = 24 };
-
 /* ---- Scopes ---- */
 
 /* Where the picture's scope is in a scene: its tallest frame, else its boxes, else the box that stands for it among
@@ -49,6 +46,19 @@ scope_in_the_middle (PlCanvas *self)
   return scope != NULL ? scope : "";
 }
 
+/* Whether the scope is open, with some of it in view. */
+static gboolean
+shows_inside (PlCanvas *self, const char *scope)
+{
+  PlRect view = pl_canvas_goal (self);
+
+  for (const PlBox *box = self->scene->boxes; box < self->scene->boxes + self->scene->n_boxes; box++)
+    if (pl_rect_meets (&box->rect, &view) && box->scope != NULL && pl_scope_path_within (box->scope, scope)
+        && (box->kind != PL_BOX_SCOPE || strcmp (box->scope, scope) != 0))
+      return TRUE;
+  return FALSE;
+}
+
 void
 pl_canvas_note_scope (PlCanvas *self)
 {
@@ -61,9 +71,12 @@ pl_canvas_note_scope (PlCanvas *self)
   g_autofree char *scope = g_strdup (self->visited != NULL ? self->visited
                                      : is_at_cursor        ? cursor->scope
                                                            : scope_in_the_middle (self));
-  /* A run of loose operators is no scope of its own. */
-  if (g_str_has_suffix (scope, "/*") || g_str_equal (scope, "*"))
-    scope[MAX (strlen (scope), 2) - 2] = '\0';
+  /* A run of loose operators is no scope of its own, and nor is a box of repeated layers. */
+  if (g_str_has_suffix (scope, "/*") || g_str_equal (scope, "*")
+      || (self->visited == NULL && is_at_cursor && cursor->n_repeats > 0)) {
+    char *slash = strrchr (scope, '/');
+    *(slash != NULL ? slash : scope) = '\0';
+  }
   pl_document_set_scope (pl_panel_document (self), scope);
 }
 
@@ -130,6 +143,10 @@ aim_at (PlCanvas *self, const PlPicture *picture, PlAim aim)
 {
   const PlBox *selected = pl_picture_find (picture, picture->selection);
 
+  if (aim == PL_AIM_REFOLD) {
+    pl_canvas_slide (self, selected != NULL && pl_canvas_shows (self, selected->rect) ? &selected->rect : NULL);
+    return;
+  }
   g_clear_pointer (&self->visited, g_free);
   if (aim == PL_AIM_VIEWPOINT) {
     aim_at_viewpoint (self, picture);
@@ -166,20 +183,32 @@ pl_canvas_take_aim (PlCanvas *self)
 
 /* ---- From one scene to the next ---- */
 
-/* What the user is looking at: their selection, or else the nearest box to the middle. It must be in `next` too. */
+/* The box of `next` that stands for this one: itself, the scope that it is folded into, or a node of the scope that it
+ * was. NULL if there is none. */
+static const PlBox *
+find_successor (PlCanvas *self, const PlBox *box, const PlScene *next)
+{
+  const PlBox *same = pl_scene_find_key (next, box->key);
+  return same != NULL ? same : pl_scene_find (next, PL_SIDE_BOTH, pl_scene_first_node (self->scene, box));
+}
+
+/* What the user is looking at: their selection, or else the nearest box to the middle, of the scope that they went to
+ * if they did. It must have a successor in `next`. */
 static const PlBox *
 find_anchor (PlCanvas *self, const PlScene *next)
 {
   const PlBox *anchor = NULL;
-  double nearest = INFINITY;
+  double nearest = INFINITY, penalty = pl_canvas_goal (self).height;
 
   for (const PlBox *box = self->scene->boxes; box < self->scene->boxes + self->scene->n_boxes; box++) {
     PlPoint centre = centre_of (box->rect);
-    double distance = box == self->cursor && pl_canvas_shows (self, box->rect)
-                          ? -1
-                          : hypot (centre.x - self->goal.centre.x, centre.y - self->goal.centre.y);
+    double distance = hypot (centre.x - self->goal.centre.x, centre.y - self->goal.centre.y);
 
-    if (distance < nearest && box->kind != PL_BOX_STUB && pl_scene_find_key (next, box->key) != NULL) {
+    if (box == self->cursor && pl_canvas_shows (self, box->rect))
+      distance = -1;
+    else if (self->visited != NULL && (box->scope == NULL || !pl_scope_path_within (box->scope, self->visited)))
+      distance += penalty;
+    if (distance < nearest && box->kind != PL_BOX_STUB && find_successor (self, box, next) != NULL) {
       nearest = distance;
       anchor = box;
     }
@@ -208,7 +237,7 @@ measure_shift (PlCanvas *self, const PlPicture *picture)
   PlPoint shift = { 0, 0 };
 
   if (anchor != NULL) {
-    PlPoint from = centre_of (anchor->rect), to = centre_of (pl_scene_find_key (picture->scene, anchor->key)->rect);
+    PlPoint from = centre_of (anchor->rect), to = centre_of (find_successor (self, anchor, picture->scene)->rect);
     shift = (PlPoint){ to.x - from.x, to.y - from.y };
   }
   if (picture->aim == PL_AIM_FOLD) {
@@ -252,8 +281,10 @@ pl_canvas_follow (PlCanvas *self, const PlPicture *picture)
 
   self->scene = pl_scene_ref (picture->scene);
   self->graph = pl_picture_graph (picture);
-  self->aim = aim == PL_AIM_HOLD && !continues ? PL_AIM_START : aim;
+  self->aim = (aim == PL_AIM_HOLD || aim == PL_AIM_REFOLD) && !continues ? PL_AIM_START : aim;
   if (pl_panel_document (self)->selection.id != PL_NO_NODE || aim == PL_AIM_VIEWPOINT)
     self->cursor = pl_picture_find (picture, pl_panel_document (self)->selection);
+  if (self->visited != NULL && !shows_inside (self, self->visited))
+    g_clear_pointer (&self->visited, g_free);
   pl_canvas_animate (self);
 }

@@ -118,6 +118,29 @@ pl_canvas_zoom_at (PlCanvas *self, double zoom, PlPoint place)
 /* ---- Gliding ---- */
 
 static gboolean
+was_in_view (PlCanvas *self, PlRect rect)
+{
+  PlRect view = pl_canvas_goal (self);
+  double width = view.width * self->old_size.x / self->size.x, height = view.height * self->old_size.y / self->size.y;
+  PlPoint centre = centre_of (rect);
+
+  return 2 * ABS (centre.x - self->goal.centre.x) + rect.width <= width
+         && 2 * ABS (centre.y - self->goal.centre.y) + rect.height <= height;
+}
+
+static void
+follow_size (PlCanvas *self)
+{
+  PlRect all = pl_rect_grow (whole (self->scene), -SCENE_MARGIN);
+
+  if (was_in_view (self, all) && !pl_canvas_shows (self, all) && pl_canvas_has_room_for (self, whole (self->scene)))
+    pl_canvas_fit (self);
+  else if (self->cursor != NULL && was_in_view (self, self->cursor->rect)
+           && !pl_canvas_shows (self, self->cursor->rect))
+    pl_canvas_glide (self, (PlCamera){ centre_of (self->cursor->rect), self->goal.zoom });
+}
+
+static gboolean
 tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
   PlCanvas *self = PL_CANVAS (widget);
@@ -125,6 +148,9 @@ tick (GtkWidget *widget, GdkFrameClock *clock, gpointer data)
   if (self->aim != PL_AIM_HOLD && gtk_widget_get_width (widget) == 0)
     return G_SOURCE_CONTINUE;
   pl_canvas_take_aim (self);
+  if (self->old_size.x > 0 && self->scene != NULL)
+    follow_size (self);
+  self->old_size = (PlPoint){ 0, 0 };
   double time = (double) (g_get_monotonic_time () - self->started) / (GLIDE_MS * G_TIME_SPAN_MILLISECOND);
   gboolean is_over = time >= 1 || !adw_get_enable_animations (widget);
   double t = self->progress = is_over ? 1 : adw_easing_ease (ADW_EASE_OUT_CUBIC, time);
@@ -177,6 +203,19 @@ pl_canvas_animate (PlCanvas *self)
     pl_canvas_take_aim (self);
 }
 
+void
+pl_canvas_note_size (PlCanvas *self)
+{
+  PlPoint size = { gtk_widget_get_width (GTK_WIDGET (self)), gtk_widget_get_height (GTK_WIDGET (self)) };
+
+  if ((size.x < self->size.x || size.y < self->size.y) && self->scene != NULL) {
+    self->old_size = self->size;
+    if (self->ticker == 0)
+      animate (self);
+  }
+  self->size = size;
+}
+
 gboolean
 pl_canvas_shows (PlCanvas *self, PlRect rect)
 {
@@ -193,6 +232,39 @@ fill_view (double wanted, double view, double scene)
   return view >= scene ? scene / 2 : CLAMP (wanted, view / 2, scene - view / 2);
 }
 
+/* The middle of a view of this length that is as near to `wanted` as it can be with a stretch in it, or else within
+ * that stretch. */
+static double
+hold_stretch (double wanted, double view, double start, double length)
+{
+  double first = start + view / 2, last = start + length - view / 2;
+  return CLAMP (wanted, MIN (first, last), MAX (first, last));
+}
+
+/* The camera, moved sideways to the boxes at its height, but with `kept` still in view if that is not NULL. */
+static PlCamera
+slid (PlCanvas *self, PlCamera camera, const PlRect *kept)
+{
+  PlRect view = viewport_of (self, camera), band = { 0, view.y, self->scene->width, view.height }, boxes = { 0 };
+  double width = view.width - MARGIN / camera.zoom - 2;
+
+  for (const PlBox *box = self->scene->boxes; box < self->scene->boxes + self->scene->n_boxes; box++)
+    if (pl_rect_meets (&box->rect, &band))
+      boxes = boxes.width > 0 ? pl_rect_union (boxes, box->rect) : box->rect;
+  double held = hold_stretch (camera.centre.x, width, boxes.x, boxes.width);
+  if (boxes.width > 0 && held != camera.centre.x)
+    camera.centre.x = boxes.width < width ? centre_of (boxes).x : held;
+  if (kept != NULL)
+    camera.centre.x = hold_stretch (camera.centre.x, width, kept->x, kept->width);
+  return camera;
+}
+
+void
+pl_canvas_slide (PlCanvas *self, const PlRect *kept)
+{
+  pl_canvas_glide (self, slid (self, self->goal, kept));
+}
+
 static void
 glide_to (PlCanvas *self, PlRect rect, double zoom)
 {
@@ -202,7 +274,7 @@ glide_to (PlCanvas *self, PlRect rect, double zoom)
 
   camera.centre = (PlPoint){ fill_view (camera.centre.x, view.width - margin, self->scene->width),
                              fill_view (camera.centre.y, view.height - margin, self->scene->height) };
-  pl_canvas_glide (self, camera);
+  pl_canvas_glide (self, slid (self, camera, &rect));
 }
 
 void
@@ -212,15 +284,6 @@ pl_canvas_show (PlCanvas *self, PlRect rect)
     glide_to (self, rect, CLAMP (zoom_to_fit (self, rect), READABLE_ZOOM, 1));
   else if (!pl_canvas_shows (self, rect))
     glide_to (self, rect, MIN (self->goal.zoom, MAX (zoom_to_fit (self, rect), READABLE_ZOOM)));
-}
-
-/* The middle of a view of this length that is as near to `wanted` as it can be with a stretch in it, or else within
- * that stretch. */
-static double
-hold_stretch (double wanted, double view, double start, double length)
-{
-  double first = start + view / 2, last = start + length - view / 2;
-  return CLAMP (wanted, MIN (first, last), MAX (first, last));
 }
 
 void
@@ -270,6 +333,22 @@ pl_canvas_next_change (PlCanvas *self, gboolean backwards)
     pl_canvas_visit (self, box);
 }
 
+/* The mean place of the first operators. The inputs may lie far to the side of them, as those of a cache do. */
+static double
+find_middle_of_top (const PlScene *scene)
+{
+  enum { N_FIRST = 8 };
+  double sum = 0;
+  guint count = 0;
+
+  for (const PlBox *box = scene->boxes; box < scene->boxes + scene->n_boxes && count < N_FIRST; box++)
+    if (box->kind == PL_BOX_OPERATOR || box->kind == PL_BOX_SCOPE) {
+      sum += centre_of (box->rect).x;
+      count++;
+    }
+  return count > 0 ? sum / count : scene->width / 2;
+}
+
 void
 pl_canvas_start (PlCanvas *self)
 {
@@ -278,9 +357,10 @@ pl_canvas_start (PlCanvas *self)
   if (camera.zoom < READABLE_ZOOM) {
     double across = zoom_to_fit (self, (PlRect){ 0, 0, self->scene->width, 0 });
     camera.zoom = CLAMP (across, READABLE_ZOOM, 1);
-    if (across < READABLE_ZOOM && self->scene->n_boxes > 0)
-      camera.centre.x = centre_of (self->scene->boxes[0].rect).x;
+    if (across < READABLE_ZOOM)
+      camera.centre.x = find_middle_of_top (self->scene);
     camera.centre.y = MIN (camera.centre.y, pane_size (self).y / camera.zoom / 2);
+    camera = slid (self, camera, NULL);
   }
   pl_canvas_set_camera (self, camera);
 }

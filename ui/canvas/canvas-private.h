@@ -3,6 +3,9 @@
 
 #include "ui/canvas/canvas.h"
 
+/* The margin that a scene has around its boxes, and so may lose from view. */
+enum { SCENE_MARGIN = 24 };
+
 typedef struct {
   PlPoint centre;
   double zoom;
@@ -28,6 +31,7 @@ struct _PlCanvas {
   gint64 started;
   double progress;
   guint ticker;
+  PlPoint size, old_size; /* as last painted, and before that until the camera has made up for it */
 
   PlPoint pointer;
   PlCamera grabbed; /* as a drag or a pinch began */
@@ -47,11 +51,15 @@ void pl_canvas_show (PlCanvas *self, PlRect rect);
 /* To a camera at which `rect` can be read, with as much of it in view as fits from its top. Unless it is a jump, the
  * camera moves no more than that takes. */
 void pl_canvas_show_scope (PlCanvas *self, PlRect rect, gboolean is_jump);
+/* Glides sideways so that no box is cut off on one side while there is room on the other. `kept` may be NULL. */
+void pl_canvas_slide (PlCanvas *self, const PlRect *kept);
 void pl_canvas_glide (PlCanvas *self, PlCamera goal);
 /* At once, to the top of the graph or to all of it. */
 void pl_canvas_start (PlCanvas *self);
 /* Starts the clock for a new scene, and takes any aim once the canvas has a size. */
 void pl_canvas_animate (PlCanvas *self);
+/* Call it before painting. What was in view stays so as the canvas shrinks. */
+void pl_canvas_note_size (PlCanvas *self);
 /* These go by where the camera will come to rest. */
 PlRect pl_canvas_goal (PlCanvas *self);
 gboolean pl_canvas_shows (PlCanvas *self, PlRect rect);

@@ -170,6 +170,7 @@ pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   GdkRGBA background = pl_rgba (pl_paint_background (pl_is_dark ()), 1),
           line = pl_widget_colour (self, "window_fg_color", 0.25f);
 
+  pl_canvas_note_size (self);
   if (self->scene == NULL || self->aim == PL_AIM_START) {
     gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (0, 0, width, height));
     return;

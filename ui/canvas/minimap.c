@@ -39,10 +39,10 @@ measure (PlMinimap *self, const PlScene *scene)
 }
 
 static GskRenderNode *
-draw_ticks (const PlScene *scene, int x, int height)
+draw_ticks (const PlScene *scene, double zoom, int x, int height)
 {
   GtkSnapshot *snapshot = gtk_snapshot_new ();
-  double scale = (height - TICK_HEIGHT) / MAX (scene->height, height / MOST_ZOOM);
+  double scale = (height - TICK_HEIGHT) / MAX (scene->height, height / zoom);
   int drawn = -TICK_HEIGHT;
 
   for (guint i = 0; i < scene->n_boxes; i++) {
@@ -93,7 +93,7 @@ pl_minimap_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (self->ticks_height != height) {
     g_clear_pointer (&self->ticks, gsk_render_node_unref);
-    self->ticks = draw_ticks (scene, width, self->ticks_height = height);
+    self->ticks = draw_ticks (scene, map.zoom, width, self->ticks_height = height);
   }
   if (self->ticks != NULL)
     gtk_snapshot_append_node (snapshot, self->ticks);

@@ -364,7 +364,7 @@ pl_document_fold_all (PlDocument *self, gboolean folded)
   for (guint i = 0; is_small && i < scene->n_frames; i++)
     if (scene->frames[i].depth == 0)
       pl_view_set_folded (view, scene->frames[i].scope, TRUE);
-  pl_document_redraw (self, PL_AIM_HOLD);
+  pl_document_redraw (self, PL_AIM_REFOLD);
 }
 
 void
@@ -373,7 +373,7 @@ pl_document_toggle_repeats (PlDocument *self)
   PlView *view = take_view (self);
 
   view->fold_repeats = !view->fold_repeats;
-  pl_document_redraw (self, PL_AIM_HOLD);
+  pl_document_redraw (self, PL_AIM_REFOLD);
 }
 
 void
@@ -382,7 +382,7 @@ pl_document_toggle_sizes (PlDocument *self)
   PlView *view = take_view (self);
 
   view->fold_sizes = !view->fold_sizes;
-  pl_document_redraw (self, PL_AIM_HOLD);
+  pl_document_redraw (self, PL_AIM_REFOLD);
 }
 
 void
