@@ -327,6 +327,21 @@ test_element_types (void)
   ui_close ();
 }
 
+static void
+test_a_long_type_goes_below_its_name (void)
+{
+  ui_launch (ui_model ("cache.json", "past_key_values.0.value = Input f32[batch,2,past,16]\n"
+                                     "n = Shape(past_key_values.0.value); y = Output(n)"),
+             NULL);
+  ui_settle ();
+  GtkLabel *name = GTK_LABEL (ui_find_label (window, "past_key_values.0.value")),
+           *type = GTK_LABEL (ui_find_label (window, "f32[batch,2,past,16]"));
+  ui_wait_for (gtk_widget_get_width (GTK_WIDGET (type)) > 0);
+  g_assert_false (pango_layout_is_ellipsized (gtk_label_get_layout (name)));
+  g_assert_cmpint (pango_layout_get_line_count (gtk_label_get_layout (type)), ==, 1);
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -343,5 +358,6 @@ main (int argc, char **argv)
   g_test_add_func ("/values/body-differs", test_body_differs);
   g_test_add_func ("/values/rounding", test_rounding);
   g_test_add_func ("/values/element-types", test_element_types);
+  g_test_add_func ("/values/long-type-goes-below-its-name", test_a_long_type_goes_below_its_name);
   return g_test_run ();
 }

@@ -1,5 +1,6 @@
 #include "ui/inspector/detail-row.h"
 
+#include "ui/inspector/detail-line.h"
 #include "ui/inspector/field-button.h"
 #include "ui/inspector/tensor-view.h"
 #include "ui/model/cells.h"
@@ -84,13 +85,11 @@ make_value_button (const PlDetail *detail)
 static GtkWidget *
 make_line (const PlDetail *detail, gboolean is_tally)
 {
-  GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10), *texts = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *texts = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
   GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", detail->label, "xalign", 0.0f, "valign", GTK_ALIGN_START, "ellipsize",
-                    PANGO_ELLIPSIZE_MIDDLE, "width-chars", (int) MIN (g_utf8_strlen (detail->label, -1), 16), NULL);
+      g_object_new (GTK_TYPE_LABEL, "label", detail->label, "xalign", 0.0f, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
 
   gtk_widget_add_css_class (label, detail->link.kind == PL_JUMP_OPERATOR ? "accent" : "dim-label");
-  gtk_widget_set_hexpand (texts, TRUE);
   if (detail->address != NULL)
     add_address (texts, detail);
   else if (is_tally && detail->before != NULL)
@@ -100,13 +99,10 @@ make_line (const PlDetail *detail, gboolean is_tally)
   g_autofree char *brief = detail->link.kind == PL_JUMP_STEP ? pl_sentence_brief (detail->note) : NULL;
   if (detail->note != NULL)
     add_text (texts, "", brief != NULL ? brief : detail->note, detail->link.kind != PL_JUMP_STEP, "caption dim-label");
-  gtk_box_append (GTK_BOX (line), label);
-  gtk_box_append (GTK_BOX (line), texts);
-  if (detail->field != NULL)
-    gtk_box_append (GTK_BOX (line), pl_field_button_new (detail->field, detail->label));
-  else if (detail->value.kind != PL_JUMP_NONE)
-    gtk_box_append (GTK_BOX (line), make_value_button (detail));
-  return line;
+  return pl_detail_line_new (label, texts,
+                             detail->field != NULL                ? pl_field_button_new (detail->field, detail->label)
+                             : detail->value.kind != PL_JUMP_NONE ? make_value_button (detail)
+                                                                  : NULL);
 }
 
 static void
