@@ -114,16 +114,21 @@ inputs (void)
 static void
 test_recent_lists_models (void)
 {
-  g_autofree char *uri = g_filename_to_uri (json_rules (), NULL, NULL);
+  const char *const chosen[] = { json_rules (), test_file ("chosen.onnx", "") };
 
-  /* As a chooser does. */
-  gtk_recent_manager_add_full (
-      gtk_recent_manager_get_default (), uri,
-      &(GtkRecentData){ .mime_type = "application/json", .app_name = "Passlens", .app_exec = "passlens-gui %u" });
+  /* As a chooser does, and release 0.1 did. */
+  for (guint i = 0; i < G_N_ELEMENTS (chosen); i++) {
+    g_autofree char *uri = g_filename_to_uri (chosen[i], NULL, NULL);
+    gtk_recent_manager_add_full (gtk_recent_manager_get_default (), uri,
+                                 &(GtkRecentData){ .mime_type = "application/octet-stream",
+                                                   .app_name = (char *) g_get_application_name (),
+                                                   .app_exec = "passlens-gui %u" });
+  }
   ui_launch (ui_model ("recent.json", small), NULL);
   ui_settle ();
   ui_do ("welcome", NULL);
-  g_assert_true (ui_shows ("Recent") && ui_shows ("recent.json") && !ui_shows ("mine.json"));
+  g_assert_true (ui_shows ("Recent") && ui_shows ("recent.json") && ui_shows ("chosen.onnx")
+                 && !ui_shows ("mine.json"));
   ui_do ("open-paths", "[%^ay]", json_rules ());
   g_assert_null (ui_find (window, PL_TYPE_WELCOME));
   g_assert_cmpuint (pl_timeline_find_pass (document->timeline, "mine")->count, ==, 1);

@@ -1,5 +1,6 @@
 #include "ui/panels/welcome.h"
 
+#include "core/formats/file.h"
 #include "core/places.h"
 #include "ui/model/lesson.h"
 #include "ui/parts.h"
@@ -7,7 +8,7 @@
 enum { MOST_RECENT = 4 };
 
 /* GTK's choosers also note each file as recent for Passlens, be it rules, a tensor or an export. Only models that did
- * open are in this group. */
+ * open are in this group. Release 0.1 had no group, so an ONNX file counts without it. */
 #define RECENT_GROUP "passlens-models"
 
 struct _PlWelcome {
@@ -89,6 +90,14 @@ by_age (gconstpointer a, gconstpointer b)
                               gtk_recent_info_get_modified ((GtkRecentInfo *) a));
 }
 
+static gboolean
+is_recent_model (GtkRecentInfo *item, const char *path)
+{
+  return gtk_recent_info_has_group (item, RECENT_GROUP)
+         || (gtk_recent_info_has_application (item, g_get_application_name ())
+             && pl_path_has_extension (path, ".onnx"));
+}
+
 static void
 list_recent (PlWelcome *self)
 {
@@ -99,7 +108,7 @@ list_recent (PlWelcome *self)
   pl_widget_clear (self->recent);
   for (const GList *item = items; item != NULL && count < MOST_RECENT; item = item->next) {
     g_autofree char *path = g_filename_from_uri (gtk_recent_info_get_uri (item->data), NULL, NULL);
-    if (path == NULL || !gtk_recent_info_has_group (item->data, RECENT_GROUP) || !gtk_recent_info_exists (item->data))
+    if (path == NULL || !is_recent_model (item->data, path) || !gtk_recent_info_exists (item->data))
       continue;
     g_autofree char *name = g_path_get_basename (path), *folder = g_path_get_dirname (path);
     add_row (self->recent, name, folder, path, FALSE);
