@@ -196,23 +196,71 @@ describe_model (PlSheet *sheet, const PlModel *model)
   pl_sheet_add_properties (sheet, model);
 }
 
-static void
-describe_edits (PlSheet *sheet, const PlRewrite *rewrite, gboolean of_constants)
+static gboolean
+is_added (const PlNodeEdit *edit)
 {
-  for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
-    gboolean was = edit->before.graph != NULL, is = edit->after.graph != NULL;
-    const PlNode *first = was ? &edit->before : &edit->after, *last = is ? &edit->after : &edit->before;
-    if (!(was || is) || !pl_edit_is_substantial (edit) || (first->kind == PL_NODE_CONST) != of_constants)
-      continue;
-    g_autofree char *ops = g_strjoin (" → ", first->op, g_str_equal (first->op, last->op) ? NULL : last->op, NULL);
-    PlDetail *detail = pl_sheet_add (sheet, CHANGES,
-                                     !was  ? "+ added"
-                                     : !is ? "− removed"
-                                           : "~ changed",
-                                     ops, pl_sheet_link (sheet, edit->node));
-    if (detail != NULL)
-      detail->note = pl_sheet_shorten (last->name);
+  return edit->before.graph == NULL && edit->after.graph != NULL;
+}
+
+static gboolean
+is_removed (const PlNodeEdit *edit)
+{
+  return edit->before.graph != NULL && edit->after.graph == NULL;
+}
+
+/* The edits that add an operator under the name of a removed one, and those that remove it, each to the other. */
+static GHashTable *
+pair_namesakes (const PlRewrite *rewrite)
+{
+  g_autoptr (GHashTable) removed = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTable *pairs = g_hash_table_new (NULL, NULL);
+
+  for (PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++)
+    if (is_removed (edit) && edit->before.kind == PL_NODE_OPERATOR)
+      g_hash_table_insert (removed, (char *) edit->before.name, edit);
+  for (PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+    PlNodeEdit *old = is_added (edit) && edit->after.kind == PL_NODE_OPERATOR
+                          ? g_hash_table_lookup (removed, edit->after.name)
+                          : NULL;
+    if (old != NULL && old->before.graph == edit->after.graph) {
+      g_hash_table_insert (pairs, edit, old);
+      g_hash_table_insert (pairs, old, edit);
+    }
   }
+  return pairs;
+}
+
+static void
+describe_edit (PlSheet *sheet, const PlNode *node, const PlNode *before, const PlNode *after)
+{
+  gboolean was = before->graph != NULL, is = after->graph != NULL;
+  const PlNode *first = was ? before : after, *last = is ? after : before;
+  g_autofree char *ops = g_strjoin (" → ", first->op, g_str_equal (first->op, last->op) ? NULL : last->op, NULL);
+  PlDetail *detail = pl_sheet_add (sheet, CHANGES,
+                                   !was                            ? "+ added"
+                                   : !is                           ? "− removed"
+                                   : before->graph != after->graph ? "→ moved"
+                                                                   : "~ changed",
+                                   ops, pl_sheet_link (sheet, node));
+
+  if (detail != NULL)
+    detail->note = pl_sheet_shorten (last->name);
+}
+
+/* As in the picture, namesakes are one changed node. The operators come first. */
+static void
+describe_edits (PlSheet *sheet, const PlRewrite *rewrite)
+{
+  g_autoptr (GHashTable) namesakes = pair_namesakes (rewrite);
+
+  for (int of_operators = TRUE; of_operators >= FALSE; of_operators--)
+    for (const PlNodeEdit *edit = rewrite->nodes; edit < rewrite->nodes + rewrite->n_nodes; edit++) {
+      const PlNodeEdit *namesake = g_hash_table_lookup (namesakes, edit);
+      const PlNode *first = edit->before.graph != NULL ? &edit->before : &edit->after;
+      if (first->graph != NULL && pl_edit_is_substantial (edit) && (first->kind == PL_NODE_OPERATOR) == of_operators
+          && (namesake == NULL || is_added (edit)))
+        describe_edit (sheet, edit->node, namesake != NULL ? &namesake->before : &edit->before, &edit->after);
+    }
 }
 
 static void
@@ -257,10 +305,8 @@ inspect_model (PlDetails *details, PlReplica *replica, PlRange range, PlSheet *l
   describe_model (later, pl_session_model (session));
   if (range.from < range.to)
     compare_sheets (later, earlier);
-  if (range.from + 1 == range.to && !pl_source_is_series (replica->source)) {
-    describe_edits (later, pl_session_rewrite (session, range.to), FALSE);
-    describe_edits (later, pl_session_rewrite (session, range.to), TRUE);
-  }
+  if (range.from + 1 == range.to && !pl_source_is_series (replica->source))
+    describe_edits (later, pl_session_rewrite (session, range.to));
   details->title = g_strdup (replica->source->titles->pdata[later->file]);
   details->subtitle = g_strdup ("Select a node to ask the passes about it");
 }
