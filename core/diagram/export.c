@@ -120,8 +120,7 @@ append_dot_scale (const PlPainter *painter, GString *text)
     double level = step / (N_SCALE_STEPS - 1.0);
     PlColour heat = pl_heat_colour (level, painter->paint.dark);
     g_string_append_printf (text, "<td bgcolor=\"#%06x\"><font color=\"#%06x\">%s</font></td>", heat >> 8,
-                            pl_text_colour_on (heat) >> 8,
-                            pl_amount_text (pl_tint_amount_at (tint, level), tint->unit).text);
+                            pl_text_colour_on (heat) >> 8, pl_tint_label (tint, level).text);
   }
   g_string_append (text, "</tr></table>>];\n");
 }

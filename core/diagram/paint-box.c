@@ -85,11 +85,11 @@ choose_look (const PlPainter *painter, const PlBox *box, double opacity)
     look.title = box->state >= PL_STATE_CHANGED ? colour : palette->faint_text;
   } else if (box->state == PL_STATE_REMOVED) {
     look.head = pl_colour_mix (palette->paper, colour, 12);
-    look.title = colour;
+    look.title = pl_state_colour (box->state, painter->paint.dark);
   } else if (box->state == PL_STATE_CHANGED && box->kind != PL_BOX_SCOPE && painter->paint.tint == NULL) {
     look.head = palette->changed;
     look.title = look.note = pl_palette (FALSE)->text;
-  } else if (terminal || box->state == PL_STATE_ADDED) {
+  } else if (terminal || (box->state == PL_STATE_ADDED && painter->paint.tint == NULL)) {
     look.head = colour;
     look.title = palette->background;
     look.note = pl_colour_mix (palette->background, colour, 12);
@@ -168,7 +168,7 @@ paint_tag (const PlPainter *painter, PlPoint at, const char *text, PlColour colo
                                   .room = width - 4 });
 }
 
-/* At the top right, clear of an edge that arrives in the middle. */
+/* At the top right, clear of an edge that arrives in the middle and of one beside it. */
 static void
 paint_amount (const PlPainter *painter, const PlBox *box, PlRect rect)
 {
@@ -176,7 +176,7 @@ paint_amount (const PlPainter *painter, const PlBox *box, PlRect rect)
   PlAmountText shown = pl_amount_text (weight, painter->paint.tint->unit);
 
   g_strlcat (shown.text, weight != pl_painter_amount (painter, box) ? " each" : "", sizeof shown.text);
-  double reach = MAX (rect.width + 10, rect.width / 2 + pl_text_width (shown.text, PL_LABEL_SIZE, TRUE) + 14);
+  double reach = MAX (rect.width + 10, rect.width / 2 + pl_text_width (shown.text, PL_LABEL_SIZE, TRUE) + 26);
 
   paint_tag (painter, (PlPoint){ rect.x + reach, rect.y - 2 }, shown.text, painter->palette->edge);
 }

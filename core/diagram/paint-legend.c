@@ -64,7 +64,7 @@ paint_scale (const PlPainter *painter, PlPoint at)
   pen->rect (pen, (PlRect){ at.x, at.y, SCALE_WIDTH, SCALE_HEIGHT }, 0, (PlInk){ 0, painter->palette->faint_edge, 1 });
   for (PlAlign align = PL_ALIGN_LEFT; align <= (tint->most > 0 ? PL_ALIGN_RIGHT : PL_ALIGN_LEFT); align++) {
     double level = align / 2.0;
-    pen->text (pen, &(PlLettering){ pl_amount_text (pl_tint_amount_at (tint, level), tint->unit).text,
+    pen->text (pen, &(PlLettering){ pl_tint_label (tint, level).text,
                                     { at.x + level * SCALE_WIDTH, at.y + SCALE_HEIGHT + 12 },
                                     PL_SMALL_SIZE,
                                     painter->palette->text,

@@ -8,6 +8,23 @@
 /* Powers of ten on the scale of noise. */
 #define DECADES 3
 
+/* Beside a whole layer, each operator of an open one would be pale. */
+static gboolean *
+find_outer_scopes (const PlScene *scene)
+{
+  gboolean *is_outer = g_new0 (gboolean, scene->n_boxes + 1);
+  guint deepest = 0;
+
+  for (guint i = 0; i < scene->n_frames; i++)
+    deepest = MAX (deepest, scene->frames[i].depth);
+  for (guint i = 0; i < scene->n_boxes; i++)
+    is_outer[i] = scene->boxes[i].kind == PL_BOX_SCOPE && scene->n_frames > 0;
+  for (const PlScopeFrame *frame = scene->frames; frame < scene->frames + scene->n_frames; frame++)
+    for (guint i = frame->first_box; frame->depth == deepest && i <= frame->last_box; i++)
+      is_outer[i] = FALSE;
+  return is_outer;
+}
+
 PlTint *
 pl_tint_new (PlScene *scene, PlUnit unit, PlScale scale, const char *title, const char *note)
 {
@@ -18,7 +35,8 @@ pl_tint_new (PlScene *scene, PlUnit unit, PlScale scale, const char *title, cons
                     scale,
                     pl_text_display (title),
                     pl_text_display (note),
-                    g_new (double, scene->n_boxes + 1) };
+                    g_new (double, scene->n_boxes + 1),
+                    .is_outer = find_outer_scopes (scene) };
   for (guint i = 0; i < scene->n_boxes; i++)
     tint->amounts[i] = NAN;
   return tint;
@@ -33,6 +51,7 @@ pl_tint_free (PlTint *tint)
   g_free (tint->title);
   g_free (tint->note);
   g_free (tint->amounts);
+  g_free (tint->is_outer);
   g_free (tint);
 }
 
@@ -52,8 +71,11 @@ pl_tint_add (PlTint *tint, guint node_id, double amount)
   double *sum = &tint->amounts[box - tint->scene->boxes];
   if (!isnan (amount))
     *sum = fmax (*sum, 0) + amount;
+  double *most = tint->scale == PL_SCALE_LINEAR && tint->is_outer[box - tint->scene->boxes] ? &tint->most_outer
+                                                                                            : &tint->most_inner;
   /* Beside infinite noise, the rest must not look as bad. */
-  tint->most = fmax (tint->most, isinf (*sum) ? 1 : pl_tint_weight (tint, box));
+  *most = fmax (*most, isinf (*sum) ? 1 : pl_tint_weight (tint, box));
+  tint->most = tint->most_inner > 0 ? tint->most_inner : tint->most_outer;
   return TRUE;
 }
 
@@ -77,6 +99,16 @@ pl_tint_amount_at (const PlTint *tint, double level)
   case PL_SCALE_ANY: return level < 0.5 || tint->most == 0 ? 0 : round (pow (tint->most, 2 * level - 1));
   default: return tint->most * level;
   }
+}
+
+PlAmountText
+pl_tint_label (const PlTint *tint, double level)
+{
+  PlAmountText label = { "" };
+
+  g_strlcat (label.text, level == 1 && tint->most_outer > tint->most ? "≥ " : "", sizeof label.text);
+  g_strlcat (label.text, pl_amount_text (pl_tint_amount_at (tint, level), tint->unit).text, sizeof label.text);
+  return label;
 }
 
 guint32

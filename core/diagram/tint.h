@@ -17,6 +17,10 @@ typedef struct {
   char *title, *note; /* for the legend, fit to show; the note may be empty */
   double *amounts;    /* by box; NAN where there is none */
   double most;        /* the top of the scale; 0 if no amount is positive */
+
+  /*< private >*/
+  gboolean *is_outer; /* by box: a folded scope that lies outside the innermost open ones */
+  double most_inner, most_outer;
 } PlTint;
 
 PlTint *pl_tint_new (PlScene *scene, PlUnit unit, PlScale scale, const char *title, const char *note);
@@ -34,5 +38,7 @@ double pl_tint_weight (const PlTint *tint, const PlBox *box);
 /* Where an amount lies on the scale of colours, from 0 to 1, and the inverse. */
 double pl_tint_level (const PlTint *tint, double amount);
 double pl_tint_amount_at (const PlTint *tint, double level);
+/* That amount for a legend, with “≥” at the top if some boxes lie beyond it. */
+PlAmountText pl_tint_label (const PlTint *tint, double level);
 /* As 0xRRGGBB, for a legend among widgets. */
 guint32 pl_tint_colour_at (double level, gboolean dark);

@@ -209,13 +209,13 @@ char *
 pl_effect_describe (const PlEffect *effect, gboolean is_brief)
 {
   static const char *const words[][PL_N_TALLIES] = { { " operator", " multiply-add", " of results", " of weights" },
-                                                     { " operator", " mul-add", "" } };
+                                                     { " operator", " mul-add" } };
   GString *text = g_string_new (NULL);
 
-  for (guint tally = 0, n_told = 0; tally < PL_N_TALLIES && !(is_brief && n_told == 2); tally++) {
+  for (guint tally = 0; tally < PL_N_TALLIES; tally++) {
     const char *word = words[is_brief != FALSE][tally];
     if (effect->change[tally] != 0 && word != NULL)
-      g_string_append_printf (text, "%s%s%s%s", n_told++ > 0 ? ", " : "", pl_change_text (effect, tally).text, word,
+      g_string_append_printf (text, "%s%s%s%s", text->len > 0 ? ", " : "", pl_change_text (effect, tally).text, word,
                               tally < PL_TALLY_BYTES && fabs (effect->change[tally]) != 1 ? "s" : "");
   }
   return g_string_free (text, text->len == 0);

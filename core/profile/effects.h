@@ -54,8 +54,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlEffects, pl_effects_free)
 
 /* "−12", "+1.2 MB" or "0". A partial one has a question mark after it. */
 PlAmountText pl_change_text (const PlEffect *effect, PlTally tally);
-/* "−12 operators, −1.2 MB of results, +4 B of weights". In brief it is at most two of them, in fewer words, and never
- * the weights. NULL if none changed. Free it. */
+/* "−12 operators, −1.2 MB of results, +4 B of weights". In brief it has only the operators and the
+ * multiply-adds. NULL if none changed. Free it. */
 char *pl_effect_describe (const PlEffect *effect, gboolean is_brief);
 /* A sentence or two to stand under a table of them: the sizes, and what a question mark means. Free it. */
 char *pl_effects_explain (const PlEffects *effects);

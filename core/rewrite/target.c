@@ -132,7 +132,7 @@ pl_require_target (PlMatch *match, const char *op)
 
   if (!holds && match->verdict != NULL && match->verdict->code == NULL) {
     g_free (match->verdict->cause);
-    match->verdict->cause = g_strdup ("no target");
+    match->verdict->cause = g_strdup ("a missing target");
   }
   return pl_require (match, holds, "needs-target", NULL, "the target is onnxruntime",
                      "%s is one of ONNX Runtime's own operators", op);

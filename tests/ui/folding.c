@@ -1,6 +1,8 @@
 /* Repeated layers, hidden arithmetic on sizes, and nodes that share a box. */
 #include "tests/ui/driver.h"
 
+#include "ui/model/costs.h"
+
 #define BERT test_source ("data/samples/bert.onnx")
 #define LAYER "model/encoder/layer."
 #define SELF "/" LAYER "5/attention/self/"
@@ -78,6 +80,24 @@ test_namesake (void)
   ui_settle ();
   g_assert_cmpstr (document->details->title, ==, "Subgraph");
   g_assert_true (ui_shows ("Changed") && !ui_shows ("Added"));
+  pl_document_select (document, (PlNodeRef){ 0, PL_NO_NODE }, PL_AIM_HOLD);
+  ui_settle ();
+  g_assert_true (ui_shows ("This rewrite") && ui_shows ("Add → Subgraph") && !ui_shows ("− removed"));
+  ui_close ();
+}
+
+static void
+test_tint_of_an_open_scope (void)
+{
+  ui_launch (BERT, "--passes", "none", NULL);
+  ui_settle ();
+  ui_do ("tint", "'multiply-adds'");
+  double of_layer = pl_document_tint (document, PL_SIDE_AFTER)->most;
+  ui_do ("select", "%s", SELF "Softmax");
+  const PlTint *tint = pl_document_tint (document, PL_SIDE_AFTER);
+  g_assert_cmpfloat (tint->most, ==, pl_tint_weight (tint, ui_box (SELF "query/MatMul")));
+  g_assert_cmpfloat (pl_tint_weight (tint, ui_box (LAYER "0")), ==, of_layer);
+  g_assert_true (tint->most < of_layer && ui_shows ("≥ "));
   ui_close ();
 }
 
@@ -89,5 +109,6 @@ main (int argc, char **argv)
   g_test_add_func ("/folding/repeats", test_repeats);
   g_test_add_func ("/folding/sizes", test_sizes);
   g_test_add_func ("/folding/namesake", test_namesake);
+  g_test_add_func ("/folding/tint-of-an-open-scope", test_tint_of_an_open_scope);
   return g_test_run ();
 }

@@ -24,23 +24,24 @@ draw_colours (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer
 }
 
 static void
-show_scale (PlTintCard *self, const PlTint *tint)
+show_scale (PlTintCard *self, const PlTint *tint, gboolean is_brief)
 {
   GtkLabel *const labels[] = { self->least, self->middle, self->most };
 
-  pl_label_show (self->note, tint != NULL ? tint->note : NULL);
+  pl_label_show (self->note, tint != NULL && !(is_brief && tint->scale == PL_SCALE_LINEAR) ? tint->note : NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self->title), tint != NULL ? tint->note : NULL);
   gtk_widget_set_visible (self->scale, tint != NULL && tint->most > 0);
   for (guint i = 0; tint != NULL && i < G_N_ELEMENTS (labels); i++)
-    gtk_label_set_label (labels[i], pl_amount_text (pl_tint_amount_at (tint, i / 2.0), tint->unit).text);
+    gtk_label_set_label (labels[i], pl_tint_label (tint, i / 2.0).text);
 }
 
 static void
-show_worst (PlTintCard *self, const PlDocument *document, const PlMeasurement *measurement)
+show_worst (PlTintCard *self, const PlDocument *document, const PlMeasurement *measurement, gboolean is_brief)
 {
   PlMetric metric = document->costs->metric;
   gboolean is_known = measurement != NULL && pl_document_worst_node (document).id != PL_NO_NODE;
 
-  gtk_widget_set_visible (self->worst, is_known);
+  gtk_widget_set_visible (self->worst, is_known && !is_brief);
   if (is_known && metric == PL_METRIC_NON_FINITE)
     pl_label_printf (self->worst_label, "Go to the First: %s", measurement->profile->first_non_finite.op);
   else if (is_known)
@@ -58,14 +59,16 @@ show_legend (PlTintCard *self, PlDocument *document)
   const PlMeasurement *measurement = pl_document_measurement (document);
   const char *error_problem =
       measurement != NULL && costs->metric == PL_METRIC_ERROR ? measurement->error_problem : NULL;
+  /* The table leaves the picture little room, and itself gives the sizes and the worst node. */
+  gboolean is_brief = costs->shows_table && costs->metric != PL_METRIC_NON_FINITE;
 
   gtk_label_set_label (self->title, pl_metric_title (costs->metric));
-  show_scale (self, pl_document_tint (document, PL_SIDE_AFTER));
+  show_scale (self, pl_document_tint (document, PL_SIDE_AFTER), is_brief);
   pl_label_show (self->problem, error_problem != NULL ? error_problem
                                 : measurement != NULL ? measurement->problem
                                                       : NULL);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->problem), gtk_label_get_label (self->problem));
-  show_worst (self, document, measurement);
+  show_worst (self, document, measurement, is_brief);
   gtk_widget_set_visible (self->compare, error_problem != NULL && !pl_document_is_series (document));
   gtk_widget_set_visible (self->own_times, costs->metric == PL_METRIC_TIME && measurement != NULL
                                                && measurement->profile->n_runtime_runs > 0);

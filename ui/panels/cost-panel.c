@@ -237,13 +237,13 @@ summarise_measurement (const PlMeasurement *measurement, const PlDocument *docum
 
   if (measurement->step != document->range.to)
     g_string_printf (text, "At step %'u · ", measurement->step);
-  if (*profile->sizes != '\0')
-    g_string_append_printf (text, "%s · ", profile->sizes);
   g_string_append_printf (text, "%s%s, %s multiply-adds, %s",
                           pl_amount_text (measurement->total.ms, PL_UNIT_MILLISECONDS).text,
                           profile->n_runtime_runs > 0 ? " in ONNX Runtime" : "",
                           pl_amount_text (measurement->total.multiply_adds, PL_UNIT_COUNT).text,
                           pl_amount_text (measurement->total.bytes, PL_UNIT_BYTES).text);
+  if (*profile->sizes != '\0')
+    g_string_append_printf (text, " · %s", profile->sizes);
   return g_string_free (text, FALSE);
 }
 
@@ -356,7 +356,6 @@ pl_cost_panel_init (PlCostPanel *self)
   pl_table_add_column (self->amounts, "Node", 0, FALSE);
   pl_table_add_column (self->amounts, "Operator", WIDE, FALSE);
   for (PlMetric metric = 0; metric < PL_N_METRICS; metric++)
-
     pl_table_add_column (self->amounts, titles[metric], metric == PL_METRIC_NON_FINITE ? NARROW : WIDE, TRUE);
 
   pl_table_set_source (self->passes, &passes, self);
