@@ -115,7 +115,7 @@ pl_pattern_variable (const PlPattern *pattern, int slot)
   return &g_array_index (pattern->variables, PlVariable, slot);
 }
 
-/* Building rules: rules.c */
+/* Building rules: rules.c and pattern.c */
 
 PlRules *pl_rules_new (void);
 PlRule *pl_rules_add (PlRules *rules);
