@@ -52,16 +52,6 @@ click_row (guint position)
   ui_settle ();
 }
 
-static char *
-export_picture (void)
-{
-  char *text = NULL;
-
-  ui_do ("export-to", "%s", test_scratch ("picture.svg"));
-  g_assert_true (g_file_get_contents (test_scratch ("picture.svg"), &text, NULL, NULL));
-  return text;
-}
-
 static void
 test_tint (void)
 {
@@ -79,14 +69,11 @@ test_tint (void)
   g_assert_cmpuint (document->costs->measurement->step, ==, document->timeline->last);
   g_assert_true (isnan (amount_of ("b")) != isnan (amount_of ("a")));
   g_assert_null (pl_document_tint (document, PL_SIDE_BEFORE));
-  g_autofree char *both = export_picture ();
+  const char *both = ui_export ("picture.svg");
   assert_contains (both, "in one run, with n=2");
   assert_contains (both, "2 removed");
 
-  g_autoptr (PlTensor) x = test_tensor ("f32[3,4]{1}");
-  g_assert_true (pl_tensor_write (x, NULL, test_scratch ("x.npy"), NULL));
-  pl_document_use_inputs (document, (const char *[]){ test_scratch ("x.npy"), NULL });
-  ui_settle ();
+  ui_do ("use-inputs", "[%^ay]", test_tensor_file ("x.npy", "f32[3,4]{1}"));
   g_assert_cmpfloat (amount_of ("big"), ==, 3 * 8 * 32);
   g_assert_cmpstr (document->costs->effects->sizes, ==, "n=3");
   pl_document_save_edits (document, test_scratch ("x.npy"));
@@ -96,7 +83,7 @@ test_tint (void)
   g_assert_cmpfloat (amount_of ("big"), ==, 10 * 8 * 32);
 
   ui_do ("tint", "'none'");
-  g_autofree char *plain = export_picture ();
+  const char *plain = ui_export ("picture.svg");
   g_assert_null (strstr (plain, "in one run"));
   ui_close ();
 }
@@ -119,7 +106,7 @@ test_stop (void)
   ui_wait_for (pl_document_is_measuring (document));
   ui_do ("stop-measuring", NULL);
   g_assert_true (ui_shows ("At step 0"));
-  g_autofree char *stale = export_picture ();
+  const char *stale = ui_export ("picture.svg");
   assert_contains (stale, "as it was at step 0");
 
   ui_send ("measure", NULL);

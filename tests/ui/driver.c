@@ -256,3 +256,10 @@ ui_model (const char *name, const char *notation)
   g_assert_true (pl_model_write (model, path, NULL, NULL));
   return path;
 }
+
+const char *
+ui_export (const char *name)
+{
+  ui_do ("export-to", "%s", test_scratch (name));
+  return test_contents (test_scratch (name));
+}

@@ -56,5 +56,7 @@ const PlBox *ui_box (const char *name);
 PlPoint ui_place (const PlBox *box);
 void ui_click (const PlBox *box, int n_presses);
 
+/* Exports to a scratch file of this name, and returns what it then holds. */
+const char *ui_export (const char *name);
 /* Writes a graph in the notation to a scratch file, and returns its path. */
 const char *ui_model (const char *name, const char *notation);

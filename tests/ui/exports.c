@@ -3,17 +3,6 @@
 
 #include <string.h>
 
-/* The picture as it is exported now. Free it. */
-static char *
-export_picture (const char *name)
-{
-  char *text = NULL;
-
-  ui_do ("export-to", "%s", test_scratch (name));
-  g_assert_true (g_file_get_contents (test_scratch (name), &text, NULL, NULL));
-  return text;
-}
-
 static guint
 count_in (const char *text, const char *word)
 {
@@ -44,7 +33,7 @@ test_picture_in_every_mode (void)
   ui_do ("next-rewrite", NULL);
   for (guint i = 0; i < G_N_ELEMENTS (modes); i++) {
     ui_do ("mode", "%s", modes[i].mode);
-    g_autofree char *svg = export_picture ("mode.svg"), *dot = export_picture ("mode.dot");
+    const char *svg = ui_export ("mode.svg"), *dot = ui_export ("mode.dot");
     assert_contains (svg, modes[i].legend);
     g_assert_cmpuint (count_in (svg, ">Exp<"), ==, modes[i].n_removed);
     g_assert_cmpuint (count_in (svg, ">Cos<"), ==, modes[i].n_kept);
@@ -53,16 +42,16 @@ test_picture_in_every_mode (void)
   }
 
   ui_do ("mode", "'after'");
-  g_free (export_picture ("one.png"));
+  ui_export ("one.png");
   ui_do ("mode", "'split'");
-  g_free (export_picture ("two.png"));
+  ui_export ("two.png");
   g_autoptr (GdkTexture) one = gdk_texture_new_from_filename (test_scratch ("one.png"), NULL),
                          two = gdk_texture_new_from_filename (test_scratch ("two.png"), NULL);
   g_assert_cmpint (gdk_texture_get_width (two), ==, 2 * gdk_texture_get_width (one));
   g_assert_cmpint (gdk_texture_get_height (two), ==, gdk_texture_get_height (one));
 
   ui_do ("focus", "'changes'");
-  g_autofree char *focused = export_picture ("focus.svg");
+  const char *focused = ui_export ("focus.svg");
   g_assert_cmpuint (count_in (focused, ">Cos<"), ==, 0);
   g_assert_cmpuint (count_in (focused, ">Tanh<"), ==, 2);
   ui_close ();
@@ -75,18 +64,18 @@ test_picture_has_the_theme_and_the_marks (void)
 
   ui_launch (ui_model ("marks.json", "x = Input f32[2]; a = Tanh(x); y = Output(a)"), NULL);
   ui_settle ();
-  g_autofree char *plain = export_picture ("plain.svg");
+  const char *plain = ui_export ("plain.svg");
   PlPoint place = ui_place (ui_box ("a"));
   g_signal_emit_by_name (ui_controller (ui_find (window, PL_TYPE_CANVAS), GTK_TYPE_EVENT_CONTROLLER_MOTION), "motion",
                          place.x, place.y + 5);
-  g_autofree char *hovered = export_picture ("hovered.svg");
+  const char *hovered = ui_export ("hovered.svg");
   g_assert_cmpstr (hovered, ==, plain);
   ui_do ("select", "'a'");
-  g_autofree char *selected = export_picture ("selected.svg");
+  const char *selected = ui_export ("selected.svg");
   g_assert_cmpuint (count_in (selected, "<rect"), >, count_in (plain, "<rect"));
 
   adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_FORCE_DARK);
-  g_autofree char *dark = export_picture ("dark.svg");
+  const char *dark = ui_export ("dark.svg");
   g_assert_true (strstr (dark, night) != NULL && strstr (plain, night) == NULL);
   adw_style_manager_set_color_scheme (adw_style_manager_get_default (), ADW_COLOR_SCHEME_DEFAULT);
   ui_close ();
@@ -142,20 +131,9 @@ test_excluded_operators_are_not_written (void)
 static AdwMessageDialog *
 choose (const char *name)
 {
-  GListModel *windows = gtk_window_get_toplevels ();
-
   pl_document_export_or_ask (document, test_scratch (name));
   ui_settle ();
-  g_autoptr (GObject) newest = g_list_model_get_item (windows, g_list_model_get_n_items (windows) - 1);
-  return ADW_IS_MESSAGE_DIALOG (newest) ? ADW_MESSAGE_DIALOG (newest) : NULL;
-}
-
-static void
-answer (AdwMessageDialog *question, const char *response)
-{
-  adw_message_dialog_response (question, response);
-  gtk_window_destroy (GTK_WINDOW (question));
-  ui_settle ();
+  return ui_other_window (ADW_TYPE_MESSAGE_DIALOG);
 }
 
 static void
@@ -170,17 +148,21 @@ test_wrong_numbers_need_an_answer (void)
 
   ui_do ("next-rewrite", NULL);
   g_assert_true (choose ("wrong.svg") == NULL && is_written ("wrong.svg"));
-  AdwMessageDialog *question = choose ("wrong.onnx");
-  assert_contains (adw_message_dialog_get_body (question), "Step 2, mine at s");
-  answer (question, "cancel");
+  assert_contains (adw_message_dialog_get_body (choose ("wrong.onnx")), "Step 2, mine at s");
+  ui_answer ("cancel");
+  ui_settle ();
   g_assert_false (is_written ("wrong.onnx"));
-  answer (choose ("wrong.onnx"), "export");
+  choose ("wrong.onnx");
+  ui_answer ("export");
+  ui_settle ();
   g_assert_true (is_written ("wrong.onnx"));
   g_assert_true (exports ("scripted.onnx"));
 
   /* Before the checks have answered, or just as they have. */
   ui_send ("reseed", NULL);
-  answer (choose ("hasty.onnx"), "cancel");
+  choose ("hasty.onnx");
+  ui_answer ("cancel");
+  ui_settle ();
   g_assert_false (is_written ("hasty.onnx"));
   ui_close ();
 }

@@ -379,10 +379,8 @@ test_rules_are_tested (void)
 static void
 test_own_inputs_and_tolerance (void)
 {
-  g_autoptr (PlTensor) positive = test_tensor ("f32[3]{1, 2, 3}");
-  const char *input = test_scratch ("x.npy"), *stray = test_scratch ("z.npy");
+  const char *input = test_tensor_file ("x.npy", "f32[3]{1, 2, 3}"), *stray = test_tensor_file ("z.npy", "f32[3]{1}");
 
-  g_assert_true (pl_tensor_write (positive, "x", input, NULL) && pl_tensor_write (positive, "z", stray, NULL));
   ui_launch (ui_model ("abs.json", "x = Input f32[3]; unused = Input f32[3]; a = Abs(x); y = Output(a)"),
              ui_model ("relu.json", "x = Input f32[3]; unused = Input f32[3]; a = Relu(x); y = Output(a)"), NULL);
   ui_settle ();

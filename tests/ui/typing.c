@@ -96,7 +96,6 @@ static void
 test_files (void)
 {
   const char *path = test_file ("mend.graph", "# Mine\nx = Input f32[4]\ny = Output(z)\n");
-  g_autofree char *saved = NULL;
 
   ui_launch (path, NULL);
   settle ();
@@ -107,8 +106,7 @@ test_files (void)
   g_assert_false (ui_can ("copy-command"));
   ui_send ("save-text-to", "%s", path);
   settle ();
-  g_assert_true (g_file_get_contents (path, &saved, NULL, NULL));
-  g_assert_cmpstr (saved, ==, "# Mine\n" NEGS);
+  g_assert_cmpstr (test_contents (path), ==, "# Mine\n" NEGS);
   g_assert_true (ui_can ("copy-command"));
 
   test_file ("mend.graph", "# Another program's\n" NEGS);
@@ -123,7 +121,6 @@ static void
 test_unsaved (void)
 {
   const char *path = test_file ("a.graph", NEGS);
-  g_autofree char *saved = NULL;
 
   ui_launch (path, NULL);
   settle ();
@@ -135,8 +132,7 @@ test_unsaved (void)
   ui_send ("new-graph", NULL);
   ui_answer ("save");
   settle ();
-  g_assert_true (g_file_get_contents (path, &saved, NULL, NULL));
-  assert_contains (saved, "# More");
+  assert_contains (test_contents (path), "# More");
   g_assert_nonnull (ui_box ("product"));
 
   retype (NEGS);
