@@ -48,8 +48,9 @@ pl_match_list_nodes (const PlModel *model)
   return nodes;
 }
 
-const PlFunction *
-pl_match_function (const PlModel *model, const PlFunction *function)
+/* The function of `model` that has the name of `function`, or NULL. */
+static const PlFunction *
+find_namesake (const PlModel *model, const PlFunction *function)
 {
   for (guint i = 0; i < model->functions->len; i++) {
     const PlFunction *other = &g_array_index (model->functions, PlFunction, i);
@@ -417,7 +418,7 @@ pl_match_models (const PlModel *before, const GPtrArray *before_nodes, const PlM
   pair_graphs (&matcher, before->graph, after->graph);
   for (guint i = 0; i < before->functions->len; i++) {
     const PlFunction *function = &g_array_index (before->functions, PlFunction, i),
-                     *other = pl_match_function (after, function);
+                     *other = find_namesake (after, function);
     if (other != NULL && function->body != NULL && other->body != NULL)
       pair_graphs (&matcher, function->body, other->body);
   }

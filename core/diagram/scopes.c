@@ -58,12 +58,6 @@ pl_scope_common (PlScope *a, PlScope *b)
   return a;
 }
 
-static gint
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
-}
-
 char *
 pl_snapshot_find_scope (const PlSnapshot *snapshot, const char *typed, GError **error)
 {
@@ -85,7 +79,7 @@ pl_snapshot_find_scope (const PlSnapshot *snapshot, const char *typed, GError **
     g_ptr_array_add (g_str_has_suffix (path, ending) ? matches : paths, path);
   if (matches->len == 1)
     return g_strdup (matches->pdata[0]);
-  g_ptr_array_sort (matches->len > 0 ? matches : paths, compare_paths);
+  g_ptr_array_sort (matches->len > 0 ? matches : paths, pl_compare_texts);
   if (matches->len > 0) {
     pl_fail (error, PL_ERROR_INVALID, "%u scopes end in %s, such as %s and %s", matches->len, shown,
              (char *) matches->pdata[0], (char *) matches->pdata[1]);

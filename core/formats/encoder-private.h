@@ -23,10 +23,10 @@ PlSlice pl_encoder_text (PlEncoder *encoder, const char *text);
 
 /* Puts the fields of a protobuf-c message. */
 void pl_encoder_put_message (PlEncoder *encoder, gconstpointer message);
-/* Puts bytes as they are. Those that are lent must outlast the encoder. */
+/* Puts bytes as they are. */
 void pl_encoder_put (PlEncoder *encoder, PlSlice bytes);
-void pl_encoder_lend (PlEncoder *encoder, PlSlice bytes);
-/* The bytes of a deferred tensor are read or computed as they are written, and then let go. */
+/* The tensor must outlast the encoder. The bytes of a deferred one are read or computed as they are written, and then
+ * let go. */
 void pl_encoder_lend_tensor (PlEncoder *encoder, const PlTensor *tensor);
 /* Puts the fields of an encoded message, but for those of this number. */
 void pl_encoder_put_except (PlEncoder *encoder, PlSlice message, guint32 number);

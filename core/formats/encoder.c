@@ -49,8 +49,8 @@ pl_encoder_put (PlEncoder *encoder, PlSlice bytes)
   encoder->size += bytes.len;
 }
 
-void
-pl_encoder_lend (PlEncoder *encoder, PlSlice bytes)
+static void
+lend (PlEncoder *encoder, PlSlice bytes)
 {
   Gap gap = { encoder->bytes->len, bytes.data, bytes.len };
   if (bytes.len < WORTH_LENDING) {
@@ -66,7 +66,7 @@ pl_encoder_lend_tensor (PlEncoder *encoder, const PlTensor *tensor)
 {
   Gap gap = { encoder->bytes->len, NULL, tensor->size, tensor };
   if (tensor->raw != NULL) {
-    pl_encoder_lend (encoder, (PlSlice){ tensor->size, (guint8 *) tensor->raw });
+    lend (encoder, (PlSlice){ tensor->size, (guint8 *) tensor->raw });
     return;
   }
   g_array_append_val (encoder->gaps, gap);

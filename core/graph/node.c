@@ -150,6 +150,13 @@ is_rival (const PlNode *rival, const PlNode *output, const PlValue *value)
          && has_better_claim (rival, output, value);
 }
 
+int
+pl_compare_nodes (gconstpointer a, gconstpointer b)
+{
+  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
+  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
+}
+
 gboolean
 pl_output_needs_identity (const PlNode *output, const PlValue *value)
 {

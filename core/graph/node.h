@@ -120,6 +120,9 @@ pl_node_precedes (const PlNode *a, const PlNode *b)
   return pl_node_rank (a) < pl_node_rank (b);
 }
 
+/* Sorts a GPtrArray of nodes by pl_node_precedes (). */
+int pl_compare_nodes (gconstpointer a, gconstpointer b);
+
 /* Whether some output has a reader. */
 PL_API gboolean pl_node_is_read (const PlNode *node);
 /* Whether the producer of `value` is. It looks outward from that value, so asking as each output loses its last reader

@@ -123,3 +123,9 @@ pl_text_intern (const char *text)
     *place = g_intern_string (text);
   return *place;
 }
+
+int
+pl_compare_texts (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const char *const *) a, *(const char *const *) b);
+}

@@ -14,6 +14,9 @@ char *pl_text_display_lines (const char *text);
 /* "; did you mean a, b or c?" with the nearest of `names` (of const char *), or "" if none is near. Free it. */
 char *pl_text_suggest (const char *typed, const GPtrArray *names);
 
+/* Sorts a GPtrArray of texts by their bytes. */
+int pl_compare_texts (gconstpointer a, gconstpointer b);
+
 /* As g_intern_string (), but it seldom takes the lock that all threads share. */
 const char *pl_text_intern (const char *text);
 

@@ -1,6 +1,7 @@
 #include "core/report/census.h"
 
 #include "core/eval/cost.h"
+#include "core/graph/text.h"
 #include "core/graph/walk.h"
 
 guint
@@ -54,12 +55,6 @@ pl_census_free (PlCensus *census)
   g_free (census);
 }
 
-static gint
-compare_names (gconstpointer a, gconstpointer b)
-{
-  return g_strcmp0 (*(const char *const *) a, *(const char *const *) b);
-}
-
 GPtrArray *
 pl_census_list_types (const PlCensus *before, const PlCensus *after)
 {
@@ -68,6 +63,6 @@ pl_census_list_types (const PlCensus *before, const PlCensus *after)
   for (guint i = 0; i < after->types->len; i++)
     if (pl_census_count (before, after->types->pdata[i]) == 0)
       g_ptr_array_add (ops, after->types->pdata[i]);
-  g_ptr_array_sort (ops, compare_names);
+  g_ptr_array_sort (ops, pl_compare_texts);
   return ops;
 }

@@ -30,17 +30,6 @@ tick_spacing (guint range)
         return factor * power;
 }
 
-/* The last step of the unbroken run of one pass that starts at `step`. */
-static guint
-end_of_run (const PlSession *session, guint step)
-{
-  const PlPass *pass = pl_session_rewrite (session, step)->pass;
-
-  while (step < pl_session_n_rewrites (session) && pl_session_rewrite (session, step + 1)->pass == pass)
-    step++;
-  return step;
-}
-
 static void
 add_point (Chart *chart, PlSession *session, Point point)
 {
@@ -58,14 +47,14 @@ measure (PlSession *session)
   guint stride = (chart.n_steps + MOST_POINTS - 1) / MOST_POINTS, n_runs = 0;
 
   for (guint step = 0; step < chart.n_steps; n_runs++)
-    step = end_of_run (session, step + 1);
+    step = pl_session_end_of_run (session, step + 1);
   add_point (&chart, session, (Point){ 0 });
   for (guint start = 0, end; start < chart.n_steps; start = end) {
     const PlPass *pass = pl_session_rewrite (session, start + 1)->pass;
-    end = end_of_run (session, start + 1);
+    end = pl_session_end_of_run (session, start + 1);
     while (n_runs > MOST_POINTS && end - start < stride && end < chart.n_steps
-           && end_of_run (session, end + 1) - end < stride) {
-      end = end_of_run (session, end + 1);
+           && pl_session_end_of_run (session, end + 1) - end < stride) {
+      end = pl_session_end_of_run (session, end + 1);
       pass = NULL;
     }
     for (guint step = start + stride; step < end; step += stride)

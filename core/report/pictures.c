@@ -38,13 +38,6 @@ choose (Choice *choice, const PlNode *node)
     g_ptr_array_add (choice->nodes, (gpointer) node);
 }
 
-static gint
-compare_nodes (gconstpointer a, gconstpointer b)
-{
-  const PlNode *left = *(const PlNode *const *) a, *right = *(const PlNode *const *) b;
-  return pl_node_precedes (right, left) - pl_node_precedes (left, right);
-}
-
 /* What `node` reads at the current step, constants too; nothing if it is not in the graph. Free the array. */
 static GPtrArray *
 list_sources (const Choice *choice, const PlNode *node)
@@ -64,7 +57,7 @@ list_readers (const Choice *choice, const PlNode *node)
   for (guint i = 0; node->graph != NULL && i < node->n_outputs; i++)
     PL_FOR_EACH_USE (use, node->outputs[i] != NULL ? node->outputs[i]->uses : NULL)
       choose (&readers, pl_graph_representative (choice->graph, use->node));
-  g_ptr_array_sort (readers.nodes, compare_nodes);
+  g_ptr_array_sort (readers.nodes, pl_compare_nodes);
   return g_ptr_array_ref (readers.nodes);
 }
 

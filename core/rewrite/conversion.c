@@ -147,7 +147,7 @@ end_step (PlConversion *conversion, PlDriver *driver, PlMatch *match, char *mess
 {
   match->message = message;
   conversion->n_rewrites++;
-  gboolean ok = driver->settle (match, ++driver->n_runs, driver->data, error);
+  gboolean ok = driver->settle (match, driver->data, error);
   pl_match_clear (match);
   return ok;
 }

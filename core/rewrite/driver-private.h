@@ -9,10 +9,9 @@ typedef struct {
   const PlProgress *progress;
   gboolean wants_messages;
   /* Ends the open transaction of each rewrite, one way or another. FALSE stops the driver. */
-  gboolean (*settle) (PlMatch *match, guint run, gpointer data, GError **error);
+  gboolean (*settle) (PlMatch *match, gpointer data, GError **error);
   gpointer data;
   GHashTable *tried; /* may be NULL: a set that gets each pass that has its turn */
-  guint n_runs;      /* of a pass that changed something */
 } PlDriver;
 
 /* Runs each group of the stage's passes until none fires, or until its own limit or `*budget` rewrites are reached. A

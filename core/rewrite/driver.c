@@ -124,7 +124,6 @@ run_lane (Group *group, Lane *lane, GError **error)
 {
   PlDriver *driver = group->driver;
   PlMatch match = { driver->context, lane->pass, driver->wants_messages };
-  gint64 first = group->n_rewrites;
   gboolean ok = TRUE;
   const PlNode *node;
 
@@ -137,10 +136,9 @@ run_lane (Group *group, Lane *lane, GError **error)
                && pl_match_apply (&match, node)) {
       PlRewrite edits = pl_rewriter_peek (driver->context->rewriter);
       enqueue_near (group, &edits);
-      driver->n_runs += group->n_rewrites++ == first;
-      lane->fired_at = group->n_rewrites;
+      lane->fired_at = ++group->n_rewrites;
       *group->budget -= *group->budget > 0;
-      ok = driver->settle (&match, driver->n_runs, driver->data, error)
+      ok = driver->settle (&match, driver->data, error)
            && (group->n_rewrites < group->bound || fail_at_bound (group, node->name, error));
     } else if (match.error != NULL) {
       g_propagate_prefixed_error (error, g_steal_pointer (&match.error), "%s: ", lane->pass->name);
@@ -195,7 +193,7 @@ run_at_node (PlDriver *driver, const PlPass *pass, const char *name, GError **er
   gboolean ok = FALSE;
 
   if (node != NULL && pl_pass_concerns (pass, node) && pl_match_apply (&match, node)) {
-    ok = driver->settle (&match, ++driver->n_runs, driver->data, error);
+    ok = driver->settle (&match, driver->data, error);
   } else if (node != NULL) {
     g_autoptr (PlVerdict) verdict = pl_match_explain (&match, node);
     pl_fail (error, PL_ERROR_INVALID, "%s does not fire at node %s: %s", pass->name, name, verdict->message);

@@ -8,13 +8,6 @@ enum { MOST_NAMED = 4, MOST_SPANS = 3, MOST_DIGITS = 6 };
 
 /* ---- What a rewrite does ---- */
 
-static gint
-in_order_of_work (gconstpointer a, gconstpointer b)
-{
-  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
-  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
-}
-
 /* The nodes of this kind that a rewrite did more to than rewire, as they were or as they became. */
 static GPtrArray *
 list_edited (const PlRewrite *rewrite, PlNodeKind kind, gboolean after)
@@ -26,7 +19,7 @@ list_edited (const PlRewrite *rewrite, PlNodeKind kind, gboolean after)
     if (record->graph != NULL && record->kind == kind && pl_edit_is_substantial (edit))
       g_ptr_array_add (records, (gpointer) record);
   }
-  g_ptr_array_sort (records, in_order_of_work);
+  g_ptr_array_sort (records, pl_compare_nodes);
   return records;
 }
 

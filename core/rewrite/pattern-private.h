@@ -182,9 +182,6 @@ char *pl_datum_to_string (const PlDatum *datum);
 /* Declines `unknown-shape` unless `size` is a number. */
 gboolean pl_require_known_size (PlMatch *match, PlDim size);
 
-/* "the second operand of pow". Free it. */
-char *pl_operand_phrase (const PlNode *reader, guint index);
-
 /* Whether the argument `name` of `node`, be it an attribute, a default or an input, is what `term` gives. In the last
  * case it sets that input's bit in `named_inputs`. */
 gboolean pl_match_argument (PlBindings *bindings, const PlTerm *term, const PlNode *node, const char *name,

@@ -314,8 +314,9 @@ pl_match_argument (PlBindings *bindings, const PlTerm *term, const PlNode *node,
                      found.kind == PL_DATUM_NONE ? "!%N has none" : "!%N has %s", node, text);
 }
 
-char *
-pl_operand_phrase (const PlNode *reader, guint index)
+/* "the second operand of pow". Free it. */
+static char *
+operand_phrase (const PlNode *reader, guint index)
 {
   static const char *const ordinals[] = { "first", "second", "third" };
   const char *name = pl_node_operand_name (reader, index);
@@ -342,7 +343,7 @@ require_elements (PlBindings *bindings, gboolean fits, const char *wanted, const
   else if (tensor == NULL)
     pl_datum_read_content (&found);
 
-  g_autofree char *operand = pl_operand_phrase (reader, index), *need = pl_sentence ("%s is %s", operand, wanted);
+  g_autofree char *operand = operand_phrase (reader, index), *need = pl_sentence ("%s is %s", operand, wanted);
   gboolean is_hidden =
       tensor != NULL && pl_match_hides (bindings->match, &(PlDatum){ PL_DATUM_TENSOR, .tensor = tensor });
   g_autofree char *text = is_hidden ? g_strdup (PL_HIDDEN) : pl_datum_to_string (&found);
@@ -361,7 +362,7 @@ require_constant_operand (PlBindings *bindings, const PlNode *reader, guint inde
   if (!has_own_line && tensor != NULL && pl_elem_is_plain (tensor->type.elem))
     return pl_match_include (match, reader->inputs[index]->producer) ? tensor : NULL;
 
-  g_autofree char *operand = match->verdict != NULL ? pl_operand_phrase (reader, index) : NULL;
+  g_autofree char *operand = match->verdict != NULL ? operand_phrase (reader, index) : NULL;
   g_autofree char *need = operand != NULL ? pl_sentence ("%s is a constant", operand) : NULL;
   bindings->is_stranger = tensor == NULL;
   return pl_require_constant (match, reader->inputs[index], need);

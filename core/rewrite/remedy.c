@@ -40,7 +40,7 @@ node_of (const RemedySearch *search, const PlVerdict *verdict)
 }
 
 static gboolean
-record (PlMatch *match, guint run, gpointer data, GError **error)
+record (PlMatch *match, gpointer data, GError **error)
 {
   const RemedySearch *search = data;
   PlRewrite *rewrite = pl_rewriter_commit (match->context->rewriter);

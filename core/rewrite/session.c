@@ -178,7 +178,7 @@ pl_session_observe (PlSession *session, PlRewriteFunc observer, gpointer data)
 }
 
 static gboolean
-settle (PlMatch *match, guint run, gpointer data, GError **error)
+settle (PlMatch *match, gpointer data, GError **error)
 {
   PlSession *session = data;
   PlRewriter *rewriter = session->context.rewriter;
@@ -193,7 +193,7 @@ settle (PlMatch *match, guint run, gpointer data, GError **error)
     rewrite->index = session->step;
     /* Steps that one pass makes in a row are one run, even if the driver ran it twice for them. */
     const PlRewrite *last = session->journal->len > 0 ? session->journal->pdata[session->journal->len - 1] : NULL;
-    rewrite->run = last != NULL && last->pass == match->pass ? last->run : run;
+    rewrite->run = last != NULL ? last->run + (last->pass != match->pass) : 1;
     rewrite->pass = match->pass;
     rewrite->root = (PlNode *) match->root;
     rewrite->root_name = match->root->name;
@@ -315,6 +315,15 @@ pl_session_rewrite (const PlSession *session, guint index)
 {
   g_assert (index >= 1 && index <= session->journal->len);
   return session->journal->pdata[index - 1];
+}
+
+guint
+pl_session_end_of_run (const PlSession *session, guint index)
+{
+  while (index < session->n_rewrites
+         && pl_session_rewrite (session, index + 1)->run == pl_session_rewrite (session, index)->run)
+    index++;
+  return index;
 }
 
 void

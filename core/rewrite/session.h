@@ -57,6 +57,8 @@ gboolean pl_session_has_tried (const PlSession *session, const PlPass *pass);
 PL_API guint pl_session_step (const PlSession *session);
 /* The rewrite that leads to step `index`, from 1. */
 PL_API const PlRewrite *pl_session_rewrite (const PlSession *session, guint index);
+/* The last step of the run that holds step `index`. */
+guint pl_session_end_of_run (const PlSession *session, guint index);
 /* Takes time in proportion to the edits passed. */
 PL_API void pl_session_seek (PlSession *session, guint step);
 /* Options whose run ends at the current step. Append to their `then` to go on from here another way. Free them. */

@@ -78,8 +78,9 @@ pl_layer_run (PlCall *call)
                       layer->compute);
 }
 
-void
-pl_integer_range (PlElem elem, double *least, double *most)
+/* The lowest and the highest value of an integer type. */
+static void
+integer_range (PlElem elem, double *least, double *most)
 {
   double levels = ldexp (1, (int) pl_elem_bits (elem));
   *least = (double) pl_elem_least (elem);
@@ -91,7 +92,7 @@ pl_work_saturate (const PlWork *work, double zero)
 {
   double *y = work->out[0], least, most;
 
-  pl_integer_range (work->call->outputs[0].type.elem, &least, &most);
+  integer_range (work->call->outputs[0].type.elem, &least, &most);
   for (gsize i = 0; i < work->call->results[0]->count; i++) {
     double level = rint (y[i]) + zero;
     y[i] = level > most ? most : level > least ? level : least;

@@ -75,8 +75,6 @@ pl_work_set (const PlWork *work, void *floats, gsize index, double number)
     ((double *) floats)[index] = number;
 }
 
-/* The lowest and the highest value of an integer type. */
-void pl_integer_range (PlElem elem, double *least, double *most);
 /* For work in f64: rounds the first output, adds `zero`, and brings it into the range of its integer type. */
 void pl_work_saturate (const PlWork *work, double zero);
 

@@ -86,11 +86,3 @@ PlNode *pl_replica_node (PlReplica *replica, guint step, PlNodeRef node);
 GArray *pl_replica_partners (PlReplica *replica, guint file);
 /* Of a graph of the model at `step`, which must be the step last sought. Unref it. */
 PlSnapshot *pl_replica_snapshot (PlReplica *replica, guint step, const PlGraph *graph);
-
-/* Sorts a GPtrArray of nodes into the order of work. */
-static inline int
-pl_compare_nodes (gconstpointer a, gconstpointer b)
-{
-  const PlNode *first = *(const PlNode *const *) a, *second = *(const PlNode *const *) b;
-  return pl_node_precedes (second, first) - pl_node_precedes (first, second);
-}

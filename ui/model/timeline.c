@@ -148,8 +148,8 @@ list_rewrites (PlTimeline *timeline, PlReplica *replica)
 
   for (PlRange range = { 0, 0 }; range.to < timeline->last; range.from = range.to) {
     const PlRewrite *first = pl_session_rewrite (session, range.from + 1);
-    while (range.to < timeline->last && pl_session_rewrite (session, range.to + 1)->run == first->run)
-      range.to++;
+
+    range.to = pl_session_end_of_run (session, range.from + 1);
     g_array_append_vals (timeline->runs, &(PlPassRun){ hold_text (timeline, first->pass->name), range }, 1);
     for (guint step = range.from + 1; step <= range.to; step++)
       list_rewrite (timeline, session, pl_session_rewrite (session, step));
