@@ -23,7 +23,7 @@ static void
 test_save_then_close (void)
 {
   g_autofree char *folder =
-      g_path_get_dirname (ui_model ("closing.json", "x = Input f32[3]; r = Relu(x); y = Output(r)"));
+      g_path_get_dirname (test_model_file ("closing.json", "x = Input f32[3]; r = Relu(x); y = Output(r)"));
   GtkFileChooser *chooser;
 
   ui_launch (test_scratch ("closing.json"), NULL);

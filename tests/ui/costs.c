@@ -14,8 +14,9 @@
 static const char *
 twins (void)
 {
-  return ui_model ("twins.onnx", "x = Input f32[n,4]; w = Const f32[4,8]; v = Const f32[8,32]; i = Identity(x)\n"
-                                 "a = MatMul(i, w); b = MatMul(i, w); s = Add(a, b); big = MatMul(s, v); Output(big)");
+  return test_model_file ("twins.onnx",
+                          "x = Input f32[n,4]; w = Const f32[4,8]; v = Const f32[8,32]; i = Identity(x)\n"
+                          "a = MatMul(i, w); b = MatMul(i, w); s = Add(a, b); big = MatMul(s, v); Output(big)");
 }
 
 static double
@@ -148,8 +149,8 @@ test_table (void)
 static void
 test_non_finite (void)
 {
-  ui_launch (ui_model ("overflow.onnx", "x = Input f32[8]; a = Abs(x); b = Add(a, 100.0); e = Exp(b)\n"
-                                        "t = Concat(e, e) axis=0; Output(t)"),
+  ui_launch (test_model_file ("overflow.onnx", "x = Input f32[8]; a = Abs(x); b = Add(a, 100.0); e = Exp(b)\n"
+                                               "t = Concat(e, e) axis=0; Output(t)"),
              NULL);
   ui_settle ();
   ui_do ("tint", "'non-finite'");
@@ -186,8 +187,9 @@ test_runtime_profile (void)
 static void
 test_cannot_run (void)
 {
-  ui_launch (ui_model ("opaque.onnx", "x = Input f32[2]; a = Neg(x); b = Mystery(a); c = Neg(b); Output(c); Output(a)"),
-             NULL);
+  ui_launch (
+      test_model_file ("opaque.onnx", "x = Input f32[2]; a = Neg(x); b = Mystery(a); c = Neg(b); Output(c); Output(a)"),
+      NULL);
   ui_settle ();
   ui_do ("tint", "'bytes'");
   g_assert_true (amount_of ("a") == 8 && isnan (amount_of ("c")));

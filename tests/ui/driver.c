@@ -249,15 +249,6 @@ ui_click (const PlBox *box, int n_presses)
 }
 
 const char *
-ui_model (const char *name, const char *notation)
-{
-  g_autoptr (PlModel) model = test_model (notation);
-  const char *path = test_scratch (name);
-  g_assert_true (pl_model_write (model, path, NULL, NULL));
-  return path;
-}
-
-const char *
 ui_export (const char *name)
 {
   ui_do ("export-to", "%s", test_scratch (name));

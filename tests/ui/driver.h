@@ -58,5 +58,3 @@ void ui_click (const PlBox *box, int n_presses);
 
 /* Exports to a scratch file of this name, and returns what it then holds. */
 const char *ui_export (const char *name);
-/* Writes a graph in the notation to a scratch file, and returns its path. */
-const char *ui_model (const char *name, const char *notation);

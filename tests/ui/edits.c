@@ -9,7 +9,7 @@
 static void
 start (void)
 {
-  ui_launch (ui_model ("blocked.onnx", BLOCKED), NULL);
+  ui_launch (test_model_file ("blocked.onnx", BLOCKED), NULL);
   ui_settle ();
 }
 

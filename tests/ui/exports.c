@@ -26,8 +26,8 @@ test_picture_in_every_mode (void)
     { "plain", "<svg", 0, 1 },
   };
 
-  ui_launch (ui_model ("modes.json", "x = Input f32[2]; dead = Exp(x); a = Tanh(x); b = Sin(a); c = Cos(b); "
-                                     "y = Output(c)"),
+  ui_launch (test_model_file ("modes.json", "x = Input f32[2]; dead = Exp(x); a = Tanh(x); b = Sin(a); c = Cos(b); "
+                                            "y = Output(c)"),
              NULL);
   ui_settle ();
   ui_do ("next-rewrite", NULL);
@@ -62,7 +62,7 @@ test_picture_has_the_theme_and_the_marks (void)
 {
   g_autofree char *night = g_strdup_printf ("fill=\"#%06x\"", pl_paint_background (TRUE));
 
-  ui_launch (ui_model ("marks.json", "x = Input f32[2]; a = Tanh(x); y = Output(a)"), NULL);
+  ui_launch (test_model_file ("marks.json", "x = Input f32[2]; a = Tanh(x); y = Output(a)"), NULL);
   ui_settle ();
   const char *plain = ui_export ("plain.svg");
   PlPoint place = ui_place (ui_box ("a"));
@@ -97,9 +97,9 @@ exports (const char *name)
 static void
 test_excluded_operators_are_not_written (void)
 {
-  ui_launch (ui_model ("excluded.json",
-                       "x = Input f32[2]; p = Input bool[]; r = Reciprocal(x); c = If(p) then_branch=<e "
-                       "= Erf(r); Output(e)> else_branch=<n = Neg(r); Output(n)>; y = Output(c)"),
+  ui_launch (test_model_file ("excluded.json",
+                              "x = Input f32[2]; p = Input bool[]; r = Reciprocal(x); c = If(p) then_branch=<e "
+                              "= Erf(r); Output(e)> else_branch=<n = Neg(r); Output(n)>; y = Output(c)"),
              "--without", "Erf", NULL);
   ui_settle ();
   g_assert_false (exports ("left.onnx"));
@@ -139,7 +139,7 @@ choose (const char *name)
 static void
 test_wrong_numbers_need_an_answer (void)
 {
-  ui_launch (ui_model ("wrong.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"),
+  ui_launch (test_model_file ("wrong.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"),
              "--rules", test_file ("wrong.rules", "passlens-rules 2\nrule mine\n Abs(Relu(x))\n=>\n Abs(x)\n"),
              "--passes", "prune,mine", NULL);
   ui_settle ();

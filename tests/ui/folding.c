@@ -43,8 +43,9 @@ test_repeats (void)
 static void
 test_sizes (void)
 {
-  ui_launch (ui_model ("sizes.json", "x = Input f32[batch,6]; s = Shape(x) end=1; same = Identity(s)\n"
-                                     "shape = Concat(same, i64[2]{2, 3}) axis=0; r = Reshape(x, shape); y = Output(r)"),
+  ui_launch (test_model_file ("sizes.json",
+                              "x = Input f32[batch,6]; s = Shape(x) end=1; same = Identity(s)\n"
+                              "shape = Concat(same, i64[2]{2, 3}) axis=0; r = Reshape(x, shape); y = Output(r)"),
              "--passes", "remove-no-ops", NULL);
   ui_settle ();
   g_assert_false (is_on ("fold-sizes") || is_on ("fold-repeats"));
@@ -68,8 +69,9 @@ test_sizes (void)
 static void
 test_namesake (void)
 {
-  ui_launch (ui_model ("swish.json", "a = Input f32[4]; sum = Add(a, a); gate = Sigmoid(sum); swish = Mul(sum, gate)\n"
-                                     "y = Output(swish)"),
+  ui_launch (test_model_file ("swish.json",
+                              "a = Input f32[4]; sum = Add(a, a); gate = Sigmoid(sum); swish = Mul(sum, gate)\n"
+                              "y = Output(swish)"),
              "--passes", "start-subgraph", NULL);
   ui_settle ();
   ui_click (ui_box ("sum"), 1);

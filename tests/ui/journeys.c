@@ -183,8 +183,8 @@ test_stub_leads_to_its_source (void)
 static void
 test_target (void)
 {
-  ui_launch (ui_model ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
-                                    "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
+  ui_launch (test_model_file ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
+                                           "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
              NULL);
   ui_settle ();
   ui_do ("set-target", "('opset', '20')");
@@ -205,9 +205,9 @@ test_target (void)
 static void
 test_bodies (void)
 {
-  ui_launch (ui_model ("bodies.json",
-                       "x = Input f32[2]; p = Input bool[]; choice = If(p) then_branch=<t = Neg(x); dead = "
-                       "Exp(x); Output(t)> else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"),
+  ui_launch (test_model_file ("bodies.json",
+                              "x = Input f32[2]; p = Input bool[]; choice = If(p) then_branch=<t = Neg(x); dead = "
+                              "Exp(x); Output(t)> else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"),
              NULL);
   ui_settle ();
   ui_click (ui_box ("choice"), 2);
@@ -237,7 +237,7 @@ is_at_fault (const char *name)
 static void
 test_why_and_remedy (void)
 {
-  ui_launch (ui_model ("why.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
+  ui_launch (test_model_file ("why.json", "x = Input f32[batch,3]; shape = Shape(x); y = Output(shape)"), NULL);
   ui_settle ();
   ui_press ("Missed");
   ui_press ("because of axis batch");
@@ -262,7 +262,7 @@ count_of (const char *pass)
 static void
 test_editing (void)
 {
-  ui_launch (ui_model ("it's a chain.json", chain), "--passes", "fuse-linear,remove-reshapes", NULL);
+  ui_launch (test_model_file ("it's a chain.json", chain), "--passes", "fuse-linear,remove-reshapes", NULL);
   ui_settle ();
   ui_press ("Passes");
   ui_do ("run-all", NULL);
@@ -312,7 +312,7 @@ write_rule (const char *replacement)
 static void
 test_wrong_rule (void)
 {
-  ui_launch (ui_model ("rule.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"),
+  ui_launch (test_model_file ("rule.json", "x = Input f32[9]; dead = Exp(x); r = Relu(x); s = Abs(r); y = Output(s)"),
              "--rules", write_rule ("Abs"), "--passes", "prune,mine", NULL);
   ui_settle ();
   g_assert_true (ui_shows ("Step 2 changes the results: mine at s") && ui_shows ("Numbers differ"));
@@ -351,7 +351,7 @@ test_rules_are_tested (void)
   const char *rules = test_file ("mine.rules", "passlens-rules 2\nrule fuse-not\n Not(Not(x))\n=>\n x\n"
                                                "rule regroup\n exact\n Add(Add(x, y), z)\n=>\n Add(x, Add(y, z))\n");
 
-  ui_launch (ui_model ("relu.json", "x = Input f32[9]; r = Relu(x); y = Output(r)"), NULL);
+  ui_launch (test_model_file ("relu.json", "x = Input f32[9]; r = Relu(x); y = Output(r)"), NULL);
   ui_settle ();
   g_assert_false (ui_can ("test-rules"));
   pl_document_add_rules (document, rules);
@@ -381,8 +381,9 @@ test_own_inputs_and_tolerance (void)
 {
   const char *input = test_tensor_file ("x.npy", "f32[3]{1, 2, 3}"), *stray = test_tensor_file ("z.npy", "f32[3]{1}");
 
-  ui_launch (ui_model ("abs.json", "x = Input f32[3]; unused = Input f32[3]; a = Abs(x); y = Output(a)"),
-             ui_model ("relu.json", "x = Input f32[3]; unused = Input f32[3]; a = Relu(x); y = Output(a)"), NULL);
+  ui_launch (test_model_file ("abs.json", "x = Input f32[3]; unused = Input f32[3]; a = Abs(x); y = Output(a)"),
+             test_model_file ("relu.json", "x = Input f32[3]; unused = Input f32[3]; a = Relu(x); y = Output(a)"),
+             NULL);
   ui_settle ();
   g_assert_true (ui_shows ("Numbers differ"));
   ui_do ("use-inputs", "[%^ay]", input);
@@ -408,7 +409,7 @@ assert_command_has (const char *part, gboolean expected)
 static void
 test_commands_repeat_the_check (void)
 {
-  ui_launch (ui_model ("abs.json", "x = Input f32[9]; a = Abs(x); b = Sin(a); y = Output(b)"), "--rules",
+  ui_launch (test_model_file ("abs.json", "x = Input f32[9]; a = Abs(x); b = Sin(a); y = Output(b)"), "--rules",
              test_source ("data/rules/unsound.json"), "--passes", "drop-abs", NULL);
   ui_settle ();
   assert_command_has ("--verify", FALSE);
@@ -427,10 +428,11 @@ test_commands_repeat_the_check (void)
 static void
 test_series (void)
 {
-  ui_launch (
-      ui_model ("a.json", "x = Input f32[9]; a = Relu(x); dead = Exp(x); b = Mul(a, 2.0); c = Tanh(b); y = Output(c)"),
-      ui_model ("b.json", "x = Input f32[9]; p = Relu(x); q = Mul(p, 2.0); r = Tanh(q); y = Output(r)"),
-      ui_model ("c.json", "x = Input f32[9]; u = Relu(x); v = Mul(u, 3.0); w = Tanh(v); y = Output(w)"), NULL);
+  ui_launch (test_model_file (
+                 "a.json", "x = Input f32[9]; a = Relu(x); dead = Exp(x); b = Mul(a, 2.0); c = Tanh(b); y = Output(c)"),
+             test_model_file ("b.json", "x = Input f32[9]; p = Relu(x); q = Mul(p, 2.0); r = Tanh(q); y = Output(r)"),
+             test_model_file ("c.json", "x = Input f32[9]; u = Relu(x); v = Mul(u, 3.0); w = Tanh(v); y = Output(w)"),
+             NULL);
   ui_settle ();
   g_assert_true (ui_shows ("File 3 of 3") && ui_shows ("− f32[] = 2") && ui_shows ("+ f32[] = 3"));
   g_assert_cmpstr (document->details->name, ==, "v");
@@ -447,10 +449,10 @@ test_series (void)
 static void
 test_constants (void)
 {
-  ui_launch (
-      ui_model ("constant.json",
-                "x = Input f32[9]; w = Const f32[9] {1, 2, 3, 4, 5, 6, 7, 8, inf}; m = Mul(x, w); y = Output(m)"),
-      NULL);
+  ui_launch (test_model_file (
+                 "constant.json",
+                 "x = Input f32[9]; w = Const f32[9] {1, 2, 3, 4, 5, 6, 7, 8, inf}; m = Mul(x, w); y = Output(m)"),
+             NULL);
   ui_settle ();
   ui_do ("select", "'w'");
   ui_wait_for (ui_shows ("1 to 8, mean 4.5; 1 not finite"));
@@ -462,7 +464,7 @@ static void
 test_outputs (void)
 {
   static const char *const names[] = { "out.json", "out.SVG", "out.png", "out.pdf", "out.dot", "out.html" };
-  const char *model = ui_model ("outputs.json", chain), *piece = test_scratch ("piece.onnx");
+  const char *model = test_model_file ("outputs.json", chain), *piece = test_scratch ("piece.onnx");
 
   ui_launch (model, NULL);
   ui_settle ();
@@ -498,7 +500,7 @@ newest_window (void)
 static void
 test_help (void)
 {
-  ui_launch (ui_model ("help.json", chain), NULL);
+  ui_launch (test_model_file ("help.json", chain), NULL);
   ui_settle ();
   ui_do ("shortcuts", NULL);
   ui_wait_for (ui_find_label (newest_window (), "Next or previous rewrite") != NULL);

@@ -28,7 +28,7 @@ takes (const char *key)
 static void
 test_stepping_keys_never_fall_through (void)
 {
-  ui_launch (ui_model ("dead.json", "x = Input f32[2]; dead = Exp(x); y = Output(x)"), NULL);
+  ui_launch (test_model_file ("dead.json", "x = Input f32[2]; dead = Exp(x); y = Output(x)"), NULL);
   ui_settle ();
   g_assert_true (takes ("Left") && takes ("<Shift>Left") && takes ("Home"));
   g_assert_cmpuint (document->range.to, ==, 0);

@@ -17,7 +17,7 @@ test_bad_files (void)
   ui_settle ();
   g_assert_true (ui_shows ("junk.onnx") && ui_shows ("Samples"));
 
-  ui_do ("open-paths", "[%^ay]", ui_model ("good.json", small));
+  ui_do ("open-paths", "[%^ay]", test_model_file ("good.json", small));
   g_assert_null (document->problem);
   ui_do ("open-paths", "[%^ay]", test_scratch ("absent.onnx"));
   g_assert_true (ui_shows ("absent.onnx") && ui_shows ("good.json"));
@@ -33,8 +33,8 @@ test_bad_files (void)
 static void
 test_dropped_files (void)
 {
-  g_autoptr (GFile) tenth = g_file_new_for_path (ui_model ("10.json", small)),
-                    ninth = g_file_new_for_path (ui_model ("9.json", small));
+  g_autoptr (GFile) tenth = g_file_new_for_path (test_model_file ("10.json", small)),
+                    ninth = g_file_new_for_path (test_model_file ("9.json", small));
   g_auto (GValue) files = G_VALUE_INIT;
   gboolean taken = FALSE;
 
@@ -69,7 +69,7 @@ test_missing_weights (void)
 static void
 test_export_spares_the_source (void)
 {
-  const char *path = ui_model ("source.json", small);
+  const char *path = test_model_file ("source.json", small);
   ui_launch (path, NULL);
   ui_settle ();
   ui_do ("export-to", "%s", path);
@@ -80,7 +80,7 @@ test_export_spares_the_source (void)
 static void
 test_refused_options (void)
 {
-  ui_launch (ui_model ("refused.json", small), "--passes", "prun", NULL);
+  ui_launch (test_model_file ("refused.json", small), "--passes", "prun", NULL);
   ui_settle ();
   g_assert_true (ui_shows ("did you mean prune") && ui_box ("dead") != NULL);
   ui_do ("use-pipeline", "'default'");
@@ -91,10 +91,10 @@ test_refused_options (void)
 static void
 test_file_changes (void)
 {
-  ui_launch (ui_model ("changing.json", small), NULL);
+  ui_launch (test_model_file ("changing.json", small), NULL);
   ui_settle ();
   ui_do ("select", "'triple'");
-  ui_model ("changing.json", "x = Input f32[9]; fresh = Relu(x); triple = Mul(fresh, 3.0); y = Output(triple)");
+  test_model_file ("changing.json", "x = Input f32[9]; fresh = Relu(x); triple = Mul(fresh, 3.0); y = Output(triple)");
   ui_wait_for (ui_shows ("changed on disk"));
   g_assert_null (ui_box ("fresh"));
   ui_press ("Reload");
@@ -137,7 +137,7 @@ test_decimal_comma (void)
 {
   if (!test_use_decimal_comma ())
     return;
-  ui_launch (ui_model ("comma.json", small), NULL);
+  ui_launch (test_model_file ("comma.json", small), NULL);
   ui_settle ();
   ui_do ("run-all", NULL);
   ui_do ("select", "'triple'");
@@ -173,7 +173,7 @@ test_cancel (void)
 static void
 test_cancel_after_a_job_is_dropped (void)
 {
-  ui_launch (ui_model ("dropped.json", small), NULL);
+  ui_launch (test_model_file ("dropped.json", small), NULL);
   ui_settle ();
   for (int cancels = 0; cancels < 2; cancels++) {
     pl_document_want_near_misses (document, TRUE);
@@ -196,7 +196,7 @@ cancel_layout (void)
 static void
 test_cancel_the_picture_of_a_new_timeline (void)
 {
-  ui_launch (ui_model ("replaced.json", small), NULL);
+  ui_launch (test_model_file ("replaced.json", small), NULL);
   ui_settle ();
   ui_do ("run-all", NULL);
   gulong handler = g_signal_connect (document, "changed", cancel_layout, NULL);
@@ -288,7 +288,7 @@ test_impatience (void)
     { "select-node", "(uint32 7, uint32 99999)" },
     { "enter", "uint32 1" },
   };
-  const char *lstm = test_source ("data/samples/lstm.onnx"), *other = ui_model ("other.json", small);
+  const char *lstm = test_source ("data/samples/lstm.onnx"), *other = test_model_file ("other.json", small);
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
   for (int round = 0; round < 2; round++) {

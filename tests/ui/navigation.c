@@ -98,7 +98,7 @@ test_one_level_at_a_time (void)
 static void
 test_breadcrumb (void)
 {
-  ui_launch (ui_model ("crumbs.json", bodies), "--passes", "none", NULL);
+  ui_launch (test_model_file ("crumbs.json", bodies), "--passes", "none", NULL);
   ui_settle ();
   ui_do ("select", "'net/gate/down/u'");
   g_assert_true (crumb ("net") && crumb ("gate") && crumb ("If: then_branch") && crumb ("down"));
@@ -151,7 +151,7 @@ test_outline (void)
 static void
 test_outline_of_bodies (void)
 {
-  ui_launch (ui_model ("outline.json", bodies), "--passes", "prune", NULL);
+  ui_launch (test_model_file ("outline.json", bodies), "--passes", "prune", NULL);
   ui_settle ();
   ui_press ("Outline");
   g_assert_cmpuint (row_of ("net")->n_operators, ==, 5);
@@ -256,7 +256,7 @@ test_back_and_forward (void)
 static void
 test_back_into_a_body (void)
 {
-  ui_launch (ui_model ("back.json", bodies), NULL);
+  ui_launch (test_model_file ("back.json", bodies), NULL);
   ui_settle ();
   ui_click (ui_box ("net/gate/choice"), 2);
   Sight inside = look ();
@@ -272,7 +272,7 @@ test_back_into_a_body (void)
 static void
 test_back_to_a_value (void)
 {
-  ui_launch (ui_model ("value.json", bodies), NULL);
+  ui_launch (test_model_file ("value.json", bodies), NULL);
   ui_settle ();
   ui_do ("select-value", "'head/a'");
   guint value = document->value.id;

@@ -124,7 +124,7 @@ test_recent_lists_models (void)
                                                    .app_name = (char *) g_get_application_name (),
                                                    .app_exec = "passlens-gui %u" });
   }
-  ui_launch (ui_model ("recent.json", small), NULL);
+  ui_launch (test_model_file ("recent.json", small), NULL);
   ui_settle ();
   ui_do ("welcome", NULL);
   g_assert_true (ui_shows ("Recent") && ui_shows ("recent.json") && ui_shows ("chosen.onnx")
@@ -138,7 +138,7 @@ test_recent_lists_models (void)
 static void
 test_files_that_join_a_model (void)
 {
-  const char *model = ui_model ("model.json", small), *edits = test_file ("edits.txt", "rename r rectified\n");
+  const char *model = test_model_file ("model.json", small), *edits = test_file ("edits.txt", "rename r rectified\n");
 
   ui_launch (inputs (), NULL);
   assert_contains (document->problem, "x.npy holds no model");
@@ -162,7 +162,7 @@ test_files_that_join_a_model (void)
 static void
 test_checks_as_on_the_command_line (void)
 {
-  const char *paths[] = { ui_model ("model.json", small), NULL };
+  const char *paths[] = { test_model_file ("model.json", small), NULL };
   g_autofree char *named = g_strconcat ("x=", inputs (), NULL);
 
   ui_launch (NULL);
@@ -179,7 +179,7 @@ test_rules_saved_with_an_error (void)
 {
   const char *rules = test_file ("mine.rules", "rule mine\n Abs(Abs(a)) => Abs(a)\n");
 
-  ui_launch (ui_model ("abs.json", "x = Input f32[3]; a = Abs(x); b = Abs(a); y = Output(b)"), "--rules", rules,
+  ui_launch (test_model_file ("abs.json", "x = Input f32[3]; a = Abs(x); b = Abs(a); y = Output(b)"), "--rules", rules,
              "--passes", "mine", NULL);
   ui_settle ();
   test_file ("mine.rules", "rule mine\n Abs(");
@@ -195,9 +195,9 @@ test_rules_saved_with_an_error (void)
 static void
 test_folder_of_dumps (void)
 {
-  g_autofree char *folder = g_path_get_dirname (ui_model ("10.onnx", small));
+  g_autofree char *folder = g_path_get_dirname (test_model_file ("10.onnx", small));
 
-  ui_model ("9.onnx", small);
+  test_model_file ("9.onnx", small);
   ui_launch (folder, NULL);
   ui_settle ();
   g_assert_true (ui_shows ("File 1 of 2"));

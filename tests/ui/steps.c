@@ -78,8 +78,8 @@ test_filter (void)
 static void
 test_touches (void)
 {
-  ui_launch (ui_model ("touch.json", "x = Input f32[2]; dead = Exp(x); same = Identity(x); root = Sqrt(4.0); "
-                                     "m = Mul(same, root); other = Neg(x); y = Output(m); z = Output(other)"),
+  ui_launch (test_model_file ("touch.json", "x = Input f32[2]; dead = Exp(x); same = Identity(x); root = Sqrt(4.0); "
+                                            "m = Mul(same, root); other = Neg(x); y = Output(m); z = Output(other)"),
              "--passes", "remove-no-ops,prune,fold-constants", NULL);
   ui_settle ();
   g_assert_false (ui_can ("next-touch") || lists ("the selection"));
@@ -110,7 +110,7 @@ test_long_run_closes (void)
   for (guint i = 1; i <= LENGTH; i++)
     g_string_append_printf (graph, "n%u = Identity(n%u); ", i, i - 1);
   g_string_append_printf (graph, "a = Mul(n%u, 2.0); b = Mul(a, 3.0); y = Output(b)", LENGTH);
-  ui_launch (ui_model ("long.json", graph->str), NULL);
+  ui_launch (test_model_file ("long.json", graph->str), NULL);
   ui_settle ();
   ui_do ("next-rewrite", NULL);
   toggle ("Bypass Identity");
@@ -126,8 +126,8 @@ test_long_run_closes (void)
 static void
 test_conversion_is_one_run (void)
 {
-  ui_launch (ui_model ("old.json", "opset 11; x = Input f32[2,3]; s = ReduceSum(x) axes=[1]; y = Output(s)"), "--opset",
-             "18", "--passes", "none", NULL);
+  ui_launch (test_model_file ("old.json", "opset 11; x = Input f32[2,3]; s = ReduceSum(x) axes=[1]; y = Output(s)"),
+             "--opset", "18", "--passes", "none", NULL);
   ui_settle ();
   g_assert_cmpuint (document->timeline->last, ==, 2);
   g_assert_cmpuint (document->timeline->runs->len, ==, 1);
@@ -137,8 +137,8 @@ test_conversion_is_one_run (void)
 static void
 test_missed_names_remedies (void)
 {
-  ui_launch (ui_model ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
-                                    "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
+  ui_launch (test_model_file ("gelu.json", "x = Input f32[3]; d = Div(x, 1.4142135); e = Erf(d); a = Add(e, 1.0); "
+                                           "m = Mul(x, a); n = Mul(m, 0.5); y = Output(n)"),
              NULL);
   ui_settle ();
   ui_press ("Missed");
@@ -163,8 +163,8 @@ assert_counts_tell (guint loaded, guint left)
 static void
 test_counts_after_remedy_and_reload (void)
 {
-  ui_launch (ui_model ("counts.json", "x = Input f32[batch]; dead = Exp(x); shape = Shape(x); a = Identity(x); "
-                                      "b = Neg(a); y = Output(shape); z = Output(b)"),
+  ui_launch (test_model_file ("counts.json", "x = Input f32[batch]; dead = Exp(x); shape = Shape(x); a = Identity(x); "
+                                             "b = Neg(a); y = Output(shape); z = Output(b)"),
              NULL);
   ui_settle ();
   ui_press ("Missed");
@@ -172,8 +172,9 @@ test_counts_after_remedy_and_reload (void)
   ui_do ("apply-remedy", "[b'--dim', b'batch=1']");
   assert_counts_tell (4, 1);
 
-  ui_model ("counts.json", "x = Input f32[batch]; a = Identity(x); b = Identity(a); c = Identity(b); d = Identity(c); "
-                           "e = Identity(d); f = Neg(e); g = Exp(f); y = Output(g)");
+  test_model_file ("counts.json",
+                   "x = Input f32[batch]; a = Identity(x); b = Identity(a); c = Identity(b); d = Identity(c); "
+                   "e = Identity(d); f = Neg(e); g = Exp(f); y = Output(g)");
   ui_do ("reload", NULL);
   assert_counts_tell (7, 2);
   ui_close ();
@@ -182,7 +183,7 @@ test_counts_after_remedy_and_reload (void)
 static void
 assert_counts_agree (const char *graph, const char *passes)
 {
-  ui_launch (ui_model ("counts.json", graph), "--passes", passes, NULL);
+  ui_launch (test_model_file ("counts.json", graph), "--passes", passes, NULL);
   ui_settle ();
   g_assert_cmpuint (document->timeline->last, >, 1);
   while (ui_can ("next-rewrite")) {
@@ -240,7 +241,7 @@ assert_pins (const char *pins)
 static void
 test_fields (void)
 {
-  ui_launch (ui_model ("fields.json", two_axes), NULL);
+  ui_launch (test_model_file ("fields.json", two_axes), NULL);
   ui_settle ();
   ui_press ("Passes");
 
@@ -283,7 +284,7 @@ test_fields (void)
 static void
 test_tolerance_field (void)
 {
-  ui_launch (ui_model ("tolerance.json", two_axes), NULL);
+  ui_launch (test_model_file ("tolerance.json", two_axes), NULL);
   ui_settle ();
   gtk_menu_button_popup (
       GTK_MENU_BUTTON (gtk_widget_get_ancestor (ui_find_label (window, "Numbers hold"), GTK_TYPE_MENU_BUTTON)));

@@ -136,7 +136,7 @@ test_unsaved (void)
   g_assert_nonnull (ui_box ("product"));
 
   retype (NEGS);
-  ui_send ("open-paths", "[%^ay]", ui_model ("other.json", "p = Input f32[2]; q = Tanh(p); Output(q)"));
+  ui_send ("open-paths", "[%^ay]", test_model_file ("other.json", "p = Input f32[2]; q = Tanh(p); Output(q)"));
   ui_answer ("discard");
   ui_settle ();
   g_assert_nonnull (ui_box ("q"));
@@ -151,7 +151,8 @@ test_unsaved (void)
 static void
 test_rules (void)
 {
-  ui_launch (ui_model ("m.json", "x = Input f32[4]; e = Exp(x); l = Log(e); m = Mul(l, 0.5); y = Output(m)"), NULL);
+  ui_launch (test_model_file ("m.json", "x = Input f32[4]; e = Exp(x); l = Log(e); m = Mul(l, 0.5); y = Output(m)"),
+             NULL);
   ui_settle ();
   g_assert_cmpuint (document->timeline->last, ==, 0);
   PlNodeRef exp = pl_picture_node (document->picture, ui_box ("e"), NULL, PL_SIDE_AFTER);

@@ -15,7 +15,7 @@
 static void
 start (const char *notation)
 {
-  ui_launch (ui_model ("model.onnx", notation), NULL);
+  ui_launch (test_model_file ("model.onnx", notation), NULL);
   ui_settle ();
 }
 
@@ -25,21 +25,10 @@ inspector (void)
   return ui_find (window, PL_TYPE_INSPECTOR);
 }
 
+#define tensor_window() ui_other_window (PL_TYPE_TENSOR_WINDOW)
+
 /* Tensors are measured by jobs of their own widgets. */
 #define await_text(root, text) ui_wait_for (ui_find_label ((root), (text)) != NULL)
-
-static GtkWidget *
-tensor_window (void)
-{
-  GListModel *windows = gtk_window_get_toplevels ();
-
-  for (guint i = 0; i < g_list_model_get_n_items (windows); i++) {
-    g_autoptr (GtkWidget) found = g_list_model_get_item (windows, i);
-    if (PL_IS_TENSOR_WINDOW (found))
-      return found;
-  }
-  return NULL;
-}
 
 static void
 test_operator_links (void)
@@ -151,8 +140,9 @@ test_value_across_steps (void)
   g_autoptr (PlTensor) input = test_tensor ("f32[2,2]{1, 2, -3, 4}");
 
   g_assert_true (pl_tensor_write (input, NULL, test_scratch ("x.npy"), NULL));
-  ui_launch (ui_model ("model.onnx", "x = Input f32[2,2]; i = Identity(x); a = Abs(i); n = Neg(a); y = Output(n)"),
-             "--rules", rules, NULL);
+  ui_launch (
+      test_model_file ("model.onnx", "x = Input f32[2,2]; i = Identity(x); a = Abs(i); n = Neg(a); y = Output(n)"),
+      "--rules", rules, NULL);
   ui_settle ();
   pl_document_use_inputs (document, (const char *[]){ test_scratch ("x.npy"), NULL });
   ui_do ("select-value", "'a'");
@@ -234,7 +224,7 @@ test_kinds_of_fault (void)
       const char *text = f == 0 ? cases[i].a : cases[i].b, *rest = g_str_has_prefix (text, "opset") ? text + 10 : text;
       g_autofree char *notation =
           g_strdup_printf ("%.*sx = Input f32[2,4]; %s; t = Tanh(v); y = Output(t)", (int) (rest - text), text, rest);
-      paths[f] = ui_model (f == 0 ? "a.onnx" : "b.onnx", notation);
+      paths[f] = test_model_file (f == 0 ? "a.onnx" : "b.onnx", notation);
     }
     ui_launch (paths[0], paths[1], NULL);
     ui_settle ();
@@ -251,8 +241,8 @@ test_kinds_of_fault (void)
 static void
 test_only_result_differs (void)
 {
-  ui_launch (ui_model ("a.onnx", "x = Input f32[64]; m = Mul(x, 1000.0); s = Sin(m); y = Output(s)"),
-             ui_model ("b.onnx", "x = Input f32[64]; m = Mul(x, 1000.01); s = Sin(m); y = Output(s)"), NULL);
+  ui_launch (test_model_file ("a.onnx", "x = Input f32[64]; m = Mul(x, 1000.0); s = Sin(m); y = Output(s)"),
+             test_model_file ("b.onnx", "x = Input f32[64]; m = Mul(x, 1000.01); s = Sin(m); y = Output(s)"), NULL);
   ui_settle ();
   g_assert_cmpstr (document->details->title, ==, "Sin");
   g_assert_true (ui_shows ("Only its result differs") && !ui_shows ("What differs"));
@@ -266,7 +256,7 @@ test_only_result_differs (void)
 static void
 test_body_differs (void)
 {
-  ui_launch (ui_model ("a.onnx", BRANCHES ("Abs")), ui_model ("b.onnx", BRANCHES ("Exp")), NULL);
+  ui_launch (test_model_file ("a.onnx", BRANCHES ("Abs")), test_model_file ("b.onnx", BRANCHES ("Exp")), NULL);
   ui_settle ();
   ui_do ("select", "'i'");
   ui_press ("in 1 node");
@@ -277,10 +267,10 @@ test_body_differs (void)
 static void
 test_rounding (void)
 {
-  ui_launch (
-      ui_model ("a.onnx", "x = Input f32[4]; m = Mul(x, 3.0); c = Clip(m, 0.7, 5.0); y = Output(c)"),
-      ui_model ("b.onnx", "x = Input f32[4]; m = Mul(x, 3.0000002); c = Clip(m, 0.70000005, 2.0); y = Output(c)"),
-      NULL);
+  ui_launch (test_model_file ("a.onnx", "x = Input f32[4]; m = Mul(x, 3.0); c = Clip(m, 0.7, 5.0); y = Output(c)"),
+             test_model_file ("b.onnx",
+                              "x = Input f32[4]; m = Mul(x, 3.0000002); c = Clip(m, 0.70000005, 2.0); y = Output(c)"),
+             NULL);
   ui_settle ();
   const PlFace *clip = pl_box_face (ui_box ("c"), PL_SIDE_AFTER);
   g_assert_true (ui_box ("m")->state == PL_STATE_SAME && document->picture->scene->n_changed == 1);
@@ -330,8 +320,8 @@ test_element_types (void)
 static void
 test_a_long_type_goes_below_its_name (void)
 {
-  ui_launch (ui_model ("cache.json", "past_key_values.0.value = Input f32[batch,2,past,16]\n"
-                                     "n = Shape(past_key_values.0.value); y = Output(n)"),
+  ui_launch (test_model_file ("cache.json", "past_key_values.0.value = Input f32[batch,2,past,16]\n"
+                                            "n = Shape(past_key_values.0.value); y = Output(n)"),
              NULL);
   ui_settle ();
   GtkLabel *name = GTK_LABEL (ui_find_label (window, "past_key_values.0.value")),

@@ -2,6 +2,7 @@
 #include "tests/core/diagram/scenes.h"
 
 #include "core/diagram/level.h"
+#include "core/graph/scope.h"
 
 #define LAYER "model/encoder/layer.1"
 

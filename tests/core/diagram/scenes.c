@@ -3,6 +3,7 @@
 #include "core/diagram/metrics-private.h"
 #include "core/diagram/scene-private.h"
 #include "core/diagram/scopes-private.h"
+#include "core/graph/scope.h"
 
 #include <math.h>
 
