@@ -2,6 +2,7 @@
 #include "core/diagram/draft-private.h"
 #include "core/diagram/metrics-private.h"
 #include "core/diagram/scene-private.h"
+#include "core/graph/scope.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,34 +1,9 @@
 #include "core/diagram/level.h"
 
 #include "core/diagram/snapshot-private.h"
+#include "core/graph/scope.h"
 
 #include <string.h>
-
-gboolean
-pl_scope_path_within (const char *path, const char *outer)
-{
-  gsize length = strlen (outer);
-  return length == 0 || (strncmp (path, outer, length) == 0 && (path[length] == '\0' || path[length] == '/'));
-}
-
-gsize
-pl_scope_path_next (const char *path, gsize length)
-{
-  return length + 1 + strcspn (path + length + 1, "/");
-}
-
-gsize
-pl_scope_path_shared (const char *a, const char *b)
-{
-  gsize shared = 0;
-
-  for (gsize i = 0;; i++) {
-    if ((a[i] == '/' || a[i] == '\0') && (b[i] == '/' || b[i] == '\0'))
-      shared = i;
-    if (a[i] != b[i] || a[i] == '\0')
-      return shared;
-  }
-}
 
 /* The operators within a scope. A snapshot has each text once, and neighbours mostly share their scope. */
 static GPtrArray *

@@ -22,11 +22,3 @@ typedef struct {
 PlLevel *pl_level_new (const PlSnapshot *snapshot, const char *scope);
 void pl_level_free (PlLevel *level);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlLevel, pl_level_free)
-
-/* The length of the path of the innermost scope that holds both. */
-gsize pl_scope_path_shared (const char *a, const char *b);
-/* Whether `path` is `outer` or lies within it. */
-gboolean pl_scope_path_within (const char *path, const char *outer);
-/* The length of the path that is one level longer than the first `length` bytes of `path`, which are whole levels and
- * not all of it. */
-gsize pl_scope_path_next (const char *path, gsize length);

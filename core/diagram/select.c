@@ -1,6 +1,7 @@
 /* From nodes to items: what the view shows, with its scopes folded. */
 #include "core/diagram/draft-private.h"
 #include "core/diagram/scene-private.h"
+#include "core/graph/scope.h"
 
 #include <string.h>
 

@@ -1,12 +1,9 @@
-#include "core/diagram/level.h"
 #include "core/diagram/snapshot-private.h"
+#include "core/graph/scope.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 
 #include <string.h>
-
-/* Deeper levels of a name count as part of the last. */
-#define DEEPEST_SCOPE 24
 
 typedef struct {
   PlSnapshot *snapshot;
@@ -93,33 +90,6 @@ is_light (const PlValue *value)
   return value != NULL && is_integral (value) && value->facts.type.rank <= 1;
 }
 
-/* The exporter's own record, else the name up to its last slash, without empty levels. */
-static const char *
-find_scope (const PlNode *node, GString *scratch)
-{
-  const char *path = node->scope != NULL ? node->scope : node->name;
-  const char *end = node->scope != NULL ? strchr (path, '\0') : strrchr (path, '/');
-
-  g_string_truncate (scratch, 0);
-  for (guint depth = 0; end != NULL && path < end && depth < DEEPEST_SCOPE; path++) {
-    gsize length = strcspn (path, "/");
-    if (length > 0) {
-      if (depth++ > 0)
-        g_string_append_c (scratch, '/');
-      g_string_append_len (scratch, path, length);
-    }
-    path += length;
-  }
-  return scratch->str;
-}
-
-char *
-pl_node_scope (const PlNode *node)
-{
-  g_autoptr (GString) scratch = g_string_new (NULL);
-  return pl_text_display (find_scope (node, scratch));
-}
-
 static void
 add_operand (Taker *taker, const PlNode *source, PlOperand operand, guint reader)
 {
@@ -199,7 +169,7 @@ describe (Taker *taker, const PlGraph *graph, const PlNode *node)
   entry->kind = outside ? PL_BOX_STUB : kinds[node->kind];
   entry->name = pl_snapshot_text (snapshot, node->name);
   entry->op = pl_snapshot_text (snapshot, node->op);
-  entry->scope = entry->kind == PL_BOX_OPERATOR ? pl_snapshot_text (snapshot, find_scope (node, scratch)) : "";
+  entry->scope = entry->kind == PL_BOX_OPERATOR ? pl_snapshot_text (snapshot, pl_node_print_scope (node, scratch)) : "";
   entry->inlined = node->kind == PL_NODE_CONST && can_inline (node, graph);
   entry->light = is_light (value);
   entry->integral = is_integral (value);

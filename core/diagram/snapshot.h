@@ -23,8 +23,6 @@ void pl_snapshot_disclose (PlSnapshot *snapshot, gboolean (*is_public) (const Pl
 
 /* The path of the name scope that holds a node, as "encoder/layer.3"; "" at the top, NULL if there is no such node. */
 const char *pl_snapshot_scope_of (const PlSnapshot *snapshot, guint node_id);
-/* The same without a snapshot, by the node's name and metadata alone. Free it. */
-char *pl_node_scope (const PlNode *node);
 /* The path of the scope that someone typed, with or without slashes around it and the levels before it. NULL, with an
  * error that names the candidates, if there is none or more than one. Free it. */
 char *pl_snapshot_find_scope (const PlSnapshot *snapshot, const char *typed, GError **error);

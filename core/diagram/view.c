@@ -2,6 +2,7 @@
 
 #include "core/diagram/scopes-private.h"
 #include "core/diagram/snapshot-private.h"
+#include "core/graph/scope.h"
 
 #include <string.h>
 

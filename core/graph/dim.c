@@ -1,6 +1,7 @@
 /* The algebra of sizes. Expressions are polynomials in canonical form. Their factors are atoms: axes, and the
  * operations that a polynomial cannot say. */
 #include "core/graph/dim-table-private.h"
+#include "core/graph/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -415,13 +416,6 @@ pl_dim_substitute (PlDim dim, PlDimFunc replace, gpointer data)
   return total;
 }
 
-/* Handles follow the order in which a process met its expressions, so parts are printed in the order of their text. */
-static int
-compare_texts (const void *a, const void *b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 static char *
 to_text (PlDim dim)
 {
@@ -430,6 +424,7 @@ to_text (PlDim dim)
   return g_string_free (text, FALSE);
 }
 
+/* Handles follow the order in which a process met its expressions, so parts are printed in the order of their text. */
 static char *
 term_to_text (const Term *term)
 {
@@ -437,7 +432,7 @@ term_to_text (const Term *term)
   int count = 0;
   for (; count < MOST_FACTORS && term->factors[count] != 0; count++)
     factors[count] = to_text (term->factors[count]);
-  qsort (factors, count, sizeof (char *), compare_texts);
+  qsort (factors, count, sizeof (char *), pl_compare_texts);
   g_autofree char *product = g_strjoinv ("*", factors);
   for (int f = 0; f < count; f++)
     g_free (factors[f]);
@@ -458,7 +453,7 @@ print_sum (const Sum *sum, GString *text)
     else
       terms[count++] = term_to_text (&sum->terms[t]);
   }
-  qsort (terms, count, sizeof (char *), compare_texts);
+  qsort (terms, count, sizeof (char *), pl_compare_texts);
   for (int t = 0; t < count; t++) {
     g_string_append (text, terms[t] + (t == 0 && terms[t][0] == '+'));
     g_free (terms[t]);

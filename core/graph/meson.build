@@ -13,6 +13,7 @@ library_sources += files(
   'memory.c',
   'model.c',
   'node.c',
+  'scope.c',
   'tensor.c',
   'text.c',
   'type.c',

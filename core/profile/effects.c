@@ -138,16 +138,6 @@ add_run (PlEffects *effects, const PlEffect *run)
   g_array_append_vals (effects->runs, run, 1);
 }
 
-static guint
-end_of_run (const PlSession *session, guint first)
-{
-  guint last = first;
-  while (last < pl_session_n_rewrites (session)
-         && pl_session_rewrite (session, last + 1)->run == pl_session_rewrite (session, first)->run)
-    last++;
-  return last;
-}
-
 PlEffects *
 pl_session_effects (PlSession *session, const PlGiven *given, const PlProgress *progress, GError **error)
 {
@@ -166,7 +156,7 @@ pl_session_effects (PlSession *session, const PlGiven *given, const PlProgress *
     for (PlTally tally = 0; tally < PL_N_TALLIES; tally++)
       effects->before[tally] += fmax (before.shares[id].amounts[tally], 0);
   while (step < last && pl_progress_step (progress, "Counting costs", (double) step / last, error)) {
-    guint end = end_of_run (session, step + 1);
+    guint end = pl_session_end_of_run (session, step + 1);
     PlEffect run = { g_string_chunk_insert_const (effects->texts, pl_session_rewrite (session, end)->pass->name), step,
                      end, end - step };
     Ledger after = take_ledger (session, end, sizes);

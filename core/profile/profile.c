@@ -2,6 +2,7 @@
 #include "core/profile/profile.h"
 
 #include "core/diagram/snapshot.h"
+#include "core/graph/scope.h"
 #include "core/graph/walk.h"
 
 #include <math.h>
@@ -185,12 +186,10 @@ pl_profile_group (PlProfile *profile, PlGrouping grouping, guint depth)
 gboolean
 pl_profile_group_holds (const PlProfileRow *group, PlGrouping grouping, const PlProfileRow *row)
 {
-  gsize length = strlen (group->name);
-
   if (grouping == PL_BY_NODE || grouping == PL_BY_OP)
     return grouping == PL_BY_OP ? g_str_equal (row->op, group->op) : row->node_id == group->node_id;
-  return strncmp (row->scope, group->name, length) == 0
-         && (row->scope[length] == '\0' || (grouping == PL_BY_NESTED_SCOPE && row->scope[length] == '/'));
+  return grouping == PL_BY_NESTED_SCOPE && *group->name != '\0' ? pl_scope_path_within (row->scope, group->name)
+                                                                : g_str_equal (row->scope, group->name);
 }
 
 PlProfileRow

@@ -1,6 +1,7 @@
 #include "core/rewrite/groups.h"
 
 #include "core/definitions/definition.h"
+#include "core/graph/scope.h"
 
 #include <string.h>
 
@@ -161,16 +162,6 @@ pl_session_group_rewrites (const PlSession *session, guint from, guint to, guint
 
 /* ---- Where rewrites are ---- */
 
-char *
-pl_rewrite_scope (const PlRewrite *rewrite)
-{
-  const char *path = rewrite->root->scope != NULL ? rewrite->root->scope : rewrite->root_name;
-  const char *end = rewrite->root->scope != NULL ? strchr (path, '\0') : strrchr (path, '/');
-
-  path += strspn (path, "/");
-  return g_strndup (path, end != NULL && end > path ? end - path : 0);
-}
-
 /* The first number that ends a level, as in layer.3 or encoder/3; NULL if there is none. */
 static const char *
 find_number (const char *scope)
@@ -219,17 +210,11 @@ describe_numbers (const char *stem, const GArray *numbers)
 static char *
 find_common_scope (const GPtrArray *scopes)
 {
-  const char *first = scopes->pdata[0];
-  gsize length = strlen (first);
+  char *common = g_strdup (scopes->pdata[0]);
 
-  for (guint i = 1; i < scopes->len; i++) {
-    const char *other = scopes->pdata[i];
-    while (length > 0 && (strncmp (first, other, length) != 0 || strchr ("/", other[length]) == NULL)) {
-      const char *slash = memrchr (first, '/', length);
-      length = slash != NULL ? (gsize) (slash - first) : 0;
-    }
-  }
-  return g_strndup (first, length);
+  for (guint i = 1; i < scopes->len; i++)
+    common[pl_scope_path_shared (common, scopes->pdata[i])] = '\0';
+  return common;
 }
 
 /* The levels before a numbered one, such as model/encoder, say little. */

@@ -6,8 +6,6 @@
 
 /* What a rewrite does to operators, whatever their names: "Conv, Mul → Conv" or "Bypass Cast". Free it. */
 char *pl_rewrite_sketch (const PlRewrite *rewrite);
-/* The name scope of the node that it starts from, or "". Free it. */
-char *pl_rewrite_scope (const PlRewrite *rewrite);
 
 /* Rewrites of one pass that have one sketch. */
 typedef struct {

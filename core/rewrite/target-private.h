@@ -3,11 +3,9 @@
 #include "core/rewrite/target.h"
 #include "core/rewrite/transaction-private.h"
 
-/* Whether --without names the operator, alone or after its domain. */
-gboolean pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op);
 /* Whether the target runs an operator of ONNX at an opset before its first, as ONNX Runtime does LayerNormalization. */
 gboolean pl_target_has_early (const PlRewriter *rewriter, const char *op, int opset);
-/* The same for a node. An Output counts as the Identity that a file needs for it, if any. */
+/* Whether --without names its operator. An Output counts as the Identity that a file needs for it, if any. */
 gboolean pl_target_excludes_node (const PlRewriter *rewriter, const PlNode *node);
 /* Whether the node is well-formed, and of an operator that the target adds to ONNX's own domain. */
 gboolean pl_target_adds (const PlRewriter *rewriter, const PlNode *node);

@@ -27,8 +27,9 @@ is_listed (char *const *without, const char *domain, const char *op)
   return FALSE;
 }
 
-gboolean
-pl_target_excludes (const PlRewriter *rewriter, const char *domain, const char *op)
+/* Whether --without names the operator, alone or after its domain. */
+static gboolean
+excludes (const PlRewriter *rewriter, const char *domain, const char *op)
 {
   return is_listed (rewriter->without, domain, op);
 }
@@ -119,7 +120,7 @@ pl_match_may_write (const PlMatch *match, const char *name)
   int opset = match->root->graph->opset;
   const PlDefinition *definition = pl_definition_find (domain, op, opset);
 
-  if (definition == NULL || pl_target_excludes (match->context->rewriter, domain, op))
+  if (definition == NULL || excludes (match->context->rewriter, domain, op))
     return FALSE;
   return pl_is_runtime_op (domain, op) ? pl_match_has_target (match)
                                        : definition->since <= opset && !definition->deprecated;
@@ -144,7 +145,7 @@ pl_require_not_excluded (PlMatch *match, const char *domain, const char *op)
 {
   const PlRewriter *rewriter = match->context->rewriter;
 
-  return rewriter->converting != NULL || !pl_target_excludes (rewriter, domain, op)
+  return rewriter->converting != NULL || !excludes (rewriter, domain, op)
          || pl_require (match, FALSE, "excluded-operator", NULL, "the target has the new operators",
                         "--without excludes %s", op);
 }

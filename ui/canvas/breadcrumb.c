@@ -2,7 +2,7 @@
  * no room, the menu stands for the crumbs that follow it, as far as the last. */
 #include "ui/canvas/breadcrumb.h"
 
-#include "core/diagram/level.h"
+#include "core/graph/scope.h"
 #include "ui/model/navigation.h"
 #include "ui/parts.h"
 

@@ -1,7 +1,7 @@
 /* Where the camera goes for each new picture, and which scope it is then in. */
 #include "ui/canvas/canvas-private.h"
 
-#include "core/diagram/level.h"
+#include "core/graph/scope.h"
 #include "ui/model/navigation.h"
 
 #include <math.h>

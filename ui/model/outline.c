@@ -1,6 +1,7 @@
 #include "ui/model/outline.h"
 
 #include "core/diagram/level.h"
+#include "core/graph/scope.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 

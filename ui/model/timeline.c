@@ -1,5 +1,6 @@
 #include "ui/model/timeline.h"
 
+#include "core/graph/scope.h"
 #include "core/graph/text.h"
 #include "core/graph/walk.h"
 #include "core/rewrite/groups.h"
@@ -103,7 +104,7 @@ static void
 list_rewrite (PlTimeline *timeline, PlSession *session, const PlRewrite *rewrite)
 {
   PlTimelineStep *step = &timeline->steps[rewrite->index];
-  g_autofree char *scope = pl_rewrite_scope (rewrite);
+  const PlNode root = { .name = rewrite->root_name, .scope = rewrite->root->scope };
   GString *words = g_string_new (NULL);
   gint64 count = (gint64) step[-1].n_operators - count_edited (session, rewrite, FALSE);
 
@@ -120,7 +121,7 @@ list_rewrite (PlTimeline *timeline, PlSession *session, const PlRewrite *rewrite
                             timeline->runs->len - 1,
                             MAX (count, 0),
                             rewrite->root->id,
-                            .scope = hold (timeline, pl_text_display (scope)),
+                            .scope = hold (timeline, pl_node_scope (&root)),
                             .words = hold (timeline, g_string_free (words, FALSE)) };
 }
 
