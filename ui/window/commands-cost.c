@@ -55,21 +55,9 @@ choose_runtime_profile (PlWindow *self)
 }
 
 static void
-use_runtime_profile (PlWindow *self, GVariant *path)
-{
-  pl_document_use_runtime_profile (self->document, text_of (path));
-}
-
-static void
 choose_other (PlWindow *self)
 {
   pl_window_choose_file (self, "Compare With", "Models", "onnx json graph", pl_document_compare_with);
-}
-
-static void
-compare_with (PlWindow *self, GVariant *path)
-{
-  pl_document_compare_with (self->document, text_of (path));
 }
 
 void
@@ -92,9 +80,9 @@ const PlCommand pl_cost_commands[] = {
   { "stop-measuring", NULL, OPEN | BUSY, .on_document = pl_document_stop_measuring },
   { "show-worst", NULL, OPEN, .on_document = pl_document_show_worst },
   { "choose-runtime-profile", NULL, OPEN | READY, .on_window = choose_runtime_profile },
-  { "use-runtime-profile", "s", OPEN | READY, use_runtime_profile },
+  { "use-runtime-profile", "s", OPEN | READY, .with_text = pl_document_use_runtime_profile },
   { "compare", NULL, SETTLED, .on_window = choose_other },
-  { "compare-with", "s", SETTLED, compare_with },
+  { "compare-with", "s", SETTLED, .with_text = pl_document_compare_with },
   { "reverse-files", NULL, READY | FILES | SERIES, .on_document = pl_document_reverse },
   { NULL },
 };

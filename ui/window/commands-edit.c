@@ -2,12 +2,6 @@
 #include "ui/window/commands-private.h"
 
 static void
-use_pipeline (PlWindow *self, GVariant *passes)
-{
-  pl_document_use_pipeline (self->document, text_of (passes));
-}
-
-static void
 enable_pass (PlWindow *self, GVariant *parameter)
 {
   const char *pass;
@@ -80,12 +74,6 @@ set_target (PlWindow *self, GVariant *parameter)
 }
 
 static void
-edit (PlWindow *self, GVariant *text)
-{
-  pl_document_edit (self->document, text_of (text));
-}
-
-static void
 type_edit (PlWindow *self, GVariant *parameter)
 {
   pl_stage_type_edit (self->stage, "");
@@ -113,12 +101,6 @@ edit_node (PlWindow *self, GVariant *parameter)
     pl_stage_type_edit (self->stage, text);
 }
 
-static void
-save_edits_to (PlWindow *self, GVariant *path)
-{
-  pl_document_save_edits (self->document, text_of (path));
-}
-
 static GVariant *
 is_kept (const PlDocument *document)
 {
@@ -126,7 +108,7 @@ is_kept (const PlDocument *document)
 }
 
 const PlCommand pl_edit_commands[] = {
-  { "use-pipeline", "s", OPEN | PIPELINE, use_pipeline },
+  { "use-pipeline", "s", OPEN | PIPELINE, .with_text = pl_document_use_pipeline },
   { "enable-pass", "(sb)", OPEN | PIPELINE, enable_pass },
   { "move-pass", "(su)", OPEN | PIPELINE, move_pass },
   { "add-rules", NULL, OPEN | PIPELINE, .on_window = pl_window_choose_rules },
@@ -141,11 +123,11 @@ const PlCommand pl_edit_commands[] = {
   { "resume", NULL, EDITABLE | RESUMABLE, .on_document = pl_document_resume },
   { "undo", NULL, EDITABLE | UNDOABLE, .on_document = pl_document_undo },
   { "redo", NULL, EDITABLE | REDOABLE, .on_document = pl_document_redo },
-  { "edit", "s", EDITABLE, edit },
+  { "edit", "s", EDITABLE, .with_text = pl_document_edit },
   { "type-edit", NULL, OPEN | PIPELINE, type_edit },
   { "edit-node", "s", EDITABLE | NODE, edit_node },
   { "save-edits", NULL, SETTLED | EDITED, .on_window = pl_window_save_edits },
-  { "save-edits-to", "s", SETTLED | EDITED, save_edits_to },
+  { "save-edits-to", "s", SETTLED | EDITED, .with_text = pl_document_save_edits },
   { "show-gain", NULL, EDITABLE | GAINED, .on_window = pl_window_show_gain },
   { NULL },
 };

@@ -18,12 +18,6 @@ export_as (PlWindow *self, GVariant *extension)
 }
 
 static void
-export_to (PlWindow *self, GVariant *path)
-{
-  pl_document_export (self->document, text_of (path));
-}
-
-static void
 report (PlWindow *self, GVariant *parameter)
 {
   if (pl_text_pane_has_draft_rules (self->text))
@@ -39,21 +33,9 @@ extract (PlWindow *self, GVariant *parameter)
 }
 
 static void
-extract_to (PlWindow *self, GVariant *path)
-{
-  pl_document_extract (self->document, text_of (path));
-}
-
-static void
 reproduce (PlWindow *self, GVariant *parameter)
 {
   pl_window_choose_output (self, "Save a Reproducer", "reproducer", ".onnx", pl_document_reproduce);
-}
-
-static void
-reproduce_to (PlWindow *self, GVariant *path)
-{
-  pl_document_reproduce (self->document, text_of (path));
 }
 
 /* The clipboard takes only UTF-8, and a command must not be altered to fit. */
@@ -116,12 +98,12 @@ const PlCommand pl_file_commands[] = {
   { "save-text-to", "s", 0, save_text_to },
   { "reload", NULL, FILES, .on_document = pl_document_reload },
   { "export", "s", SETTLED, export_as },
-  { "export-to", "s", SETTLED | MEASURED, export_to },
+  { "export-to", "s", SETTLED | MEASURED, .with_text = pl_document_export },
   { "report", NULL, SETTLED | PIPELINE, report },
   { "extract", NULL, SETTLED | NODE, extract },
-  { "extract-to", "s", SETTLED | NODE, extract_to },
+  { "extract-to", "s", SETTLED | NODE, .with_text = pl_document_extract },
   { "reproduce", NULL, SETTLED | PIPELINE | CULPRIT, reproduce },
-  { "reproduce-to", "s", SETTLED | PIPELINE | CULPRIT, reproduce_to },
+  { "reproduce-to", "s", SETTLED | PIPELINE | CULPRIT, .with_text = pl_document_reproduce },
   { "copy-name", NULL, NODE, copy_name },
   { "copy-command", NULL, SETTLED | FILES, copy_command },
   { NULL },

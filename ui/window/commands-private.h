@@ -33,13 +33,14 @@ typedef enum {
   EDITABLE = READY | PIPELINE,
 } PlNeed;
 
-/* One of the first three functions is set. */
+/* One of the first four functions is set. */
 typedef struct {
   const char *name, *parameter;
   PlNeed needs;
   void (*activate) (PlWindow *self, GVariant *parameter);
   void (*on_window) (PlWindow *self);
   void (*on_document) (PlDocument *document);
+  void (*with_text) (PlDocument *document, const char *text);
   GVariant *(*state) (const PlDocument *document); /* may be NULL */
 } PlCommand;
 

@@ -112,12 +112,6 @@ use_inputs (PlWindow *self, GVariant *parameter)
   pl_document_use_inputs (self->document, paths);
 }
 
-static void
-set_tolerance (PlWindow *self, GVariant *text)
-{
-  pl_document_set_tolerance (self->document, text_of (text));
-}
-
 const PlCommand pl_step_commands[] = {
   { "next-rewrite", NULL, READY | AHEAD, next_rewrite },
   { "previous-rewrite", NULL, READY | BEHIND, previous_rewrite },
@@ -137,7 +131,7 @@ const PlCommand pl_step_commands[] = {
   { "choose-inputs", NULL, READY, .on_window = pl_window_choose_inputs },
   { "choose-input-folder", NULL, READY, .on_window = pl_window_choose_input_folder },
   { "use-inputs", "aay", READY, use_inputs },
-  { "tolerance", "s", READY, set_tolerance },
+  { "tolerance", "s", READY, .with_text = pl_document_set_tolerance },
   { "show-culprit", NULL, READY | CULPRIT, .on_document = pl_document_show_culprit },
   { NULL },
 };

@@ -2,12 +2,6 @@
 #include "ui/window/commands-private.h"
 
 static void
-select_value (PlWindow *self, GVariant *name)
-{
-  pl_document_select_value (self->document, text_of (name));
-}
-
-static void
 select_output (PlWindow *self, GVariant *parameter)
 {
   PlNodeRef node;
@@ -24,7 +18,7 @@ use_trial (PlWindow *self, GVariant *trial)
 }
 
 const PlCommand pl_value_commands[] = {
-  { "select-value", "s", OPEN | READY, select_value },
+  { "select-value", "s", OPEN | READY, .with_text = pl_document_select_value },
   { "select-output", "(uuu)", OPEN | READY, select_output },
   { "compute-value", NULL, OPEN | READY, .on_document = pl_document_compute_value },
   { "use-trial", "u", OPEN | READY, use_trial },

@@ -7,23 +7,11 @@ static const char *const modes[] = { "overlay", "split", "before", "after", "pla
 static const char *const focuses[] = { "all", "changes", "selection", NULL };
 
 static void
-select_name (PlWindow *self, GVariant *name)
-{
-  pl_document_select_name (self->document, text_of (name));
-}
-
-static void
 select_node (PlWindow *self, GVariant *parameter)
 {
   PlNodeRef node;
   g_variant_get (parameter, "(uu)", &node.file, &node.id);
   pl_document_select (self->document, node, PL_AIM_SELECTION);
-}
-
-static void
-mark_pass (PlWindow *self, GVariant *pass)
-{
-  pl_document_mark_pass (self->document, text_of (pass));
 }
 
 static void
@@ -165,9 +153,9 @@ folds_sizes (const PlDocument *document)
 }
 
 const PlCommand pl_view_commands[] = {
-  { "select", "s", OPEN | READY, select_name },
+  { "select", "s", OPEN | READY, .with_text = pl_document_select_name },
   { "select-node", "(uu)", OPEN, select_node },
-  { "mark-pass", "s", OPEN, mark_pass },
+  { "mark-pass", "s", OPEN, .with_text = pl_document_mark_pass },
   { "mode", "s", OPEN, set_mode, .state = mode_of },
   { "focus", "s", OPEN, set_focus, .state = focus_of },
   { "show-all", NULL, OPEN, show_all },

@@ -15,6 +15,8 @@ on_activate (GSimpleAction *action, GVariant *parameter, PlWindow *self)
     command->activate (self, parameter);
   else if (command->on_window != NULL)
     command->on_window (self);
+  else if (command->with_text != NULL)
+    command->with_text (self->document, text_of (parameter));
   else
     command->on_document (self->document);
 }
