@@ -164,6 +164,10 @@ test_wrong_numbers_need_an_answer (void)
   ui_answer ("cancel");
   ui_settle ();
   g_assert_false (is_written ("hasty.onnx"));
+
+  ui_do ("open-paths", "[%^ay, %^ay]", test_scratch ("sound.onnx"), test_scratch ("wrong.onnx"));
+  assert_contains (adw_message_dialog_get_body (choose ("copy.onnx")), "wrong.onnx gives other results");
+  ui_answer ("cancel");
   ui_close ();
 }
 

@@ -242,8 +242,12 @@ find_doubt (const PlDocument *self)
   const PlOutcome *worst = pl_checks_worst (self->checks, (PlRange){ 0, self->range.to }),
                   *whole = self->range.to == self->timeline->last ? pl_checks_whole (self->checks) : NULL;
 
-  if (self->range.to <= pl_document_n_edits (self) || pl_document_is_series (self))
+  if (self->range.to <= pl_document_n_edits (self))
     return NULL;
+  if (pl_document_is_series (self))
+    return worst != NULL && worst->status == PL_DIFFERS ? g_strdup_printf (
+               "%s gives other results than the file before it.", self->timeline->steps[worst->step].title)
+                                                        : NULL;
   if (worst != NULL && worst->status == PL_DIFFERS)
     return g_strdup_printf (
         "Step %'u, %s at %s, changes the results, so this graph does not compute what the model did.", worst->step,
