@@ -46,6 +46,17 @@ test_operator_links (void)
 }
 
 static void
+test_search_by_recorded_scope (void)
+{
+  g_autoptr (PlModel) model = test_model ("x = Input f32[2]; a = Relu(x); b = Relu(a); y = Output(b)");
+
+  test_node (model, "b")->scope = pl_model_copy_string (model, "layers.1/mlp");
+  g_autoptr (GArray) found = pl_search (model, "layers.1 op:Relu");
+  g_assert_cmpuint (found->len, ==, 1);
+  g_assert_cmpstr (g_array_index (found, PlFound, 0).note, ==, "layers.1/mlp");
+}
+
+static void
 test_signature (void)
 {
   start ("x = Input f32[1,1,4]; c = Conv(x, f32[1,1,2]{1, 2}); g = com.microsoft.Gelu(c); m = my.Mystery(g); "
@@ -338,6 +349,7 @@ main (int argc, char **argv)
   test_init (&argc, &argv);
   ui_start ();
   g_test_add_func ("/values/operator-links", test_operator_links);
+  g_test_add_func ("/values/search-by-recorded-scope", test_search_by_recorded_scope);
   g_test_add_func ("/values/signature", test_signature);
   g_test_add_func ("/values/metadata", test_metadata);
   g_test_add_func ("/values/value", test_value);

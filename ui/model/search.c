@@ -57,7 +57,8 @@ holds_word (const PlNode *node, const char *word, GString *note)
 {
   if (g_str_has_prefix (word, PL_SEARCH_OPERATOR))
     return counts_as (node, word + strlen (PL_SEARCH_OPERATOR));
-  if (strcasestr (node->name, word) != NULL || strcasestr (node->op, word) != NULL)
+  if (strcasestr (node->name, word) != NULL || strcasestr (node->op, word) != NULL
+      || (node->scope != NULL && strcasestr (node->scope, word) != NULL))
     return TRUE;
   for (guint i = 0; i < node->n_outputs; i++) {
     if (node->outputs[i] != NULL && strcasestr (node->outputs[i]->name, word) != NULL) {
@@ -91,6 +92,8 @@ pl_search (const PlModel *model, const char *query)
       word++;
     if (words[word] == NULL) {
       gboolean is_exact = g_ascii_strcasecmp (node->name, whole) == 0 || g_ascii_strcasecmp (node->op, whole) == 0;
+      if (node->scope != NULL && *node->scope != '\0' && g_str_equal (note->str, node->op))
+        g_string_assign (note, node->scope);
       PlFound found = { node->id, pl_text_display (node->name), pl_text_display (note->str) };
       g_array_append_val (ranks[is_exact ? EXACT : node->kind == PL_NODE_CONST ? CONSTANT : OPERATOR], found);
     }

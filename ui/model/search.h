@@ -10,9 +10,9 @@
 typedef struct {
   guint id;
   char *name;
-  char *note; /* the operator, and the value that matched */
+  char *note; /* the operator and the value that matched; if no value did, the scope that the exporter recorded */
 } PlFound;
 
-/* Of PlFound: the nodes that hold every word of `query`, whatever its case, in their name, operator or the names of
- * their values. A number also finds the small constants that hold it. Exact names and operators come first. */
+/* Of PlFound: the nodes that hold every word of `query`, whatever its case, in their name, operator, scope or the names
+ * of their values. A number also finds the small constants that hold it. Exact names and operators come first. */
 GArray *pl_search (const PlModel *model, const char *query);
