@@ -124,17 +124,52 @@ pl_outcome_summary (const PlOutcome *outcome)
   return g_strdup_printf ("%s, error %s", outcome->status == PL_SAME ? "Same" : "Differs", error);
 }
 
+/* NULL unless the word is a name worth shortening. */
+static const char *
+find_last_level (const char *word)
+{
+  enum { LONGEST_NAME = 24 };
+  const char *slash = strrchr (word, '/');
+  return (*word == '/' || strlen (word) > LONGEST_NAME) && slash != NULL && slash[1] != '\0' ? slash + 1 : NULL;
+}
+
+/* Without the punctuation after it. */
+static gsize
+measure_name (const char *word)
+{
+  gsize length = strlen (word);
+
+  while (length > 0 && strchr (".,:;)", word[length - 1]) != NULL)
+    length--;
+  return length;
+}
+
+/* Where another name among `words` ends alike, the first level that tells them apart stays too. */
+static char *
+shorten_name (const char *word, char **words)
+{
+  const char *last = find_last_level (word);
+
+  for (; last != NULL && *words != NULL; words++) {
+    const char *other = find_last_level (*words), *level = word;
+    if (other == NULL || measure_name (other) != measure_name (last) || strncmp (other, last, measure_name (last)) != 0)
+      continue;
+    for (gsize i = 0; word[i] != '\0' && word[i] == (*words)[i]; i++)
+      level = word[i] == '/' ? word + i + 1 : level;
+    int length = (int) strcspn (level, "/");
+    if (level < last)
+      return g_strdup_printf ("%.*s/%s%s", length, level, level + length + 1 < last ? "…/" : "", last);
+  }
+  return g_strdup (last != NULL ? last : word);
+}
+
 char *
 pl_sentence_brief (const char *sentence)
 {
-  enum { LONGEST_NAME = 24 };
   g_autofree char *shown = pl_text_display (sentence);
-  g_auto (GStrv) words = g_strsplit (shown, " ", -1);
+  g_auto (GStrv) whole = g_strsplit (shown, " ", -1), words = g_new0 (char *, g_strv_length (whole) + 1);
 
-  for (char **word = words; *word != NULL; word++) {
-    const char *last = strrchr (*word, '/');
-    if ((**word == '/' || strlen (*word) > LONGEST_NAME) && last != NULL && last[1] != '\0')
-      memmove (*word, last + 1, strlen (last));
-  }
+  for (guint i = 0; whole[i] != NULL; i++)
+    words[i] = shorten_name (whole[i], whole);
   return g_strjoinv (" ", words);
 }

@@ -30,5 +30,6 @@ const char *pl_outcome_tone (const PlOutcome *outcome);
 /* "Same, error 1.2e-07". Free it. */
 char *pl_outcome_summary (const PlOutcome *outcome);
 
-/* A sentence with each scoped name in it cut down to its last level, fit to show. Free it. */
+/* A sentence with each scoped name in it cut down to its last level, or to what tells it from another, fit to show.
+ * Free it. */
 char *pl_sentence_brief (const char *sentence);

@@ -3,6 +3,7 @@
 #include "ui/panels/passes-panel.h"
 #include "ui/panels/setting-entry.h"
 #include "ui/panels/timeline-panel.h"
+#include "ui/parts.h"
 
 #define BERT test_source ("data/samples/bert.onnx")
 
@@ -302,6 +303,23 @@ test_tolerance_field (void)
   ui_close ();
 }
 
+static void
+test_brief_sentences (void)
+{
+  static const char *const cases[][2] = {
+    { "/m/h.2/Add feeds /m/h.2/Mul.", "Add feeds Mul." },
+    { "/m/h.2/attn/shape is /m/h.0/attn/shape.", "h.2/…/shape is h.0/…/shape." },
+    { "/m/a/x and /m/b/x, but /m/a/x.", "a/x and b/x, but a/x." },
+    { "/m/a/x is /m/a/x.", "x is x." },
+    { "/m/x is /m/a/x", "x is a/x" },
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autofree char *brief = pl_sentence_brief (cases[i][0]);
+    g_assert_cmpstr (brief, ==, cases[i][1]);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -317,5 +335,6 @@ main (int argc, char **argv)
   g_test_add_func ("/steps/counts-within-runs", test_counts_within_runs);
   g_test_add_func ("/steps/fields", test_fields);
   g_test_add_func ("/steps/tolerance-field", test_tolerance_field);
+  g_test_add_func ("/steps/brief-sentences", test_brief_sentences);
   return g_test_run ();
 }
