@@ -72,7 +72,7 @@ test_namesake (void)
   ui_launch (test_model_file ("swish.json",
                               "a = Input f32[4]; sum = Add(a, a); gate = Sigmoid(sum); swish = Mul(sum, gate)\n"
                               "y = Output(swish)"),
-             "--passes", "start-subgraph", NULL);
+             "--passes", "start-subgraph,attach-to-subgraph", NULL);
   ui_settle ();
   ui_click (ui_box ("sum"), 1);
   ui_do ("next-rewrite", NULL);
@@ -85,6 +85,8 @@ test_namesake (void)
   pl_document_select (document, (PlNodeRef){ 0, PL_NO_NODE }, PL_AIM_HOLD);
   ui_settle ();
   g_assert_true (ui_shows ("This rewrite") && ui_shows ("Add → Subgraph") && !ui_shows ("− removed"));
+  ui_do ("next-rewrite", NULL);
+  g_assert_true (ui_shows ("gate_inner") && !ui_shows ("sum_inner") && !ui_shows ("a_in"));
   ui_close ();
 }
 

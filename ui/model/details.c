@@ -222,7 +222,7 @@ pair_namesakes (const PlRewrite *rewrite)
     PlNodeEdit *old = is_added (edit) && edit->after.kind == PL_NODE_OPERATOR
                           ? g_hash_table_lookup (removed, edit->after.name)
                           : NULL;
-    if (old != NULL && old->before.graph == edit->after.graph) {
+    if (old != NULL && (old->before.graph == edit->after.graph || g_str_equal (old->before.op, edit->after.op))) {
       g_hash_table_insert (pairs, edit, old);
       g_hash_table_insert (pairs, old, edit);
     }
@@ -247,6 +247,18 @@ describe_edit (PlSheet *sheet, const PlNode *node, const PlNode *before, const P
     detail->note = pl_sheet_shorten (last->name);
 }
 
+/* A body is made anew with its inputs and outputs, and with copies of the nodes that stay in it. */
+static gboolean
+only_remakes_a_body (const PlNodeEdit *edit, const PlNodeEdit *namesake)
+{
+  const PlNode *node = is_added (edit) ? &edit->after : &edit->before;
+
+  if (namesake != NULL)
+    return node->graph != namesake->before.graph;
+  return (is_added (edit) || is_removed (edit)) && (node->kind == PL_NODE_INPUT || node->kind == PL_NODE_OUTPUT)
+         && node->graph != node->graph->model->graph;
+}
+
 /* As in the picture, namesakes are one changed node. The operators come first. */
 static void
 describe_edits (PlSheet *sheet, const PlRewrite *rewrite)
@@ -258,7 +270,7 @@ describe_edits (PlSheet *sheet, const PlRewrite *rewrite)
       const PlNodeEdit *namesake = g_hash_table_lookup (namesakes, edit);
       const PlNode *first = edit->before.graph != NULL ? &edit->before : &edit->after;
       if (first->graph != NULL && pl_edit_is_substantial (edit) && (first->kind == PL_NODE_OPERATOR) == of_operators
-          && (namesake == NULL || is_added (edit)))
+          && (namesake == NULL || is_added (edit)) && !only_remakes_a_body (edit, namesake))
         describe_edit (sheet, edit->node, namesake != NULL ? &namesake->before : &edit->before, &edit->after);
     }
 }
