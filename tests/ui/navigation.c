@@ -2,6 +2,7 @@
 #include "tests/ui/driver.h"
 
 #include "ui/canvas/breadcrumb.h"
+#include "ui/canvas/search-bar.h"
 #include "ui/model/navigation.h"
 
 #include <math.h>
@@ -335,6 +336,42 @@ test_the_table_hides_nothing (void)
   ui_close ();
 }
 
+static void
+test_the_search_hides_no_result (void)
+{
+  graphene_rect_t card;
+
+  ui_launch (BERT, "--passes", "none", NULL);
+  gtk_window_set_default_size (GTK_WINDOW (window), 1200, 700);
+  ui_settle ();
+  ui_do ("search-for", "'op:MatMul'");
+  GtkWidget *search = ui_find (window, PL_TYPE_SEARCH_BAR);
+  ui_wait_for (gtk_widget_get_height (search) > 200);
+  ui_do ("select", "'/" FAR_SCOPE "/MatMul'");
+  PlPoint place = ui_place (ui_box ("/" FAR_SCOPE "/MatMul"));
+  g_assert_true (gtk_widget_compute_bounds (search, GTK_WIDGET (canvas ()), &card));
+  g_assert_false (graphene_rect_contains_point (&card, &GRAPHENE_POINT_INIT (place.x, place.y)));
+  g_assert_true (is_whole_in_view (ui_box ("/" FAR_SCOPE "/MatMul")->rect));
+  ui_close ();
+}
+
+static void
+test_back_to_a_body_that_is_gone (void)
+{
+  ui_launch (test_model_file ("gone.json",
+                              "x = Input f32[2]; choice = If(bool[]{1}) then_branch=<t = Neg(x); Output(t)> "
+                              "else_branch=<e = Abs(x); Output(e)>; y = Output(choice)"),
+             NULL);
+  ui_settle ();
+  ui_click (ui_box ("choice"), 2);
+  ui_do ("zoom-in", NULL);
+  go_to ("");
+  ui_do ("run-all", NULL);
+  ui_do ("back", NULL);
+  g_assert_true (is_whole_in_view (ui_box ("x")->rect) && is_whole_in_view (ui_box ("y")->rect));
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -350,5 +387,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/navigation/selection-keeps-its-scope-open", test_a_selection_keeps_its_scope_open);
   g_test_add_func ("/window/navigation/folding-all-keeps-the-place", test_folding_all_keeps_the_place);
   g_test_add_func ("/window/navigation/table-hides-nothing", test_the_table_hides_nothing);
+  g_test_add_func ("/window/navigation/search-hides-no-result", test_the_search_hides_no_result);
+  g_test_add_func ("/window/navigation/back-to-a-body-that-is-gone", test_back_to_a_body_that_is_gone);
   return g_test_run ();
 }

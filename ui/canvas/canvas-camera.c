@@ -1,7 +1,9 @@
 /* The camera, and how it glides. */
 #include "ui/canvas/canvas-private.h"
 
-enum { GLIDE_MS = 220, MARGIN = 48 };
+#include <math.h>
+
+enum { GLIDE_MS = 220, MARGIN = 48, LABEL_REACH = 80 };
 
 #define MOST_ZOOM 4.0
 #define READABLE_ZOOM 0.7
@@ -251,6 +253,8 @@ slid (PlCanvas *self, PlCamera camera, const PlRect *kept)
   for (const PlBox *box = self->scene->boxes; box < self->scene->boxes + self->scene->n_boxes; box++)
     if (pl_rect_meets (&box->rect, &band))
       boxes = boxes.width > 0 ? pl_rect_union (boxes, box->rect) : box->rect;
+  /* The labels of edges reach past the boxes. */
+  boxes = boxes.width > 0 ? pl_rect_grow (boxes, LABEL_REACH) : boxes;
   double held = hold_stretch (camera.centre.x, width, boxes.x, boxes.width);
   if (boxes.width > 0 && held != camera.centre.x)
     camera.centre.x = boxes.width < width ? centre_of (boxes).x : held;
@@ -262,7 +266,54 @@ slid (PlCanvas *self, PlCamera camera, const PlRect *kept)
 void
 pl_canvas_slide (PlCanvas *self, const PlRect *kept)
 {
-  pl_canvas_glide (self, slid (self, self->goal, kept));
+  PlCamera camera = self->goal;
+
+  camera.centre.y =
+      fill_view (camera.centre.y, pl_canvas_goal (self).height - MARGIN / camera.zoom, self->scene->height);
+  pl_canvas_glide (self, slid (self, camera, kept));
+}
+
+/* The camera, moved the shortest way that brings `rect` out from under `card` and leaves it in view, if any does. */
+static PlCamera
+clear_of (PlCanvas *self, PlCamera camera, PlRect rect, graphene_rect_t card)
+{
+  PlRect view = viewport_of (self, camera);
+  PlRect cover = pl_rect_grow ((PlRect){ view.x + fmod (card.origin.x, pane_size (self).x) / camera.zoom,
+                                         view.y + card.origin.y / camera.zoom, card.size.width / camera.zoom,
+                                         card.size.height / camera.zoom },
+                               SCENE_MARGIN / 2.0);
+  const PlPoint ways[] = { { cover.x - rect.x - rect.width, 0 },
+                           { cover.x + cover.width - rect.x, 0 },
+                           { 0, cover.y - rect.y - rect.height },
+                           { 0, cover.y + cover.height - rect.y } };
+  PlCamera best = camera;
+  double shortest = INFINITY;
+
+  for (const PlPoint *way = ways; pl_rect_meets (&rect, &cover) && way < ways + G_N_ELEMENTS (ways); way++) {
+    double x = rect.x + way->x - view.x, y = rect.y + way->y - view.y;
+    if (x >= 0 && y >= 0 && x + rect.width <= view.width && y + rect.height <= view.height
+        && hypot (way->x, way->y) < shortest) {
+      shortest = hypot (way->x, way->y);
+      best.centre = (PlPoint){ camera.centre.x - way->x, camera.centre.y - way->y };
+    }
+  }
+  return best;
+}
+
+/* The search's results, the legend and some buttons lie over the canvas. */
+static void
+uncover (PlCanvas *self, PlRect rect)
+{
+  GtkWidget *overlay = gtk_widget_get_ancestor (GTK_WIDGET (self), GTK_TYPE_OVERLAY);
+  PlCamera camera = self->goal;
+  graphene_rect_t bounds;
+
+  for (GtkWidget *card = gtk_widget_get_first_child (overlay); card != NULL; card = gtk_widget_get_next_sibling (card))
+    if (gtk_widget_has_css_class (card, "floating") && gtk_widget_get_mapped (card)
+        && gtk_widget_compute_bounds (card, GTK_WIDGET (self), &bounds))
+      camera = clear_of (self, camera, rect, bounds);
+  if (camera.centre.x != self->goal.centre.x || camera.centre.y != self->goal.centre.y)
+    pl_canvas_glide (self, camera);
 }
 
 static void
@@ -284,6 +335,7 @@ pl_canvas_show (PlCanvas *self, PlRect rect)
     glide_to (self, rect, CLAMP (zoom_to_fit (self, rect), READABLE_ZOOM, 1));
   else if (!pl_canvas_shows (self, rect))
     glide_to (self, rect, MIN (self->goal.zoom, MAX (zoom_to_fit (self, rect), READABLE_ZOOM)));
+  uncover (self, rect);
 }
 
 void

@@ -46,12 +46,12 @@ void pl_canvas_set_camera (PlCanvas *self, PlCamera camera);
 void pl_canvas_zoom_at (PlCanvas *self, double zoom, PlPoint place);
 /* The scene's point at a place of the widget, and the side that is shown there. */
 PlPoint pl_canvas_locate (PlCanvas *self, PlPoint place, PlSide *side);
-/* Glides there unless it is in view. */
+/* Glides there unless it is in view, and clear of the cards that lie over the canvas. */
 void pl_canvas_show (PlCanvas *self, PlRect rect);
 /* To a camera at which `rect` can be read, with as much of it in view as fits from its top. Unless it is a jump, the
  * camera moves no more than that takes. */
 void pl_canvas_show_scope (PlCanvas *self, PlRect rect, gboolean is_jump);
-/* Glides sideways so that no box is cut off on one side while there is room on the other. `kept` may be NULL. */
+/* Glides so that no box is cut off on one side while there is room on the other. `kept` may be NULL. */
 void pl_canvas_slide (PlCanvas *self, const PlRect *kept);
 void pl_canvas_glide (PlCanvas *self, PlCamera goal);
 /* At once, to the top of the graph or to all of it. */

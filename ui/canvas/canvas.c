@@ -5,7 +5,7 @@
 #include "ui/model/search.h"
 #include "ui/parts.h"
 
-enum { MOST_FOUND_MARKS = 2000 };
+enum { MOST_FOUND_MARKS = 2000, GUTTER = 8 };
 
 G_DEFINE_FINAL_TYPE (PlCanvas, pl_canvas, PL_TYPE_PANEL)
 
@@ -178,6 +178,9 @@ pl_canvas_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (0, 0, pane, height), pl_document_side (pl_panel_document (self)));
   if (pl_document_n_panes (pl_panel_document (self)) > 1) {
     paint_pane (self, snapshot, &GRAPHENE_RECT_INIT (pane, 0, pane, height), PL_SIDE_AFTER);
+    /* Without a gap, the boxes that each pane cuts off would run together. */
+    gtk_snapshot_append_color (snapshot, &background, &GRAPHENE_RECT_INIT (pane - GUTTER, 0, GUTTER, height));
+    gtk_snapshot_append_color (snapshot, &line, &GRAPHENE_RECT_INIT (pane - GUTTER, 0, 1, height));
     gtk_snapshot_append_color (snapshot, &line, &GRAPHENE_RECT_INIT (pane, 0, 1, height));
   }
 }

@@ -245,6 +245,9 @@ pl_picture_new (PlReplica *replica, PlRange range, PlNodeRef selection, const Pl
   const PlGraph *graph = choose_graph (replica, picture, request->graph);
   picture->so_far = pl_session_options_so_far (pl_replica_seek (replica, range.to));
   picture->trail = trail_to (graph);
+  /* A place in a body that is gone means nothing in the graph around it. */
+  if (picture->aim == PL_AIM_VIEWPOINT && pl_picture_graph (picture) != request->graph)
+    picture->aim = PL_AIM_START;
   picture->snapshot = pl_replica_snapshot (replica, range.to, graph);
   if (!request->plain && range.from < range.to && (graph = earlier_graph (replica, range, graph)) != NULL)
     picture->before = pl_replica_snapshot (replica, range.from, graph);

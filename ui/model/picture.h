@@ -9,7 +9,7 @@
 /* Where the camera goes when a picture arrives. */
 typedef enum {
   PL_AIM_HOLD,      /* it keeps the selection, or what is in view, in its place */
-  PL_AIM_REFOLD,    /* likewise, but it may slide sideways, since the graph's width has changed much */
+  PL_AIM_REFOLD,    /* likewise, but it may slide away from empty space, since the graph's size has changed much */
   PL_AIM_START,     /* to the top of the graph */
   PL_AIM_CHANGE,    /* to what changed, in whichever body that is */
   PL_AIM_SELECTION, /* to the selected node, likewise */
