@@ -143,8 +143,11 @@ PlDim
 pl_type_count (const PlType *type)
 {
   PlDim count = type->rank < 0 ? PL_DIM_UNKNOWN : 1;
-  for (int i = 0; i < type->rank; i++)
-    count = pl_dim_mul (count, type->dims[i]);
+  for (int i = 0; i < type->rank; i++) {
+    PlDim size = type->dims[i];
+    /* Nearly all are small numbers, whose product cannot overflow. */
+    count = (guint64) (count | size) <= G_MAXINT32 ? count * size : pl_dim_mul (count, size);
+  }
   return count;
 }
 

@@ -3,13 +3,30 @@
 #include "core/graph/error.h"
 #include "core/graph/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-static gint
-compare_ranks (gconstpointer a, gconstpointer b)
+/* A radix sort, a byte at a time, that passes over the bytes in which all ranks agree. It may swap the two arrays. */
+static void
+sort_ranks (guint64 **ranks, guint64 **spare, guint count)
 {
-  return (*(const guint64 *) a > *(const guint64 *) b) - (*(const guint64 *) a < *(const guint64 *) b);
+  guint64 differing = 0;
+
+  for (guint i = 1; i < count; i++)
+    differing |= (*ranks)[i] ^ (*ranks)[0];
+  for (int shift = 0; shift < 64; shift += 8) {
+    guint64 *from = *ranks, *to = *spare;
+    if ((guint8) (differing >> shift) == 0)
+      continue;
+    guint starts[257] = { 0 };
+    for (guint i = 0; i < count; i++)
+      starts[(guint8) (from[i] >> shift) + 1]++;
+    for (guint digit = 1; digit < 256; digit++)
+      starts[digit] += starts[digit - 1];
+    for (guint i = 0; i < count; i++)
+      to[starts[(guint8) (from[i] >> shift)]++] = from[i];
+    *ranks = to;
+    *spare = from;
+  }
 }
 
 /* Sorts ranks rather than nodes, which lie far apart in memory. */
@@ -24,7 +41,8 @@ by_position (const PlGraph *graph)
     ranks[count++] = pl_node_rank (node);
   for (guint i = 1; i < count; i++)
     if (ranks[i] < ranks[i - 1]) {
-      qsort (ranks, count, sizeof *ranks, compare_ranks);
+      g_autofree guint64 *spare = g_new0 (guint64, count);
+      sort_ranks (&ranks, &spare, count);
       break;
     }
   g_ptr_array_set_size (nodes, (gint) count);

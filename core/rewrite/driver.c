@@ -16,7 +16,8 @@ enum {
 typedef struct {
   const PlPass *pass;
   PlQueue queue;
-  gint64 fired_at; /* the count of rewrites just after its last */
+  gint64 fired_at;     /* the count of rewrites just after its last */
+  const char *last_op; /* one that the pass is known to start from */
 } Lane;
 
 typedef struct {
@@ -119,6 +120,17 @@ fail_at_bound (const Group *group, const char *node, GError **error)
                   names->str, count > 1 ? "undo each other" : "keeps matching its own result", node);
 }
 
+/* A node's operator may have changed since it was queued. */
+static gboolean
+is_still_concerned (Group *group, Lane *lane, const PlNode *node)
+{
+  if (lane->pass->ops != NULL && node->op != lane->last_op
+      && !g_ptr_array_find ((GPtrArray *) lanes_for (group, node), lane, NULL))
+    return FALSE;
+  lane->last_op = node->op;
+  return TRUE;
+}
+
 static gboolean
 run_lane (Group *group, Lane *lane, GError **error)
 {
@@ -132,8 +144,7 @@ run_lane (Group *group, Lane *lane, GError **error)
   while (ok && *group->budget != 0 && (node = pl_queue_pop (&lane->queue, group->model->nodes)) != NULL) {
     if (group->n_tries++ % TRIES_PER_REPORT == 0 && !pl_progress_step (driver->progress, lane->pass->name, -1, error)) {
       ok = FALSE;
-    } else if ((lane->pass->ops == NULL || g_ptr_array_find ((GPtrArray *) lanes_for (group, node), lane, NULL))
-               && pl_match_apply (&match, node)) {
+    } else if (is_still_concerned (group, lane, node) && pl_match_apply (&match, node)) {
       PlRewrite edits = pl_rewriter_peek (driver->context->rewriter);
       enqueue_near (group, &edits);
       lane->fired_at = ++group->n_rewrites;
