@@ -68,8 +68,7 @@ main (int argc, char **argv)
   }
 
   pl_init ();
-  g_autoptr (PlApplication) application = pl_application_new ((const char *const *) paths, options);
-  pl_application_set_checks (application,
-                             &(PlCheckSetup){ inputs, seed, !isnan (tolerance), isnan (tolerance) ? 0 : tolerance });
+  PlCheckSetup setup = { inputs, seed, !isnan (tolerance), isnan (tolerance) ? 0 : tolerance };
+  g_autoptr (PlApplication) application = pl_application_new ((const char *const *) paths, options, &setup);
   return g_application_run (G_APPLICATION (application), 1, argv);
 }

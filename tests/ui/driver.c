@@ -33,7 +33,7 @@ ui_start (void)
 {
   pl_init ();
   gtk_disable_setlocale ();
-  application = GTK_APPLICATION (pl_application_new (NULL, NULL));
+  application = GTK_APPLICATION (pl_application_new (NULL, NULL, NULL));
   g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
   /* GTK 4.8 leaks a date whenever it drops recent files by age. */
   g_object_set (gtk_settings_get_default (), "gtk-enable-animations", FALSE, "gtk-recent-files-max-age", -1, NULL);
@@ -60,7 +60,7 @@ ui_launch (const char *argument, ...)
 
   window = pl_window_new (application);
   g_set_weak_pointer (&document, ui_document_of (window));
-  pl_window_open (window, (const char *const *) paths, options);
+  pl_window_open (window, (const char *const *) paths, options, NULL);
   gtk_window_present (GTK_WINDOW (window));
 }
 

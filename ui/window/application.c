@@ -1,13 +1,13 @@
 #include "ui/window/application.h"
 
 #include "config.h"
-#include "ui/window/window-private.h"
+#include "ui/window/window.h"
 
 struct _PlApplication {
   AdwApplication parent;
   const char *const *paths;
   const PlOptions *options;
-  PlCheckSetup setup;
+  const PlCheckSetup *setup;
   guint bus_name;
 };
 
@@ -19,7 +19,7 @@ pl_application_activate (GApplication *application)
   PlApplication *self = PL_APPLICATION (application);
   PlWindow *window = pl_window_new (GTK_APPLICATION (self));
 
-  pl_window_open_to_check (window, g_steal_pointer (&self->paths), self->options, &self->setup);
+  pl_window_open (window, g_steal_pointer (&self->paths), self->options, self->setup);
   gtk_window_present (GTK_WINDOW (window));
 }
 
@@ -87,14 +87,8 @@ pl_application_init (PlApplication *self)
 {
 }
 
-void
-pl_application_set_checks (PlApplication *self, const PlCheckSetup *setup)
-{
-  self->setup = *setup;
-}
-
 PlApplication *
-pl_application_new (const char *const *paths, const PlOptions *options)
+pl_application_new (const char *const *paths, const PlOptions *options, const PlCheckSetup *setup)
 {
   PlApplication *self =
       g_object_new (PL_TYPE_APPLICATION, "application-id", PL_APPLICATION_ID, "flags", G_APPLICATION_NON_UNIQUE, NULL);
@@ -102,5 +96,6 @@ pl_application_new (const char *const *paths, const PlOptions *options)
   g_set_application_name ("Passlens");
   self->paths = paths;
   self->options = options;
+  self->setup = setup;
   return self;
 }

@@ -10,7 +10,5 @@
 #define PL_TYPE_APPLICATION (pl_application_get_type ())
 G_DECLARE_FINAL_TYPE (PlApplication, pl_application, PL, APPLICATION, AdwApplication)
 
-/* Its first window opens `paths` under `options`. Either may be NULL, and both must outlive it. */
-PlApplication *pl_application_new (const char *const *paths, const PlOptions *options);
-/* What the first window checks the numbers on. Its inputs must outlive the application. */
-void pl_application_set_checks (PlApplication *self, const PlCheckSetup *setup);
+/* Its first window opens these as pl_window_open () does. Each may be NULL, and all must outlive it. */
+PlApplication *pl_application_new (const char *const *paths, const PlOptions *options, const PlCheckSetup *setup);

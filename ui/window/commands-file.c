@@ -7,7 +7,7 @@ static void
 open_paths (PlWindow *self, GVariant *parameter)
 {
   g_autofree const char **paths = g_variant_get_bytestring_array (parameter, NULL);
-  pl_window_open (self, paths, NULL);
+  pl_window_open (self, paths, NULL, NULL);
 }
 
 static void

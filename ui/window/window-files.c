@@ -69,7 +69,7 @@ open_in_order (PlWindow *self, GPtrArray *paths)
 {
   pl_paths_sort (paths);
   if (paths->len > 0)
-    pl_window_open (self, (const char *const *) paths->pdata, NULL);
+    pl_window_open (self, (const char *const *) paths->pdata, NULL, NULL);
 }
 
 static void

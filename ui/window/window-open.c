@@ -58,7 +58,7 @@ static void
 open_models (PlWindow *self, const PlSortedFiles *files, const PlOptions *options, const PlCheckSetup *given)
 {
   char **models = files->paths[PL_FILE_MODEL];
-  PlCheckSetup setup = pl_check_setup_copy (given);
+  PlCheckSetup setup = given != NULL ? pl_check_setup_copy (given) : (PlCheckSetup){ NULL };
 
   for (char **path = files->paths[PL_FILE_INPUTS]; path != NULL && *path != NULL; path++)
     pl_options_append (&setup.inputs, *path);
@@ -106,7 +106,7 @@ asks_first (PlWindow *self, const PlSortedFiles *files, const char *const *paths
 }
 
 void
-pl_window_open_to_check (PlWindow *self, const char *const *paths, const PlOptions *options, const PlCheckSetup *setup)
+pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options, const PlCheckSetup *setup)
 {
   if (paths == NULL || paths[0] == NULL) {
     pl_window_show_welcome (self);
@@ -126,10 +126,4 @@ pl_window_open_to_check (PlWindow *self, const char *const *paths, const PlOptio
     open_models (self, &files, all, setup);
   else
     join_model (self, &files, all);
-}
-
-void
-pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options)
-{
-  pl_window_open_to_check (self, paths, options, &(PlCheckSetup){ NULL });
 }

@@ -87,9 +87,3 @@ void pl_window_new_graph (PlWindow *self);
 
 void pl_window_init_keys (PlWindow *self);
 void pl_window_show_keys (PlWindow *self);
-
-/* ---- window-open.c ---- */
-
-/* As pl_window_open (), with what the numbers of a model among `paths` are checked on. */
-void pl_window_open_to_check (PlWindow *self, const char *const *paths, const PlOptions *options,
-                              const PlCheckSetup *setup);

@@ -8,6 +8,6 @@ G_DECLARE_FINAL_TYPE (PlWindow, pl_window, PL, WINDOW, AdwApplicationWindow)
 
 PlWindow *pl_window_new (GtkApplication *application);
 
-/* One model, several as the steps of a timeline, or a lesson; with no paths, the welcome page. `options` may be NULL.
- */
-void pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options);
+/* One model, several as the steps of a timeline, or a lesson; with no paths, the welcome page. `options` may be NULL,
+ * and so may `setup`, which says what a model's numbers are checked on. */
+void pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *options, const PlCheckSetup *setup);
