@@ -173,3 +173,14 @@ pl_sentence_brief (const char *sentence)
     words[i] = shorten_name (whole[i], whole);
   return g_strjoinv (" ", words);
 }
+
+GtkFileChooser *
+pl_chooser_renew (GtkFileChooserNative **slot, gpointer owner, const char *title, GtkFileChooserAction action,
+                  GCallback on_response)
+{
+  g_clear_object (slot);
+  *slot = gtk_file_chooser_native_new (title, GTK_WINDOW (gtk_widget_get_root (owner)), action, NULL, NULL);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (*slot), TRUE);
+  g_signal_connect_swapped (*slot, "response", on_response, owner);
+  return GTK_FILE_CHOOSER (*slot);
+}

@@ -33,3 +33,8 @@ char *pl_outcome_summary (const PlOutcome *outcome);
 /* A sentence with each scoped name in it cut down to its last level, or to what tells it from another, fit to show.
  * Free it. */
 char *pl_sentence_brief (const char *sentence);
+
+/* Puts a new modal file chooser in `*slot`, in place of any that was there, and returns it. `on_response` gets `owner`
+ * first, whose window the chooser belongs to. The caller shows it. */
+GtkFileChooser *pl_chooser_renew (GtkFileChooserNative **slot, gpointer owner, const char *title,
+                                  GtkFileChooserAction action, GCallback on_response);

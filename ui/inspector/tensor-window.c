@@ -276,12 +276,9 @@ choose_file (GtkWidget *widget, const char *action, GVariant *parameter)
   g_autofree char *name = g_strconcat (title + strspn (title, "/."), self->side == PL_CELLS_BEFORE ? "-before" : "",
                                        pl_elem_is_numeric (shown_tensor (self)->type.elem) ? ".npy" : ".pb", NULL);
 
-  g_clear_object (&self->chooser);
-  self->chooser =
-      gtk_file_chooser_native_new ("Save the Tensor", GTK_WINDOW (self), GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
-  gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (self->chooser), g_strdelimit (name, "/:", '_'));
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
-  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_chosen), self);
+  GtkFileChooser *chooser =
+      pl_chooser_renew (&self->chooser, self, "Save the Tensor", GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK (on_chosen));
+  gtk_file_chooser_set_current_name (chooser, g_strdelimit (name, "/:", '_'));
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 

@@ -317,16 +317,12 @@ pl_editor_save_as (PlEditor *self)
   g_autofree char *name = pl_editor_name (self);
   g_autoptr (GFile) file = self->path != NULL ? g_file_new_for_path (self->path) : NULL;
 
-  g_clear_object (&self->chooser);
-  self->chooser =
-      gtk_file_chooser_native_new (kinds[self->kind].title, GTK_WINDOW (gtk_widget_get_root (GTK_WIDGET (self))),
-                                   GTK_FILE_CHOOSER_ACTION_SAVE, NULL, NULL);
+  GtkFileChooser *chooser = pl_chooser_renew (&self->chooser, self, kinds[self->kind].title,
+                                              GTK_FILE_CHOOSER_ACTION_SAVE, G_CALLBACK (on_chosen));
   if (file != NULL)
-    gtk_file_chooser_set_file (GTK_FILE_CHOOSER (self->chooser), file, NULL);
+    gtk_file_chooser_set_file (chooser, file, NULL);
   else
-    gtk_file_chooser_set_current_name (GTK_FILE_CHOOSER (self->chooser), name);
-  g_signal_connect_swapped (self->chooser, "response", G_CALLBACK (on_chosen), self);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
+    gtk_file_chooser_set_current_name (chooser, name);
   gtk_native_dialog_show (GTK_NATIVE_DIALOG (self->chooser));
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/places.h"
 #include "ui/model/file-kinds.h"
+#include "ui/parts.h"
 
 #include <string.h>
 
@@ -10,19 +11,16 @@ static GtkFileChooser *
 new_chooser (PlWindow *self, const char *title, GtkFileChooserAction action, GCallback on_response)
 {
   char **paths = self->document->replica != NULL ? self->document->replica->source->paths : NULL;
+  GtkFileChooser *chooser = pl_chooser_renew (&self->chooser, self, title, action, on_response);
 
-  g_clear_object (&self->chooser);
-  self->chooser = gtk_file_chooser_native_new (title, GTK_WINDOW (self), action, NULL, NULL);
-  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (self->chooser), TRUE);
-  g_signal_connect_swapped (self->chooser, "response", on_response, self);
   if (paths != NULL) {
     g_autoptr (GFile) file = g_file_new_for_path (paths[0]);
     g_autoptr (GFile) folder = g_file_get_parent (file);
     g_autofree char *data = pl_place_data ("");
     if (!g_str_has_prefix (paths[0], data))
-      gtk_file_chooser_set_current_folder (GTK_FILE_CHOOSER (self->chooser), folder, NULL);
+      gtk_file_chooser_set_current_folder (chooser, folder, NULL);
   }
-  return GTK_FILE_CHOOSER (self->chooser);
+  return chooser;
 }
 
 static void
