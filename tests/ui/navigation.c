@@ -372,6 +372,21 @@ test_back_to_a_body_that_is_gone (void)
   ui_close ();
 }
 
+static void
+test_back_to_a_file_that_is_not_open (void)
+{
+  ui_launch (test_model_file ("one.json", bodies), NULL);
+  ui_settle ();
+  ui_send ("select-node", "(uint32 1000000000, uint32 2)");
+  g_assert_cmpuint (document->selection.id, ==, PL_NO_NODE);
+  ui_wait_for (pl_document_is_settled (document));
+  ui_do ("unfold-all", NULL);
+  ui_do ("use-pipeline", "'none'");
+  ui_do ("back", NULL);
+  g_assert_cmpuint (document->selection.id, ==, PL_NO_NODE);
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -383,6 +398,7 @@ main (int argc, char **argv)
   g_test_add_func ("/window/navigation/outline-of-bodies", test_outline_of_bodies);
   g_test_add_func ("/window/navigation/back-and-forward", test_back_and_forward);
   g_test_add_func ("/window/navigation/back-into-a-body", test_back_into_a_body);
+  g_test_add_func ("/window/navigation/back-to-a-file-that-is-not-open", test_back_to_a_file_that_is_not_open);
   g_test_add_func ("/window/navigation/back-to-a-value", test_back_to_a_value);
   g_test_add_func ("/window/navigation/selection-keeps-its-scope-open", test_a_selection_keeps_its_scope_open);
   g_test_add_func ("/window/navigation/folding-all-keeps-the-place", test_folding_all_keeps_the_place);

@@ -146,7 +146,8 @@ may_be_hidden (const PlPicture *picture, PlNodeRef node)
 void
 pl_document_set_selection (PlDocument *self, PlNodeRef node)
 {
-  self->selection = node;
+  /* A script, or a link from before other files were opened, may name any file. */
+  self->selection = self->replica != NULL && node.file < self->replica->source->models->len ? node : PL_NO_NODE_REF;
   self->value = PL_NO_VALUE_REF;
   g_array_set_size (self->also_selected, 0);
 }
@@ -157,6 +158,7 @@ pl_document_select (PlDocument *self, PlNodeRef node, PlAim aim)
   if (aim != PL_AIM_HOLD)
     pl_document_remember (self, FALSE);
   pl_document_set_selection (self, node);
+  node = self->selection;
   self->is_touched = TRUE;
   if (self->focus == PL_FOCUS_CHANGES && aim == PL_AIM_SELECTION && self->picture != NULL
       && pl_picture_find (self->picture, node) == NULL)
