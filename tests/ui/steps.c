@@ -320,6 +320,21 @@ test_brief_sentences (void)
   }
 }
 
+/* A lesson lists only the steps so far, so each click makes the list anew. */
+static void
+test_rows_of_a_lesson (void)
+{
+  ui_launch (test_model_file ("dead.json", "x = Input f32[2]; a = Exp(x); b = Neg(x); c = Abs(x); y = Output(x)"),
+             NULL);
+  ui_settle ();
+  pl_document_hide_steps_ahead (document, TRUE);
+  ui_do ("go-to-step", "uint32 2");
+  g_assert_true (document->range.to > 0 && lists ("prune"));
+  ui_press ("As loaded");
+  g_assert_true (document->range.to == 0 && !lists ("prune"));
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -333,6 +348,7 @@ main (int argc, char **argv)
   g_test_add_func ("/steps/missed-names-remedies", test_missed_names_remedies);
   g_test_add_func ("/steps/counts-after-remedy-and-reload", test_counts_after_remedy_and_reload);
   g_test_add_func ("/steps/counts-within-runs", test_counts_within_runs);
+  g_test_add_func ("/steps/rows-of-a-lesson", test_rows_of_a_lesson);
   g_test_add_func ("/steps/fields", test_fields);
   g_test_add_func ("/steps/tolerance-field", test_tolerance_field);
   g_test_add_func ("/steps/brief-sentences", test_brief_sentences);
