@@ -95,16 +95,24 @@ on_unbind (const Column *column, GtkListItem *item)
 
 /* ---- Selecting ---- */
 
-/* A GtkColumnView keeps its list to itself, and rows that have just come have no size yet. */
+/* A GtkColumnView keeps its list to itself. Its adjustment will not do: it warns while the rows have no size. */
+static void
+scroll_to (PlTable *self, guint position)
+{
+  if (position < self->order->len)
+    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->view)), "list.scroll-to-item", "u",
+                                position);
+}
+
+/* Rows that have just come have no size yet. */
 static gboolean
 scroll (gpointer data)
 {
   PlTable *self = data;
   guint position = gtk_single_selection_get_selected (self->selection);
 
-  if (self->order->len > 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
-    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->view)), "list.scroll-to-item", "u",
-                                position != GTK_INVALID_LIST_POSITION ? position : 0);
+  if (gtk_widget_get_mapped (GTK_WIDGET (self)))
+    scroll_to (self, position != GTK_INVALID_LIST_POSITION ? position : 0);
   self->scroller = 0;
   return G_SOURCE_REMOVE;
 }
@@ -183,7 +191,7 @@ on_heading_clicked (PlTable *self, GtkSorterChange change, GtkSorter *sorter)
   self->direction = gtk_sorter_compare (sorter, self, sorter);
   sort (self);
   mark_selected (self, selected);
-  gtk_adjustment_set_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (self->view)), 0);
+  scroll_to (self, 0);
 }
 
 void
@@ -302,7 +310,7 @@ pl_table_init (PlTable *self)
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "amounts-table");
   adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
 
-  g_signal_connect_swapped (self->selection, "notify::selected", G_CALLBACK (on_chosen), self);
+  g_signal_connect_swapped (self->selection, "selection-changed", G_CALLBACK (on_chosen), self);
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_chosen), self);
   g_signal_connect_swapped (gtk_column_view_get_sorter (self->view), "changed", G_CALLBACK (on_heading_clicked), self);
   g_signal_connect (self, "map", G_CALLBACK (queue_scroll), NULL);

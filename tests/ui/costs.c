@@ -146,6 +146,39 @@ test_table (void)
   ui_close ();
 }
 
+static double
+scrolled_by (void)
+{
+  return gtk_adjustment_get_value (gtk_scrollable_get_vadjustment (GTK_SCROLLABLE (column_view ())));
+}
+
+static void
+scroll_down (void)
+{
+  pl_table_select (table (), pl_table_row_at (table (), 50));
+  ui_wait_for (scrolled_by () > 0);
+}
+
+static void
+test_sorting_shows_the_top (void)
+{
+  ui_launch (test_source ("data/samples/lstm.onnx"), NULL);
+  ui_settle ();
+  ui_do ("tint", "'multiply-adds'");
+  ui_press ("Costs");
+  scroll_down ();
+  ui_do ("tint", "'bytes'");
+  ui_wait_for (scrolled_by () == 0);
+
+  /* A hidden table has no rows to scroll to. */
+  scroll_down ();
+  ui_send ("cost-table", NULL);
+  ui_do ("tint", "'multiply-adds'");
+  ui_do ("cost-table", NULL);
+  ui_wait_for (scrolled_by () == 0);
+  ui_close ();
+}
+
 static void
 test_non_finite (void)
 {
@@ -268,6 +301,7 @@ main (int argc, char **argv)
   g_test_add_func ("/costs/tint", test_tint);
   g_test_add_func ("/costs/stop", test_stop);
   g_test_add_func ("/costs/table", test_table);
+  g_test_add_func ("/costs/sorting-shows-the-top", test_sorting_shows_the_top);
   g_test_add_func ("/costs/non-finite", test_non_finite);
   g_test_add_func ("/costs/runtime-profile", test_runtime_profile);
   g_test_add_func ("/costs/cannot-run", test_cannot_run);
