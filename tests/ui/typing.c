@@ -142,9 +142,14 @@ test_unsaved (void)
   g_assert_nonnull (ui_box ("q"));
   g_assert_null (pane ());
 
+  /* The numbers are still checked as the user has set that up. */
+  ui_do ("reseed", NULL);
+  ui_do ("use-inputs", "[%^ay]", test_tensor_file ("p.npy", "f32[2]{1, 2}"));
+  ui_do ("tolerance", "'0.5'");
   ui_send ("edit-graph", NULL);
   settle ();
   assert_text_has ("q = Tanh(p)");
+  g_assert_true (document->setup.inputs != NULL && document->setup.seed == 1 && document->setup.tolerance == 0.5);
   ui_close ();
 }
 

@@ -251,11 +251,13 @@ editor_of (PlTextPane *self, PlTextKind kind)
 }
 
 void
-pl_text_pane_start_graph (PlTextPane *self, const char *text, const PlOptions *options)
+pl_text_pane_start_graph (PlTextPane *self, const char *text, const PlOptions *options, const PlCheckSetup *setup)
 {
   pl_editor_start (editor_of (self, PL_TEXT_GRAPH), text);
   g_autofree char *name = pl_editor_name (self->editors[PL_TEXT_GRAPH]);
-  pl_document_open (pl_panel_document (self), &(PlOpening){ NULL, name, text, options, .is_typed = TRUE });
+  pl_document_open (pl_panel_document (self),
+                    &(PlOpening){ NULL, name, text, options, .setup = setup != NULL ? *setup : (PlCheckSetup){ NULL },
+                                  .is_typed = TRUE });
 }
 
 void

@@ -8,8 +8,9 @@
 #define PL_TYPE_TEXT_PANE (pl_text_pane_get_type ())
 G_DECLARE_FINAL_TYPE (PlTextPane, pl_text_pane, PL, TEXT_PANE, PlPanel)
 
-/* These two replace the text of their kind, so ask pl_text_pane_may_drop () first. `options` may be NULL. */
-void pl_text_pane_start_graph (PlTextPane *self, const char *text, const PlOptions *options);
+/* These two replace the text of their kind, so ask pl_text_pane_may_drop () first. `options` and `setup` may be NULL.
+ */
+void pl_text_pane_start_graph (PlTextPane *self, const char *text, const PlOptions *options, const PlCheckSetup *setup);
 void pl_text_pane_load (PlTextPane *self, PlTextKind kind, const char *path);
 
 /* Brings the graph's text to the front; FALSE if there is none. */

@@ -72,12 +72,12 @@ open_models (PlWindow *self, const PlSortedFiles *files, const PlOptions *option
 /* Rules that come without any model get a graph to type. One file of them in the notation opens in the text pane, which
  * hands it to the passes. */
 static void
-join_model (PlWindow *self, const PlSortedFiles *files, PlOptions *options)
+join_model (PlWindow *self, const PlSortedFiles *files, PlOptions *options, const PlCheckSetup *setup)
 {
   if (is_one (files->paths[PL_FILE_RULES], ".rules"))
     g_clear_pointer (&options->rules, g_strfreev);
   if (self->document->replica == NULL) {
-    pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), options);
+    pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), options, setup);
   } else {
     self->shows_welcome = FALSE;
     pl_document_set_problem (self->document, NULL);
@@ -125,5 +125,5 @@ pl_window_open (PlWindow *self, const char *const *paths, const PlOptions *optio
   else if (files.paths[PL_FILE_MODEL] != NULL)
     open_models (self, &files, all, setup);
   else
-    join_model (self, &files, all);
+    join_model (self, &files, all, setup);
 }

@@ -23,7 +23,7 @@ on_graph_drafted (PlWindow *self, const char *text)
 
   if (!pl_text_pane_may_drop (target->text, PL_TEXT_GRAPH, "win.edit-graph", NULL))
     return;
-  pl_text_pane_start_graph (target->text, text, self->document->replica->options);
+  pl_text_pane_start_graph (target->text, text, self->document->replica->options, &self->document->setup);
   gtk_window_present (GTK_WINDOW (target));
 }
 
@@ -51,5 +51,5 @@ pl_window_new_graph (PlWindow *self)
       || !pl_text_pane_may_drop (self->text, PL_TEXT_GRAPH, "win.new-graph", NULL))
     return;
   self->is_leaving_lesson = TRUE;
-  pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), NULL);
+  pl_text_pane_start_graph (self->text, pl_text_template (PL_TEXT_GRAPH), NULL, NULL);
 }
