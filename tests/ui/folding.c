@@ -105,6 +105,32 @@ test_tint_of_an_open_scope (void)
   ui_close ();
 }
 
+static void
+overwrite_with_bert (const char *path)
+{
+  g_autoptr (GFile) from = g_file_new_for_path (BERT), to = g_file_new_for_path (path);
+  g_assert_true (g_file_copy (from, to, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, NULL));
+}
+
+static void
+test_reload (void)
+{
+  const char *path = test_model_file ("model.onnx", "x = Input f32[2]; n = Neg(x); y = Output(n)");
+
+  ui_launch (path, NULL);
+  ui_settle ();
+  overwrite_with_bert (path);
+  ui_do ("reload", NULL);
+  g_assert_cmpuint (ui_box (LAYER "1")->n_repeats, ==, 11);
+
+  /* A new export of the same model stays as the user has folded it. */
+  ui_do ("unfold", "%^ay", LAYER "0");
+  overwrite_with_bert (path);
+  ui_do ("reload", NULL);
+  g_assert_true (ui_box (LAYER "0") == NULL && ui_box (LAYER "1") != NULL);
+  ui_close ();
+}
+
 int
 main (int argc, char **argv)
 {
@@ -114,5 +140,6 @@ main (int argc, char **argv)
   g_test_add_func ("/folding/sizes", test_sizes);
   g_test_add_func ("/folding/namesake", test_namesake);
   g_test_add_func ("/folding/tint-of-an-open-scope", test_tint_of_an_open_scope);
+  g_test_add_func ("/folding/reload", test_reload);
   return g_test_run ();
 }

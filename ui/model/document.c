@@ -363,10 +363,13 @@ finish_load (PlJob *job, gpointer data)
   g_clear_pointer (&self->problem, g_free);
   if (!request->is_reload) {
     pl_document_open_edits (self, request->options);
-    g_clear_pointer (&self->request.view, pl_view_free);
     g_strfreev (self->setup.inputs);
     self->setup = pl_check_setup_copy (&request->setup);
   }
+  /* The file may now hold another model, of which the user has folded nothing. */
+  if (!request->is_reload || self->replica == NULL
+      || !pl_source_keeps_scopes (job->replica->source, self->replica->source))
+    g_clear_pointer (&self->request.view, pl_view_free);
   self->request.graph = PL_MAIN_GRAPH;
   self->focus = PL_FOCUS_ALL;
   self->is_stale = self->is_touched = FALSE;

@@ -3,6 +3,7 @@
 #include "core/formats/file.h"
 #include "core/formats/notation.h"
 #include "core/graph/copy.h"
+#include "core/graph/scope.h"
 #include "core/graph/text.h"
 
 static PlSource *
@@ -68,6 +69,27 @@ pl_source_of_results (PlReplica *const *results, const PlProgress *progress, GEr
     add_model (source, title, pl_model_copy (pl_session_model (pl_replica_seek (results[i], PL_LAST_STEP))));
   }
   return g_steal_pointer (&source);
+}
+
+gboolean
+pl_source_keeps_scopes (const PlSource *source, const PlSource *earlier)
+{
+  const GPtrArray *old = ((const PlModel *) earlier->models->pdata[0])->nodes,
+                  *nodes = ((const PlModel *) source->models->pdata[0])->nodes;
+  g_autoptr (GHashTable) scopes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GString) scratch = g_string_new (NULL);
+  guint n_operators = 0, n_known = 0;
+
+  for (guint i = 0; i < old->len; i++)
+    g_hash_table_add (scopes, g_strdup (pl_node_print_scope (old->pdata[i], scratch)));
+  for (guint i = 0; i < nodes->len; i++) {
+    const PlNode *node = nodes->pdata[i];
+    if (node->kind == PL_NODE_OPERATOR) {
+      n_operators++;
+      n_known += g_hash_table_contains (scopes, pl_node_print_scope (node, scratch));
+    }
+  }
+  return n_known >= n_operators - n_known;
 }
 
 static void

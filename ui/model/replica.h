@@ -35,6 +35,8 @@ typedef struct {
 PlSource *pl_source_open (const char *const *paths, const PlProgress *progress, GError **error);
 /* What a user has typed is read as a file is, so that a mistyped operator is an error. */
 PlSource *pl_source_parse (const char *title, const char *notation, gboolean is_typed, GError **error);
+/* Whether most operators of its first model lie in scopes that the first of `earlier` has too. */
+gboolean pl_source_keeps_scopes (const PlSource *source, const PlSource *earlier);
 void pl_source_unref (PlSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PlSource, pl_source_unref)
 
