@@ -18,6 +18,7 @@ tests += {
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-exports': {'sources': files('exports.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-folding': {'sources': files('folding.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-impatience': {'sources': files('impatience.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-keys': {'sources': files('keys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }

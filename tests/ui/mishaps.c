@@ -248,68 +248,6 @@ test_close_while_busy (void)
   g_assert_true (g_file_test (model, G_FILE_TEST_EXISTS) && g_file_test (report, G_FILE_TEST_EXISTS));
 }
 
-/* Whatever is pressed, in whatever order and however fast, the picture ends at the step that the window names. */
-static void
-test_impatience (void)
-{
-  static const char *const actions[][2] = {
-    { "next-rewrite" },
-    { "next-rewrite" },
-    { "previous-rewrite" },
-    { "next-pass" },
-    { "previous-pass" },
-    { "run-all" },
-    { "rewind" },
-    { "next-change" },
-    { "next-change" },
-    { "keep" },
-    { "undo" },
-    { "resume" },
-    { "reload" },
-    { "cancel" },
-    { "check" },
-    { "fold-all" },
-    { "unfold-all" },
-    { "enter-body" },
-    { "leave" },
-    { "zoom-fit" },
-    { "mode", "'split'" },
-    { "mode", "'plain'" },
-    { "mode", "'overlay'" },
-    { "focus", "'changes'" },
-    { "focus", "'selection'" },
-    { "focus", "'all'" },
-    { "use-pipeline", "'kernels'" },
-    { "use-pipeline", "'none'" },
-    { "run-pass", "'fold-constants'" },
-    { "apply-here", "'prune'" },
-    { "select-node", "(uint32 0, uint32 20)" },
-    { "select-node", "(uint32 1, uint32 30)" },
-    { "select-node", "(uint32 7, uint32 99999)" },
-    { "enter", "uint32 1" },
-  };
-  const char *lstm = test_source ("data/samples/lstm.onnx"), *other = test_model_file ("other.json", small);
-  g_autoptr (GRand) random = g_rand_new_with_seed (1);
-
-  for (int round = 0; round < 2; round++) {
-    g_object_set (gtk_settings_get_default (), "gtk-enable-animations", round == 0, NULL);
-    ui_launch (lstm, round > 0 ? other : NULL, lstm, NULL);
-    ui_wait_for (document->picture != NULL);
-    pl_document_search (document, "a");
-    pl_document_want_near_misses (document, TRUE);
-    for (int i = 0; i < 400; i++) {
-      const char *const *action = actions[g_rand_int_range (random, 0, G_N_ELEMENTS (actions))];
-      gint64 pause = g_get_monotonic_time () + g_rand_int_range (random, -4000, 8000);
-      if (ui_can (action[0]) && !(g_str_equal (action[0], "cancel") && document->has_old_picture))
-        ui_send (action[0], action[1]);
-      ui_wait_for (g_get_monotonic_time () > pause);
-    }
-    ui_settle ();
-    g_assert_cmpuint (document->picture->range.to, ==, document->range.to);
-    ui_close ();
-  }
-}
-
 int
 main (int argc, char **argv)
 {
@@ -325,7 +263,6 @@ main (int argc, char **argv)
   g_test_add_func ("/mishaps/cancel-the-picture-of-a-new-timeline", test_cancel_the_picture_of_a_new_timeline);
   g_test_add_func ("/mishaps/search-for-numbers", test_search_for_numbers);
   g_test_add_func ("/mishaps/close-while-busy", test_close_while_busy);
-  g_test_add_func ("/mishaps/impatience", test_impatience);
   g_test_add_func ("/mishaps/decimal-comma", test_decimal_comma);
   g_test_add_func ("/window/missing-weights", test_missing_weights);
   g_test_add_func ("/window/export-spares-the-source", test_export_spares_the_source);
