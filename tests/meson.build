@@ -3,8 +3,8 @@ test_support = declare_dependency(
   dependencies: passlens,
 )
 
-# Each folder adds test programs: 'name': {'sources': files(...)}, with 'dependencies' and 'depends' if need be, and
-# 'wrapper', a program that runs it.
+# Each folder adds test programs: 'name': {'sources': files(...)}, with 'dependencies', 'depends' and 'env' if need be,
+# and 'wrapper', a program that runs it.
 tests = {}
 # And tests in Python: 'name': files(...).
 python_tests = {}
@@ -46,7 +46,7 @@ foreach name, spec : tests
     name, spec.get('wrapper', program),
     args: 'wrapper' in spec ? [program] : [],
     depends: [programs, spec.get('depends', [])],
-    env: test_env,
+    env: test_env + spec.get('env', {}),
     protocol: 'tap',
     timeout: 600,
   )

@@ -1,16 +1,5 @@
-/* Closing a window by way of GTK's file chooser. That leaks, so this is a program of its own, with no check for leaks.
- */
+/* Closing a window by way of GTK's file chooser. That leaks, so this is a program of its own. */
 #include "tests/ui/driver.h"
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
-__attribute__ ((visibility ("default"))) int __lsan_is_turned_off (void);
-
-int
-__lsan_is_turned_off (void)
-{
-  return 1;
-}
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static gboolean
 has_file_in (GtkFileChooser *chooser, const char *folder)

@@ -4,10 +4,13 @@ ui_driver = declare_dependency(
   dependencies: ui,
 )
 
+# GTK 4.8 leaks in its file chooser, and when text is selected in quick succession under X11.
+unchecked_leaks = {'LSAN_OPTIONS': 'detect_leaks=0'}
+
 tests += {
   'lessons': {'sources': files('lessons.c'), 'dependencies': ui},
   'window': {'sources': files('journeys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
-  'window-closing': {'sources': files('closing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-closing': {'sources': files('closing.c'), 'dependencies': ui_driver, 'wrapper': on_screen, 'env': unchecked_leaks},
   'window-opening': {'sources': files('opening.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-steps': {'sources': files('steps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-typing': {'sources': files('typing.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
@@ -18,7 +21,7 @@ tests += {
   'window-navigation': {'sources': files('navigation.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-exports': {'sources': files('exports.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-folding': {'sources': files('folding.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
-  'window-impatience': {'sources': files('impatience.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
+  'window-impatience': {'sources': files('impatience.c'), 'dependencies': ui_driver, 'wrapper': on_screen, 'env': unchecked_leaks},
   'window-keys': {'sources': files('keys.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
   'window-mishaps': {'sources': files('mishaps.c'), 'dependencies': ui_driver, 'wrapper': on_screen},
 }
