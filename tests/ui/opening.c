@@ -127,8 +127,10 @@ test_recent_lists_models (void)
   ui_launch (test_model_file ("recent.json", small), NULL);
   ui_settle ();
   ui_do ("welcome", NULL);
-  g_assert_true (ui_shows ("Recent") && ui_shows ("recent.json") && ui_shows ("chosen.onnx")
-                 && !ui_shows ("mine.json"));
+  g_assert_true (ui_shows ("Recent"));
+  g_assert_true (ui_shows ("recent.json"));
+  g_assert_true (ui_shows ("chosen.onnx"));
+  g_assert_false (ui_shows ("mine.json"));
   ui_do ("open-paths", "[%^ay]", json_rules ());
   g_assert_null (ui_find (window, PL_TYPE_WELCOME));
   g_assert_cmpuint (pl_timeline_find_pass (document->timeline, "mine")->count, ==, 1);
