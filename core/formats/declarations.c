@@ -207,6 +207,25 @@ body_port (PlDeclarations *self, const PlNode *port, const PlType *declared, con
   return has_shape ? known (self, facts) : shapeless (self, declared != NULL ? declared : facts, facts);
 }
 
+/* ONNX Runtime infers one element for a backward Slice of an empty axis, and may then refuse the readers, unless the
+ * axis is declared empty. So that much of the source's declaration is repeated. NULL if there is none of the kind. */
+static const PlType *
+empty_slice (PlDeclarations *self, const PlValue *value)
+{
+  const PlType *declared = value->declared;
+  gboolean is_empty = FALSE;
+
+  if (declared == NULL || value->facts.type.rank >= 0 || !pl_node_is (value->producer, "Slice")
+      || pl_node_input (value->producer, 0) == NULL)
+    return NULL;
+  self->type = value->producer->inputs[0]->facts.type;
+  for (int i = 0; i < self->type.rank && declared->rank == self->type.rank; i++) {
+    self->type.dims[i] = self->type.dims[i] == 0 && declared->dims[i] == 0 ? 0 : PL_DIM_UNKNOWN;
+    is_empty |= self->type.dims[i] == 0;
+  }
+  return is_empty && is_tensor (&self->type) ? &self->type : NULL;
+}
+
 const PlType *
 pl_declare_value (PlDeclarations *declarations, const PlValue *value)
 {
@@ -219,9 +238,10 @@ pl_declare_value (PlDeclarations *declarations, const PlValue *value)
     return value->declared != NULL ? &producer->tensor->type : NULL;
   if (producer->kind == PL_NODE_INPUT)
     return is_model_port (producer) ? value->declared : body_port (declarations, producer, value->declared, value);
-  if (declarations->withheld[producer->id] || !is_tensor (facts) || facts->rank < 0)
-    return shapeless (declarations, value->declared, facts);
-  return known (declarations, facts);
+  if (!declarations->withheld[producer->id] && is_tensor (facts) && facts->rank >= 0)
+    return known (declarations, facts);
+  const PlType *empty = empty_slice (declarations, value);
+  return empty != NULL ? empty : shapeless (declarations, value->declared, facts);
 }
 
 /* The names of a model's outputs' axes are part of its interface. A number is stale where the size follows an input. */

@@ -118,6 +118,22 @@ test_misjudged_node (void)
   assert_output (model->graph, 0, "f32[?,?]");
 }
 
+/* The declared 7 is stale. */
+static void
+test_backward_slice_of_nothing (void)
+{
+  g_autoptr (PlModel) source =
+      test_model ("x = Input f32[0,2]; s = Slice(x, {-1}, {-1}, {0}, {-1})\n"
+                  "t = Slice(x, {-1}, {-2}, {0}, {-1}); a = Add(s, t); y = Output(a) f32[?,?]");
+  static const PlType declared = { .elem = PL_F32, .rank = 2, .dims = { 0, 7 } };
+
+  test_node (source, "s")->outputs[0]->declared = &declared;
+  g_autoptr (PlSession) session = test_run (g_steal_pointer (&source), "--passes prune");
+  g_autoptr (PlModel) model = read_model (write_model (pl_session_model (session), "out.onnx"));
+  assert_declared (model, "s", "f32[0,?]");
+  assert_declared (model, "t", NULL);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -128,5 +144,6 @@ main (int argc, char **argv)
   g_test_add_func ("/declarations/bodies", test_bodies);
   g_test_add_func ("/declarations/unfit-branch", test_unfit_branch);
   g_test_add_func ("/declarations/misjudged-node", test_misjudged_node);
+  g_test_add_func ("/declarations/backward-slice-of-nothing", test_backward_slice_of_nothing);
   return g_test_run ();
 }
